@@ -1,0 +1,38 @@
+"""Train rule learners and tree-ensemble approximators, and compare their rule sets.
+
+The names in `__all__` are the public interface; the packages below this one may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rulefront.errors import InputError
+from rulefront.learners.registry import CLASS_NAMES, METHODS, learner
+
+if TYPE_CHECKING:
+    from rulefront.data.reading import read_table as read_table
+    from rulefront.metrics.evaluation import Metrics as Metrics
+    from rulefront.metrics.evaluation import evaluate as evaluate
+    from rulefront.rules.ruleset import RuleSet as RuleSet
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that the command line starts without pandas or scikit-learn.
+_MODULES = {
+    "read_table": "data.reading",
+    "RuleSet": "rules.ruleset",
+    "Metrics": "metrics.evaluation",
+    "evaluate": "metrics.evaluation",
+    **{class_name: f"learners.{method}" for method, class_name in CLASS_NAMES.items()},
+}
+__all__ = ["METHODS", "InputError", "learner", *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'rulefront' has no attribute {name!r}")
+    return getattr(import_module(f"rulefront.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

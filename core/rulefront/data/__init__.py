@@ -1,0 +1,1 @@
+"""Files to a typed table; column kinds; splits; sample datasets."""

@@ -1,0 +1,134 @@
+"""The columns that rules may test, as one numeric matrix."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from rulefront.data.labels import as_text
+from rulefront.errors import InputError, listing, unknown_name
+
+_NUMBERS_IN_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """A numeric column, or a categorical one with the values that occur in it, in text order."""
+
+    name: str
+    values: tuple[str, ...] | None = None
+    boolean: bool = False
+
+    @property
+    def categorical(self) -> bool:
+        return self.values is not None
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {value: code for code, value in enumerate(self.values or ())}
+
+    def code(self, value: str) -> int | None:
+        """The value's position in `values`. A Boolean column answers to any spelling of true and false."""
+        return self._codes.get(value.capitalize() if self.boolean else value)
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """`matrix[column, row]` is a number or a category's code, in float64. NaN is a missing value."""
+
+    columns: tuple[Column, ...]
+    matrix: np.ndarray
+
+    @classmethod
+    def of(cls, X: Any, names: Iterable[str] | None = None) -> Self:
+        """Convert a frame or an array, or only its named columns.
+
+        Text, category and Boolean columns are categorical. An array's columns are named x0, x1, ...
+        """
+        if isinstance(X, cls):
+            return X
+        frame = as_frame(X)
+        position = {str(name): index for index, name in enumerate(frame.columns)}
+        if len(position) < frame.shape[1]:
+            spelled = frame.columns.map(str)
+            raise InputError(f"Column names must differ: {listing(spelled[spelled.duplicated()])} repeats.")
+        if names is None:
+            names = _without_dates(frame)
+        wanted = list(names)
+        for name in wanted:
+            if name not in position:
+                raise InputError(unknown_name("column", name, position))
+        matrix = np.empty((len(wanted), len(frame)))
+        columns = []
+        for row, name in zip(matrix, wanted, strict=True):
+            column, row[:] = _convert(name, frame[frame.columns[position[name]]])
+            columns.append(column)
+        matrix[np.isinf(matrix)] = np.nan
+        return cls(tuple(columns), matrix)
+
+    def __len__(self) -> int:
+        return self.matrix.shape[1]
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column.name: index for index, column in enumerate(self.columns)}
+
+    @cached_property
+    def with_gaps(self) -> frozenset[str]:
+        """Names of the columns that have missing values."""
+        gaps = np.isnan(self.matrix).any(axis=1)
+        return frozenset(column.name for column, has_gaps in zip(self.columns, gaps, strict=True) if has_gaps)
+
+    def column(self, name: str) -> tuple[Column, np.ndarray]:
+        if name not in self.positions:
+            raise InputError(unknown_name("column", name, self.positions))
+        return self.columns[self.positions[name]], self.matrix[self.positions[name]]
+
+    def take(self, rows: np.ndarray) -> "Features":
+        """These rows alone. Categories that only other rows have are forgotten, so none can leak."""
+        matrix = np.ascontiguousarray(self.matrix[:, rows])
+        columns = list(self.columns)
+        for index, column in enumerate(columns):
+            if column.values is not None:
+                codes = np.nan_to_num(matrix[index], nan=-1).astype(np.intp)
+                values, matrix[index] = _recode(codes, column.values)
+                columns[index] = Column(column.name, values, column.boolean)
+        return Features(tuple(columns), matrix)
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        return X
+    array = np.asarray(X, dtype=object if isinstance(X, list) else None)
+    if array.ndim != 2:
+        raise InputError(f"Expected a table of rows and columns, but got an array of shape {array.shape}.")
+    return pd.DataFrame(array, columns=[f"x{index}" for index in range(array.shape[1])])
+
+
+def _without_dates(frame: pd.DataFrame) -> list[str]:
+    dates = [str(name) for name, dtype in frame.dtypes.items() if dtype.kind in "mM"]
+    if dates:
+        warnings.warn(f"Date columns are left out: {listing(dates)}.", stacklevel=4)
+    return [str(name) for name in frame.columns if str(name) not in dates]
+
+
+def _convert(name: str, series: pd.Series) -> tuple[Column, np.ndarray]:
+    content = pd.api.types.infer_dtype(series) if series.dtype == object else None
+    if series.dtype.kind in "iuf" or content in _NUMBERS_IN_OBJECTS:
+        return Column(name), series.to_numpy(dtype=float, na_value=np.nan)
+    codes, found = series.factorize()
+    distinct = found.tolist()
+    values, recoded = _recode(codes, [as_text(value) for value in distinct])
+    return Column(name, values, all(isinstance(value, bool | np.bool_) for value in distinct)), recoded
+
+
+def _recode(codes: np.ndarray, texts: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
+    """Number the texts that occur in sorted order. Code -1 is missing."""
+    occurs = np.bincount(codes + 1, minlength=len(texts) + 1)[1:] > 0
+    values = tuple(sorted({text for text, present in zip(texts, occurs, strict=True) if present}))
+    position = {value: code for code, value in enumerate(values)}
+    return values, np.array([*(position.get(text, np.nan) for text in texts), np.nan])[codes]

@@ -1,0 +1,49 @@
+"""Stratified division of rows into training, validation and test parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulefront.errors import InputError
+
+PARTS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Row numbers of each part, ascending."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+def stratified_parts(y: np.ndarray, shares: Sequence[float], seed: int) -> list[np.ndarray]:
+    """Divide each class's rows by the shares.
+
+    A rare class fills the parts in order, a row each, so even a class of one row reaches the first part.
+    """
+    random = np.random.default_rng(seed)
+    part_of_row = np.empty(len(y), dtype=np.intp)
+    for label in np.unique(y):
+        rows = random.permutation(np.flatnonzero(y == label))
+        sizes = (np.arange(len(shares)) < len(rows)).astype(int)
+        owed = np.asarray(shares) * len(rows)
+        sizes = np.maximum(sizes, np.floor(owed).astype(int))
+        while sizes.sum() > len(rows):
+            sizes[np.argmax(sizes)] -= 1
+        while sizes.sum() < len(rows):
+            sizes[np.argmax(owed - sizes)] += 1
+        part_of_row[rows] = np.repeat(np.arange(len(shares)), sizes)
+    return [np.flatnonzero(part_of_row == part) for part in range(len(shares))]
+
+
+def stratified_split(y: np.ndarray, seed: int, validation: float = 0.2, test: float = 0.2) -> Split:
+    parts = stratified_parts(y, (1 - validation - test, validation, test), seed)
+    if any(len(part) == 0 for part in parts):
+        raise InputError(
+            f"There are too few rows ({len(y)}) to set some aside for validation and testing: "
+            "at least one class needs three."
+        )
+    return Split(*parts)

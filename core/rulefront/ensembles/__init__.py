@@ -1,0 +1,1 @@
+"""One neutral forest, with an adapter per library."""

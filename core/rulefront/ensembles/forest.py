@@ -1,0 +1,94 @@
+"""A tree ensemble in the user's own columns, whichever library trained it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.rules.conditions import Condition
+from rulefront.rules.json_format import premise_from_data, premise_to_data
+
+_ARRAYS = ("test", "left", "right", "value", "gain", "roots", "tree_class", "tree_round", "base")
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """All trees in flat node arrays, each tree in pre-order, the "below" side of a split first.
+
+    A row goes to `left[node]` if it meets `tests[test[node]]`, else to `right[node]`; `~test` is the
+    condition of the right side. Numeric tests are always `<=`, exact in float64. `test` is -1 at a leaf.
+
+    Boosting: `base` plus the leaves' `value` (nodes, classes) gives margins, and softmax the probabilities.
+    A tree adds to one class, its `tree_class`; with two classes that is always class 1.
+    Bagging: `value` has class proportions, which are averaged; `tree_class` is -1 and `base` 0.
+    """
+
+    kind: Literal["boosting", "bagging"]
+    tests: tuple[Condition, ...]
+    test: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    value: np.ndarray
+    gain: np.ndarray
+    roots: np.ndarray
+    tree_class: np.ndarray
+    tree_round: np.ndarray
+    base: np.ndarray
+
+    @property
+    def classes(self) -> int:
+        return len(self.base)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(test.column for test in self.tests))
+
+    def paths(self, tree: int) -> Iterator[tuple[int, tuple[Condition, ...]]]:
+        """Each leaf's node and the conditions on the way to it, left to right."""
+        pending: list[tuple[int, tuple[Condition, ...]]] = [(int(self.roots[tree]), ())]
+        while pending:
+            node, path = pending.pop()
+            if self.test[node] < 0:
+                yield node, path
+            else:
+                test = self.tests[self.test[node]]
+                pending += [(int(self.right[node]), (*path, ~test)), (int(self.left[node]), (*path, test))]
+
+    def predict_proba(self, features: Features) -> np.ndarray:
+        total = np.empty((len(features), self.classes))
+        # In blocks, so that the table of tests by rows stays near 64 MB.
+        block = max(2**26 // max(len(self.tests), len(self.roots) * 8 * self.classes, 1), 64)
+        for start in range(0, len(features), block):
+            part = Features(features.columns, features.matrix[:, start : start + block])
+            total[start : start + block] = self.base + self.value[self.leaves(part)].sum(axis=0)
+        if self.kind == "boosting":
+            total = np.exp(total - total.max(axis=1, keepdims=True))
+        return total / total.sum(axis=1, keepdims=True)
+
+    def predict(self, features: Features) -> np.ndarray:
+        """Class positions."""
+        return self.predict_proba(features).argmax(axis=1)
+
+    def leaves(self, features: Features) -> np.ndarray:
+        """The leaf node that each row reaches, of shape (trees, rows)."""
+        met = np.array([test.holds(features) for test in self.tests] or [np.zeros(len(features), bool)])
+        rows = np.arange(len(features))
+        nodes = np.repeat(self.roots[:, None], len(features), axis=1)
+        while ((tests := self.test[nodes]) >= 0).any():
+            nodes = np.where(tests < 0, nodes, np.where(met[tests, rows], self.left[nodes], self.right[nodes]))
+        return nodes
+
+    def to_json(self) -> str:
+        arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}
+        return json.dumps({"kind": self.kind, "tests": list(map(premise_to_data, self.tests)), **arrays})
+
+    @staticmethod
+    def from_json(text: str) -> "Forest":
+        """Read what `to_json` wrote into a run store, whose version covers this layout."""
+        data = json.loads(text)
+        tests: tuple = tuple(map(premise_from_data, data["tests"]))
+        return Forest(data["kind"], tests, **{name: np.array(data[name]) for name in _ARRAYS})

@@ -1,0 +1,108 @@
+"""scikit-learn's trees, forests and boosting as neutral forests."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble
+from sklearn.tree import DecisionTreeClassifier
+
+from rulefront.ensembles.builder import ForestBuilder, float32_cuts
+from rulefront.ensembles.forest import Forest
+from rulefront.ensembles.inputs import Input
+from rulefront.errors import InputError
+from rulefront.rules.conditions import Condition
+
+_BAGGED = (ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier)
+READABLE = (
+    DecisionTreeClassifier,
+    *_BAGGED,
+    ensemble.GradientBoostingClassifier,
+    ensemble.HistGradientBoostingClassifier,
+)
+
+_NATIVE_CATEGORIES = (
+    "A scikit-learn model with categorical_features cannot be read as rules. "
+    "Pass it unfitted, or fit it on one-hot columns."
+)
+
+
+def read_sklearn(model: Any, inputs: Sequence[Input]) -> Forest:
+    if isinstance(model, ensemble.HistGradientBoostingClassifier):
+        return _histogram_boosting(model, inputs)
+    if isinstance(model, ensemble.GradientBoostingClassifier):
+        return _boosting(model, inputs)
+    builder = ForestBuilder("bagging", np.zeros(len(model.classes_)))
+    for index, member in enumerate(model.estimators_ if isinstance(model, _BAGGED) else [model]):
+        _add_tree(builder, member.tree_, inputs, member.tree_.value[:, 0], -1, index)
+    return builder.forest()
+
+
+def _boosting(model: Any, inputs: Sequence[Input]) -> Forest:
+    if model.init is not None or model.loss != "log_loss":
+        raise InputError("GradientBoostingClassifier can be read only with its default init and loss.")
+    log_priors = np.log(model.init_.class_prior_)
+    binary = len(log_priors) == 2
+    builder = ForestBuilder("boosting", log_priors - (log_priors[0] if binary else log_priors.mean()))
+    for (tree_round, label), member in np.ndenumerate(model.estimators_):
+        scores = model.learning_rate * member.tree_.value[:, 0, 0]
+        _add_tree(builder, member.tree_, inputs, scores, 1 if binary else label, tree_round)
+    return builder.forest()
+
+
+def _add_tree(
+    builder: ForestBuilder,
+    tree: Any,
+    inputs: Sequence[Input],
+    values: np.ndarray,
+    label: int,
+    tree_round: int,
+) -> None:
+    if np.any(getattr(tree, "split_kind", 0) == 1):
+        raise InputError(_NATIVE_CATEGORIES)
+    left, right = tree.children_left, tree.children_right
+    impurity = tree.impurity * tree.weighted_n_node_samples
+    cuts = np.where(np.isinf(tree.threshold), tree.threshold, float32_cuts(tree.threshold, strict=False))
+    builder.add_tree(
+        left=left.tolist(),
+        right=right.tolist(),
+        test_at=partial(_test_at, inputs, tree.feature, cuts, tree.missing_go_to_left),
+        values=values,
+        gains=impurity - impurity[left] - impurity[right],
+        tree_class=label,
+        tree_round=tree_round,
+    )
+
+
+def _histogram_boosting(model: Any, inputs: Sequence[Input]) -> Forest:
+    if model.is_categorical_ is not None:
+        raise InputError(_NATIVE_CATEGORIES)
+    base = model._baseline_prediction.ravel()
+    binary = len(base) == 1
+    builder = ForestBuilder("boosting", np.append(0.0, base) if binary else base)
+    for tree_round, predictors in enumerate(model._predictors):
+        for label, predictor in enumerate(predictors):
+            nodes = predictor.nodes
+            builder.add_tree(
+                left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(int)).tolist(),
+                right=nodes["right"].tolist(),
+                test_at=partial(
+                    _test_at,
+                    inputs,
+                    nodes["feature_idx"],
+                    nodes["num_threshold"],
+                    nodes["missing_go_to_left"],
+                ),
+                values=nodes["value"],
+                gains=nodes["gain"],
+                tree_class=1 if binary else label,
+                tree_round=tree_round,
+            )
+    return builder.forest()
+
+
+def _test_at(
+    inputs: Sequence[Input], feature: np.ndarray, cuts: np.ndarray, missing_left: np.ndarray, node: int
+) -> Condition | bool:
+    return inputs[feature[node]].at_most(float(cuts[node]), bool(missing_left[node]))

@@ -1,0 +1,125 @@
+"""The numeric inputs that a tree library sees, and the way back from its splits to the user's columns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulefront.data.features import Column, Features
+from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
+
+# Beyond these, the rarer values of a column get no 0/1 input of their own.
+_MOST_INDICATORS = {"one_hot": 256, "whole": 16}
+# A value's class rates are drawn towards the table's by this many rows, so that rare values rank centrally.
+_SMOOTHING_ROWS = 10
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+
+@dataclass(frozen=True)
+class Number:
+    """A numeric column as it is."""
+
+    column: str
+
+    def encode(self, features: Features) -> np.ndarray:
+        return features.column(self.column)[1].clip(-_FLOAT32_MAX, _FLOAT32_MAX)
+
+    def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
+        if math.isfinite(cut):
+            return Threshold(self.column, "<=", cut, missing_too)
+        return missing_too if missing_too == (cut > 0) else Missing(self.column, negated=cut > 0)
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """1 where a condition holds, else 0."""
+
+    condition: Condition
+
+    def encode(self, features: Features) -> np.ndarray:
+        return self.condition.holds(features)
+
+    def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
+        return ~self.condition if 0 <= cut < 1 else cut >= 1
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A categorical column as each value's place in an order, so that one split parts two sets of values.
+
+    None stands for a missing value in the order.
+    """
+
+    column: str
+    order: tuple[str | None, ...]
+
+    def encode(self, features: Features) -> np.ndarray:
+        column, cells = features.column(self.column)
+        place = {value: rank for rank, value in enumerate(self.order)}
+        ranks = np.array([place.get(value, len(place) // 2) for value in (*(column.values or ()), None)])
+        return ranks[np.fmax(cells, -1).astype(np.intp)]
+
+    def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
+        count = math.floor(min(max(cut + 1, 0), len(self.order)))
+        if count in (0, len(self.order)):
+            return count > 0
+        return values_test(self.column, self.order[:count], self.order[count:])
+
+
+Input = Number | Indicator | Ranked
+
+
+def values_test(column: str, inside: Sequence[str | None], outside: Sequence[str | None]) -> Condition:
+    """The condition that `inside` meets and `outside` fails, naming the shorter of the two. None is a gap."""
+    listed, others = (frozenset(value for value in side if value is not None) for side in (inside, outside))
+    if not listed or not others:
+        return Missing(column, negated=bool(listed))
+    if len(listed) <= len(others):
+        return OneOf(column, listed, or_missing=None in inside)
+    return ~OneOf(column, others, or_missing=None in outside)
+
+
+def inputs_for(features: Features, y: np.ndarray, weights: np.ndarray, categories: str) -> list[Input]:
+    """Inputs fitted on training rows. `categories` is "whole" (value sets) or "one_hot" (single values)."""
+    inputs: list[Input] = []
+    for column, cells in zip(features.columns, features.matrix, strict=True):
+        if column.values is None:
+            inputs.append(Number(column.name))
+            continue
+        levels: list[str | None] = [*column.values, *([None] if column.name in features.with_gaps else [])]
+        codes = np.nan_to_num(cells, nan=len(column.values)).astype(np.intp)
+        commonest = np.argsort(-np.bincount(codes, minlength=len(levels)), kind="stable")
+        # Of two levels, the second's indicator would only repeat the first's.
+        chosen = sorted(commonest[: _MOST_INDICATORS[categories]]) if len(levels) > 2 else [0]
+        inputs += [Indicator(_is(column, levels[code])) for code in chosen]
+        if categories == "whole" and len(levels) > 3:
+            inputs.append(Ranked(column.name, tuple(levels[code] for code in class_rate_order(codes, y, weights))))
+    return inputs
+
+
+def encode(inputs: Sequence[Input], features: Features) -> np.ndarray:
+    """A float32 array of shape (rows, inputs)."""
+    matrix = np.empty((len(inputs), len(features)), dtype=np.float32)
+    for row, source in zip(matrix, inputs, strict=True):
+        row[:] = source.encode(features)
+    return matrix.T
+
+
+def class_rate_order(codes: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Category codes along the first principal axis of their class rates (Coppersmith et al. 1999).
+
+    With two classes this is the order of one class's rate, in which the best split is a prefix.
+    """
+    counts = np.zeros((codes.max() + 1, y.max() + 1))
+    np.add.at(counts, (codes, y), weights)
+    overall = counts.sum(axis=0) / counts.sum()
+    sizes = counts.sum(axis=1, keepdims=True)
+    offsets = (counts + _SMOOTHING_ROWS * overall) / (sizes + _SMOOTHING_ROWS) - overall
+    axis = np.linalg.eigh((offsets * sizes).T @ offsets)[1][:, -1]
+    axis *= np.sign(axis[np.abs(axis).round(9).argmax()])
+    return np.argsort((offsets @ axis).round(12), kind="stable")
+
+
+def _is(column: Column, value: str | None) -> Condition:
+    return Missing(column.name) if value is None else OneOf(column.name, frozenset([value]))

@@ -1,0 +1,159 @@
+"""What every learner shares: scikit-learn's conventions around one `learn` method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from rulefront.data.features import Features, as_frame
+from rulefront.data.labels import encode_labels
+from rulefront.ensembles.models import adopt_forest, default_ensemble, is_fitted, train_forest
+from rulefront.errors import InputError
+from rulefront.learners.declaration import SWITCH, Method, Parameter, parameter
+from rulefront.learners.finishing import Draft, Finished, finish
+from rulefront.learners.training import ClassWeight, Training
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class RuleLearner(ClassifierMixin, BaseEstimator):
+    """A scikit-learn classifier whose whole model is the rule set `ruleset_`.
+
+    A method subclasses this as a dataclass of declared parameters, and sets `method` and `learn`.
+    Fitting also sets `rules_before_simplifying_` and `notes_`.
+    """
+
+    method: ClassVar[Method]
+
+    class_weight: ClassWeight = "balanced"
+    simplify: bool = parameter(True, "Simplify", "Merge and shorten rules without changing a training row.", SWITCH)
+    random_state: Any = 0
+
+    def learn(self, training: Training) -> Draft:
+        """Class weights and the seed come from `training`, and so does work shared between trials."""
+        raise NotImplementedError
+
+    def sweep(self, training: Training, trials: int, complexity: str) -> Sequence[dict[str, Any]] | None:
+        """For a method that finds its front in one fit: the parameters of each point. Else None."""
+        return None
+
+    def base_score(self, training: Training) -> float:
+        """For a method with a `base_space`: the validation ROC AUC of its base model."""
+        raise NotImplementedError
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        return {field.name: field.metadata["parameter"] for field in fields(cls) if field.metadata}
+
+    def check_parameters(self) -> None:
+        for name, declared in self.parameters().items():
+            declared.check(name, getattr(self, name))
+
+    def fit_prepared(self, training: Training) -> Finished:
+        return finish(self.learn(training), training, self.simplify)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.check_parameters()
+        frame = _checked_frame(X)
+        if y is None:
+            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        y = column_or_1d(np.asarray(y, dtype=object if _has_text(y) else None), warn=True)
+        classes, positions = encode_labels(y)
+        check_classification_targets(np.array(classes))
+        if len(positions) != len(frame):
+            raise InputError(f"There are {len(frame)} rows and {len(positions)} labels; each row needs one.")
+        if len(classes) < 2:
+            raise InputError(f'The target has only one class, "{classes[0]}". Rules need two to tell apart.')
+        features = Features.of(frame)
+        if not features.columns:
+            raise InputError("The table has no numeric or categorical column to learn from.")
+        seed = self.random_state
+        if not isinstance(seed, int):
+            seed = int(check_random_state(seed).randint(2**31 - 1))
+        training = Training(features, positions, classes, class_weight=self.class_weight, seed=seed)
+        self._prepare(training)
+        finished = self.fit_prepared(training)
+        self.ruleset_ = finished.ruleset
+        self.rules_before_simplifying_ = finished.rules_before_simplifying
+        self.notes_ = finished.notes
+        self.classes_ = np.array(classes, dtype=object if y.dtype == object and _has_text(classes) else None)
+        self.n_features_in_ = frame.shape[1]
+        self._column_names = [str(name) for name in frame.columns]
+        vars(self).pop("feature_names_in_", None)
+        if isinstance(X, pd.DataFrame):
+            self.feature_names_in_ = np.array(self._column_names, dtype=object)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        deciding = self._deciding_rules(X)
+        return self.classes_[self.ruleset_.class_table[deciding]]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        deciding = self._deciding_rules(X)
+        return self.ruleset_.probability_table[deciding]
+
+    def _prepare(self, training: Training) -> None:
+        """What a search would have prepared, when the learner is fitted on its own."""
+
+    def _deciding_rules(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        if not (isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_")):
+            X = _checked_frame(X)
+            if X.shape[1] != self.n_features_in_:
+                raise InputError(
+                    f"X has {X.shape[1]} features, but {type(self).__name__} is expecting "
+                    f"{self.n_features_in_} features as input."
+                )
+            X = X.set_axis(self._column_names, axis=1)
+        return self.ruleset_.deciding_rules(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Approximator(RuleLearner):
+    """A learner that explains `training.forest`.
+
+    `ensemble` is a fitted or unfitted tree classifier; by default an XGBoost of 50 trees of depth 3.
+    """
+
+    ensemble: Any = None
+
+    def _prepare(self, training: Training) -> None:
+        model = default_ensemble(training.seed) if self.ensemble is None else self.ensemble
+        if is_fitted(model):
+            forest = adopt_forest(model, training.features, training.classes)
+        else:
+            forest = train_forest(
+                model, training.features, training.y, training.weights, training.categories, training.seed
+            )
+        training.attach(forest)
+
+    def __sklearn_clone__(self) -> Self:
+        # A plain clone would reset a fitted ensemble, and the copy would then explain another model.
+        copy = super().__sklearn_clone__()
+        if self.ensemble is not None and is_fitted(self.ensemble):
+            copy.ensemble = self.ensemble
+        return copy
+
+
+def _has_text(y: Any) -> bool:
+    return isinstance(y, list | tuple) and any(isinstance(label, str) for label in y)
+
+
+def _checked_frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        if X.empty:
+            raise InputError(f"The table is empty: {X.shape[0]} rows and {X.shape[1]} columns.")
+        return X
+    # A list of rows may mix numbers and text, which NumPy would turn into text throughout.
+    array = np.array(X, dtype=object) if isinstance(X, list) else X
+    return as_frame(check_array(array, dtype=None, ensure_all_finite=False))

@@ -1,0 +1,68 @@
+"""From a learner's draft to the rule set that is shown and scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rulefront.learners.training import Training
+from rulefront.rules.conditions import Condition, without_needless_gaps
+from rulefront.rules.ruleset import Kind, Rule, RuleSet
+from rulefront.rules.simplify import Simplifier
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Each rule is its conditions and a class position; a list ends in Else, a rule without conditions.
+
+    Conditions may say "or missing" freely: it is kept only on columns with gaps in training.
+    `notes` are plain sentences for the reader on how this set came about.
+    """
+
+    kind: Kind
+    rules: Sequence[tuple[Sequence[Condition], int]]
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Finished:
+    ruleset: RuleSet
+    rules_before_simplifying: int
+    notes: tuple[str, ...]
+
+
+def finish(draft: Draft, training: Training, simplify: bool) -> Finished:
+    rules = tuple((tuple(conditions), int(label)) for conditions, label in draft.rules)
+    # Many trials of a search give the same draft.
+    ruleset = training.shared(("finished", draft.kind, rules, simplify), lambda: _ruleset(draft, training, simplify))
+    return Finished(ruleset, len(rules), tuple(draft.notes))
+
+
+def with_probabilities(ruleset: RuleSet, training: Training) -> RuleSet:
+    """Give each rule the weighted class counts of the training rows that it decides, each plus one, as shares."""
+    outcomes = ruleset.outcomes(training.rows)[: len(ruleset)]
+    counts = np.array([training.count(outcome.decided) for outcome in outcomes]) * training.class_weights + 1
+    own = np.eye(len(training.classes), dtype=bool)[ruleset.class_table[1:]]
+    # A rule's class must come out as its likeliest, even where the ensemble or a graft overruled the rows.
+    rival = np.where(own, 0, counts).max(axis=1)
+    counts[own] = np.maximum(counts[own], rival * 1.001)
+    shares = (counts / counts.sum(axis=1, keepdims=True)).tolist()
+    return replace(
+        ruleset,
+        rules=tuple(Rule(r.premises, r.label, tuple(p)) for r, p in zip(ruleset.rules, shares, strict=True)),
+    )
+
+
+def _ruleset(draft: Draft, training: Training, simplify: bool) -> RuleSet:
+    gaps = training.features.with_gaps
+    rules = tuple(
+        Rule(tuple(without_needless_gaps(condition, gaps) for condition in conditions), training.classes[label])
+        for conditions, label in draft.rules
+    )
+    # The weighted majority; where the weights make the classes level, the commonest class.
+    totals = (training.class_sizes * training.class_weights).round(6)
+    majority = max(range(len(totals)), key=lambda label: (totals[label], training.class_sizes[label]))
+    ruleset = RuleSet(draft.kind, rules, training.classes[majority], training.classes)
+    if simplify:
+        ruleset = training.shared("simplifier", lambda: Simplifier(training.rows))(ruleset)
+    return with_probabilities(ruleset, training)

@@ -1,0 +1,1 @@
+"""Scores, CREP, Pareto fronts and picking: arrays in, records out."""

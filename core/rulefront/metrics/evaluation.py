@@ -1,0 +1,156 @@
+"""Every figure of a rule set on some labelled rows."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.data.labels import Label, as_text, encode_labels, find_label
+from rulefront.errors import InputError, listing
+from rulefront.metrics import scores
+from rulefront.metrics.crep import crep
+from rulefront.rules.bitsets import RowSets, to_bits
+from rulefront.rules.conditions import Missing, OneOf
+from rulefront.rules.ruleset import Outcome, RuleSet
+
+# By whether a rule has categorical conditions, and whether it has numeric ones.
+_MIXES = {
+    (True, False): "categorical",
+    (False, True): "numeric",
+    (True, True): "mixed",
+    (False, False): "none",
+}
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Scores are shares from 0 to 1. Per-rule lists follow the rules, and per-class lists `classes`.
+
+    `class_counts` has the true classes of the rows that each rule decides, and `uncovered_counts` those
+    of the rows that a tree leaves to its fallback. `decided_by` is the share of rows by the kinds of
+    condition in their rule. `fidelity` is the share on which the rules agree with the ensemble, if any.
+    """
+
+    balanced_accuracy: float
+    accuracy: float
+    roc_auc: float | None
+    f1: float
+    fidelity: float | None
+    rules: int
+    conditions: int
+    largest_value_set: int
+    micro_crep: float
+    macro_crep: float
+    balanced_crep: float
+    class_costs: list[float | None]
+    rows: int
+    rows_decided: list[int]
+    rows_matched: list[int]
+    rows_uncovered: int
+    precisions: list[float | None]
+    reading_costs: list[int]
+    classes: list[str]
+    class_counts: list[list[int]]
+    uncovered_counts: list[int]
+    confusion: list[list[int]]
+    decided_by: dict[str, float]
+
+    def to_data(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+class LabelledRows:
+    """Rows with their true classes, prepared once for measuring many rule sets."""
+
+    def __init__(self, features: Features, y: np.ndarray, classes: Sequence[Label]) -> None:
+        self.features = features
+        self.y = y
+        self.classes = tuple(classes)
+        self.rows = RowSets(features)
+        self.class_bits = self.bits_by_class(y)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def bits_by_class(self, positions: np.ndarray) -> list[int]:
+        return [to_bits(positions == position) for position in range(len(self.classes))]
+
+    def count(self, bits: int) -> list[int]:
+        """How many of these rows each class has."""
+        return [(bits & members).bit_count() for members in self.class_bits]
+
+
+def evaluate(rules: RuleSet, X: Any, y: Any, *, ensemble_predictions: Any = None) -> Metrics:
+    """Measure a rule set on a frame and its true labels. Fidelity needs `ensemble_predictions`."""
+    features = Features.of(X, rules.columns)
+    found, codes = encode_labels(y)
+    if len(codes) != len(features) or not len(codes):
+        raise InputError(f"There are {len(features)} rows and {len(codes)} labels; each row needs one label.")
+    unknown = [label for label in rules.classes if find_label(label, found) is None]
+    if len(unknown) == len(rules.classes):
+        raise InputError(f"The rules predict {listing(rules.classes)}, but the target holds {listing(found)}.")
+    rows = LabelledRows(features, codes, (*found, *unknown))
+    ensemble_bits = None
+    if ensemble_predictions is not None:
+        labels, predicted = encode_labels(ensemble_predictions)
+        positions = np.array([find_label(label, rows.classes) for label in labels])
+        ensemble_bits = rows.bits_by_class(positions[predicted])
+    return measure(rules, rows, ensemble_bits)
+
+
+def measure(ruleset: RuleSet, rows: LabelledRows, ensemble_bits: Sequence[int] | None = None) -> Metrics:
+    """`ensemble_bits` holds, by class, the rows to which the ensemble gives it."""
+    size, classes = len(ruleset), len(rows.classes)
+    positions = np.array([find_label(label, rows.classes) for label in ruleset.classes])
+    outcomes = ruleset.outcomes(rows.rows)
+    numbers = [outcome.number for outcome in outcomes]
+    predicted = positions[ruleset.class_table[numbers]]
+    counts = np.array([rows.count(outcome.decided) for outcome in outcomes])
+    decided = counts.sum(axis=1)
+    confusion = counts.T @ np.eye(classes, dtype=int)[predicted]
+    probabilities = np.zeros(counts.shape)
+    probabilities[:, positions] = ruleset.probability_table[numbers]
+    reading = crep(np.array([outcome.cost for outcome in outcomes]), decided, predicted, classes)
+    fidelity = None
+    if ensemble_bits is not None:
+        agreeing = (o.decided & ensemble_bits[label] for o, label in zip(outcomes, predicted, strict=True))
+        fidelity = sum(bits.bit_count() for bits in agreeing) / len(rows)
+    return Metrics(
+        balanced_accuracy=scores.balanced_accuracy(confusion),
+        accuracy=scores.accuracy(confusion),
+        roc_auc=scores.roc_auc(probabilities, counts),
+        f1=scores.macro_f1(confusion),
+        fidelity=fidelity,
+        rules=size,
+        conditions=len(ruleset.conditions),
+        largest_value_set=max((len(c.values) for c in ruleset.conditions if isinstance(c, OneOf)), default=0),
+        micro_crep=reading.micro,
+        macro_crep=reading.macro,
+        balanced_crep=reading.balanced,
+        class_costs=list(reading.by_class),
+        rows=len(rows),
+        rows_decided=decided[:size].tolist(),
+        rows_matched=[outcome.matched.bit_count() for outcome in outcomes[:size]],
+        rows_uncovered=int(decided[size:].sum()),
+        precisions=[float(counts[i, predicted[i]] / decided[i]) if decided[i] else None for i in range(size)],
+        reading_costs=list(ruleset.costs),
+        classes=[as_text(label) for label in rows.classes],
+        class_counts=counts[:size].tolist(),
+        uncovered_counts=counts[size:].sum(axis=0).tolist(),
+        confusion=confusion.tolist(),
+        decided_by=_decided_by(ruleset, outcomes, rows.features),
+    )
+
+
+def _decided_by(ruleset: RuleSet, outcomes: Sequence[Outcome], features: Features) -> dict[str, float]:
+    counts = dict.fromkeys(_MIXES.values(), 0)
+    for outcome in outcomes:
+        conditions = ruleset.rules[outcome.number - 1].conditions if outcome.number else ()
+        categorical = [
+            features.column(c.column)[0].categorical if isinstance(c, Missing) else isinstance(c, OneOf)
+            for c in conditions
+        ]
+        counts[_MIXES[any(categorical), not all(categorical)]] += outcome.decided.bit_count()
+    return {mix: count / len(features) for mix, count in counts.items()}

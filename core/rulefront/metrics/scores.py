@@ -1,0 +1,64 @@
+"""Scores from counts. A confusion matrix has true classes as rows and predicted ones as columns."""
+
+import math
+
+import numpy as np
+
+_Z_95 = 1.959964
+
+
+def balanced_accuracy(confusion: np.ndarray) -> float:
+    """Mean recall over the classes that have rows."""
+    sizes = confusion.sum(axis=1)
+    return float((confusion.diagonal()[sizes > 0] / sizes[sizes > 0]).mean())
+
+
+def accuracy(confusion: np.ndarray) -> float:
+    return float(confusion.trace() / confusion.sum())
+
+
+def macro_f1(confusion: np.ndarray) -> float:
+    """Mean F1 over the classes that have rows or are predicted."""
+    sizes = confusion.sum(axis=0) + confusion.sum(axis=1)
+    return float((2 * confusion.diagonal()[sizes > 0] / sizes[sizes > 0]).mean())
+
+
+def confusion_matrix(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+    return np.bincount(y * classes + predicted, minlength=classes**2).reshape(classes, classes)
+
+
+def roc_auc(probabilities: np.ndarray, counts: np.ndarray) -> float | None:
+    """Mean one-against-rest ROC AUC, or None if the rows have one class.
+
+    Both arrays are (groups, classes): a group's rows share their probabilities, and `counts` has their
+    true classes. A group may be a rule or a single row.
+    """
+    present = np.flatnonzero(counts.sum(axis=0))
+    if len(present) < 2:
+        return None
+    sizes = counts.sum(axis=1)
+    areas = []
+    for label in present:
+        level = np.unique(probabilities[:, label], return_inverse=True)[1]
+        positives = np.bincount(level, counts[:, label])
+        negatives = np.bincount(level, sizes) - positives
+        beaten = negatives.cumsum() - negatives / 2
+        areas.append((positives * beaten).sum() / (positives.sum() * negatives.sum()))
+    return float(np.mean(areas))
+
+
+def balanced_accuracy_interval(confusion: np.ndarray) -> tuple[float, float]:
+    """A 95% interval, from each class's Wilson interval combined as in Zou and Donner (2008)."""
+    sizes = confusion.sum(axis=1)
+    hits, sizes = confusion.diagonal()[sizes > 0], sizes[sizes > 0]
+    recalls = hits / sizes
+    lows, highs = np.array([wilson_interval(*pair) for pair in zip(hits, sizes, strict=True)]).T
+    score = float(recalls.mean())
+    return score - math.hypot(*(recalls - lows)) / len(sizes), score + math.hypot(*(highs - recalls)) / len(sizes)
+
+
+def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+    """A 95% interval for a share."""
+    centre = (hits + _Z_95**2 / 2) / (total + _Z_95**2)
+    spread = _Z_95 * math.sqrt(hits * (total - hits) / total + _Z_95**2 / 4) / (total + _Z_95**2)
+    return max(centre - spread, 0.0), min(centre + spread, 1.0)

@@ -1,0 +1,1 @@
+"""Conditions, rule sets, row bitsets, reading cost, simplifying, rule text and JSON."""

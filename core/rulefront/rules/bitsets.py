@@ -1,0 +1,59 @@
+"""Sets of rows as bits: Python integers for rule sets, uint64 words for kernels."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.rules.conditions import AllOf, AnyOf, Premise
+
+
+def to_bits(mask: np.ndarray) -> int:
+    """Row i is bit i."""
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+def to_mask(bits: int, rows: int) -> np.ndarray:
+    packed = np.frombuffer(bits.to_bytes((rows + 7) // 8, "little"), dtype=np.uint8)
+    return np.unpackbits(packed, count=rows, bitorder="little").view(bool)
+
+
+def to_words(row_sets: Iterable[int], rows: int) -> np.ndarray:
+    """A writable uint64 array of shape (sets, words). Row i is bit i % 64 of word i // 64."""
+    words = (rows + 63) // 64
+    packed = bytearray().join(bits.to_bytes(words * 8, "little") for bits in row_sets)
+    return np.frombuffer(packed, dtype="<u8").reshape(-1, words)
+
+
+class RowSets:
+    """The rows of one table that meet each premise, worked out once and shared by all rule sets."""
+
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self.everyone = (1 << len(features)) - 1
+        self._known: dict[Premise, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def meeting(self, premise: Premise) -> int:
+        bits = self._known.get(premise)
+        if bits is None:
+            bits = self._known[premise] = self._work_out(premise)
+        return bits
+
+    def meeting_all(self, premises: Iterable[Premise]) -> int:
+        bits = self.everyone
+        for premise in premises:
+            bits &= self.meeting(premise)
+        return bits
+
+    def _work_out(self, premise: Premise) -> int:
+        if isinstance(premise, AllOf):
+            return self.meeting_all(premise.parts)
+        if isinstance(premise, AnyOf):
+            bits = 0
+            for part in premise.parts:
+                bits |= self.meeting(part)
+            return bits
+        return to_bits(premise.holds(self.features))

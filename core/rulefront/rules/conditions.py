@@ -1,0 +1,124 @@
+"""Conditions: one test of one column. A condition is false on a missing value unless it says otherwise."""
+
+import math
+import operator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from rulefront.data.features import Column, Features
+from rulefront.errors import InputError
+
+Comparison: TypeAlias = Literal["<=", ">", "<", ">="]
+
+COMPARE = {"<=": operator.le, ">": operator.gt, "<": operator.lt, ">=": operator.ge}
+_OPPOSITE: dict[Comparison, Comparison] = {"<=": ">", ">": "<=", "<": ">=", ">=": "<"}
+
+
+@dataclass(frozen=True, slots=True)
+class Threshold:
+    """`column <= value` and its kin, compared in float64. `~` gives the exact opposite."""
+
+    column: str
+    op: Comparison
+    value: float
+    or_missing: bool = False
+
+    def __invert__(self) -> "Threshold":
+        return Threshold(self.column, _OPPOSITE[self.op], self.value, not self.or_missing)
+
+    def holds(self, features: Features) -> np.ndarray:
+        column, cells = features.column(self.column)
+        if column.values is not None:
+            cells = _look_up(_as_numbers(column), cells, np.nan)
+        met = COMPARE[self.op](cells, self.value)
+        return met | np.isnan(cells) if self.or_missing else met
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    """`column = a` or `column IN {a, b}`; if negated, `!=` or `NOT IN`, which an unseen value meets."""
+
+    column: str
+    values: frozenset[str]
+    negated: bool = False
+    or_missing: bool = False
+
+    def __invert__(self) -> "OneOf":
+        return OneOf(self.column, self.values, not self.negated, not self.or_missing)
+
+    def holds(self, features: Features) -> np.ndarray:
+        column, cells = features.column(self.column)
+        if column.values is None:
+            # Categories coded as numbers come back as a numeric column when a file is read again.
+            listed = np.isin(cells, [number_in(value) for value in self.values])
+            return np.where(np.isnan(cells), self.or_missing, listed != self.negated)
+        met = np.full(len(column.values), self.negated)
+        met[[code for code in map(column.code, self.values) if code is not None]] = not self.negated
+        return _look_up(met, cells, self.or_missing)
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    """`column IS MISSING`; if negated, `column IS PRESENT`."""
+
+    column: str
+    negated: bool = False
+
+    def __invert__(self) -> "Missing":
+        return Missing(self.column, not self.negated)
+
+    def holds(self, features: Features) -> np.ndarray:
+        return np.isnan(features.column(self.column)[1]) != self.negated
+
+
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    parts: tuple["Premise", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    parts: tuple["Premise", ...]
+
+
+Condition: TypeAlias = Threshold | OneOf | Missing
+Premise: TypeAlias = Condition | AllOf | AnyOf
+
+
+def conditions_in(premises: Iterable[Premise]) -> Iterator[Condition]:
+    """The conditions at the leaves, in reading order."""
+    for premise in premises:
+        if isinstance(premise, AllOf | AnyOf):
+            yield from conditions_in(premise.parts)
+        else:
+            yield premise
+
+
+def without_needless_gaps(condition: Condition, with_gaps: frozenset[str]) -> Condition:
+    """Drop "or missing" from a condition on a column that has no gaps."""
+    if isinstance(condition, Missing) or not condition.or_missing or condition.column in with_gaps:
+        return condition
+    return replace(condition, or_missing=False)
+
+
+def number_in(text: str) -> float:
+    """The number that a text spells, or NaN."""
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _as_numbers(column: Column) -> np.ndarray:
+    numbers = np.array([number_in(value) for value in column.values or ()])
+    if column.values and np.isnan(numbers).any():
+        text = column.values[int(np.isnan(numbers).argmax())]
+        raise InputError(f'A rule compares "{column.name}" with a number, but it holds text such as "{text}".')
+    return numbers
+
+
+def _look_up(by_code: np.ndarray, cells: np.ndarray, if_missing: float) -> np.ndarray:
+    return np.append(by_code, if_missing)[np.fmax(cells, -1).astype(np.intp)]

@@ -1,0 +1,144 @@
+"""The values of one column that some conditions admit, and the fewest conditions that say the same."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from rulefront.rules.conditions import Condition, Missing, OneOf, Premise, Threshold
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """Numbers in (low, high], and the missing value if `missing`."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    missing: bool = True
+
+    @property
+    def no_values(self) -> bool:
+        return self.low >= self.high
+
+    @property
+    def all_values(self) -> bool:
+        return self.low == -math.inf and self.high == math.inf
+
+
+@dataclass(frozen=True, slots=True)
+class Categories:
+    """These values or, if negated, all others; and the missing value if `missing`."""
+
+    values: frozenset[str]
+    negated: bool
+    missing: bool
+
+    @property
+    def no_values(self) -> bool:
+        return not self.values and not self.negated
+
+    @property
+    def all_values(self) -> bool:
+        return not self.values and self.negated
+
+
+Region: TypeAlias = Interval | Categories
+# What a rule admits, by column, in the order of first mention.
+Box: TypeAlias = dict[str, Region]
+
+EVERYTHING = Interval()
+
+
+def box_of(premises: Iterable[Premise]) -> Box | None:
+    """None unless the premises are plain conditions that treat each column as either numbers or categories."""
+    box: Box = {}
+    for premise in premises:
+        if not isinstance(premise, Threshold | OneOf | Missing):
+            return None
+        region, known = _region_of(premise), box.get(premise.column, EVERYTHING)
+        if not comparable(region, known):
+            return None
+        box[premise.column] = intersection(known, region)
+    return box
+
+
+def conditions_of(box: Box) -> tuple[Condition, ...]:
+    return tuple(condition for column, region in box.items() for condition in _conditions(column, region))
+
+
+def is_empty(region: Region) -> bool:
+    return region.no_values and not region.missing
+
+
+def comparable(a: Region, b: Region) -> bool:
+    return type(a) is type(b) or a.all_values or a.no_values or b.all_values or b.no_values
+
+
+def intersection(a: Region, b: Region) -> Region:
+    missing = a.missing and b.missing
+    if isinstance(a, Interval) and isinstance(b, Interval):
+        return _tidy(Interval(max(a.low, b.low), min(a.high, b.high), missing))
+    first, second = _as_categories(a), _as_categories(b)
+    if first.negated and second.negated:
+        return _tidy(Categories(first.values | second.values, True, missing))
+    listed, other = (second, first) if first.negated else (first, second)
+    values = listed.values - other.values if other.negated else listed.values & other.values
+    return _tidy(Categories(values, False, missing))
+
+
+def hull(a: Region, b: Region) -> Region:
+    """The smallest region that holds both."""
+    missing = a.missing or b.missing
+    if isinstance(a, Interval) and isinstance(b, Interval):
+        return _tidy(Interval(min(a.low, b.low), max(a.high, b.high), missing))
+    return _opposite(intersection(_opposite(a), _opposite(b)))
+
+
+def adjoin(a: Region, b: Region) -> bool:
+    """Whether the hull of the two adds no value to them."""
+    if isinstance(a, Interval) and isinstance(b, Interval) and not (a.no_values or b.no_values):
+        return max(a.low, b.low) <= min(a.high, b.high)
+    return True
+
+
+def _region_of(condition: Condition) -> Region:
+    if isinstance(condition, Missing):
+        return Interval(missing=False) if condition.negated else Interval(math.inf, -math.inf, True)
+    if isinstance(condition, OneOf):
+        return Categories(condition.values, condition.negated, condition.or_missing)
+    bound = condition.value if condition.op in ("<=", ">") else math.nextafter(condition.value, -math.inf)
+    if condition.op in ("<=", "<"):
+        return Interval(high=bound, missing=condition.or_missing)
+    return Interval(low=bound, missing=condition.or_missing)
+
+
+def _conditions(column: str, region: Region) -> list[Condition]:
+    if region.no_values:
+        return [Missing(column)]
+    if region.all_values:
+        return [] if region.missing else [Missing(column, negated=True)]
+    if isinstance(region, Categories):
+        return [OneOf(column, region.values, region.negated, region.missing)]
+    bounds = [
+        Threshold(column, ">", region.low, region.missing),
+        Threshold(column, "<=", region.high, region.missing),
+    ]
+    return [bound for bound in bounds if math.isfinite(bound.value)]
+
+
+def _as_categories(region: Region) -> Categories:
+    if isinstance(region, Categories):
+        return region
+    return Categories(frozenset(), region.all_values, region.missing)
+
+
+def _opposite(region: Region) -> Region:
+    categories = _as_categories(region)
+    return _tidy(Categories(categories.values, not categories.negated, not categories.missing))
+
+
+def _tidy(region: Region) -> Region:
+    """Give "no value" and "every value" one form each, so that equal regions compare equal."""
+    if region.no_values:
+        return Interval(math.inf, -math.inf, region.missing)
+    return Interval(missing=region.missing) if region.all_values else region

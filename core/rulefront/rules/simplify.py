@@ -1,0 +1,157 @@
+"""Shorter ways to say the same: simplifying never changes the class of a training row."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from rulefront.data.labels import Label
+from rulefront.rules.bitsets import RowSets
+from rulefront.rules.branches import first_split
+from rulefront.rules.conditions import Premise, Threshold, without_needless_gaps
+from rulefront.rules.regions import (
+    EVERYTHING,
+    Box,
+    Categories,
+    Region,
+    adjoin,
+    box_of,
+    conditions_of,
+    hull,
+    intersection,
+    is_empty,
+)
+from rulefront.rules.rounding import Rounder
+from rulefront.rules.ruleset import Rule, RuleSet
+
+
+@dataclass(frozen=True)
+class _Leaf:
+    box: Box
+    label: Label
+
+
+class Simplifier:
+    """Simplifies rule sets against one table of training rows. Rule probabilities are dropped."""
+
+    def __init__(self, rows: RowSets) -> None:
+        self._rows = rows
+        self._features = rows.features
+        self._round = Rounder(rows.features)
+
+    def __call__(self, ruleset: RuleSet) -> RuleSet:
+        rules = [Rule(tuple(map(self._rounded, rule.premises)), rule.label) for rule in ruleset.rules]
+        if ruleset.kind == "tree":
+            return replace(ruleset, rules=self._tree(rules))
+        return replace(ruleset, rules=self._list(rules))
+
+    def _rounded(self, premise: Premise) -> Premise:
+        return self._round(premise) if isinstance(premise, Threshold) else premise
+
+    def _list(self, rules: list[Rule]) -> tuple[Rule, ...]:
+        kept = []
+        undecided = self._rows.everyone
+        default = rules[-1].label
+        for rule in rules[:-1]:
+            decided = self._rows.meeting_all(rule.premises) & undecided
+            if not decided:
+                continue
+            undecided ^= decided
+            box = box_of(rule.premises)
+            if box is not None:
+                shortest = {column: self._shortest(column, region) for column, region in box.items()}
+                rule = self._rule(_Leaf(shortest, rule.label))
+            if not rule.premises:
+                default = rule.label
+                break
+            kept.append(rule)
+        while kept and kept[-1].label == default:
+            kept.pop()
+        return (*kept, Rule((), default))
+
+    def _tree(self, rules: list[Rule]) -> tuple[Rule, ...]:
+        leaves = []
+        for rule in rules:
+            box = box_of(rule.premises)
+            if box is None:
+                return tuple(rules)
+            if not any(map(is_empty, box.values())):
+                leaves.append(_Leaf(box, rule.label))
+        merged = self._merge(leaves, tested=frozenset()) if leaves else None
+        return tuple(rules) if merged is None else tuple(map(self._rule, merged))
+
+    def _merge(self, leaves: list[_Leaf], tested: frozenset[str]) -> list[_Leaf] | None:
+        """Join sibling leaves of one class, from the bottom up. None if the rules form no tree."""
+        if len(leaves) == 1:
+            return leaves
+        split = first_split([leaf.box for leaf in leaves], range(len(leaves)))
+        if split is None:
+            return None
+        column, groups = split
+        branches: list[list[_Leaf]] = []
+        for _, group in groups:
+            branch = self._merge([leaves[index] for index in group], tested | {column})
+            if branch is None:
+                return None
+            branches.append(branch)
+        branches = _join_siblings(branches, column)
+        if column not in tested:
+            branches = self._reword(branches, column)
+        return [leaf for branch in branches for leaf in branch]
+
+    def _reword(self, branches: list[list[_Leaf]], column: str) -> list[list[_Leaf]]:
+        """Say each value set of a column's first split in its shorter form, keeping the branches disjoint."""
+        regions = [reduce(hull, (leaf.box.get(column, EVERYTHING) for leaf in branch)) for branch in branches]
+        reworded = []
+        for index, branch in enumerate(branches):
+            shortest = self._shortest(column, regions[index])
+            others = regions[:index] + regions[index + 1 :]
+            if shortest != regions[index] and all(is_empty(intersection(shortest, other)) for other in others):
+                whole, regions[index] = regions[index], shortest
+                branch = [
+                    _Leaf(leaf.box | {column: self._within(leaf.box[column], whole, shortest)}, leaf.label)
+                    for leaf in branch
+                ]
+            reworded.append(branch)
+        return reworded
+
+    @staticmethod
+    def _within(region: Region, whole: Region, shortest: Region) -> Region:
+        return shortest if region == whole else intersection(region, shortest)
+
+    def _shortest(self, column: str, region: Region) -> Region:
+        """A value set or, if that is shorter, its opposite among the training values."""
+        seen = self._features.column(column)[0]
+        if not isinstance(region, Categories) or seen.values is None or seen.boolean:
+            return region
+        rest = frozenset(seen.values) - region.values
+        if len(rest) >= len(region.values) or (region.negated and not rest):
+            return region
+        return intersection(EVERYTHING, Categories(rest, not region.negated, region.missing))
+
+    def _rule(self, leaf: _Leaf) -> Rule:
+        gaps = self._features.with_gaps
+        box = {column: region for column, region in leaf.box.items() if column in gaps or not region.all_values}
+        return Rule(tuple(without_needless_gaps(condition, gaps) for condition in conditions_of(box)), leaf.label)
+
+
+def _join_siblings(branches: list[list[_Leaf]], column: str) -> list[list[_Leaf]]:
+    joined: list[list[_Leaf]] = []
+    for branch in branches:
+        partner = next((index for index, other in enumerate(joined) if _joinable(other, branch, column)), None)
+        if partner is None:
+            joined.append(branch)
+            continue
+        first, second = joined[partner][0], branch[0]
+        region = hull(first.box[column], second.box[column])
+        joined[partner] = [_Leaf(first.box | {column: region}, first.label)]
+    return joined if len(joined) == len(branches) else _join_siblings(joined, column)
+
+
+def _joinable(first: list[_Leaf], second: list[_Leaf], column: str) -> bool:
+    if len(first) > 1 or len(second) > 1 or first[0].label != second[0].label:
+        return False
+    a, b = first[0].box, second[0].box
+    return _apart_from(a, column) == _apart_from(b, column) and adjoin(a[column], b[column])
+
+
+def _apart_from(box: Box, column: str) -> Box:
+    return {name: region for name, region in box.items() if name != column and region != EVERYTHING}

@@ -1,0 +1,25 @@
+"""Seeded synthetic tables for tests."""
+
+import numpy as np
+import pandas as pd
+
+
+def mixed_table(seed=0, rows=300, classes=2, gaps=0.1, noise=0.05):
+    """Numbers, categories and Booleans with gaps, and labels that short rules can mostly tell."""
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "age": random.integers(18, 80, rows).astype(float),
+            "net income": random.lognormal(10, 0.5, rows).round(2),
+            "colour": random.choice(["red", "green", "blue", "dark grey", "<5"], rows),
+            "region": pd.Categorical(random.choice(["north", "south", "east"], rows)),
+            "owner": random.random(rows) < 0.4,
+            "noise": random.normal(size=rows),
+        }
+    )
+    warm, old = X["colour"].isin(["red", "<5"]), X["age"] > 50
+    level = (warm | (old & X["owner"])).astype(int) if classes == 2 else (2 * warm + old) % classes
+    level = np.where(random.random(rows) < noise, random.integers(0, classes, rows), level)
+    for column in ("age", "colour", "noise"):
+        X[column] = X[column].mask(random.random(rows) < gaps)
+    return X, pd.Series(np.array(["low", "high", "mid", "top"])[level], name="class")
