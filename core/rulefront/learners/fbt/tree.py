@@ -1,0 +1,208 @@
+"""The decision tree that separates boxes of different classes."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from rulefront.learners.fbt.boxes import Boxes
+from rulefront.learners.fbt.grid import COLUMN, CUT, FIRST, GAP, GAP_LEFT, LAST, SLOT, WORDS, Grid, narrow, sides
+from rulefront.learners.kernels import kernel
+from rulefront.rules.conditions import Condition
+
+# Costs closer than this differ by rounding alone.
+_TOLERANCE = 1e-12
+_WEIGHT_UNIT = 256
+
+_Rule: TypeAlias = tuple[tuple[Condition, ...], int]
+
+
+def whole_weights(weights: np.ndarray) -> np.ndarray:
+    """Weights that average about 1, as positive whole numbers: sums of those are exact, so ties stay ties."""
+    return np.maximum((weights * _WEIGHT_UNIT).round(), 1).astype(np.int64)
+
+
+@dataclass(eq=False)
+class _Node:
+    """`path` has a (split, left) pair per step from the root. `members` are dropped once it has been examined."""
+
+    path: tuple[tuple[int, bool], ...]
+    label: int
+    members: np.ndarray | None
+    children: tuple["_Node", ...] = ()
+
+
+class BoxTree:
+    """Grows only as deep as it is asked to, and keeps what it has grown: a shallow tree is the top of a deep one."""
+
+    def __init__(self, grid: Grid, trees: np.ndarray, boxes: Boxes) -> None:
+        forest, splits = grid.forest, grid.splits
+        self._grid = grid
+        self._bounds = boxes.bounds
+        shares = boxes.scores + forest.base
+        if forest.kind == "boosting":
+            shares = np.exp(shares - shares.max(axis=1, keepdims=True))
+        self._labels = shares.argmax(axis=1)
+        self._weights = whole_weights(boxes.weights)
+        self._votes = shares / shares.sum(axis=1, keepdims=True) * self._weights[:, None]
+        used = np.unique(np.concatenate([forest.test[grid.nodes(tree)] for tree in trees]))
+        used = used[used >= 0]
+        self._candidates = used[np.lexsort((splits[used, CUT], splits[used, GAP_LEFT], splits[used, COLUMN]))]
+        self._root = self._node((), np.arange(len(self._bounds)))
+
+    def rules(self, depth: int) -> list[_Rule]:
+        """The leaves of the tree cut off at `depth`, after merging subtrees of one class."""
+        return self._rules(self._root, (), depth)
+
+    def _rules(self, node: _Node, conditions: tuple[Condition, ...], depth: int) -> list[_Rule]:
+        if depth == 0 or not self._children(node):
+            return [(conditions, node.label)]
+        left, right = node.children
+        test = self._grid.forest.tests[left.path[-1][0]]
+        rules = self._rules(left, (*conditions, test), depth - 1) + self._rules(right, (*conditions, ~test), depth - 1)
+        return [(conditions, rules[0][1])] if len(rules) == 2 and rules[0][1] == rules[1][1] else rules
+
+    def _node(self, path: tuple[tuple[int, bool], ...], members: np.ndarray) -> _Node:
+        labels = self._labels[members]
+        label = int(self._votes.take(members, axis=0).sum(axis=0).argmax())
+        return _Node(path, label, members if (labels != labels[0]).any() else None)
+
+    def _children(self, node: _Node) -> tuple[_Node, ...]:
+        if node.members is None:
+            return node.children
+        members, splits = node.members, self._grid.splits
+        # Only the part of a box that lies within the node can go on to a child.
+        boxes = self._bounds.take(members, axis=0)
+        for split, left in node.path:
+            _narrow_all(boxes, splits, split, left)
+        present, labels = np.unique(self._labels[members], return_inverse=True)
+        weights = self._weights[members]
+        totals = np.bincount(labels, weights, len(present)).astype(np.int64)
+        split = _best_split(boxes, labels, weights, totals, splits, self._candidates, self._grid.rows_below.shape[1])
+        if split >= 0:
+            reached = _sides_of_all(boxes, splits, split)
+            node.children = (
+                self._node((*node.path, (split, True)), members[reached[0]]),
+                self._node((*node.path, (split, False)), members[reached[1]]),
+            )
+        node.members = None
+        return node.children
+
+
+@kernel
+def _narrow_all(boxes: np.ndarray, splits: np.ndarray, split: int, left: bool) -> None:
+    for box in range(len(boxes)):
+        narrow(boxes, box, splits, split, left)
+
+
+@kernel
+def _sides_of_all(boxes: np.ndarray, splits: np.ndarray, split: int) -> np.ndarray:
+    reached = np.empty((2, len(boxes)), np.bool_)
+    for box in range(len(boxes)):
+        reached[0, box], reached[1, box] = sides(boxes, box, splits, split)
+    return reached
+
+
+@kernel
+def _best_split(
+    boxes: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+    splits: np.ndarray,
+    candidates: np.ndarray,
+    cells: int,
+) -> int:
+    """The useful split of least cost, or -1. Candidates are in order of column, side for gaps, and cut."""
+    classes = len(totals)
+    left, right = np.zeros(classes, np.int64), np.zeros(classes, np.int64)
+    starts, ends = np.zeros((cells, classes), np.int64), np.zeros((cells, classes), np.int64)
+    best, least = -1, _cost(totals, totals)
+    axis, cell, total = -1, 0, _sum(totals)
+    last_sizes = (0, 0)
+    for split in candidates:
+        if splits[split, WORDS]:
+            _count_sides(boxes, labels, weights, splits, split, left, right)
+        else:
+            if axis != 2 * splits[split, COLUMN] + splits[split, GAP_LEFT]:
+                axis, cell, last_sizes = 2 * splits[split, COLUMN] + splits[split, GAP_LEFT], 0, (0, 0)
+                _count_ends(boxes, labels, weights, splits[split, SLOT], splits[split, GAP_LEFT], starts, ends)
+                for label in range(classes):
+                    left[label], right[label] = 0, totals[label]
+            while cell < splits[split, CUT]:
+                for label in range(classes):
+                    left[label] += starts[cell, label]
+                    right[label] -= ends[cell, label]
+                cell += 1
+        sizes = _sum(left), _sum(right)
+        # Deep in the tree, most cuts part the boxes just as the cut before them did.
+        repeats = splits[split, WORDS] == 0 and sizes == last_sizes
+        last_sizes = sizes
+        if sizes[0] < total and sizes[1] < total and not repeats:
+            cost = _cost(left, right)
+            if cost < least - _TOLERANCE:
+                best, least = split, cost
+    return best
+
+
+@kernel
+def _count_ends(
+    boxes: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    slot: int,
+    gap_left: int,
+    starts: np.ndarray,
+    ends: np.ndarray,
+) -> None:
+    """Histograms by class of the boxes' first and last cells, with a gap as the lowest cell or the highest."""
+    starts.fill(0)
+    ends.fill(0)
+    gap_cell = 0 if gap_left else len(starts) - 1
+    for box in range(len(boxes)):
+        first, last = boxes[box, slot + FIRST], boxes[box, slot + LAST]
+        if first > last:
+            first = last = gap_cell
+        elif boxes[box, slot + GAP]:
+            first, last = min(first, gap_cell), max(last, gap_cell)
+        starts[first, labels[box]] += weights[box]
+        ends[last, labels[box]] += weights[box]
+
+
+@kernel
+def _count_sides(
+    boxes: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    splits: np.ndarray,
+    split: int,
+    left: np.ndarray,
+    right: np.ndarray,
+) -> None:
+    left.fill(0)
+    right.fill(0)
+    for box in range(len(boxes)):
+        on_left, on_right = sides(boxes, box, splits, split)
+        left[labels[box]] += weights[box] * on_left
+        right[labels[box]] += weights[box] * on_right
+
+
+@kernel
+def _cost(left: np.ndarray, right: np.ndarray) -> float:
+    """The entropies of two sets of class counts, averaged by size."""
+    left_size, right_size = _sum(left), _sum(right)
+    information = 0.0
+    for label in range(len(left)):
+        if left[label]:
+            information -= left[label] * np.log(left[label] / left_size)
+        if right[label]:
+            information -= right[label] * np.log(right[label] / right_size)
+    return information / (left_size + right_size)
+
+
+@kernel
+def _sum(counts: np.ndarray) -> int:
+    total = 0
+    for count in counts:
+        total += count
+    return total
