@@ -1,0 +1,81 @@
+"""A column of a file as text. All later work is done once per distinct text, not once per row."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self, TypeAlias
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Stored: TypeAlias = Literal["text", "numbers", "some numbers"]
+
+# These say "no value" in any column.
+GAPS = (
+    *("", "?", "NaN", "nan", "NULL", "<NA>", "NaT", "\\N"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+)
+# These say so only among numbers or dates: NA is also a region, and - a test result.
+GAPS_AMONG_NUMBERS = r"(?i)^(n[/.]?a\.?|nan|null|nil|[-–—.]+)$"
+_INVISIBLE = r"\x1b\[[0-9;]*m|[\x00\x{feff}\x{200b}]"
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Row i holds `texts[codes[i]]`. The texts differ from each other, and each one occurs.
+
+    `stored` is the type that the file itself gives the column. Stored numbers are written with a decimal point.
+    """
+
+    codes: np.ndarray
+    texts: pa.Array
+    stored: Stored | None = None
+
+    @classmethod
+    def of(cls, texts: pd.Series | pa.Array, stored: Stored | None = None) -> Self:
+        array = pa.array(texts, pa.large_string()) if isinstance(texts, pd.Series) else texts
+        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        written = array.fill_null("").dictionary_encode()
+        codes, tidy = written.indices.to_numpy(), _tidy(written.dictionary)
+        if tidy.equals(written.dictionary):
+            return cls(codes, tidy, stored)
+        merged = tidy.dictionary_encode()
+        return cls(merged.indices.to_numpy()[codes], merged.dictionary, stored)
+
+    @property
+    def counts(self) -> np.ndarray:
+        """How many rows hold each text."""
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @property
+    def gaps(self) -> np.ndarray:
+        """Which texts stand for a missing value."""
+        return among(self.texts, *(("",) if self.stored == "text" else GAPS))
+
+    def rows_with(self, text: str) -> np.ndarray:
+        return among(self.texts, text)[self.codes]
+
+    def at(self, rows: np.ndarray) -> list[str]:
+        return self.texts.take(self.codes[rows]).to_pylist()
+
+    def take(self, rows: np.ndarray) -> Self:
+        codes = self.codes[rows]
+        occurs = np.bincount(codes, minlength=len(self.texts)) > 0
+        return replace(self, codes=(np.cumsum(occurs, dtype=np.int32) - 1)[codes], texts=self.texts.filter(occurs))
+
+
+def matching(texts: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+
+
+def among(texts: pa.Array, *choices: str) -> np.ndarray:
+    return pc.is_in(texts, pa.array(choices, texts.type)).to_numpy(zero_copy_only=False)
+
+
+def _tidy(texts: pa.Array) -> pa.Array:
+    """Remove the differences that nobody can see."""
+    if not pc.all(pc.ascii_is_printable(texts), min_count=0).as_py():
+        texts = pc.replace_substring(pc.replace_substring_regex(texts, _INVISIBLE, ""), "\r\n", "\n")
+        texts = pa.array([normalize("NFC", text) for text in texts.to_pylist()], texts.type)
+    return pc.utf8_trim_whitespace(texts)

@@ -1,0 +1,204 @@
+"""A column of text becomes numbers, categories, identifiers or dates."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from rulefront.data.cells import GAPS_AMONG_NUMBERS, Cells, matching
+from rulefront.data.dates import Dates, look_like_dates, parse_dates
+from rulefront.data.numbers import Numbers, parse_numbers
+from rulefront.data.spellings import case_may_matter, commonest_spellings, known_spellings, without_zero_decimals
+from rulefront.data.table import ColumnKind, categories
+from rulefront.data.wording import counted
+from rulefront.errors import InputError, listing
+
+# Leading zeros, or more digits than a float holds, mark a code.
+_CODE = r"^(0\d+|\d{17,})$"
+_IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: 0$)|[a-z](Id|ID)$")
+_COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number|key)\.?$|^(#|index|row)$")
+# Fewer distinct values than this say too little: 1, 2, 3 and "more" is a category, and five names are no identifier.
+_MANY = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Typed:
+    values: pd.Series
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class FileColumn:
+    """`decimal` is the file's decimal mark; `decimal_basis` says how sure that is."""
+
+    name: str
+    cells: Cells
+    unnamed: bool
+    decimal: str
+    decimal_basis: Literal["given", "evident", "guessed"]
+
+    @cached_property
+    def kind(self) -> ColumnKind:
+        """The kind that the column looks like."""
+        if self.is_numeric:
+            return "identifier" if self._is_serial_number() else "numeric"
+        if self._share(look_like_dates(self.cells.texts)) >= 0.9 and self._share(~np.isnat(self._dates.values)) >= 0.9:
+            return "date"
+        counts = self._counts[~self.cells.gaps]
+        return "identifier" if len(counts) >= max(_MANY, 0.95 * counts.sum()) else "categorical"
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        if self.cells.stored in ("text", "numbers"):
+            return self.cells.stored == "numbers"
+        readable = ~np.isnan(self._numbers.values)
+        many = readable.sum() > _MANY
+        if not readable.any():
+            return not self._present.any()
+        units = self._numbers.units
+        if matching(self.cells.texts, _CODE).any() and self._has_only_whole_numbers():
+            return False
+        if len(units) > 1 or (units and units[0].isalpha() and not many):
+            return False
+        strays = int((self._present & ~readable).sum())
+        share = self._share(readable)
+        return strays == 0 or bool(many and (share >= 0.9 or (strays <= 2 and share > 0.5)))
+
+    def typed(self, kind: ColumnKind) -> Typed:
+        """The column as this kind. Numbers and dates are refused unless most of the cells are such."""
+        if kind == "ignored":
+            return Typed(self.typed(self.kind).values)
+        if kind == "categorical":
+            return self._as_categories()
+        if kind == "identifier":
+            return Typed(self.cells.texts.take(self.cells.codes).to_pandas().mask(self._gaps[self.cells.codes]))
+        readable = ~np.isnan(self._numbers.values if kind == "numeric" else self._dates.values)
+        if self._present.any() and self._share(readable) <= 0.5:
+            wanted = "numeric" if kind == "numeric" else "a date"
+            raise InputError(f'"{self.name}" cannot be {wanted}: it holds text such as {self._strays(readable)}.')
+        return self.as_numbers() if kind == "numeric" else self._as_dates()
+
+    def as_numbers(self) -> Typed:
+        """Whatever is not a finite number is missing."""
+        numbers, notices = self._numbers, []
+        infinite = np.isinf(numbers.values)
+        if infinite.any():
+            cells = counted(int(self._counts[infinite].sum()), "infinite value")
+            notices.append(f'"{self.name}" has {cells}, counted as missing.')
+        if numbers.units:
+            notices.append(f'"{self.name}" was read as numbers, without {listing(numbers.units)}.')
+        if numbers.ambiguous is not None and self.decimal_basis == "guessed":
+            mark = "point" if self.decimal == "." else "comma"
+            notices.append(
+                f'"{numbers.ambiguous}" in "{self.name}" can be read in two ways. A decimal {mark} was assumed.'
+            )
+        notices += self._on_strays(~np.isnan(numbers.values), "a number")
+        return Typed(pd.Series(np.where(infinite, np.nan, numbers.values)[self.cells.codes]), tuple(notices))
+
+    def as_known_categories(self, known: Collection[str]) -> Typed:
+        """Values take the spelling of the known one that they resemble."""
+        texts = self.cells.texts.to_pylist()
+        spelled = [without_zero_decimals(text, self.decimal) if self.is_numeric else text for text in texts]
+        known = set(known)
+        spelled = [text if text in known else bare for text, bare in zip(texts, spelled, strict=True)]
+        changes = known_spellings(spelled, known)
+        spelled = [changes.get(text, text) for text in spelled]
+        kept = [None if gap and text not in known else text for text, gap in zip(spelled, self._gaps, strict=True)]
+        notices = (f'In "{self.name}", spellings were matched to the known ones: {_changes(changes)}.',)
+        return Typed(categories(self.cells.codes, kept), notices if changes else ())
+
+    def _as_categories(self) -> Typed:
+        texts = self.cells.texts.to_pylist()
+        present = self.cells.texts.filter(~self._gaps).to_pylist()
+        notices = []
+        if self.is_numeric:
+            changes = {text: without_zero_decimals(text, self.decimal) for text in present}
+        else:
+            # A format that declares its categories has no typing slips.
+            declared = self.cells.stored == "text"
+            changes = {} if declared else commonest_spellings(present, self._counts[~self._gaps].tolist())
+            if changes and case_may_matter(present):
+                alike = sorted({*changes, *changes.values()})
+                notices.append(f'In "{self.name}", codes that differ in letter case were kept apart: {listing(alike)}.')
+                changes = {}
+            elif changes:
+                notices.append(f'In "{self.name}", spellings were merged into the commonest: {_changes(changes)}.')
+            notices += self._on_numbers_among_text()
+        kept = [None if gap else changes.get(text, text) for text, gap in zip(texts, self._gaps, strict=True)]
+        return Typed(categories(self.cells.codes, kept), tuple(notices))
+
+    def _as_dates(self) -> Typed:
+        dates = self._dates
+        notices = self._on_strays(~np.isnat(dates.values), "a date")
+        if dates.ambiguous is not None:
+            notices.append(f'"{dates.ambiguous}" in "{self.name}" can be read in two ways. The day was put first.')
+        return Typed(pd.Series(dates.values[self.cells.codes]), tuple(notices))
+
+    @cached_property
+    def _numbers(self) -> Numbers:
+        return parse_numbers(self.cells, self.decimal, insist=self.decimal_basis == "given")
+
+    @cached_property
+    def _dates(self) -> Dates:
+        return parse_dates(self.cells.texts)
+
+    @cached_property
+    def _counts(self) -> np.ndarray:
+        return self.cells.counts
+
+    @cached_property
+    def _present(self) -> np.ndarray:
+        """The texts that would be values in a column of numbers or dates."""
+        return ~(self.cells.gaps | matching(self.cells.texts, GAPS_AMONG_NUMBERS))
+
+    @cached_property
+    def _gaps(self) -> np.ndarray:
+        return ~self._present if self.is_numeric else self.cells.gaps
+
+    def _share(self, texts: np.ndarray) -> float:
+        """The share of the filled cells that hold one of these texts."""
+        return self._counts[texts & self._present].sum() / max(self._counts[self._present].sum(), 1)
+
+    def _has_only_whole_numbers(self) -> bool:
+        values = self._numbers.values
+        return bool((values[np.isfinite(values)] % 1 == 0).all())
+
+    def _is_serial_number(self) -> bool:
+        """Being unique is not enough, since incomes are too: it must count up, or be named as an identifier."""
+        values = self._numbers.values[self.cells.codes]
+        values = values[np.isfinite(values)]
+        distinct = int(self._present.sum())
+        if len(values) < 3 or distinct < 0.9 * len(values) or not self._has_only_whole_numbers():
+            return False
+        if _IDENTIFIER_NAME.search(self.name):
+            return True
+        steps = np.diff(values)
+        rising = (self.unnamed or _COUNTER_NAME.search(self.name) is not None) and (steps > 0).all()
+        return distinct >= _MANY and bool(rising or (steps == 1).all())
+
+    def _strays(self, readable: np.ndarray) -> str:
+        return listing(self.cells.texts.filter(self._present & ~readable)[:4].to_pylist(), 3)
+
+    def _on_strays(self, readable: np.ndarray, wanted: str) -> list[str]:
+        cells = int(self._counts[self._present & ~readable].sum())
+        fault = f'"{self.name}" has {counted(cells, "cell")} without {wanted}'
+        return [f"{fault}, counted as missing: {self._strays(readable)}."] if cells else []
+
+    def _on_numbers_among_text(self) -> list[str]:
+        if self.cells.stored == "text":
+            return []
+        readable = ~np.isnan(self._numbers.values)
+        if readable.sum() > _MANY and len(self._numbers.units) > 1:
+            return [f'"{self.name}" was read as categories, since its units differ: {listing(self._numbers.units)}.']
+        if 0.5 < self._share(readable) < 1:
+            return [f'"{self.name}" was read as categories, since it also holds {self._strays(readable)}.']
+        return []
+
+
+def _changes(changes: dict[str, str]) -> str:
+    shown = [f'"{text}" as "{spelling}"' for text, spelling in list(changes.items())[:5]]
+    return ", ".join(shown) + (", ..." if len(changes) > 5 else "")

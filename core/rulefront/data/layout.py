@@ -1,0 +1,200 @@
+"""Where the table lies in a grid: its header, its rows, and the titles and totals around it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulefront.data.cells import GAPS, GAPS_AMONG_NUMBERS, Cells
+from rulefront.data.formats import EARLY_ROWS, Grid
+from rulefront.data.spellings import fold
+from rulefront.data.wording import counted
+from rulefront.errors import InputError, listing
+
+_FIGURE = re.compile(r"\W*\d[\d\W]*(?:[eT][\d\W]+)?(?: ?[^\W\d]{1,3})?")
+_NO_FIGURE = re.compile(GAPS_AMONG_NUMBERS + r"|^[-+]?inf$")
+_TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|sum(me|a)?|gesamt|average|mean)\b")
+_MOST_ROWS_AROUND = 30
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The data rows under unique names. `unnamed` holds the names that had to be made up."""
+
+    columns: dict[str, Cells]
+    unnamed: frozenset[str]
+    header_row: int | None
+    notices: tuple[str, ...]
+
+
+class _Pattern:
+    """What the early rows of each column look like, against which one row can be judged."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.seen = [Counter(column) for column in zip(*rows, strict=True)]
+        self.figures, self.repeating = [], []
+        # Titles and headers are in the upper half.
+        for seen, column in zip(self.seen, zip(*rows[len(rows) // 2 :][-40:], strict=True), strict=True):
+            values = [text for text in column if text not in GAPS and not _NO_FIGURE.match(text)]
+            self.figures.append(sum(bool(_FIGURE.fullmatch(text)) for text in values) > len(values) / 2)
+            self.repeating.append(sum(seen[text] > 1 for text in values) > 0.8 * len(values))
+
+    def judge(self, row: list[str]) -> Counter[str]:
+        """Count the cells that are like their column (figure, repeat) and unlike it (word, novelty)."""
+        verdicts: Counter[str] = Counter()
+        for text, seen, figures, repeating in zip(row, self.seen, self.figures, self.repeating, strict=True):
+            if text in GAPS or (figures and _NO_FIGURE.match(text)):
+                continue
+            if figures:
+                verdicts["figure" if _FIGURE.fullmatch(text) else "word"] += 1
+            elif seen[text] > 1:
+                verdicts["repeat"] += 1
+            elif repeating:
+                verdicts["novelty"] += 1
+        return verdicts
+
+    def is_data(self, row: list[str]) -> bool:
+        verdicts = self.judge(row)
+        like, unlike = verdicts["figure"] + verdicts["repeat"], verdicts["word"] + verdicts["novelty"]
+        names = [text for text in row if text]
+        # pandas names columns 0, 1, 2, and years make column names too: figures alone do not outweigh a doubt.
+        numbered = len(names) > 2 and names == [str(index) for index in range(len(names))]
+        if numbered or verdicts["word"] > verdicts["figure"] or len(names) == 1 < len(row):
+            return False
+        return like > unlike and (unlike == 0 or verdicts["repeat"] > 0)
+
+    def merit_as_header(self, row: list[str]) -> float:
+        verdicts = self.judge(row)
+        # A column of row numbers often has no name, so a blank first cell counts as one.
+        return len({row[0], *filter(None, row)}) - (verdicts["figure"] + verdicts["repeat"]) / 2
+
+
+def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = ()) -> Layout:
+    """`expected` holds names that the header is known to have."""
+    if grid.names is not None:
+        if not grid.columns or len(grid.columns[0].codes) == 0:
+            raise InputError("The file has column names but no data rows.")
+        return _named(grid.names, grid.columns, None, [])
+    blank = [cells.rows_with("") for cells in grid.columns]
+    places = [place for place, rows in enumerate(blank) if not rows.all()]
+    if not places:
+        raise InputError("The sheet is empty." if grid.sheets else "The file is empty.")
+    columns = [grid.columns[place] for place in places]
+    rows = np.flatnonzero(~np.logical_and.reduce(blank))
+    early = _texts(columns, rows[:EARLY_ROWS])
+    pattern = _Pattern(early)
+    if header_row is None:
+        found = _find_header(early, pattern, expected)
+        header_row = 0 if found is None else int(rows[found]) + 1
+    elif header_row and header_row - 1 not in rows:
+        raise InputError(f"Row {header_row} is empty, so it cannot be the header.")
+
+    notices = []
+    if header_row:
+        names = _texts(columns, np.array([header_row - 1]))[0]
+        if above := int((rows < header_row - 1).sum()):
+            notices.append(f"Skipped {counted(above, 'row')} above the header, which is row {header_row}.")
+        rows = _without_subheaders(rows[rows >= header_row], columns, names, pattern, notices)
+    else:
+        names = [""] * len(columns)
+        notices.append("The file has no header row, so the column names are made up.")
+    rows = _without_footer(rows, columns, pattern, notices)
+    if len(rows) == 0:
+        raise InputError("The file has a header but no data rows.")
+    columns = [cells.take(rows) for cells in columns]
+    if 0 < header_row <= len(grid.fields) and places[-1] >= grid.fields[header_row - 1]:
+        names = _names_for_longer_rows(names, columns, rows, places, grid.fields[header_row - 1])
+    kept = [index for index, cells in enumerate(columns) if names[index] or not cells.rows_with("").all()]
+    return _named([names[index] for index in kept], [columns[index] for index in kept], header_row, notices)
+
+
+def _texts(columns: list[Cells], rows: np.ndarray) -> list[list[str]]:
+    return [list(row) for row in zip(*(cells.at(rows) for cells in columns), strict=True)]
+
+
+def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection[str]) -> int | None:
+    """The row with the most expected names, or else the fullest row above the data."""
+    top = early[:_MOST_ROWS_AROUND]
+    if wanted := {fold(name) for name in expected}:
+        hits = [len(wanted.intersection(map(fold, row))) for row in top]
+        if 2 * max(hits) > len(wanted):
+            return hits.index(max(hits))
+    above = top[: next((index for index, row in enumerate(top) if pattern.is_data(row)), len(top))]
+    merits = [pattern.merit_as_header(row) for row in above]
+    return merits.index(max(merits)) if merits else None
+
+
+def _without_subheaders(
+    rows: np.ndarray, columns: list[Cells], names: list[str], pattern: _Pattern, notices: list[str]
+) -> np.ndarray:
+    """Drop copies of the header, which joining files leaves, and a row of units below it."""
+    copies = np.logical_and.reduce([cells.rows_with(name)[rows] for cells, name in zip(columns, names, strict=True)])
+    if copies.any():
+        notices.append(f"Skipped {counted(int(copies.sum()), 'row')} in which the header is repeated.")
+        rows = rows[~copies]
+    if len(rows) > 1:
+        first = _texts(columns, rows[:1])[0]
+        verdicts = pattern.judge(first)
+        if verdicts["word"] and not verdicts["figure"] and not verdicts["repeat"]:
+            notices.append(f"Skipped row {rows[0] + 1}, which holds units or notes: {listing(filter(None, first))}.")
+            return rows[1:]
+    return rows
+
+
+def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
+    """Drop totals and notes from the end."""
+    last = rows[1:][-_MOST_ROWS_AROUND:]
+    end = len(rows)
+    for row, texts in zip(last[::-1], _texts(columns, last)[::-1], strict=True):
+        filled = [index for index, text in enumerate(texts) if text]
+        text, cells = texts[filled[0]], columns[filled[0]]
+        if text in GAPS or _NO_FIGURE.match(text) or _FIGURE.fullmatch(text) or cells.rows_with(text).sum() > 1:
+            break
+        among_figures = pattern.figures[filled[0]]
+        total = _TOTAL.match(text) and (among_figures or len(filled) < len(texts))
+        set_apart = np.any(np.diff(rows[max(end - 4, 0) : end]) > 1) or not any(map(str.isalnum, text))
+        if not (total or (len(filled) == 1 < len(texts) and (among_figures or set_apart))):
+            break
+        notices.append(
+            f'Skipped row {row + 1} below the data, which holds {"totals" if total else "a note"}: "{text}".'
+        )
+        end -= 1
+    return rows[:end]
+
+
+def _names_for_longer_rows(
+    names: list[str], columns: list[Cells], rows: np.ndarray, places: list[int], header_fields: int
+) -> list[str]:
+    """R leaves row names out of the header. Any other extra field means that a row's values have shifted."""
+    extra = [~cells.rows_with("") for cells, place in zip(columns, places, strict=True) if place >= header_fields]
+    longer = np.logical_or.reduce(extra)
+    if not longer.any():
+        return names
+    if len(extra) == 1 and longer.mean() > 0.5 and len(columns[0].texts) == len(rows):
+        return ["", *names[:-1]]
+    raise InputError(
+        f"Row {rows[longer][0] + 1} has more fields than the header's {header_fields}. "
+        "A value that holds the separator needs quotes around it."
+    )
+
+
+def _named(written: list[str], columns: list[Cells], header_row: int | None, notices: list[str]) -> Layout:
+    written = [re.sub(r"\s*[\r\n\t]\s*", " ", name.strip()) for name in written]
+    taken = set(written)
+    named: dict[str, Cells] = {}
+    unnamed = set()
+    for position, (given, cells) in enumerate(zip(written, columns, strict=True), start=1):
+        name = stem = given or f"column {position}"
+        copy = 1
+        while name in named or (name != given and name in taken):
+            copy += 1
+            name = f"{stem} ({copy})"
+        named[name] = cells
+        if not given:
+            unnamed.add(name)
+        if name != given and header_row != 0:
+            fault = f'repeats the name "{given}"' if given else "has no name"
+            notices.append(f'Column {position} {fault}, so it is called "{name}".')
+    return Layout(named, frozenset(unnamed), header_row, tuple(notices))

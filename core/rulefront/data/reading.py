@@ -1,0 +1,168 @@
+"""A path, a sample's name or an upload, read for training or for scoring."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import Literal, TypeAlias
+
+import pandas as pd
+
+from rulefront.data.columns import FileColumn, Typed
+from rulefront.data.formats import open_grid
+from rulefront.data.layout import find_layout
+from rulefront.data.limits import check_file_size
+from rulefront.data.numbers import evident_decimal_mark
+from rulefront.data.options import ReadOptions as ReadOptions
+from rulefront.data.samples import SAMPLES, Sample
+from rulefront.data.spellings import known_spellings
+from rulefront.data.table import ColumnKind, Table, kind_overrides, labelled_rows, left_out_notices, resolve_choices
+from rulefront.data.target import refuse_measurement, unlabelled_notice
+from rulefront.errors import InputError, listing
+
+Source: TypeAlias = str | PathLike[str] | bytes
+
+_AUTOMATIC = ReadOptions()
+
+
+@dataclass(frozen=True, eq=False)
+class _File:
+    name: str
+    columns: dict[str, FileColumn]
+    notices: tuple[str, ...]
+    assumed: ReadOptions
+    sheets: tuple[str, ...]
+    sample: Sample | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A typed file, before a target is chosen. In `assumed`, None marks an option that the format does not have."""
+
+    name: str
+    frame: pd.DataFrame
+    kinds: Mapping[str, ColumnKind]
+    notices: tuple[str, ...]
+    assumed: ReadOptions
+    sheets: tuple[str, ...]
+    default_target: str
+    _file: _File = field(repr=False)
+    _typed: dict[tuple[str, ColumnKind], Typed] = field(repr=False)
+
+    def table(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> Table:
+        """`kinds` overrides the kinds of the columns that it names."""
+        target, overrides = resolve_choices(list(self.kinds), target, kinds or {})
+        if self._file.columns[target].is_numeric:
+            refuse_measurement(target, self._as(target, "numeric").values)
+        chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: "categorical"}
+        typed = {name: self._as(name, kind) for name, kind in chosen.items()}
+        columns = {name: column.values for name, column in typed.items()}
+        return Table.checked(self.name, columns, target, chosen, _notices(self._file, typed))
+
+    def _as(self, name: str, kind: ColumnKind) -> Typed:
+        if kind == "ignored":
+            return Typed(self.frame[name])
+        if (name, kind) not in self._typed:
+            self._typed[name, kind] = self._file.columns[name].typed(kind)
+        return self._typed[name, kind]
+
+
+def load_sheet(source: Source, *, name: str | None = None, options: ReadOptions = _AUTOMATIC) -> Sheet:
+    """`source` is a path, a sample's name, or the bytes of a file called `name`."""
+    file = _open(source, name, options)
+    kinds = {title: column.kind for title, column in file.columns.items()}
+    if file.sample is not None:
+        kinds |= kind_overrides([title for title in file.sample.categorical if title in kinds], ())
+    typed = {title: file.columns[title].typed(kind) for title, kind in kinds.items()}
+    notices = (*_notices(file, typed), *left_out_notices(kinds))
+    by_kind = {(title, kinds[title]): column for title, column in typed.items()}
+    return Sheet(file.name, _frame(typed), kinds, notices, file.assumed, file.sheets, list(kinds)[-1], file, by_kind)
+
+
+def read_table(
+    source: Source,
+    target: str | None = None,
+    *,
+    categorical: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    name: str | None = None,
+    options: ReadOptions = _AUTOMATIC,
+) -> Table:
+    return load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore))
+
+
+def read_for_scoring(
+    source: Source,
+    *,
+    numeric: Collection[str],
+    categorical: Mapping[str, Collection[str]],
+    target: str | None = None,
+    labels: Collection[str] = (),
+    name: str | None = None,
+    options: ReadOptions = _AUTOMATIC,
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The rows that existing rules are applied to, and notices.
+
+    Named columns take the given kinds and spellings; the others are typed as they look. Unlabelled rows are dropped.
+    """
+    wanted = {*numeric, *categorical} | (set() if target is None else {target})
+    file = _open(source, name, options, wanted)
+    renamed = known_spellings([title for title in file.columns if title not in wanted], wanted - set(file.columns))
+    typed: dict[str, Typed] = {}
+    for written, column in file.columns.items():
+        title = renamed.get(written, written)
+        if title in typed:
+            alike = [other for other in renamed if renamed[other] == title]
+            raise InputError(f'The column "{title}" could be any of {listing(alike)}.')
+        if title == target or title in categorical:
+            typed[title] = column.as_known_categories(labels if title == target else categorical[title])
+        elif title in numeric:
+            typed[title] = column.as_numbers()
+        else:
+            typed[title] = column.typed("ignored")
+    frame, notices = _frame(typed), _notices(file, typed)
+    if target in typed:
+        notices += unlabelled_notice(target, int(frame[target].isna().sum()))
+        frame = labelled_rows(frame, target)
+    return frame, tuple(notices)
+
+
+def _frame(typed: Mapping[str, Typed]) -> pd.DataFrame:
+    return pd.DataFrame({name: column.values for name, column in typed.items()}, copy=False)
+
+
+def _notices(file: _File, typed: Mapping[str, Typed]) -> list[str]:
+    return [*file.notices, *(notice for column in typed.values() for notice in column.notices)]
+
+
+def _open(source: Source, name: str | None, options: ReadOptions, expected: Collection[str] = ()) -> _File:
+    content, file_name, sample = _fetch(source)
+    grid = open_grid(content, (name or file_name) if isinstance(source, bytes) else file_name, options)
+    layout = find_layout(grid, options.header_row, expected)
+    evident = options.decimal or evident_decimal_mark(layout.columns.values())
+    basis: Literal["given", "evident", "guessed"] = "given" if options.decimal else "evident" if evident else "guessed"
+    # Spreadsheets separate with semicolons where the comma is taken as the decimal mark.
+    decimal = evident or ("," if grid.assumed.separator == ";" else ".")
+    columns = {
+        title: FileColumn(title, cells, title in layout.unnamed, decimal, basis)
+        for title, cells in layout.columns.items()
+    }
+    assumed = replace(grid.assumed, header_row=layout.header_row, decimal=decimal if grid.names is None else None)
+    return _File(PurePath(name or file_name).stem, columns, grid.notices + layout.notices, assumed, grid.sheets, sample)
+
+
+def _fetch(source: Source) -> tuple[bytes, str, Sample | None]:
+    """The content, the file's name, and the sample that it is."""
+    if isinstance(source, bytes):
+        check_file_size(len(source))
+        return source, "table", None
+    path = Path(source)
+    try:
+        sample = None if path.is_file() else SAMPLES.get(str(source))
+        path = path if sample is None else sample.path
+        check_file_size(path.stat().st_size)
+        return path.read_bytes(), path.name, sample
+    except FileNotFoundError:
+        raise InputError(f'There is no such file or sample: "{source}". The samples are {listing(SAMPLES)}.') from None
+    except OSError as error:
+        raise InputError(f'"{source}" cannot be read: {error.strerror}.') from None

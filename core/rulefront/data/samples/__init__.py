@@ -1,0 +1,74 @@
+"""Public tables that ship with the package. README.md gives their source and licence."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+_SOURCE = "UCI Machine Learning Repository, CC BY 4.0"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`categorical` names the columns whose categories are written as numbers."""
+
+    name: str
+    title: str
+    description: str
+    target: str
+    categorical: tuple[str, ...]
+    rows: int
+    credit: str
+
+    @property
+    def path(self) -> Path:
+        return Path(__file__).with_name(f"{self.name}.csv")
+
+
+SAMPLES: dict[str, Sample] = {
+    sample.name: sample
+    for sample in (
+        Sample(
+            name="german",
+            title="German credit",
+            description="Is a loan applicant a good or a bad credit risk?",
+            target="class",
+            categorical=(),
+            rows=1000,
+            credit=f"Statlog (German Credit Data), {_SOURCE}",
+        ),
+        Sample(
+            name="bank-marketing",
+            title="Bank marketing",
+            description="Will a customer open a term deposit after a sales call? Few do.",
+            target="y",
+            categorical=(),
+            rows=4521,
+            credit=f"Bank Marketing, {_SOURCE}",
+        ),
+        Sample(
+            name="heart",
+            title="Heart disease",
+            description="Does a patient have heart disease, going by 13 clinical findings?",
+            target="class",
+            categorical=(
+                "sex",
+                "chest",
+                "fasting_blood_sugar",
+                "resting_electrocardiographic_results",
+                "exercise_induced_angina",
+                "slope",
+                "thal",
+            ),
+            rows=270,
+            credit=f"Statlog (Heart), {_SOURCE}",
+        ),
+        Sample(
+            name="zoo",
+            title="Zoo animals",
+            description="Which of seven groups does an animal belong to?",
+            target="type",
+            categorical=(),
+            rows=101,
+            credit=f"Zoo, {_SOURCE}",
+        ),
+    )
+}

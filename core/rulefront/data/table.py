@@ -1,0 +1,211 @@
+"""A typed, labelled table: what training starts from."""
+
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self, TypeAlias, get_args
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rulefront.data.labels import as_text, plain
+from rulefront.data.limits import check_shape
+from rulefront.data.spellings import find_name
+from rulefront.data.target import check_classes, refuse_measurement
+from rulefront.errors import InputError, listing, unknown_name
+
+ColumnKind: TypeAlias = Literal["numeric", "categorical", "identifier", "date", "ignored"]
+
+FEATURE_KINDS = ("numeric", "categorical")
+_FORMAT_VERSION = 1
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`frame` holds the labelled rows of every column, in file order. The target's kind is categorical."""
+
+    name: str
+    frame: pd.DataFrame
+    target: str
+    kinds: Mapping[str, ColumnKind]
+    notices: tuple[str, ...] = ()
+
+    @property
+    def X(self) -> pd.DataFrame:
+        return self.frame[[name for name, kind in self.kinds.items() if kind in FEATURE_KINDS and name != self.target]]
+
+    @property
+    def y(self) -> pd.Series:
+        return self.frame[self.target]
+
+    @classmethod
+    def checked(
+        cls,
+        name: str,
+        columns: Mapping[str, pd.Series],
+        target: str,
+        kinds: Mapping[str, ColumnKind],
+        notices: Iterable[str],
+    ) -> Self:
+        """The labelled rows of typed columns, unless nothing could be trained on them."""
+        kinds = {**kinds, target: "categorical"}
+        notices = (*notices, *check_classes(target, columns[target]), *left_out_notices(kinds))
+        table = cls(name, labelled_rows(pd.DataFrame(columns, copy=False), target), target, kinds, notices)
+        if not any(values.notna().any() for _, values in table.X.items()):
+            others = [column for column in kinds if column != target]
+            cause = f"each other one is empty, ignored, an identifier or a date ({listing(others)})"
+            raise InputError(
+                f'There is no usable column besides the target "{target}": {cause if others else "it is the only one"}.'
+            )
+        return table
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        target: str | None = None,
+        *,
+        name: str = "table",
+        categorical: Iterable[str] = (),
+        ignore: Iterable[str] = (),
+    ) -> Self:
+        """The frame's dtypes decide the kinds, and its labels stay as they are."""
+        if 0 in frame.shape:
+            raise InputError("The table is empty.")
+        check_shape(*frame.shape)
+        frame = frame.reset_index(drop=True).set_axis([str(column) for column in frame.columns.tolist()], axis=1)
+        if frame.columns.has_duplicates:
+            raise InputError(f"Column names must differ: {listing(frame.columns[frame.columns.duplicated()])} repeats.")
+        target, overrides = resolve_choices(list(frame), target, kind_overrides(categorical, ignore))
+        columns, kinds, notices = {}, {}, []
+        for column, values in frame.items():
+            kind = _kind_of(values)
+            kinds[column] = overrides.get(column, kind)
+            if column == target:
+                if kind == "numeric":
+                    refuse_measurement(target, values)
+                columns[column] = _as_labels(values)
+            elif "categorical" in (kind, kinds[column]):
+                columns[column] = _as_categories(values)
+            elif kind == "numeric":
+                numbers = values.to_numpy(dtype=float, na_value=np.nan)
+                infinite = np.isinf(numbers)
+                columns[column] = pd.Series(np.where(infinite, np.nan, numbers))
+                if infinite.any():
+                    notices.append(f'"{column}" has infinite values, counted as missing.')
+            else:
+                columns[column] = values
+        return cls.checked(name, columns, target, kinds, notices)
+
+    def to_bytes(self) -> bytes:
+        # Parquet gives back only categories of text, and only those that occur, so it is handed their codes.
+        coded = {name: values.cat for name, values in self.frame.items() if values.dtype == "category"}
+        frame = self.frame.copy(deep=False)
+        for name, column in coded.items():
+            frame[name] = column.codes
+        facts = {
+            "version": _FORMAT_VERSION,
+            "name": self.name,
+            "target": self.target,
+            "kinds": dict(self.kinds),
+            "notices": self.notices,
+            "categories": {name: column.categories.tolist() for name, column in coded.items()},
+        }
+        stored = pa.Table.from_pandas(frame, preserve_index=False)
+        output = io.BytesIO()
+        pq.write_table(
+            stored.replace_schema_metadata({**stored.schema.metadata, "rulefront": json.dumps(facts)}), output
+        )
+        return output.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        try:
+            stored = pq.ParquetFile(io.BytesIO(content))
+            facts = json.loads(stored.schema_arrow.metadata[b"rulefront"])
+            if facts["version"] > _FORMAT_VERSION:
+                raise InputError(f"The table was stored by a newer version of Rulefront (format {facts['version']}).")
+            frame = stored.read().to_pandas()
+            for name, values in facts["categories"].items():
+                frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(values, dtype=None if values else "str"))
+            return cls(facts["name"], frame, facts["target"], facts["kinds"], tuple(facts["notices"]))
+        except InputError:
+            raise
+        except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
+            raise InputError("The stored table is damaged.") from None
+
+
+def kind_overrides(categorical: Iterable[str], ignore: Iterable[str]) -> dict[str, ColumnKind]:
+    overrides: dict[str, ColumnKind] = dict.fromkeys(categorical, "categorical")
+    return overrides | dict.fromkeys(ignore, "ignored")
+
+
+def resolve_choices(
+    names: Sequence[str], target: str | None, kinds: Mapping[str, ColumnKind]
+) -> tuple[str, dict[str, ColumnKind]]:
+    """The target and the overrides under the columns' own names. The default is the last column not ignored."""
+    overrides = {find_name(str(name), names): kind for name, kind in kinds.items()}
+    for kind in overrides.values():
+        if kind not in get_args(ColumnKind):
+            raise InputError(unknown_name("column kind", kind, get_args(ColumnKind)))
+    if target is None:
+        target = next((name for name in reversed(names) if overrides.get(name) != "ignored"), names[-1])
+    target = find_name(str(target), names)
+    if overrides.get(target) == "ignored":
+        raise InputError(f'"{target}" is the target, so it cannot be ignored.')
+    return target, overrides
+
+
+def left_out_notices(kinds: Mapping[str, ColumnKind]) -> list[str]:
+    reasons = {"identifier": "Identifiers are left out of the rules", "date": "Dates are left out of the rules"}
+    named = {reason: [name for name in kinds if kinds[name] == kind] for kind, reason in reasons.items()}
+    return [f"{reason}: {listing(names, 20)}." for reason, names in named.items() if names]
+
+
+def labelled_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:
+    labelled = frame[target].notna()
+    if labelled.all():
+        return frame
+    frame = frame[labelled].reset_index(drop=True)
+    for name in frame.select_dtypes("category"):
+        frame[name] = frame[name].cat.remove_unused_categories()
+    return frame
+
+
+def categories(codes: np.ndarray, texts: Sequence[str | None]) -> pd.Series:
+    """Row i holds `texts[codes[i]]`. None and the code -1 are missing."""
+    recoded, values = pd.Index([*texts, None], dtype="str").factorize(sort=True)
+    return pd.Series(pd.Categorical.from_codes(recoded[codes], values, validate=False))
+
+
+def _kind_of(values: pd.Series) -> ColumnKind:
+    if values.dtype.kind in "iuf" or (values.dtype == object and pd.api.types.infer_dtype(values) in _NUMBERS):
+        return "numeric"
+    return "date" if values.dtype.kind in "mM" else "categorical"
+
+
+def _as_categories(values: pd.Series) -> pd.Series:
+    if values.dtype.kind == "b":
+        return values
+    try:
+        codes, found = values.factorize()
+    except TypeError:
+        raise InputError(f'"{values.name}" holds lists or other collections, not single values.') from None
+    distinct = found.tolist()
+    if distinct and all(isinstance(value, bool | np.bool_) for value in distinct):
+        return values.astype(object).astype("boolean")
+    return categories(codes, [as_text(value) for value in distinct])
+
+
+def _as_labels(values: pd.Series) -> pd.Series:
+    if values.dtype.kind in "iufb":
+        return values
+    codes, found = values.factorize()
+    labels = [plain(label) for label in found]
+    if all(isinstance(label, str) for label in labels):
+        return categories(codes, [str(label) for label in labels])
+    return pd.Series(pd.Categorical.from_codes(codes, labels))

@@ -1,0 +1,46 @@
+"""The public datasets and the awkward files of the reference folder."""
+
+import json
+
+import pytest
+
+from benchmarks.reference import SHARED
+from rulefront.data.reading import read_table
+from rulefront.data.summary import summarize
+from rulefront.errors import InputError
+
+
+def cases(index):
+    path = SHARED / index
+    return list(json.loads(path.read_text(encoding="utf-8")).items()) if path.exists() else []
+
+
+def says(text, groups):
+    return all(any(phrase.lower() in text.lower() for phrase in group) for group in groups)
+
+
+@pytest.mark.parametrize(("name", "facts"), cases("data/datasets.json"))
+def test_public_datasets_keep_every_row_and_column(shared, name, facts):
+    table = read_table(shared / "data" / f"{name}.csv")
+    assert (table.target, len(table.frame)) == (facts["target"], facts["rows"])
+    assert set(table.kinds.values()) <= {"numeric", "categorical"}
+    assert {column for column in table.X if table.kinds[column] == "categorical"} <= set(facts["categorical"])
+    assert [notice for notice in table.notices if "too few rows" not in notice] == []
+
+
+@pytest.mark.parametrize(("name", "expected"), cases("inputs/expected.json"))
+def test_awkward_files(shared, name, expected):
+    path, target = shared / "inputs" / name, None if expected["target"] == -1 else expected["target"]
+    if expected["outcome"] == "refuse":
+        with pytest.raises(InputError) as refusal:
+            read_table(path, target)
+        assert says(str(refusal.value), expected["message"])
+        return
+    table = read_table(path, target)
+    found = summarize(table).to_data()
+    assert (found["rows"], found["classes"]) == (expected["rows"], expected["classes"])
+    assert says(" ".join(found["notices"]), expected.get("notice", []))
+    for column, wanted in zip(found["columns"], expected["columns"], strict=True):
+        if column["kind"] == "numeric":
+            column["sum"] = pytest.approx(table.frame[column["name"]].sum(), abs=1e-6)
+        assert {key: column[key] for key in wanted} == wanted | {"name": wanted["name"] or column["name"]}
