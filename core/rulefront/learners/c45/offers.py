@@ -1,0 +1,187 @@
+"""The test that each column offers at a node. Gains go by class weights, and size limits by plain rows."""
+
+import math
+
+import numpy as np
+
+from rulefront.learners.c45.tree import EPSILON
+from rulefront.learners.kernels import kernel
+
+# An offer is a line of these three. The gain is NaN if there is no valid test, and the middle for a category.
+GAIN, RATIO, MIDDLE = range(3)
+
+_LEAST_STEP = 1e-5
+_ENOUGH_PER_SIDE = 25.0
+
+
+@kernel
+def _phi(weight: float) -> float:
+    return weight * math.log2(weight) if weight >= EPSILON else 0.0
+
+
+@kernel
+def _total(counts: np.ndarray, weights: np.ndarray) -> float:
+    total = 0.0
+    for label in range(len(weights)):
+        total += counts[label] * weights[label]
+    return total
+
+
+@kernel
+def _bits(counts: np.ndarray, weights: np.ndarray) -> float:
+    bits = _phi(_total(counts, weights))
+    for label in range(len(weights)):
+        bits -= _phi(counts[label] * weights[label])
+    return bits
+
+
+@kernel
+def _gain(saved_bits: float, known: float, total: float) -> float:
+    return saved_bits / total if abs(saved_bits) * known / total >= EPSILON else 0.0
+
+
+@kernel
+def _ratio(gain: float, branch_phis: float, known: float, total: float) -> float:
+    split_bits = _phi(total) - branch_phis - _phi(total - known)
+    return gain * total / split_bits if abs(split_bits) >= EPSILON else 0.0
+
+
+@kernel
+def _least_side(size: float, classes: int, min_leaf: float) -> float:
+    """Weka's rule, by which a large node asks for 25 rows a side even if `min_leaf` is more."""
+    tenth = 0.1 * size / classes
+    if tenth - min_leaf < EPSILON:
+        return min_leaf
+    return _ENOUGH_PER_SIDE if tenth - _ENOUGH_PER_SIDE > EPSILON else tenth
+
+
+@kernel
+def _best_cut(
+    cells: np.ndarray,
+    ordered: np.ndarray,
+    presence: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    counts: np.ndarray,
+    size: float,
+    total: float,
+    least: float,
+) -> tuple[float, float, float]:
+    """`ordered`, `counts` and `size` are of the rows with a value; `total` is the weight of the whole node."""
+    known, bits = _total(counts, weights), _bits(counts, weights)
+    # By class: the rows left of the cut, and the phis of both sides, NaN once a row has crossed since.
+    left, phis = np.zeros(len(weights)), np.zeros(len(weights))
+    for label in range(len(weights)):
+        phis[label] = np.nan
+    left_size = left_weight = best_gain = best_weight = middle = 0.0
+    cuts, previous = 0, np.inf
+    for row in ordered:
+        fraction = presence[row]
+        if fraction == 0:
+            continue
+        value = cells[row]
+        if previous + _LEAST_STEP < value and least - left_size < EPSILON:
+            if least - (size - left_size) >= EPSILON:
+                break
+            cuts += 1
+            saved = bits - _phi(left_weight) - _phi(known - left_weight)
+            for label in range(len(weights)):
+                if np.isnan(phis[label]):
+                    weight = weights[label]
+                    phis[label] = _phi(left[label] * weight) + _phi((counts[label] - left[label]) * weight)
+                saved += phis[label]
+            gain = _gain(saved, known, total)
+            if gain - best_gain > EPSILON:
+                best_gain, best_weight, middle = gain, left_weight, previous / 2 + value / 2
+                if middle == value:  # Neighbouring floats have nothing between them.
+                    middle = previous
+        label = y[row]
+        left[label] += fraction
+        phis[label] = np.nan
+        left_size += fraction
+        left_weight += fraction * weights[label]
+        previous = value
+    gain = best_gain - math.log2(max(cuts, 1)) / total
+    if gain < EPSILON:
+        return np.nan, 0.0, np.nan
+    return gain, _ratio(gain, _phi(best_weight) + _phi(known - best_weight), known, total), middle
+
+
+@kernel
+def offer_numbers(
+    offers: np.ndarray,
+    matrix: np.ndarray,
+    numeric: np.ndarray,
+    order: np.ndarray,
+    presence: np.ndarray,
+    row_count: int,
+    y: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+    min_leaf: float,
+    floor: float,
+) -> None:
+    """`presence` has the fraction of every row that is at the node. No side may get less than `floor`."""
+    counts = np.zeros(len(weights))
+    for line in range(len(numeric)):
+        column, total, size = numeric[line], 0.0, 0.0
+        for label in range(len(weights)):
+            counts[label] = totals[label] / weights[label]
+            total += totals[label]
+        end, known_rows = order.shape[1], row_count
+        while end > 0 and np.isnan(matrix[column, order[line, end - 1]]):
+            end -= 1
+            row = order[line, end]
+            counts[y[row]] -= presence[row]
+            known_rows -= presence[row] > 0
+        for count in counts:
+            size += count
+        least = max(_least_side(size, len(weights), min_leaf), floor)
+        offers[column, GAIN] = np.nan
+        if 2 * least - known_rows <= EPSILON:
+            cut = _best_cut(matrix[column], order[line, :end], presence, y, weights, counts, size, total, least)
+            offers[column, GAIN], offers[column, RATIO], offers[column, MIDDLE] = cut
+
+
+@kernel
+def offer_categories(
+    offers: np.ndarray,
+    matrix: np.ndarray,
+    arities: np.ndarray,
+    rows: np.ndarray,
+    fractions: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    total: float,
+    min_leaf: float,
+    table: np.ndarray,
+) -> None:
+    """`table` is zeroed room for each value's rows by class and, last, in all. Only values met cost time."""
+    classes = len(weights)
+    met = np.empty(len(rows), np.int64)
+    for column in range(len(arities)):
+        if arities[column] == 0:
+            continue
+        values = 0
+        for index in range(len(rows)):
+            cell = matrix[column, rows[index]]
+            if not np.isnan(cell):
+                value = int(cell)
+                met[values] = value
+                values += table[value, classes] == 0
+                table[value, y[rows[index]]] += fractions[index]
+                table[value, classes] += fractions[index]
+        counts = np.zeros(classes)
+        large_branches, branch_bits, branch_phis = 0, 0.0, 0.0
+        for value in met[:values]:
+            large_branches += min_leaf - table[value, classes] < EPSILON
+            branch_bits += _bits(table[value], weights)
+            branch_phis += _phi(_total(table[value], weights))
+            table[value, classes] = 0
+            for label in range(classes):
+                counts[label] += table[value, label]
+                table[value, label] = 0
+        known = _total(counts, weights)
+        gain = _gain(_bits(counts, weights) - branch_bits, known, total)
+        offers[column, GAIN] = gain if large_branches >= 2 else np.nan
+        offers[column, RATIO], offers[column, MIDDLE] = _ratio(gain, branch_phis, known, total), np.nan

@@ -1,0 +1,161 @@
+"""The rows that a tree is built on: sorted once, and divided among branches with gaps shared out."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.learners.c45.thresholds import Scale
+from rulefront.learners.c45.tree import EPSILON, Node, Question
+from rulefront.learners.kernels import kernel
+
+
+class Part(NamedTuple):
+    """The rows at a node, and how much of each: less than 1 below a test of a value that the row lacks."""
+
+    rows: np.ndarray
+    fractions: np.ndarray
+
+
+class Division(NamedTuple):
+    """A part divided by a question. `rows` are grouped by branch from `starts` on, those with a gap last."""
+
+    rows: np.ndarray
+    fractions: np.ndarray
+    starts: np.ndarray
+    shares: np.ndarray
+    sizes: np.ndarray
+    totals: np.ndarray
+
+    def leaves(self) -> dict[int, Node]:
+        """A leaf for each branch that is not empty."""
+        sizes = self.sizes.tolist()
+        return {branch: Node(size, self.totals[branch]) for branch, size in enumerate(sizes) if size >= EPSILON}
+
+    def part(self, branch: int) -> Part:
+        own, gaps = slice(self.starts[branch], self.starts[branch + 1]), self.starts[-2]
+        if gaps == len(self.rows) or self.shares[branch] == 0:
+            return Part(self.rows[own], self.fractions[own])
+        return Part(
+            np.concatenate((self.rows[own], self.rows[gaps:])),
+            np.concatenate((self.fractions[own], self.fractions[gaps:] * self.shares[branch])),
+        )
+
+
+class Sample:
+    """`arities` has each column's number of categories, or 0 for numbers. `y` indexes `class_weights`.
+
+    `unseen` has, by column, categories that these rows lack but that the rules must cover.
+    An order has a line for each numeric column, listing rows by rising value with the gaps last. That of
+    a node may list other rows besides the node's own.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        y: np.ndarray,
+        class_weights: np.ndarray,
+        unseen: Mapping[str, Collection[str]] | None = None,
+    ) -> None:
+        self.unseen = unseen or {}
+        self.columns = features.columns
+        self.matrix = np.require(features.matrix, float, ["C", "W"])
+        self.y = y.astype(np.int32)
+        self.class_weights = class_weights.astype(float)
+        self.arities = np.array([len(column.values or ()) for column in self.columns], dtype=np.intp)
+        self.numeric = np.flatnonzero(self.arities == 0)
+        self.everyone = Part(np.arange(len(y)), np.ones(len(y)))
+        self.root = Node(len(y), np.bincount(y, minlength=len(class_weights)) * self.class_weights)
+        self.order = np.empty((len(self.numeric), len(y)), dtype=np.int32)
+        for line, column in enumerate(self.numeric):
+            self.order[line] = self.matrix[column].argsort()
+        self._scales: dict[int, Scale] = {}
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def scale(self, column: int) -> Scale:
+        if column not in self._scales:
+            self._scales[column] = Scale(self.matrix[column], self.order[self.numeric.searchsorted(column)])
+        return self._scales[column]
+
+    def branches(self, question: Question) -> int:
+        return int(self.arities[question.column]) or 2
+
+    def route(self, question: Question, rows: np.ndarray) -> np.ndarray:
+        """The branch of each row. A gap gets the number after the last branch."""
+        return _route(self.matrix[question.column], rows, question.threshold, self.branches(question))
+
+    def divide(self, question: Question, part: Part) -> Division:
+        routes = self.route(question, part.rows)
+        return Division(*_divide(routes, self.branches(question), *part, self.y, self.class_weights))
+
+    def narrow(self, order: np.ndarray, rows: np.ndarray, presence: np.ndarray) -> np.ndarray:
+        """An order for `rows`, given one for more rows. `presence` is positive for exactly these."""
+        if len(rows) > 0.75 * order.shape[1]:
+            # Skipping a few strangers is cheaper than a copy, and a deep tree holds few copies at a time.
+            return order
+        if len(rows) * 32 < order.shape[1]:
+            return rows.astype(np.int32)[self.matrix[self.numeric[:, None], rows].argsort(axis=1)].copy(order="C")
+        return _filter(order, presence, len(rows))
+
+
+@kernel
+def _route(cells: np.ndarray, rows: np.ndarray, threshold: float, branches: int) -> np.ndarray:
+    routes = np.empty(len(rows), np.int64)
+    for index in range(len(rows)):
+        value = cells[rows[index]]
+        if np.isnan(value):
+            routes[index] = branches
+        elif np.isnan(threshold):
+            routes[index] = int(value)
+        else:
+            routes[index] = value - threshold >= EPSILON
+    return routes
+
+
+@kernel
+def _divide(
+    routes: np.ndarray, branches: int, rows: np.ndarray, fractions: np.ndarray, y: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    # A counting sort. The counts sit two places up, so that placing the rows leaves each group's start behind.
+    starts = np.zeros(branches + 3, np.int64)
+    sizes, totals = np.zeros(branches + 1), np.zeros((branches + 1, len(weights)))
+    for index in range(len(rows)):
+        branch, label = routes[index], y[rows[index]]
+        starts[branch + 2] += 1
+        sizes[branch] += fractions[index]
+        totals[branch, label] += fractions[index] * weights[label]
+    known = 0.0
+    for branch in range(branches):
+        starts[branch + 2] += starts[branch + 1]
+        known += sizes[branch]
+    grouped_rows, grouped_fractions = np.empty(len(rows), np.int64), np.empty(len(rows))
+    for index in range(len(rows)):
+        place = starts[routes[index] + 1]
+        grouped_rows[place], grouped_fractions[place] = rows[index], fractions[index]
+        starts[routes[index] + 1] += 1
+    shares = np.zeros(branches)
+    for branch in range(branches):
+        share = sizes[branch] / known if known >= EPSILON else 1 / branches
+        if share > EPSILON:
+            shares[branch] = share
+            sizes[branch] += share * sizes[branches]
+            for label in range(len(weights)):
+                totals[branch, label] += share * totals[branches, label]
+    return grouped_rows, grouped_fractions, starts[:-1], shares, sizes[:-1], totals[:-1]
+
+
+@kernel
+def _filter(order: np.ndarray, presence: np.ndarray, count: int) -> np.ndarray:
+    kept = np.empty((len(order), count), np.int32)
+    for line in range(len(order)):
+        place = 0
+        for index in range(order.shape[1]):
+            if place == count:
+                break
+            # Writing every row and stepping past the wanted ones avoids an unpredictable branch.
+            kept[line, place] = order[line, index]
+            place += presence[order[line, index]] > 0
+    return kept
