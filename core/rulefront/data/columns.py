@@ -91,8 +91,10 @@ class FileColumn:
             notices.append(f'"{self.name}" has {cells}, counted as missing.')
         if numbers.units:
             notices.append(f'"{self.name}" was read as numbers, without {listing(numbers.units)}.')
+        mark = "point" if numbers.decimal == "." else "comma"
+        if numbers.decimal != self.decimal and self.cells.stored is None:
+            notices.append(f'Unlike the rest of the file, "{self.name}" was read with a decimal {mark}.')
         if numbers.ambiguous is not None and self.decimal_basis == "guessed":
-            mark = "point" if self.decimal == "." else "comma"
             notices.append(
                 f'"{numbers.ambiguous}" in "{self.name}" can be read in two ways. A decimal {mark} was assumed.'
             )

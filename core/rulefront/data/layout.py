@@ -14,7 +14,7 @@ from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 
 _FIGURE = re.compile(r"\W*\d[\d\W]*(?:[eT][\d\W]+)?(?: ?[^\W\d]{1,3})?")
-_NO_FIGURE = re.compile(GAPS_AMONG_NUMBERS + r"|^[-+]?inf$")
+_NO_FIGURE = re.compile(GAPS_AMONG_NUMBERS + r"|^([-+]?inf|none|unknown|missing)$")
 _TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|sum(me|a)?|gesamt|average|mean)\b")
 _MOST_ROWS_AROUND = 30
 
@@ -65,6 +65,11 @@ class _Pattern:
             return False
         return like > unlike and (unlike == 0 or verdicts["repeat"] > 0)
 
+    def is_heading(self, row: list[str]) -> bool:
+        """Words stand where figures belong, and nothing is like its column."""
+        verdicts = self.judge(row)
+        return verdicts["word"] > 0 and verdicts["figure"] + verdicts["repeat"] == 0
+
     def merit_as_header(self, row: list[str]) -> float:
         verdicts = self.judge(row)
         # A column of row numbers often has no name, so a blank first cell counts as one.
@@ -82,7 +87,8 @@ def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = 
     if not places:
         raise InputError("The sheet is empty." if grid.sheets else "The file is empty.")
     columns = [grid.columns[place] for place in places]
-    rows = np.flatnonzero(~np.logical_and.reduce(blank))
+    empty = np.logical_and.reduce(blank)
+    rows = np.flatnonzero(~empty)
     early = _texts(columns, rows[:EARLY_ROWS])
     pattern = _Pattern(early)
     if header_row is None:
@@ -96,6 +102,8 @@ def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = 
         names = _texts(columns, np.array([header_row - 1]))[0]
         if above := int((rows < header_row - 1).sum()):
             notices.append(f"Skipped {counted(above, 'row')} above the header, which is row {header_row}.")
+        if 2 * pattern.judge(names)["figure"] > len(names):
+            notices.append(f"Row {header_row} was taken as the header, though most of its cells are numbers.")
         rows = _without_subheaders(rows[rows >= header_row], columns, names, pattern, notices)
     else:
         names = [""] * len(columns)
@@ -103,6 +111,13 @@ def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = 
     rows = _without_footer(rows, columns, pattern, notices)
     if len(rows) == 0:
         raise InputError("The file has a header but no data rows.")
+    # Where every column is asked for, a row of gaps is a case to decide, not spacing.
+    if expected and set(map(fold, names)) <= set(map(fold, expected)):
+        written = np.arange(len(empty)) < rows[-1]
+        written[: len(grid.fields)] = np.array(grid.fields[: len(empty)]) >= len(names)
+        rows = np.union1d(rows, header_row + np.flatnonzero((empty & written)[header_row:]))
+    elif expected and (spacing := int(empty[rows[0] : rows[-1]].sum())):
+        notices.append(f"Skipped {counted(spacing, 'empty row')} among the data.")
     columns = [cells.take(rows) for cells in columns]
     if 0 < header_row <= len(grid.fields) and places[-1] >= grid.fields[header_row - 1]:
         names = _names_for_longer_rows(names, columns, rows, places, grid.fields[header_row - 1])
@@ -121,8 +136,13 @@ def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection
         hits = [len(wanted.intersection(map(fold, row))) for row in top]
         if 2 * max(hits) > len(wanted):
             return hits.index(max(hits))
-    above = top[: next((index for index, row in enumerate(top) if pattern.is_data(row)), len(top))]
-    merits = [pattern.merit_as_header(row) for row in above]
+    start = next((index for index, row in enumerate(top) if pattern.is_data(row)), len(top))
+    # A line such as "Exported, 2024-03-01" passes for data until a wider heading follows it.
+    filled = [sum(map(bool, row)) for row in top]
+    for index in range(start + 1, len(top)):
+        if filled[index] > max(filled[:index]) and pattern.is_heading(top[index]):
+            start = index + 1
+    merits = [pattern.merit_as_header(row) for row in top[:start]]
     return merits.index(max(merits)) if merits else None
 
 
@@ -136,8 +156,8 @@ def _without_subheaders(
         rows = rows[~copies]
     if len(rows) > 1:
         first = _texts(columns, rows[:1])[0]
-        verdicts = pattern.judge(first)
-        if verdicts["word"] and not verdicts["figure"] and not verdicts["repeat"]:
+        over_text = any(text and not figures for text, figures in zip(first, pattern.figures, strict=True))
+        if pattern.is_heading(first) and (pattern.judge(first)["word"] > 1 or not over_text):
             notices.append(f"Skipped row {rows[0] + 1}, which holds units or notes: {listing(filter(None, first))}.")
             return rows[1:]
     return rows

@@ -15,7 +15,7 @@ _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF"
 _DRESSED = (
     rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|) ?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
-    r" ?(?P<after>%|\p{Sc}|°?\pL{1,8}(?:/\pL+)?\d?|°|)(?P<close>\)?)$"
+    r" ?(?P<after>%|\p{Sc}|[°µμ]?[A-Za-z]{1,8}(?:/[A-Za-z]+)?[23]?|°|)(?P<close>\)?)$"
 )
 _WRITTEN_WITH = {
     # Groups of two digits are Indian: 1,23,456.
@@ -23,14 +23,15 @@ _WRITTEN_WITH = {
     ",": rf"^(\d*|[1-9]\d{{0,2}}([.' ]\d{{3}})+)(,\d+)?{_EXPONENT}$",
 }
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-_PROBE = 500
+_PROBE = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """For each distinct text its value, or NaN; the units met; and a text whose reading rests on a guess."""
+    """For each distinct text its value, or NaN; the mark used; the units met; and a text that reads two ways."""
 
     values: np.ndarray
+    decimal: str
     units: tuple[str, ...] = ()
     ambiguous: str | None = None
 
@@ -53,15 +54,19 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
     values = np.full(len(texts), np.nan)
     values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
 
-    others = np.flatnonzero(~plain & matching(texts, r"\pN"))
+    others = np.flatnonzero(~plain & matching(texts, r"[0-9\x{ff10}-\x{ff19}]"))
     units: tuple[str, ...] = ()
     if len(others):
         parts = _undress(texts.take(others))
         values[others] = _signs(parts) * _magnitudes(parts["digits"], decimal)
+        # A word after a few of the numbers, as in 950 and 1.2k, changes their meaning.
+        worded = others[matching(parts["after"], "[A-Za-z]") & ~np.isnan(values[others])]
+        if 2 * len(worded) <= np.count_nonzero(~np.isnan(values)):
+            values[worded] = np.nan
         found = pc.binary_join_element_wise(parts["before"], parts["after"], pa.scalar("", texts.type))
         units = tuple(filter(None, found.filter(~np.isnan(values[others])).unique().to_pylist()))
     unsure = [] if evident else texts.filter(matching(texts, r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"))[:1].to_pylist()
-    return Numbers(values, units, unsure[0] if unsure else None)
+    return Numbers(values, decimal, units, unsure[0] if unsure else None)
 
 
 def _undress(texts: pa.Array) -> dict[str, pa.Array]:
@@ -94,7 +99,7 @@ def _magnitudes(digits: pa.Array, decimal: str) -> np.ndarray:
 
 
 def _evident_mark(texts: pa.Array) -> str | None:
-    marked = texts.filter(matching(texts, r"\d[.,]\d"))[:_PROBE]
+    marked = texts[:_PROBE].filter(matching(texts[:_PROBE], r"\d[.,]\d"))
     if len(marked) == 0:
         return None
     digits = _undress(marked)["digits"]

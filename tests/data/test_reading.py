@@ -1,0 +1,270 @@
+import datetime
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rulefront.data import limits
+from rulefront.data.reading import ReadOptions, load_sheet, read_for_scoring, read_table
+from rulefront.data.samples import SAMPLES
+from rulefront.errors import InputError
+
+HEADER = "age,score,city,class"
+ROWS = [f"{20 + 7 * i % 41},{i * 1.25},{('Köln', 'Bern', 'Graz')[i % 3]},{('no', 'yes')[i % 2]}" for i in range(24)]
+
+
+def csv(*lines):
+    return "\n".join(lines).encode()
+
+
+PLAIN = csv(HEADER, *ROWS)
+
+
+def workbook(**sheets):
+    output = io.BytesIO()
+    with pd.ExcelWriter(output) as writer:
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, index=False)
+    return output.getvalue()
+
+
+def column(texts, name="x", **options):
+    """The kind, the values and the notices of one column."""
+    content = csv(f"{name}\tclass", *(f"{text}\t{'ab'[i % 2]}" for i, text in enumerate(texts)))
+    sheet = load_sheet(content, options=ReadOptions(separator="\t", header_row=1, **options))
+    values = [None if pd.isna(value) else value for value in sheet.frame[name]]
+    return sheet.kinds[name], values, " ".join(sheet.notices)
+
+
+@pytest.mark.parametrize(
+    ("content", "notice"),
+    [
+        (PLAIN.replace(b"\n", b"\r"), ""),
+        (PLAIN.replace(b",", b";").replace(b".", b","), ""),
+        (PLAIN.replace(b",", b" | "), ""),
+        (PLAIN.replace(b"\n", b",\n"), ""),
+        (csv(HEADER, *(row + "," for row in ROWS)), ""),
+        (PLAIN.decode().encode("utf-16"), ""),
+        (PLAIN.decode().replace("ö", "o\u0308", 1).encode(), ""),
+        (PLAIN.decode().encode("cp1252"), "encoding"),
+        (csv("Survey, spring 2024", "", HEADER, *ROWS), "above the header, which is row 3"),
+        (csv("2024,1.5", HEADER, *ROWS), "above the header"),
+        (csv("Person,,Place,", HEADER, *ROWS), "above the header"),
+        (csv(HEADER, "years,points,,", *ROWS), "units"),
+        (csv(HEADER, *ROWS[:9], HEADER, *ROWS[9:]), "repeated"),
+        (csv(HEADER, *ROWS, "Total,345,,", "", "Source: a survey"), "totals"),
+        (PLAIN.replace(b"Bern", b"BERN", 1), '"BERN" as "Bern"'),
+    ],
+)
+def test_ways_to_save_one_table(content, notice):
+    table = read_table(content, name="survey.csv")
+    pd.testing.assert_frame_equal(table.X, pd.read_csv(io.BytesIO(PLAIN)).iloc[:, :3].astype(table.X.dtypes))
+    assert table.y.tolist() == ["no", "yes"] * 12
+    assert notice in " ".join(table.notices) if notice else table.notices == ()
+
+
+@pytest.mark.parametrize("header", ["2019,2020,city,class", "0,1,2,3", ",score,city,class"])
+def test_headers_that_resemble_data(header):
+    sheet = load_sheet(csv(header, *ROWS))
+    assert (len(sheet.frame), sheet.assumed.header_row) == (24, 1)
+
+
+def test_text_only_file_with_and_without_header():
+    rows = [row.split(",", 2)[2] for row in ROWS]
+    assert list(load_sheet(csv("city,class", *rows)).frame) == ["city", "class"]
+    assert load_sheet(csv(*rows)).frame.shape == (24, 2)
+
+
+def test_options_override_what_is_assumed():
+    content = "a:b\n1.234:Москва\n2.500:Тверь".encode("cp1251")
+    options = ReadOptions(encoding="cp1251", separator=":", header_row=1, decimal=",")
+    sheet = load_sheet(content, options=options)
+    assert sheet.frame.to_dict("list") == {"a": [1234, 2500], "b": ["Москва", "Тверь"]}
+    assert sheet.assumed == options
+    assert len(load_sheet(PLAIN, options=ReadOptions(header_row=0)).frame) == 25
+
+
+@pytest.mark.parametrize(
+    ("texts", "numbers"),
+    [
+        (["1,234.5", "1,23,456", "-.5", "1e3"], [1234.5, 123456, -0.5, 1000]),
+        (["1.234", "2,5", "1\u00a0000,25"], [1234, 2.5, 1000.25]),
+        (["($1,200.50)", "-$3", "$-4", "$ 5"], [-1200.5, -3, -4, 5]),
+        (["\u22122", "1'000", "\uff11\uff12"], [-2, 1000, 12]),
+        (["1", "n/a", "-", "#DIV/0!", "inf"], [1, None, None, None, None]),
+        (["0.0000011", "0.30000000000000004"], [0.0000011, 0.1 + 0.2]),
+        ([f"{3 * i} kg" for i in range(12)], [3 * i for i in range(12)]),
+    ],
+)
+def test_number_spellings(texts, numbers):
+    assert column(texts)[:2] == ("numeric", numbers)
+
+
+def test_doubtful_numbers_are_reported():
+    assert "two ways" in column(["1.234", "2.500"])[2]
+    assert "two ways" not in column(["1.234", "0.500"])[2]
+    kind, values, notices = column(["1.2k", *range(0, 90, 3)])
+    assert (kind, values[:2]) == ("numeric", [None, 0])
+    assert '"1.2k"' in notices
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["1", "2", "5+"], ["36 months", "60 months"], ["$5", "€5"], ["AA", "Aa", "aa"], ["1.2.10", "1.3.11"], ["+", "-"]],
+)
+def test_categories_stay_as_written(texts):
+    assert column(texts * 6)[:2] == ("categorical", texts * 6)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["2024-02-01", "2024-03-25T14:30:00Z"],
+        ["01/02/2024", "25/03/2024 14:30"],
+        ["2/1/24", "3/25/24 2:30 PM"],
+        ["1 February 2024", "25-Mar-2024 14:30:00"],
+        ["Feb 1, 2024", "March 25, 2024, 2:30pm"],
+    ],
+)
+def test_date_spellings(texts):
+    kind, values, notices = column(texts)
+    assert (kind, values) == ("date", [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-03-25 14:30")])
+    assert "two ways" not in notices
+
+
+def test_dates_that_read_two_ways_are_reported():
+    assert "two ways" in column(["01/02/2024", "03/04/2024"])[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "kind"),
+    [
+        ("case", range(1, 21), "identifier"),
+        ("userId", [i * 37 % 101 for i in range(20)], "identifier"),
+        ("paid", [i * 37 % 101 for i in range(20)], "numeric"),
+        ("income", range(1000, 3000, 100), "numeric"),
+        ("card", [10**18 + 7 * i for i in range(20)], "identifier"),
+    ],
+)
+def test_identifiers(name, texts, kind):
+    assert column(texts, name)[0] == kind
+
+
+def test_kinds_can_be_overridden_and_names_typed_in_any_case():
+    sheet = load_sheet(csv("Zip,Grade,Class,Note", "01067,1.0,a,x", "10115,2.0,b,y", "10115,,b,y"))
+    table = sheet.table(kinds={"zip": "numeric", "GRADE": "categorical", "note": "ignored"})
+    assert table.target == "Class"
+    assert list(table.X) == ["Zip", "Grade"]
+    assert table.X["Zip"].tolist() == [1067, 10115, 10115]
+    assert table.X["Grade"].cat.categories.tolist() == ["1", "2"]
+    assert sheet.table("class").X["Zip"].tolist() == ["01067", "10115", "10115"]
+    with pytest.raises(InputError, match=r'"Note" cannot be numeric.*"x"'):
+        sheet.table("Class", {"Note": "numeric"})
+    with pytest.raises(InputError, match='Did you mean "Grade"'):
+        sheet.table("Class", {"grde": "ignored"})
+
+
+def test_workbook_numbers_are_not_reread_in_the_format_of_its_text():
+    days = [datetime.date(2024, 1, 2), datetime.date(2024, 3, 4)]
+    data = pd.DataFrame({"stored": [1.234, 2.125], "typed": ["1,5", "1.000,25"], "day": days, "class": [True, False]})
+    content = workbook(notes=pd.DataFrame({"About": ["a survey"]}), data=data)
+    sheet = load_sheet(content, name="survey.xlsx")
+    assert (sheet.sheets, sheet.assumed.sheet, sheet.kinds["day"]) == (("notes", "data"), "data", "date")
+    assert sheet.table().X.to_dict("list") == {"stored": [1.234, 2.125], "typed": [1.5, 1000.25]}
+    assert list(load_sheet(content, name="survey.xlsx", options=ReadOptions(sheet="Notes")).frame) == ["About"]
+
+
+def test_parquet_keeps_declared_types():
+    numbers = np.array([0.1, 1.234, np.nan], dtype=np.float32)
+    days = pd.to_datetime(["2024-01-02", None, "2024-03-04"])
+    frame = pd.DataFrame({"x": numbers, "code": ["1", "2", None], "day": days, "class": [2, 7, 2]})
+    table = read_table(frame.to_parquet(), name="t.parquet")
+    assert list(table.kinds.values()) == ["numeric", "categorical", "date", "categorical"]
+    np.testing.assert_array_equal(table.X["x"], numbers.astype(float))
+    assert table.y.tolist() == ["2", "7", "2"]
+
+
+def test_arff_ranges_and_dates():
+    header = ["@relation r", "@attribute n integer [1,10]", '@attribute d date "yyyy-MM-dd"', "@attribute c {a,b}"]
+    table = read_table(csv(*header, "@data", "2.5,2024-01-02,a", "3,?,b"), name="r.arff")
+    assert (table.X["n"].tolist(), table.kinds["d"]) == ([2.5, 3], "date")
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        (b"", "t.csv", "empty"),
+        (b",,\n \n", "t.csv", "empty"),
+        (csv(HEADER), "t.csv", "no data rows"),
+        (csv(HEADER, *ROWS, "30,1.5,Bern, CH,yes"), "t.csv", "Row 26 has more fields"),
+        (csv(HEADER, *ROWS * 10, "30,1.5,Bern, CH,yes"), "t.csv", "line 242"),
+        (csv(HEADER, '30,1.5,"Bern,yes', *ROWS), "t.csv", "cannot be read"),
+        (bytes(range(128)) * 4, "t.csv", "not text"),
+        (PLAIN, "t.xlsx", "Excel workbook"),
+        (b"PAR1....PAR1", "t.parquet", "Parquet"),
+        (PLAIN, "t.arff", "ARFF"),
+        (b"[]", "t.json", "CSV"),
+        (csv("class", "a", "b"), "t.csv", "no usable column"),
+        (csv("x,class", "1,", "2,"), "t.csv", "no row has a label"),
+        (csv("x,class", *(f"1,c{i}" for i in range(101))), "t.csv", "limit is 100 classes"),
+        (csv(",".join(["x"] * 5001), "1"), "t.csv", "5,001 columns"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(content, name, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(content, name=name)
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_UNPACKED_BYTES", "MAX_ROWS", "MAX_CELLS"])
+def test_limits(monkeypatch, limit):
+    content = workbook(data=pd.read_csv(io.BytesIO(PLAIN)))
+    monkeypatch.setattr(limits, limit, 20)
+    with pytest.raises(InputError, match="the limit is"):
+        read_table(content, name="t.xlsx")
+
+
+@pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
+def test_samples(sample):
+    table = read_table(sample.name)
+    assert (table.name, table.target, len(table.frame)) == (sample.name, sample.target, sample.rows)
+    assert all(table.X[name].dtype == "category" for name in sample.categorical)
+
+
+def test_a_file_wins_over_a_sample(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "zoo").write_bytes(PLAIN)
+    assert len(read_table("zoo").frame) == 24
+    with pytest.raises(InputError, match="no such file"):
+        read_table("absent.csv")
+
+
+def test_scoring_takes_kinds_and_spellings_from_training():
+    content = csv("ID,Code,empty,City,Class", "1,7.0,,KÖLN,YES", "2,8,,newyork,Yes", "3,7,,Oslo,")
+    known = {"code": ["7", "8"], "city": ["Köln", "New York"]}
+    arguments = {"numeric": ["id", "empty", "absent"], "categorical": known}
+    frame, _ = read_for_scoring(content, **arguments)
+    assert frame[["id", "code", "city"]].to_dict("list") == {
+        "id": [1, 2, 3],
+        "code": ["7", "8", "7"],
+        "city": ["Köln", "New York", "Oslo"],
+    }
+    assert (frame["empty"].dtype, "absent" in frame) == (float, False)
+    frame, notices = read_for_scoring(content, **arguments, target="class", labels=["no", "yes"])
+    assert frame["class"].tolist() == ["yes", "yes"]
+    assert "1 row with no label" in notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("lines", "ages"),
+    [
+        (["age,city", "30,Bern"], [30]),
+        (["age,city", "old,Bern", "30,Graz", "40,Oslo"], [-1, 30, 40]),
+        (["age,city", "30,Bern", ",", "", "40,", ","], [30, -1, 40, -1]),
+        (["age", "30", '""', "40", "", ""], [30, -1, 40]),
+    ],
+)
+def test_scoring_keeps_every_case(lines, ages):
+    frame, _ = read_for_scoring(csv(*lines), numeric=["age"], categorical={"city": ["Bern"]})
+    assert frame["age"].fillna(-1).tolist() == ages
