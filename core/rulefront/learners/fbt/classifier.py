@@ -32,7 +32,7 @@ class FbtClassifier(Approximator):
             "select_trees": SWITCH,
             "box_budget": Choice((0, 1000)),
             "box_per_row": Choice((True,)),
-            "max_depth": Whole(1, 10),
+            "max_depth": Whole(1, 8),
         },
         paper_space={"select_trees": SWITCH, "max_depth": Whole(1, 10)},
         base="ensemble",

@@ -5,12 +5,17 @@ weight of the (positive, negative) pairs in the wrong order, ties counting half.
 from below in one pass, so that only the few candidates that might still win a step are sorted.
 """
 
+from functools import cache
+
 import numpy as np
 
 from rulefront.learners.fbt.grid import Grid
 from rulefront.learners.kernels import kernel
 
-_MOST_BUCKETS = 2**14
+# A coarse histogram for all candidates, then a fine one for those that it leaves: buckets per row, and
+# whether to look for ties, which are common because rows of different classes reach the same leaves.
+_PASSES = ((0.5, False), (3, True))
+_LEAST_SPAN = 1e-30
 
 
 def select_rounds(grid: Grid, rows: np.ndarray, y: np.ndarray, weights: np.ndarray, min_size: int) -> list[int]:
@@ -21,19 +26,11 @@ def select_rounds(grid: Grid, rows: np.ndarray, y: np.ndarray, weights: np.ndarr
     # A softmax of sums is a normalised product, which spares each candidate its exponentials.
     terms = _exponentials(additions) if softmax else additions
     unused = np.arange(len(additions))
-    scores = np.empty_like(total)
     chosen: list[int] = []
     previous = np.inf
     while len(unused):
         current = _exponentials(total) if softmax else total
-        bounds = _loss_bounds(current, terms, unused, softmax, weights, min(2 * len(rows), _MOST_BUCKETS))
-        best = (np.inf, -1)
-        for bound, candidate in sorted(zip(bounds.tolist(), unused.tolist(), strict=True)):
-            if (bound, candidate) > best:
-                break
-            _combine(current, terms[candidate], softmax, scores)
-            best = min(best, (_loss(scores, weights), candidate))
-        loss, winner = best
+        loss, winner = _best_addition(current, terms, unused, softmax, weights)
         chosen.append(winner)
         if len(chosen) > min_size and loss >= previous:
             break
@@ -41,18 +38,47 @@ def select_rounds(grid: Grid, rows: np.ndarray, y: np.ndarray, weights: np.ndarr
     return chosen
 
 
+def _best_addition(
+    current: np.ndarray, terms: np.ndarray, candidates: np.ndarray, softmax: bool, weights: np.ndarray
+) -> tuple[int, int]:
+    """The least loss, and the earliest candidate that gives it."""
+    scores = np.empty_like(current)
+
+    @cache
+    def judged(candidate: int) -> tuple[int, int]:
+        _combine(current, terms[candidate], softmax, scores)
+        return _loss(scores, weights), candidate
+
+    # Any span gives true bounds. They are tightest over the overlap, which one candidate shows well enough.
+    _combine(current, terms[candidates[0]], softmax, scores)
+    low, high = sorted((scores[0].min(), scores[1:].max()))
+    low, high = low - (high - low) / 4, high + (high - low) / 4
+    for buckets_per_row, count_ties in _PASSES:
+        buckets = int(buckets_per_row * len(weights)) + 1
+        bounds = _loss_bounds(current, terms, candidates, softmax, weights, low, high, buckets, count_ties)
+        best = judged(int(candidates[bounds.argmin()]))
+        candidates, bounds = candidates[bounds <= best[0]], bounds[bounds <= best[0]]
+    for bound, candidate in sorted(zip(bounds.tolist(), candidates.tolist(), strict=True)):
+        if (bound, candidate) > best:
+            break
+        best = min(best, judged(candidate))
+    return best
+
+
 def _scores_by_round(grid: Grid, rows: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The starting scores (classes, rows) and what each round adds to them. A row's own class comes first."""
     forest = grid.forest
-    scores = np.zeros((forest.tree_round.max() + 2, len(rows), forest.classes))
-    scores[0] = forest.base
+    classes = forest.classes
+    scores = np.zeros((forest.tree_round.max() + 2, classes, len(rows)))
+    labels = (y + np.arange(classes)[:, None]) % classes
+    own_first = np.arange(len(rows)) * classes + labels
+    scores[0] = forest.base[labels]
     for tree, tree_round in enumerate(forest.tree_round):
-        scores[tree_round + 1] += forest.value.take(grid.leaves(tree, rows), axis=0)
-    scores = scores[:, np.arange(len(rows)), (y + np.arange(forest.classes)[:, None]) % forest.classes]
-    if forest.classes == 2:
+        scores[tree_round + 1] += forest.value.take(grid.leaves(tree, rows), axis=0).take(own_first)
+    if classes == 2:
         # The lead over the other class ranks as the probability does.
-        scores = scores - scores[:, ::-1]
-    scores = np.ascontiguousarray(scores)
+        scores[:, 0] -= scores[:, 1]
+        scores[:, 1] = -scores[:, 0]
     return scores[0], scores[1:]
 
 
@@ -105,35 +131,40 @@ def _combine(current: np.ndarray, term: np.ndarray, softmax: bool, scores: np.nd
 
 @kernel
 def _loss_bounds(
-    current: np.ndarray, terms: np.ndarray, candidates: np.ndarray, softmax: bool, weights: np.ndarray, buckets: int
+    current: np.ndarray,
+    terms: np.ndarray,
+    candidates: np.ndarray,
+    softmax: bool,
+    weights: np.ndarray,
+    low: float,
+    high: float,
+    buckets: int,
+    count_ties: bool,
 ) -> np.ndarray:
-    """For each candidate, `_loss` without the pairs that share a bucket."""
+    """For each candidate, a lower bound on `_loss` from histograms that span `low` to `high`."""
     classes, rows = current.shape
+    scale = buckets / (high - low + _LEAST_SPAN)
     bounds = np.zeros(len(candidates), np.int64)
-    scores = np.empty((classes, rows))
+    scores, bucket_of = np.empty((classes, rows)), np.empty(rows, np.uint32)
     positive, negative = np.zeros(buckets, np.int64), np.zeros(buckets, np.int64)
+    # The one score in each bucket: infinite while it is empty, and NaN once it holds two different ones.
+    sole = np.full(buckets, np.inf)
     for index in range(len(candidates)):
         _combine(current, terms[candidates[index]], softmax, scores)
-        low, high = np.inf, -np.inf
-        for row in range(rows):
-            low = min(low, scores[0, row])
-        for label in range(1, classes):
+        for label in range(classes):
+            # Apart from the counting, this loop runs on vector instructions.
             for row in range(rows):
-                high = max(high, scores[label, row])
-        if high <= low:
-            continue
-        scale = (buckets - 1) / (high - low)
-        for row in range(rows):
-            if scores[0, row] < high:
-                positive[int((scores[0, row] - low) * scale)] += weights[row]
-        for label in range(1, classes):
+                bucket_of[row] = np.int32(min(max((scores[label, row] - low) * scale, 0.0), buckets - 1.0))
+            histogram = negative if label else positive
             for row in range(rows):
-                if scores[label, row] > low:
-                    negative[int((scores[label, row] - low) * scale)] += weights[row]
+                bucket, score = bucket_of[row], scores[label, row]
+                histogram[bucket] += weights[row]
+                if count_ties:
+                    sole[bucket] = score if (sole[bucket] == score) | (sole[bucket] == np.inf) else np.nan
         below = bound = 0
         for bucket in range(buckets):
-            bound += 2 * negative[bucket] * below
+            bound += negative[bucket] * (2 * below + positive[bucket] * (sole[bucket] < np.inf))
             below += positive[bucket]
-            positive[bucket] = negative[bucket] = 0
+            positive[bucket], negative[bucket], sole[bucket] = 0, 0, np.inf
         bounds[index] = bound
     return bounds

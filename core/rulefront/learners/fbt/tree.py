@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from rulefront.learners.fbt.boxes import Boxes
-from rulefront.learners.fbt.grid import COLUMN, CUT, FIRST, GAP, GAP_LEFT, LAST, SLOT, WORDS, Grid, narrow, sides
+from rulefront.learners.fbt.grid import COLUMN, CUT, FIRST, GAP, GAP_LEFT, LAST, MASK, SLOT, WORDS, Grid, narrow, sides
 from rulefront.learners.kernels import kernel
 from rulefront.rules.conditions import Condition
 
@@ -24,7 +24,10 @@ def whole_weights(weights: np.ndarray) -> np.ndarray:
 
 @dataclass(eq=False)
 class _Node:
-    """`path` has a (split, left) pair per step from the root. `members` are dropped once it has been examined."""
+    """`path` has a (split, left) pair per step from the root.
+
+    `members` are its boxes in order of class, held only while the node may yet be split.
+    """
 
     path: tuple[tuple[int, bool], ...]
     label: int
@@ -48,7 +51,7 @@ class BoxTree:
         used = np.unique(np.concatenate([forest.test[grid.nodes(tree)] for tree in trees]))
         used = used[used >= 0]
         self._candidates = used[np.lexsort((splits[used, CUT], splits[used, GAP_LEFT], splits[used, COLUMN]))]
-        self._root = self._node((), np.arange(len(self._bounds)))
+        self._root = self._node((), np.argsort(self._labels, kind="stable"))
 
     def rules(self, depth: int) -> list[_Rule]:
         """The leaves of the tree cut off at `depth`, after merging subtrees of one class."""
@@ -63,9 +66,8 @@ class BoxTree:
         return [(conditions, rules[0][1])] if len(rules) == 2 and rules[0][1] == rules[1][1] else rules
 
     def _node(self, path: tuple[tuple[int, bool], ...], members: np.ndarray) -> _Node:
-        labels = self._labels[members]
         label = int(self._votes.take(members, axis=0).sum(axis=0).argmax())
-        return _Node(path, label, members if (labels != labels[0]).any() else None)
+        return _Node(path, label, None if self._labels[members[0]] == self._labels[members[-1]] else members)
 
     def _children(self, node: _Node) -> tuple[_Node, ...]:
         if node.members is None:
@@ -75,10 +77,10 @@ class BoxTree:
         boxes = self._bounds.take(members, axis=0)
         for split, left in node.path:
             _narrow_all(boxes, splits, split, left)
-        present, labels = np.unique(self._labels[members], return_inverse=True)
-        weights = self._weights[members]
-        totals = np.bincount(labels, weights, len(present)).astype(np.int64)
-        split = _best_split(boxes, labels, weights, totals, splits, self._candidates, self._grid.rows_below.shape[1])
+        labels, weights = self._labels[members], self._weights[members]
+        class_starts = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+        cells = self._grid.rows_below.shape[1]
+        split = _best_split(boxes.T.copy(), class_starts, weights, splits, self._candidates, cells)
         if split >= 0:
             reached = _sides_of_all(boxes, splits, split)
             node.children = (
@@ -105,16 +107,21 @@ def _sides_of_all(boxes: np.ndarray, splits: np.ndarray, split: int) -> np.ndarr
 
 @kernel
 def _best_split(
-    boxes: np.ndarray,
-    labels: np.ndarray,
+    slots: np.ndarray,
+    class_starts: np.ndarray,
     weights: np.ndarray,
-    totals: np.ndarray,
     splits: np.ndarray,
     candidates: np.ndarray,
     cells: int,
 ) -> int:
-    """The useful split of least cost, or -1. Candidates are in order of column, side for gaps, and cut."""
-    classes = len(totals)
+    """The useful split of least cost, or -1. Candidates are in order of column, side for gaps, and cut.
+
+    `slots` is (slots, boxes). The boxes of the k-th class present run from `class_starts[k]` to the next start.
+    """
+    classes = len(class_starts) - 1
+    totals = np.zeros(classes, np.int64)
+    for label in range(classes):
+        totals[label] = _sum(weights[class_starts[label] : class_starts[label + 1]])
     left, right = np.zeros(classes, np.int64), np.zeros(classes, np.int64)
     starts, ends = np.zeros((cells, classes), np.int64), np.zeros((cells, classes), np.int64)
     best, least = -1, _cost(totals, totals)
@@ -122,11 +129,11 @@ def _best_split(
     last_sizes = (0, 0)
     for split in candidates:
         if splits[split, WORDS]:
-            _count_sides(boxes, labels, weights, splits, split, left, right)
+            _count_sides(slots, class_starts, weights, splits, split, left, right)
         else:
             if axis != 2 * splits[split, COLUMN] + splits[split, GAP_LEFT]:
                 axis, cell, last_sizes = 2 * splits[split, COLUMN] + splits[split, GAP_LEFT], 0, (0, 0)
-                _count_ends(boxes, labels, weights, splits[split, SLOT], splits[split, GAP_LEFT], starts, ends)
+                _count_ends(slots, class_starts, weights, splits[split, SLOT], splits[split, GAP_LEFT], starts, ends)
                 for label in range(classes):
                     left[label], right[label] = 0, totals[label]
             while cell < splits[split, CUT]:
@@ -147,8 +154,8 @@ def _best_split(
 
 @kernel
 def _count_ends(
-    boxes: np.ndarray,
-    labels: np.ndarray,
+    slots: np.ndarray,
+    class_starts: np.ndarray,
     weights: np.ndarray,
     slot: int,
     gap_left: int,
@@ -159,32 +166,46 @@ def _count_ends(
     starts.fill(0)
     ends.fill(0)
     gap_cell = 0 if gap_left else len(starts) - 1
-    for box in range(len(boxes)):
-        first, last = boxes[box, slot + FIRST], boxes[box, slot + LAST]
-        if first > last:
-            first = last = gap_cell
-        elif boxes[box, slot + GAP]:
-            first, last = min(first, gap_cell), max(last, gap_cell)
-        starts[first, labels[box]] += weights[box]
-        ends[last, labels[box]] += weights[box]
+    for label in range(len(class_starts) - 1):
+        for box in range(class_starts[label], class_starts[label + 1]):
+            first, last = slots[slot + FIRST, box], slots[slot + LAST, box]
+            if first > last:
+                first = last = gap_cell
+            elif slots[slot + GAP, box]:
+                first, last = min(first, gap_cell), max(last, gap_cell)
+            starts[first, label] += weights[box]
+            ends[last, label] += weights[box]
 
 
 @kernel
 def _count_sides(
-    boxes: np.ndarray,
-    labels: np.ndarray,
+    slots: np.ndarray,
+    class_starts: np.ndarray,
     weights: np.ndarray,
     splits: np.ndarray,
     split: int,
     left: np.ndarray,
     right: np.ndarray,
 ) -> None:
-    left.fill(0)
-    right.fill(0)
-    for box in range(len(boxes)):
-        on_left, on_right = sides(boxes, box, splits, split)
-        left[labels[box]] += weights[box] * on_left
-        right[labels[box]] += weights[box] * on_right
+    """The weight by class on each side of a split on categories: `sides`, in loops that vectorise."""
+    on_left, on_right = np.zeros(len(weights), np.int32), np.zeros(len(weights), np.int32)
+    for word in range(splits[split, WORDS]):
+        bits, mask = slots[splits[split, SLOT] + word], splits[split, MASK + word]
+        for box in range(len(bits)):
+            on_left[box] |= bits[box] & mask
+            on_right[box] |= bits[box] & ~mask
+    for label in range(len(left)):
+        start, stop = class_starts[label], class_starts[label + 1]
+        left[label] = _sum_where(weights[start:stop], on_left[start:stop])
+        right[label] = _sum_where(weights[start:stop], on_right[start:stop])
+
+
+@kernel
+def _sum_where(weights: np.ndarray, bits: np.ndarray) -> int:
+    total = 0
+    for box in range(len(weights)):
+        total += weights[box] * (bits[box] != 0)
+    return total
 
 
 @kernel
