@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
-from scipy.stats import entropy
 
 from rulefront.data.features import Features
 from rulefront.rules.conditions import Threshold
@@ -99,7 +98,7 @@ class PlainFbt:
 
     def cost(self, *sides):
         counts = [list(self._class_counts(side).values()) for side in sides]
-        return sum(sum(side) * entropy(side) for side in counts) / sum(map(sum, counts))
+        return sum(n * math.log(sum(side) / n) for side in counts for n in side) / sum(map(sum, counts))
 
     def least_cost(self, boxes):
         """The cost of the best useful split, or None if none beats the boxes' own entropy."""

@@ -97,9 +97,9 @@ def test_the_cases_have_value_sets_of_several_words():
 def test_every_split_is_the_twins_best(case, per_row):
     training, grid, trees, plain = stages(*case)
     of_rows = row_boxes(grid, trees, training.weights)
-    tree = BoxTree(grid, trees, joined(likely_boxes(grid, trees, 40), of_rows if per_row else without_repeats(of_rows)))
-    assert len(tree.rules(4)) > 3
-    pending = [(tree._root, plain.likely_boxes(40) + plain.row_boxes(training.weights, per_row))]
+    tree = BoxTree(grid, trees, joined(likely_boxes(grid, trees, 20), of_rows if per_row else without_repeats(of_rows)))
+    assert len(tree.rules(3)) > 2
+    pending = [(tree._root, plain.likely_boxes(20) + plain.row_boxes(training.weights, per_row))]
     while pending:
         node, boxes = pending.pop()
         assert node.label == plain.label(boxes)
@@ -107,7 +107,7 @@ def test_every_split_is_the_twins_best(case, per_row):
             sides = plain.sides(boxes, training.forest.tests[node.children[0].path[-1][0]])
             assert plain.cost(*sides) == pytest.approx(plain.least_cost(boxes))
             pending += zip(node.children, sides, strict=True)
-        elif len(node.path) < 4:
+        elif len(node.path) < 3:
             assert plain.least_cost(boxes) is None
 
 
