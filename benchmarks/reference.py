@@ -41,7 +41,7 @@ def reference_split(name: str, one_hot: bool = True) -> tuple[pd.DataFrame, np.n
     if one_hot and text.shape[1]:
         text = pd.get_dummies(text, dtype=int)
     X = pd.concat([text, X.select_dtypes("number")], axis=1)
-    X.columns = X.columns.str.replace("<", "lt")
+    X.columns = X.columns.str.translate({ord("<"): "lt", ord("["): "lb", ord("]"): "rb"})
     order = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     y = labels.map({label: number for number, label in enumerate(order)}).to_numpy()
     test = np.arange(len(X)) % 5 == 4

@@ -13,7 +13,11 @@ if TYPE_CHECKING:
     from rulefront.data.reading import read_table as read_table
     from rulefront.metrics.evaluation import Metrics as Metrics
     from rulefront.metrics.evaluation import evaluate as evaluate
+    from rulefront.metrics.fronts import Axes as Axes
     from rulefront.rules.ruleset import RuleSet as RuleSet
+    from rulefront.search.compare import compare as compare
+    from rulefront.search.comparison import Comparison as Comparison
+    from rulefront.search.records import Solution as Solution
 
 __version__ = "0.1.0"
 
@@ -23,6 +27,10 @@ _MODULES = {
     "RuleSet": "rules.ruleset",
     "Metrics": "metrics.evaluation",
     "evaluate": "metrics.evaluation",
+    "compare": "search.compare",
+    "Comparison": "search.comparison",
+    "Solution": "search.records",
+    "Axes": "metrics.fronts",
     **{class_name: f"learners.{method}" for method, class_name in CLASS_NAMES.items()},
 }
 __all__ = ["METHODS", "InputError", "learner", *_MODULES]

@@ -28,3 +28,8 @@ def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
     match = nearest(name, choices)
     hint = f'Did you mean "{match}"?' if match is not None else f"The choices are {listing(choices, 20)}."
     return f'There is no {what} "{name}". {hint}' if choices else f'There is no {what} "{name}".'
+
+
+def reason_for(error: BaseException) -> str:
+    """One line on a failure. An unexpected one keeps its type, for a bug report."""
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}".splitlines()[0]

@@ -52,7 +52,7 @@ class Features:
         if isinstance(X, cls):
             return X
         frame = as_frame(X)
-        position = {str(name): index for index, name in enumerate(frame.columns)}
+        position = {str(name): index for index, name in enumerate(frame.columns.tolist())}
         if len(position) < frame.shape[1]:
             spelled = frame.columns.map(str)
             raise InputError(f"Column names must differ: {listing(spelled[spelled.duplicated()])} repeats.")
@@ -62,11 +62,13 @@ class Features:
         for name in wanted:
             if name not in position:
                 raise InputError(unknown_name("column", name, position))
+        places = np.array([position[name] for name in wanted], dtype=np.intp)
+        numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], dtype=bool)[places]
         matrix = np.empty((len(wanted), len(frame)))
-        columns = []
-        for row, name in zip(matrix, wanted, strict=True):
-            column, row[:] = _convert(name, frame[frame.columns[position[name]]])
-            columns.append(column)
+        matrix[numeric] = frame.iloc[:, places[numeric]].to_numpy(dtype=float, na_value=np.nan).T
+        columns = [Column(name) for name in wanted]
+        for index in np.flatnonzero(~numeric):
+            columns[index], matrix[index] = _convert(wanted[index], frame.iloc[:, places[index]])
         matrix[np.isinf(matrix)] = np.nan
         return cls(tuple(columns), matrix)
 
@@ -110,15 +112,15 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 
 def _without_dates(frame: pd.DataFrame) -> list[str]:
-    dates = [str(name) for name, dtype in frame.dtypes.items() if dtype.kind in "mM"]
+    names = [str(name) for name in frame.columns.tolist()]
+    dates = [name for name, dtype in zip(names, frame.dtypes, strict=True) if dtype.kind in "mM"]
     if dates:
         warnings.warn(f"Date columns are left out: {listing(dates)}.", stacklevel=4)
-    return [str(name) for name in frame.columns if str(name) not in dates]
+    return [name for name in names if name not in dates]
 
 
 def _convert(name: str, series: pd.Series) -> tuple[Column, np.ndarray]:
-    content = pd.api.types.infer_dtype(series) if series.dtype == object else None
-    if series.dtype.kind in "iuf" or content in _NUMBERS_IN_OBJECTS:
+    if series.dtype == object and pd.api.types.infer_dtype(series) in _NUMBERS_IN_OBJECTS:
         return Column(name), series.to_numpy(dtype=float, na_value=np.nan)
     codes, found = series.factorize()
     distinct = found.tolist()

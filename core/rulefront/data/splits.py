@@ -47,3 +47,22 @@ def stratified_split(y: np.ndarray, seed: int, validation: float = 0.2, test: fl
             "at least one class needs three."
         )
     return Split(*parts)
+
+
+def stratified_folds(y: np.ndarray, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """(training rows, held-out rows) for each fold. A class's only row is never held out."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    order = order[np.argsort(y[order], kind="stable")]
+    order = order[np.bincount(y)[y[order]] > 1]
+    if len(order) < folds:
+        raise InputError(f"There are too few rows for {folds} folds.")
+    fold_of_row = np.full(len(y), -1)
+    fold_of_row[order] = np.arange(len(order)) % folds
+    return [(np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold)) for fold in range(folds)]
+
+
+def protocol_splits(y: np.ndarray, seed: int, folds: int) -> list[Split]:
+    """One seed of the benchmark protocol: a fifth of the rows for testing, and folds over the rest."""
+    development, test = stratified_parts(y, (0.8, 0.2), seed)
+    parts = stratified_folds(y[development], folds, seed)
+    return [Split(development[train], development[held_out], test) for train, held_out in parts]

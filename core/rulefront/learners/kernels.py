@@ -8,6 +8,8 @@ from numba import njit, types
 from numba.core import event
 from numba.extending import intrinsic
 
+COMPILING_NOTICE = "Compiling this method's kernels. That happens once, on first use, and may take a minute."
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 

@@ -1,7 +1,7 @@
 """Every figure of a rule set on some labelled rows."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,7 @@ class Metrics:
     decided_by: dict[str, float]
 
     def to_data(self) -> dict[str, Any]:
-        return asdict(self)
+        return dict(vars(self))
 
 
 class LabelledRows:

@@ -11,6 +11,7 @@ from rulefront.metrics.evaluation import Metrics
 DEFAULT_ALPHA = 0.25
 # A class with fewer training rows than this need not be predicted for a set to be picked.
 _CLASS_ROWS_TO_COUNT = 10
+_ROUNDING_NOISE = 1e-12
 
 SCORES = {
     "balanced_accuracy": "Balanced accuracy",
@@ -62,25 +63,20 @@ class Axes:
 
 
 def pareto_front(candidates: Sequence[M], axes: Axes) -> list[M]:
-    """The candidates that no other beats, simplest first. Of several on one spot, the easiest to read."""
+    """The candidates that no other beats, simplest first. Of several on one spot, the easiest to read.
+
+    Sets that give every row the same class are left out, unless there is nothing else.
+    """
+    useful = [candidate for candidate in candidates if not is_constant(candidate)] or candidates
     front: list[M] = []
-    for candidate in sorted(candidates, key=lambda c: (axes.complexity_of(c), -axes.score_of(c), *_tie_break(c))):
-        if not front or axes.score_of(candidate) > axes.score_of(front[-1]):
+    for candidate in sorted(useful, key=lambda c: (axes.complexity_of(c), -axes.score_of(c), *_tie_break(c))):
+        if not front or axes.score_of(candidate) > axes.score_of(front[-1]) + _ROUNDING_NOISE:
             front.append(candidate)
     return front
 
 
-def eligible(candidates: Sequence[M]) -> list[M]:
-    """Those that may be picked: not one class for all, and as many of the sizeable classes as any predicts."""
-
-    def reach(candidate: M) -> tuple[bool, int]:
-        predicted = [cost is not None for cost in candidate.train.class_costs]
-        sizeable = _sizeable_classes(candidate.train)
-        return sum(predicted) > 1, sum(predicted[label] for label in sizeable)
-
-    reaches = [reach(candidate) for candidate in candidates]
-    widest = max(reaches, default=None)
-    return [candidate for candidate, own in zip(candidates, reaches, strict=True) if own == widest]
+def is_constant(candidate: Measured) -> bool:
+    return sum(cost is not None for cost in candidate.train.class_costs) < 2
 
 
 def merit(candidate: Measured, axes: Axes, alpha: float = DEFAULT_ALPHA) -> float:
@@ -94,9 +90,16 @@ def merit(candidate: Measured, axes: Axes, alpha: float = DEFAULT_ALPHA) -> floa
     return alpha * 100 * axes.score_of(candidate) - math.log2(max(size, 1))
 
 
+def standing(candidate: Measured, axes: Axes, alpha: float = DEFAULT_ALPHA) -> tuple[bool, int, float]:
+    """Greater is better: first by the number of sizeable classes that are predicted, then by merit."""
+    costs = candidate.train.class_costs
+    predicted = sum(costs[label] is not None for label in _sizeable_classes(candidate.train))
+    return not is_constant(candidate), predicted, round(merit(candidate, axes, alpha), 9)
+
+
 def pick(candidates: Sequence[M], axes: Axes, alpha: float = DEFAULT_ALPHA) -> M | None:
-    """The eligible candidate of greatest merit; the simplest on ties. None if there are no candidates."""
-    return max(pareto_front(eligible(candidates), axes), key=lambda c: merit(c, axes, alpha), default=None)
+    """The front's member of highest standing; the simplest on ties. None if there are no candidates."""
+    return max(pareto_front(candidates, axes), key=lambda candidate: standing(candidate, axes, alpha), default=None)
 
 
 def _sizeable_classes(train: Metrics) -> list[int]:

@@ -62,3 +62,15 @@ def wilson_interval(hits: int, total: int) -> tuple[float, float]:
     centre = (hits + _Z_95**2 / 2) / (total + _Z_95**2)
     spread = _Z_95 * math.sqrt(hits * (total - hits) / total + _Z_95**2 / 4) / (total + _Z_95**2)
     return max(centre - spread, 0.0), min(centre + spread, 1.0)
+
+
+def probability_scores(probabilities: np.ndarray, y: np.ndarray) -> dict[str, float | None]:
+    """The scores, by their names in `Metrics`, of a model that predicts its likeliest class."""
+    classes = probabilities.shape[1]
+    confusion = confusion_matrix(y, probabilities.argmax(axis=1), classes)
+    return {
+        "balanced_accuracy": balanced_accuracy(confusion),
+        "accuracy": accuracy(confusion),
+        "f1": macro_f1(confusion),
+        "roc_auc": roc_auc(probabilities, np.eye(classes)[y]),
+    }

@@ -1,0 +1,1 @@
+"""Disagreement, stability and benchmark statistics: numbers only."""

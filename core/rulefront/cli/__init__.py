@@ -1,0 +1,33 @@
+"""The command line. Each command's module loads only when it is called, to keep the start quick."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from rulefront.cli.arguments import build_parser
+from rulefront.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # Output that is piped or saved must not depend on the console's code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    module, function = arguments.handler.split(":")
+    try:
+        if arguments.starts_workers:
+            import_module("rulefront.runs.executors").warm_up()
+        status = getattr(import_module(f"rulefront.cli.{module}"), function)(arguments) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (InputError, OSError) as error:
+        cause = f'"{error.filename}": {error.strerror}.' if isinstance(error, OSError) and error.filename else error
+        print(f"rulefront: {cause}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,134 @@
+"""The commands and their flags."""
+
+import argparse
+from typing import Any
+
+import rulefront
+from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS
+
+_DATA = "a CSV, TSV, Excel, Parquet or ARFF file, or a sample: german, bank-marketing, heart, zoo"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="rulefront", description="Train rule sets on a table, and compare them.")
+    parser.add_argument("--version", action="version", version=f"rulefront {rulefront.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    app = _command(commands, "app", "app:serve", "open the dashboard", json=False)
+    app.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
+    app.add_argument("--address", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    app.add_argument("--no-browser", action="store_true", help="do not open a browser")
+
+    _table_flags(_command(commands, "inspect", "inspecting:inspect", "show how a file is read"))
+    _command(commands, "methods", "inspecting:methods", "list the methods and their parameters", json=False)
+    _command(commands, "compile", "fitting:compile_kernels", "compile all kernels now, not on first use", json=False)
+
+    fit = _command(commands, "fit", "fitting:fit", "learn one rule set from all rows")
+    _table_flags(fit)
+    fit.add_argument("--method", required=True, metavar="M", help=", ".join(METHODS))
+    fit.add_argument("--set", action="append", default=[], metavar="name=value", help="a parameter; see `methods`")
+    fit.add_argument("--seed", type=int, default=0, metavar="N")
+    fit.add_argument("-o", "--output", metavar="FILE", help="save as .json or .txt")
+
+    score = _command(commands, "score", "applying:score", "measure a rule set on a table")
+    predict = _command(commands, "predict", "applying:predict", "decide each row of a table, as CSV")
+    for command in (score, predict):
+        command.add_argument("rules", metavar="RULES", help="a file of rule text or JSON")
+        _table_flags(command, target=command is score)
+    predict.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+
+    compare = _command(commands, "compare", "running:compare", "search each method's front, as a stored run")
+    _table_flags(compare)
+    _search_flags(compare, DEFAULT_METHODS)
+    compare.add_argument("--careful", action="store_true", help="score trials by cross-validation; for small tables")
+
+    benchmark = _command(commands, "benchmark", "running:benchmark", "repeat the comparison over seeds and folds")
+    _table_flags(benchmark, nargs="+")
+    _search_flags(benchmark, STUDY_METHODS)
+    benchmark.add_argument("--seeds", type=int, default=10, metavar="N", help="default: %(default)s")
+    benchmark.add_argument("--folds", type=int, default=10, metavar="N", help="default: %(default)s")
+    benchmark.add_argument("--stability", action="store_true", help="also measure stability: ten more fits a pick")
+    _cluster_flag(benchmark)
+    _report_flags(benchmark)
+
+    runs = _command(commands, "runs", "running:list_runs", "list, show, resume, stop, rename or delete stored runs")
+    actions = runs.add_subparsers(metavar="ACTION")
+    _command(actions, "list", "running:list_runs", "list the runs, newest first (the default)")
+    show = _command(actions, "show", "running:show", "print a run's results")
+    resume = _command(actions, "resume", "running:resume", "finish a run, or add methods or trials to a comparison")
+    stop = _command(actions, "stop", "running:stop", "stop a run, keeping what it has finished", json=False)
+    rename = _command(actions, "rename", "running:rename", "give a run another name", json=False)
+    delete = _command(actions, "delete", "running:delete", "delete a run, with its copy of the table", json=False)
+    for action in (show, resume, stop, rename, delete):
+        action.add_argument("run", metavar="RUN", help="a run's id, or its first characters")
+    rename.add_argument("name", metavar="NAME")
+    resume.add_argument("--methods", type=_names, default=(), metavar="a,b", help="methods to add")
+    resume.add_argument("--trials", type=int, metavar="N", help="a larger budget per method")
+    _workers_flag(resume)
+    _cluster_flag(resume)
+    _report_flags(resume)
+    _report_flags(show)
+    parser.set_defaults(json=False, starts_workers=False)
+    return parser
+
+
+def _command(commands: Any, name: str, handler: str, summary: str, json: bool = True) -> argparse.ArgumentParser:
+    command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+    command.set_defaults(handler=handler)
+    if json:
+        command.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
+    return command
+
+
+def _table_flags(command: argparse.ArgumentParser, nargs: str | None = None, target: bool = True) -> None:
+    command.add_argument("data", metavar="DATA", nargs=nargs, help=_DATA)
+    group = command.add_argument_group("reading the table")
+    if target:
+        group.add_argument("--target", metavar="T", help="the column with the classes (default: the last)")
+    group.add_argument("--categorical", type=_names, default=(), metavar="a,b", help="read these as categories")
+    group.add_argument("--ignore", type=_names, default=(), metavar="a,b", help="leave these columns out")
+    group.add_argument("--encoding", help="such as utf-8 or cp1251")
+    group.add_argument("--separator", metavar="CHARACTER")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    group.add_argument("--header-row", type=int, metavar="N", help="the row with the column names; 0 for none")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+
+
+def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) -> None:
+    command.add_argument("--methods", type=_names, default=methods, metavar="a,b", help=f"default: {','.join(methods)}")
+    command.add_argument("--trials", type=int, default=50, metavar="N", help="per method (default: %(default)s)")
+    command.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    command.add_argument("--preset", choices=["default", "paper"], default="default")
+    command.add_argument("--ensemble", choices=["xgboost", "random_forest"], default="xgboost")
+    command.add_argument(
+        "--complexity", default="rules", metavar="C", help="rules (default), conditions, micro_crep or balanced_crep"
+    )
+    command.add_argument("--set", action="append", default=[], metavar="method.name=value", help="fix a parameter")
+    command.add_argument("--name", help="for the list of runs")
+    _workers_flag(command)
+
+
+def _workers_flag(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--workers", type=_positive, metavar="N", help="local processes (default: one a core)")
+    command.set_defaults(starts_workers=True)
+
+
+def _cluster_flag(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--scheduler", metavar="ADDRESS", help="run a benchmark on this Dask cluster")
+
+
+def _report_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("a benchmark's tables")
+    group.add_argument("--format", choices=["markdown", "csv", "latex"], default="markdown")
+    group.add_argument("--test", choices=["welch", "corrected"], default="welch", help="decides what is in bold")
+    group.add_argument("--all-measures", action="store_true", help="not only score, rules and CREP")
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"needs a whole number from 1, not {text!r}")
+    return int(text)

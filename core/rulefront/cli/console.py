@@ -1,0 +1,59 @@
+"""What the commands share: reading their flags, and printing."""
+
+import json
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rulefront.data.reading import ReadOptions, read_table
+from rulefront.data.table import Table
+from rulefront.errors import InputError
+
+
+def read_options(arguments: Namespace) -> ReadOptions:
+    separator = "\t" if arguments.separator in ("tab", "\\t") else arguments.separator
+    return ReadOptions(arguments.encoding, separator, arguments.header_row, arguments.sheet, arguments.decimal)
+
+
+def table_from(arguments: Namespace, source: str) -> Table:
+    table = read_table(
+        source,
+        arguments.target,
+        categorical=arguments.categorical,
+        ignore=arguments.ignore,
+        options=read_options(arguments),
+    )
+    tell(*table.notices)
+    return table
+
+
+def assignments(texts: Iterable[str]) -> dict[str, Any]:
+    """`name=value` flags. A value is a number, true, false, none or a JSON object; anything else is text."""
+    found: dict[str, Any] = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise InputError(f'--set needs name=value, not "{text}".')
+        try:
+            found[name] = json.loads({"none": "null", "true": "true", "false": "false"}.get(value.lower(), value))
+        except ValueError:
+            found[name] = float(value) if re.fullmatch(r"\.\d+", value) else value
+    return found
+
+
+def tell(*notices: str) -> None:
+    for notice in notices:
+        print(notice, file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False))
+
+
+def print_rows(rows: Sequence[Sequence[object]]) -> None:
+    """Aligned columns."""
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -1,0 +1,138 @@
+"""How a file was read, and the controls that correct it."""
+
+from typing import get_args
+
+import pandas as pd
+import streamlit as st
+
+from rulefront.dashboard import layout, loading, state
+from rulefront.data.reading import Sheet
+from rulefront.data.summary import TableSummary
+from rulefront.data.table import ColumnKind, Table
+from rulefront.errors import InputError
+from rulefront.views.palette import class_colour
+from rulefront.views.wording import column_contents
+
+_PREVIEW_ROWS = 200
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "vertical bar", " ": "space"}
+_DECIMALS = {".": "1,234.5", ",": "1.234,5"}
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "iso-8859-15", "mac-roman", "shift_jis", "gb18030")
+
+
+def show() -> None:
+    view = state.view()
+    layout.heading("Was my file read properly?", "Check the target and the kind of each column. Then go on to train.")
+    sheet = table = summary = problem = None
+    try:
+        sheet = loading.current_sheet()
+        table, summary = loading.chosen_table()
+    except InputError as error:
+        problem = str(error)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if sheet is not None:
+            _target_choice(sheet, table)
+        _reading_options(sheet)
+        st.button("Use another table", icon=":material/swap_horiz:", on_click=view.choose_source, args=(None,))
+        st.space("stretch")
+        layout.link("train", "Next: choose methods", primary=True, disabled=table is None)
+    if problem is not None:
+        layout.notice("error", problem)
+    if sheet is None:
+        return
+    layout.notice("warning", *(summary.warnings if summary else ()))
+    layout.notice("info", *(summary or sheet).notices)
+    left, right = st.columns([2, 3], gap="medium")
+    with right:
+        _column_kinds(sheet, table, summary)
+    if table is not None and summary is not None:
+        with left, layout.panel("overview"):
+            _overview(table, summary)
+    st.subheader("The first rows", anchor=False)
+    st.dataframe((table or sheet).frame.head(_PREVIEW_ROWS), hide_index=True, height=320, placeholder="")
+
+
+def _target_choice(sheet: Sheet, table: Table | None) -> None:
+    view, names = state.view(), list(sheet.kinds)
+    target = table.target if table else view.target if view.target in names else sheet.default_target
+    key = f"target_{view.source}_{target}"
+
+    def choose() -> None:
+        view.target = st.session_state[key]
+        view.kinds.pop(str(view.target), None)
+
+    st.selectbox("Target: the column to predict", names, names.index(target), key=key, on_change=choose, width=320)
+
+
+def _reading_options(sheet: Sheet | None) -> None:
+    view = state.view()
+
+    def option(name: str, label: str, choices: dict[str, str]) -> None:
+        assumed = getattr(sheet.assumed, name) if sheet else None
+        if sheet is not None and assumed is None:
+            return
+        key, current = f"read_{name}_{view.source}", view.reading.get(name)
+
+        def choose() -> None:
+            view.reading[name] = st.session_state[key]
+            # Other columns may come out, so the choices about the old ones no longer apply.
+            view.reading, view.target, view.kinds = {k: v for k, v in view.reading.items() if v}, None, {}
+
+        index = list(choices).index(current) if current in choices else None
+        placeholder = "Automatic" if assumed is None else f"Automatic: {choices.get(str(assumed), assumed)}"
+        st.selectbox(label, list(choices), index, choices.__getitem__, key, on_change=choose, placeholder=placeholder)
+
+    with st.popover("How it was read", icon=":material/tune:"):
+        if sheet is not None:
+            option("sheet", "Sheet", {name: name for name in sheet.sheets})
+        option("encoding", "Encoding", {name: name for name in _ENCODINGS})
+        option("separator", "Separator", _SEPARATORS)
+        option("header_row", "Column names", {"0": "none"} | {str(row): f"in row {row}" for row in range(1, 31)})
+        option("decimal", "Numbers are written", _DECIMALS)
+
+
+def _overview(table: Table, summary: TableSummary) -> None:
+    layout.titled(table.name, f'Rules will predict "{table.target}".')
+    used = table.X.shape[1]
+    gaps = sum(column.missing for column in summary.columns if column.name in table.X)
+    share = gaps / (used * summary.rows)
+    missing = "none" if not gaps else f"{share:.1%}" if share >= 0.001 else "<0.1%"
+    layout.tiles(
+        {
+            "rows": f"{summary.rows:,}",
+            "columns used": f"{used:,}",
+            "classes": str(len(summary.classes)),
+            "cells missing": missing,
+        }
+    )
+    st.markdown("**Class balance**")
+    classes = enumerate(summary.classes.items())
+    layout.bars(
+        [
+            layout.Bar(label, rows / summary.rows, class_colour(position), f"{rows:,} · {rows / summary.rows:.0%}")
+            for position, (label, rows) in classes
+        ]
+    )
+    st.caption("Scores are balanced accuracies, in which every class counts equally, however rare it is.")
+
+
+def _column_kinds(sheet: Sheet, table: Table | None, summary: TableSummary | None) -> None:
+    view = state.view()
+    names = [name for name in sheet.kinds if table is None or name != table.target]
+    frame = pd.DataFrame({"Column": names, "Kind": [view.kinds.get(name, sheet.kinds[name]) for name in names]})
+    if summary is not None:
+        facts = {column.name: column for column in summary.columns}
+        frame["Missing"] = [facts[name].missing for name in names]
+        frame["Contents"] = [column_contents(facts[name]) for name in names]
+    key = f"kinds_{view.source}_{view.target}_{view.reading}"
+
+    def keep_edits() -> None:
+        edits = {names[row]: cells["Kind"] for row, cells in st.session_state[key]["edited_rows"].items()}
+        view.kinds = {name: kind for name, kind in (view.kinds | edits).items() if kind != sheet.kinds.get(name)}
+
+    kind = st.column_config.SelectboxColumn("Kind", options=get_args(ColumnKind), required=True)
+    fixed = ["Column", "Missing", "Contents"]
+    st.data_editor(frame, key=key, on_change=keep_edits, hide_index=True, disabled=fixed, column_config={"Kind": kind})
+    st.caption(
+        "Double-click a kind to change it. Numbers that are really codes should be categorical; an ignored column is "
+        "kept out of the rules."
+    )

@@ -1,0 +1,162 @@
+"""The clickable fronts, the preview beside them, and the same choice as a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from rulefront.dashboard import layout, pinning, state
+from rulefront.metrics.fronts import COMPLEXITIES, DEFAULT_ALPHA, SCORES, Axes
+from rulefront.runs.store import Run
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import OWN_RULES, Solution
+from rulefront.views.cards import card, cards_html
+from rulefront.views.frames import solutions_frame
+from rulefront.views.front_plot import front_figure, judged_on
+from rulefront.views.palette import PIN_LETTERS
+from rulefront.views.wording import CREP_HELP, counted, method_title, verdict
+
+_ALPHAS = (0.02, 0.05, 0.1, 0.15, 0.2, DEFAULT_ALPHA, 0.33, 0.5, 0.75, 1.0, 2.0, 5.0)
+
+
+@dataclass(frozen=True)
+class Controls:
+    axes: Axes
+    alpha: float
+    methods: Sequence[str]
+    limit: float | None
+    picks: list[Solution]
+
+
+def controls(run: Run, comparison: Comparison) -> Controls:
+    def kept(name: str) -> dict:
+        return {"key": f"{name}_{run.id}", "persist_state": "session"}
+
+    scores = [name for name in SCORES if all(getattr(s.validation, name) is not None for s in comparison.solutions)]
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        score = st.selectbox(
+            "Score",
+            scores,
+            format_func=SCORES.__getitem__,
+            width=220,
+            help="Balanced accuracy is the share of each class that is got right, averaged over the classes. "
+            "Fidelity is the share of rows on which the rules agree with the ensemble.",
+            **kept("score"),
+        )
+        complexity = st.selectbox(
+            "Against",
+            list(COMPLEXITIES),
+            list(COMPLEXITIES).index(run.settings.complexity),
+            COMPLEXITIES.__getitem__,
+            width=180,
+            help=f"micro-CREP: {CREP_HELP['micro_crep']} See About CREP.",
+            **kept("complexity"),
+        )
+        alpha = st.select_slider(
+            "Automatic pick: simpler ↔ more accurate",
+            _ALPHAS,
+            DEFAULT_ALPHA,
+            format_func=lambda value: f"alpha {value:g}",
+            width=340,
+            help="Each method's pick, ringed, has the greatest alpha × score in percent minus log₂(complexity). At "
+            "0.25, four points of score are worth a doubling.",
+            **kept("alpha"),
+        )
+        with st.popover("Filter", icon=":material/filter_list:"):
+            hidden = st.pills(
+                "Hide methods", run.settings.methods, selection_mode="multi", format_func=method_title, **kept("hidden")
+            )
+            limit = st.number_input(
+                f"{COMPLEXITIES[complexity]}, at most",
+                1.0,
+                value=None,
+                step=1.0,
+                format="%g",
+                placeholder="No limit",
+                **kept(f"limit_{complexity}"),
+            )
+    axes, methods = Axes(score, complexity), [method for method in run.settings.methods if method not in hidden]
+    within = [s for s in comparison.solutions if s.method in methods and (not limit or axes.complexity_of(s) <= limit)]
+    return Controls(axes, alpha, methods, limit, Comparison(run.settings, within).picks(axes, alpha))
+
+
+def plot(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) -> None:
+    def clicked() -> None:
+        for point in st.session_state["front"]["selection"]["points"][-1:]:
+            pinning.pin(point["customdata"][0])
+
+    figure = front_figure(
+        comparison, chosen.axes, methods=chosen.methods, picks=chosen.picks, pins=pins, limit=chosen.limit, height=440
+    )
+    # A click is an event: naming the preview changes the figure, which empties its selection for the next click.
+    figure.update_layout(meta=state.view().previewed)
+    with layout.panel("front", gap="xsmall"):
+        layout.chart(figure, "front", on_select=clicked, selection_mode="points")
+        if chosen.picks:
+            st.markdown(verdict(chosen.picks[0], comparison, chosen.axes))
+        st.caption(
+            "Rings mark each method's automatic pick, letters your pins, and faint points the trials that were "
+            "beaten. Test scores are shown only for pinned sets: choosing by them would make them too hopeful."
+        )
+
+
+def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) -> None:
+    view, axes = state.view(), chosen.axes
+    solution = comparison.by_id.get(view.previewed or "") or next(iter(chosen.picks), comparison.solutions[0])
+    spot = (axes.complexity_of(solution), axes.score_of(solution))
+    same_spot = [s for s in comparison.solutions if (axes.complexity_of(s), axes.score_of(s)) == spot]
+    fronts = [s for method in chosen.methods for s in comparison.front(method, axes)]
+    options = {s.id: s for s in (*same_spot, *fronts, *(s for s in comparison.solutions if s.method == OWN_RULES))}
+    labels = {
+        identity: f"{number}. {method_title(s.method)}: {counted(s.train.rules, 'rule')}, CREP "
+        f"{s.train.micro_crep:.2f}, {axes.score_of(s):.1%}"
+        for number, (identity, s) in enumerate(options.items(), start=1)
+    }
+    key = f"preview_{solution.id}"
+
+    def choose() -> None:
+        view.previewed = st.session_state.pop(key)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.selectbox(
+            "Rule set to read",
+            list(options),
+            list(options).index(solution.id),
+            labels.__getitem__,
+            key,
+            on_change=choose,
+            label_visibility="collapsed",
+        )
+        if solution in pins:
+            st.button(
+                "Unpin", key="toggle_pin", icon=":material/keep_off:", on_click=pinning.unpin, args=(solution.id,)
+            )
+        else:
+            st.button("Pin", key="toggle_pin", icon=":material/keep:", on_click=pinning.pin, args=(solution.id,))
+    if len(same_spot) > 1:
+        st.caption(f"{len(same_spot)} sets share this spot. They are the first in the list above.")
+    letter = PIN_LETTERS[pins.index(solution)] if solution in pins else ""
+    st.html(cards_html([card(solution, letter=letter)], judged_on(comparison)))
+
+
+def table(comparison: Comparison, chosen: Controls) -> None:
+    section = st.expander("All rule sets as a table", key="all_sets", on_change="rerun")
+    if not section.open:
+        return
+    frame = solutions_frame(comparison, chosen.axes, chosen.picks)
+    key = f"sets_{chosen.axes}_{len(frame)}"
+
+    def selected() -> None:
+        for row in st.session_state[key]["selection"]["rows"]:
+            pinning.pin(frame.index[row])
+
+    formats = dict.fromkeys(SCORES.values(), "percent") | {
+        title: "%.2f" for title in COMPLEXITIES.values() if "CREP" in title
+    }
+    columns = {title: st.column_config.NumberColumn(format=form) for title, form in formats.items()}
+    with section:
+        st.caption(f"Select a row to read and pin it. Scores: {judged_on(comparison)}. Complexities: training rows.")
+        st.dataframe(
+            frame, key=key, hide_index=True, column_config=columns, on_select=selected, selection_mode="single-row"
+        )
+        layout.download("Download as CSV", frame.rename_axis("id").reset_index(), "fronts.csv")

@@ -1,0 +1,97 @@
+"""The frame of every page. User text goes through these helpers, since Streamlit would read it as Markdown."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from rulefront.dashboard import state
+from rulefront.dashboard.navigation import ASSETS, PAGES, ensure_navigation, page_path
+from rulefront.errors import InputError
+from rulefront.runs.store import Run
+from rulefront.views.markup import STYLE, render, spreadsheet_csv
+from rulefront.views.wording import run_facts
+
+_STYLE = f"<style>{STYLE}{(ASSETS / 'page.css').read_text(encoding='utf-8')}</style>"
+_PLOT_CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    share: float
+    colour: str
+    value: str
+    remark: str = ""
+
+
+@contextmanager
+def page() -> Iterator[None]:
+    ensure_navigation()
+    st.html(_STYLE)
+    with errors_shown():
+        yield
+    state.write_address()
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        notice("error", str(error))
+
+
+def heading(title: str, lead: str, run: Run | None = None) -> None:
+    st.html(render("page", "heading", title, lead, run and (run.name, run_facts(run))))
+
+
+def titled(title: str, detail: str) -> None:
+    st.html(render("page", "titled", title, detail))
+
+
+def notice(tone: Literal["info", "warning", "error"], *texts: str) -> None:
+    if texts:
+        st.html(render("page", "notice", tone, texts))
+
+
+def tiles(figures: dict[str, str]) -> None:
+    st.html(render("page", "tiles", figures))
+
+
+def bars(rows: Sequence[Bar]) -> None:
+    st.html(render("page", "bars", rows))
+
+
+def panel(name: str, **options: Any) -> Any:
+    return st.container(border=True, key=f"panel_{name}", **options)
+
+
+def chart(figure: Any, key: str, **options: Any) -> None:
+    figure.update_layout(paper_bgcolor="rgba(0,0,0,0)", plot_bgcolor="rgba(0,0,0,0)")
+    st.plotly_chart(figure, key=key, config=_PLOT_CONFIG, **options)
+
+
+def link(name: str, label: str, primary: bool = False, **options: Any) -> None:
+    """A button that leads to another page."""
+    icon = f":material/{PAGES[name][1]}:"
+    if st.button(label, icon=icon, type="primary" if primary else "secondary", **options):
+        go_to(name)
+
+
+def go_to(name: str) -> None:
+    st.switch_page(page_path(name))
+
+
+def start_here(problem: str) -> None:
+    notice("info", f"{problem} Upload a table or choose a sample to begin.")
+    link("data", "Choose a table", primary=True)
+
+
+def download(label: str, content: str | pd.DataFrame, file_name: str, **options: Any) -> None:
+    """A frame becomes CSV, when the button is clicked. The BOM tells Excel that it is UTF-8."""
+    data = content if isinstance(content, str) else lambda: spreadsheet_csv(content).encode("utf-8-sig")
+    st.download_button(label, data, file_name, on_click="ignore", icon=":material/download:", **options)

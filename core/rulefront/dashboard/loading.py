@@ -1,0 +1,131 @@
+"""From the ids in the view to tables and results, cached between reruns."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from rulefront.dashboard import layout, state
+from rulefront.data.reading import ReadOptions, Sheet, load_sheet
+from rulefront.data.samples import SAMPLES
+from rulefront.data.summary import TableSummary, summarize
+from rulefront.data.table import Table
+from rulefront.errors import InputError, unknown_name
+from rulefront.runs.database import home_folder
+from rulefront.runs.results import load_comparison, load_problem
+from rulefront.runs.store import Run, Store
+from rulefront.search.comparison import Comparison
+from rulefront.search.problem import Problem
+from rulefront.views.wording import step_title
+
+
+def current_sheet() -> Sheet:
+    view = state.view()
+    return _sheet(str(view.source), view.read_options())
+
+
+def current_table() -> Table | None:
+    """The table of the Data page or, failing that, of the open run."""
+    view = state.view()
+    if view.source is not None:
+        return chosen_table()[0]
+    return None if view.run is None else run_table(view.run)
+
+
+def chosen_table() -> tuple[Table, TableSummary]:
+    view = state.view()
+    return _table(str(view.source), view.read_options(), view.target, view.kinds)
+
+
+def current_run() -> Run | None:
+    run = _run(state.view().run, "comparison")
+    if run is None:
+        state.view().open_run(None)
+    return run
+
+
+def current_benchmark() -> Run | None:
+    run = _run(state.view().benchmark, "benchmark")
+    state.view().benchmark = run.id if run else None
+    return run
+
+
+def comparison_of(run: Run) -> Comparison:
+    failed = tuple(step.name for step in run.steps if step.state == "failed")
+    return _comparison(home_folder(), run.id, (run.revision, run.settings.methods, failed))
+
+
+def comparison_or_guidance(run: Run | None) -> Comparison | None:
+    """The run's results; or, where there are none, a word on what to do first."""
+    if run is None:
+        if state.view().source is None:
+            layout.start_here("No comparison is open.")
+        else:
+            layout.notice("info", "No comparison is open. Train some methods on your table first.")
+            layout.link("train", "Choose methods", primary=True)
+        return None
+    comparison = comparison_of(run)
+    layout.notice("warning", *(f"{step_title(name)} failed: {why}" for name, why in comparison.failures.items()))
+    if run.active:
+        _while_running(run.id, bool(comparison.solutions))
+    elif not comparison.solutions:
+        layout.notice("info", "This run ended before it found any rule set.")
+        layout.link("train", "See the run", primary=True)
+    elif run.status != "finished":
+        layout.notice("info", f"This run was {run.status}, so its fronts are partial. The Train page can resume it.")
+    return comparison if comparison.solutions else None
+
+
+@st.fragment(run_every=1)
+def _while_running(run_id: str, any_shown: bool) -> None:
+    # The chart stays outside this fragment: redrawn on every tick, it would lose clicks.
+    run = Store().run(run_id)
+    if not run.active or (not any_shown and comparison_of(run).solutions):
+        st.rerun()
+    done, total = (sum(getattr(step, count) for step in run.steps) for count in ("done", "total"))
+    layout.notice("info", f"Still training: {done} of {total} trials. This page updates when the run ends.")
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def run_table(run_id: str) -> Table:
+    return Store().table(run_id)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def run_problem(run_id: str) -> Problem:
+    return load_problem(Store(), run_id)
+
+
+def _run(run_id: str | None, kind: str) -> Run | None:
+    try:
+        run = None if run_id is None else Store().run(run_id)
+    except InputError as error:
+        layout.notice("warning", str(error))
+        return None
+    return run if run is not None and run.kind == kind else None
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _comparison(home: Path, run_id: str, version: tuple) -> Comparison:
+    return load_comparison(Store(home), run_id)
+
+
+@st.cache_resource(max_entries=4, show_spinner="Reading the table...")
+def _sheet(source: str, options: ReadOptions) -> Sheet:
+    kind, _, name = source.partition(":")
+    if kind == "upload":
+        file_name, content = Store().upload(name)
+        return load_sheet(content, name=file_name, options=options)
+    # The source comes from the address, so it must never be taken for a path.
+    if name not in SAMPLES:
+        raise InputError(unknown_name("sample", name, SAMPLES))
+    return load_sheet(name, options=options)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _table(
+    source: str, options: ReadOptions, target: str | None, kinds: Mapping[str, Any]
+) -> tuple[Table, TableSummary]:
+    table = _sheet(source, options).table(target, kinds)
+    return table, summarize(table)

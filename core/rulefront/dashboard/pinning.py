@@ -1,0 +1,76 @@
+"""The two to four rule sets that the user has set aside to compare."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from rulefront.dashboard import layout, state
+from rulefront.runs.store import Run, Store
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import Solution
+from rulefront.views.palette import PIN_LETTERS
+from rulefront.views.wording import counted, method_title
+
+MOST_PINS = len(PIN_LETTERS)
+_AUTOMATIC_PINS = 3
+
+
+def pinned(run: Run, comparison: Comparison) -> list[Solution]:
+    """Those in the address; else those last pinned in this run; else, once it has ended, its best picks."""
+    view = state.view()
+    if view.pins is None:
+        view.pins = run.pins
+    if view.pins is None and not run.active:
+        view.pins = [solution.id for solution in comparison.picks()[:_AUTOMATIC_PINS]]
+    if view.pins is not None:
+        view.pins = [pin for pin in dict.fromkeys(view.pins) if pin in comparison.by_id][:MOST_PINS]
+    return [comparison.by_id[pin] for pin in view.pins or ()]
+
+
+def pin(solution_id: str) -> None:
+    """When all places are taken, the oldest pin gives way."""
+    view = state.view()
+    view.previewed = solution_id
+    pins = view.pins or []
+    if solution_id not in pins:
+        if len(pins) == MOST_PINS:
+            st.toast("Four sets fit side by side, so the oldest pin made way.", icon=":material/keep:")
+        set_pins([*pins, solution_id][-MOST_PINS:])
+
+
+def unpin(solution_id: str) -> None:
+    set_pins([pin for pin in state.view().pins or () if pin != solution_id])
+
+
+def set_pins(pins: list[str]) -> None:
+    view = state.view()
+    view.pins = pins
+    Store().set_pins(str(view.run), pins)
+
+
+def names(pins: Sequence[Solution]) -> list[str]:
+    return [f"{letter} · {method_title(s.method)}" for letter, s in zip(PIN_LETTERS, pins, strict=False)]
+
+
+def unpin_buttons(pins: Sequence[Solution]) -> None:
+    for name, solution in zip(names(pins), pins, strict=True):
+        label = f"{name}, {counted(solution.train.rules, 'rule')}"
+        st.button(
+            label,
+            key=f"unpin_{solution.id}",
+            icon=":material/close:",
+            icon_position="right",
+            help="Unpin",
+            on_click=unpin,
+            args=(solution.id,),
+        )
+
+
+def strip(pins: Sequence[Solution]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        layout.link("rules", "Read side by side", primary=True, disabled=not pins)
+        unpin_buttons(pins)
+        if pins:
+            st.button("Unpin all", type="tertiary", on_click=set_pins, args=([],))
+        else:
+            st.caption("Nothing is pinned. Click a point to pin it.")

@@ -1,0 +1,84 @@
+"""The stored runs: reopen, rename, resume, delete."""
+
+import time
+from collections.abc import Sequence
+
+import streamlit as st
+
+from rulefront.dashboard import layout, state
+from rulefront.dashboard.run_progress import stop_or_resume
+from rulefront.runs.store import Run, Store
+from rulefront.views.wording import method_title, run_facts
+
+_RUNS_PER_PAGE = 15
+_COLOURS = {"starting": "blue", "running": "blue", "finished": "green", "stopped": "gray", "interrupted": "orange"}
+
+
+def show(runs: Sequence[Run]) -> None:
+    pages = range(0, len(runs), _RUNS_PER_PAGE)
+    first = 0
+    if len(pages) > 1:
+        first = st.selectbox(
+            "Runs", pages, format_func=lambda n: f"{n + 1} to {min(n + _RUNS_PER_PAGE, len(runs))}", width=200
+        )
+    for run in runs[first : first + _RUNS_PER_PAGE]:
+        with layout.panel(run.id):
+            _row(run)
+    if active := [run.id for run in runs if run.active]:
+        _rerun_when_one_ends(active)
+
+
+@st.fragment(run_every=1)
+def _rerun_when_one_ends(run_ids: Sequence[str]) -> None:
+    if not all(Store().run(run_id).active for run_id in run_ids):
+        st.rerun()
+
+
+def _row(run: Run) -> None:
+    facts, status, actions = st.columns([6, 1.3, 4.7], vertical_alignment="center")
+    with facts:
+        started = time.strftime("%d %b %Y, %H:%M", time.localtime(run.created))
+        layout.titled(run.name, f"{started} · {run_facts(run)}\n{', '.join(map(method_title, run.settings.methods))}")
+    status.badge("running" if run.active else run.status, color=_COLOURS[run.status])
+    with actions, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"), layout.errors_shown():
+        stop_or_resume(run)
+        if st.button("Open", key=f"open_{run.id}", type="primary"):
+            _open(run)
+        if st.button("Rename", key=f"rename_{run.id}"):
+            _rename(run)
+        if st.button("Delete", key=f"delete_{run.id}", disabled=run.active):
+            _delete(run)
+
+
+def _open(run: Run) -> None:
+    view = state.view()
+    if run.kind == "benchmark":
+        view.benchmark = run.id
+        layout.go_to("benchmark")
+    else:
+        view.open_run(run.id)
+        view.choose_source(None)
+        layout.go_to("train" if run.active else "fronts")
+
+
+@st.dialog("Rename this run")
+def _rename(run: Run) -> None:
+    with st.form("rename", border=False), layout.errors_shown():
+        name = st.text_input("Name", run.name, max_chars=120)
+        if st.form_submit_button("Save", type="primary"):
+            Store().rename(run.id, name)
+            st.rerun()
+
+
+@st.dialog("Delete this run?")
+def _delete(run: Run) -> None:
+    layout.titled(run.name, "Its results and its copy of the table will be gone for good.")
+    with layout.errors_shown():
+        if st.button("Delete for good", type="primary"):
+            Store().delete(run.id)
+            view = state.view()
+            if view.run == run.id:
+                view.open_run(None)
+            if view.benchmark == run.id:
+                view.benchmark = None
+            st.rerun()

@@ -1,0 +1,93 @@
+"""A run as it goes: progress per method, the front growing, and stopping, resuming and extending."""
+
+import streamlit as st
+
+from rulefront.dashboard import layout, loading, state
+from rulefront.learners.registry import METHODS
+from rulefront.runs.store import Run, Step, Store
+from rulefront.runs.worker import launch, prepare_to_resume
+from rulefront.search.settings import MOST_TRIALS
+from rulefront.views.front_plot import front_figure
+from rulefront.views.palette import method_colour
+from rulefront.views.wording import method_title, run_facts, step_title
+
+_SECONDS_BETWEEN_LOOKS = 0.7
+
+
+def show(run: Run) -> None:
+    view = state.view()
+    if view.awaiting_run and not run.active:
+        view.awaiting_run = False
+        if run.status == "finished":
+            layout.go_to("fronts")
+    st.fragment(_panel, run_every=_SECONDS_BETWEEN_LOOKS if run.active else None)(run.id, run.active)
+
+
+def step_bar(step: Step, run: Run, title: str, colour: str) -> layout.Bar:
+    waiting = step.state == "waiting" and run.active and not step.done
+    words = {"failed": "failed", "finished": "done"}.get(
+        step.state, "waiting" if waiting else f"{step.done} of {step.total}"
+    )
+    share = 1.0 if step.state == "finished" else step.done / max(step.total, 1)
+    return layout.Bar(title, share, colour, words, step.message if run.active or step.state == "failed" else "")
+
+
+def stop_or_resume(run: Run) -> None:
+    if run.active:
+        label = "Stopping..." if run.stop_requested else "Stop"
+        st.button(
+            label,
+            key=f"stop_{run.id}",
+            icon=":material/stop:",
+            disabled=run.stop_requested,
+            help="What has finished is kept.",
+            on_click=lambda: Store().request_stop(run.id),
+        )
+    elif run.resumable and st.button("Resume", key=f"resume_{run.id}", icon=":material/play_arrow:"):
+        _go_on(run)
+
+
+def tell_if_cut_short(run: Run) -> None:
+    if run.status in ("stopped", "interrupted"):
+        layout.notice("warning", f"This run was {run.status}; what it finished is kept. {run.message}")
+
+
+def _panel(run_id: str, was_active: bool) -> None:
+    run = Store().run(run_id)
+    if run.active != was_active:
+        st.rerun()
+    comparison = loading.comparison_of(run)
+    with layout.panel("progress"):
+        steps, plot = st.columns([2, 3], gap="large")
+    with steps, layout.errors_shown():
+        layout.titled(run.name, run_facts(run))
+        layout.bars([step_bar(step, run, step_title(step.name), method_colour(step.name)) for step in run.steps])
+        tell_if_cut_short(run)
+        with st.container(horizontal=True):
+            layout.link("fronts", "See the fronts", primary=not run.active, disabled=not comparison.solutions)
+            stop_or_resume(run)
+            if not run.active:
+                _extension(run)
+        if run.active:
+            st.caption("You can close this tab: the run goes on, and is listed under Runs.")
+    with plot:
+        if comparison.solutions:
+            layout.chart(front_figure(comparison, run.settings.axes, height=420 if run.active else 330), "live_front")
+        elif run.active:
+            layout.notice("info", "Starting the workers. The fronts will grow here as trials finish.")
+
+
+def _extension(run: Run) -> None:
+    with st.popover("Add methods or trials", icon=":material/add:"), st.form("extend", border=False):
+        others = [method for method in METHODS if method not in run.settings.methods]
+        methods = st.multiselect("Methods to add", others, format_func=method_title, select_all=False)
+        trials = st.number_input("Trials per method, in all", run.settings.trials, MOST_TRIALS, step=25)
+        if st.form_submit_button("Go on training", type="primary"):
+            _go_on(run, methods, trials)
+
+
+def _go_on(run: Run, methods: list[str] | None = None, trials: int | None = None) -> None:
+    store = Store()
+    prepare_to_resume(store, run, methods or (), trials)
+    launch(store, run.id)
+    st.rerun()

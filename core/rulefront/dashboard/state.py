@@ -1,0 +1,69 @@
+"""What a visitor is looking at: ids and small choices only. The address carries it, so a reload restores it."""
+
+from dataclasses import dataclass, field, fields
+
+import streamlit as st
+
+from rulefront.data.reading import ReadOptions
+
+
+@dataclass
+class View:
+    """`source` is "sample:NAME" or "upload:ID". `pins` is None until they are settled for the run."""
+
+    source: str | None = None
+    target: str | None = None
+    kinds: dict[str, str] = field(default_factory=dict)
+    reading: dict[str, str] = field(default_factory=dict)
+    run: str | None = None
+    pins: list[str] | None = None
+    benchmark: str | None = None
+    # These two last only as long as the tab.
+    previewed: str | None = None
+    awaiting_run: bool = False
+
+    def choose_source(self, source: str | None) -> None:
+        self.source, self.target, self.kinds, self.reading = source, None, {}, {}
+
+    def open_run(self, run_id: str | None, awaiting: bool = False) -> None:
+        """If `awaiting`, the Train page moves on to the fronts when the run ends."""
+        self.run, self.pins, self.previewed, self.awaiting_run = run_id, None, None, awaiting
+
+    def read_options(self) -> ReadOptions:
+        chosen: dict = {option.name: self.reading.get(option.name) for option in fields(ReadOptions)}
+        row = self.reading.get("header_row", "")
+        return ReadOptions(**chosen | {"header_row": int(row) if row.isdecimal() else None})
+
+
+def view() -> View:
+    if "view" not in st.session_state:
+        query = st.query_params
+        st.session_state["view"] = View(
+            source=query.get("data"),
+            target=query.get("target"),
+            kinds={column: kind for kind, column in _pairs(query.get_all("kind"))},
+            reading=dict(_pairs(query.get_all("read"))),
+            run=query.get("run"),
+            pins=query.get_all("pin") or None,
+            benchmark=query.get("benchmark"),
+        )
+    return st.session_state["view"]
+
+
+def write_address() -> None:
+    current = view()
+    single = {"run": current.run, "benchmark": current.benchmark, "data": current.source, "target": current.target}
+    wanted = {name: [value] for name, value in single.items() if value is not None}
+    repeated = {
+        "pin": current.pins,
+        "kind": [f"{kind}:{column}" for column, kind in current.kinds.items()],
+        "read": [f"{option}:{value}" for option, value in current.reading.items()],
+    }
+    wanted |= {name: values for name, values in repeated.items() if values}
+    # Each write is an entry in the browser's history.
+    if wanted != {name: st.query_params.get_all(name) for name in st.query_params}:
+        st.query_params.from_dict(wanted)
+
+
+def _pairs(texts: list[str]) -> list[tuple[str, str]]:
+    return [(first, second) for first, _, second in (text.partition(":") for text in texts)]

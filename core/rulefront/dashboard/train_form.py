@@ -1,0 +1,153 @@
+"""Choosing methods and effort, and starting a comparison."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+import streamlit as st
+
+from rulefront.dashboard import layout, state
+from rulefront.data.table import Table
+from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
+from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner_class
+from rulefront.metrics.fronts import COMPLEXITIES
+from rulefront.runs.comparing import create_comparison
+from rulefront.runs.store import Store
+from rulefront.runs.worker import launch
+from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, Settings
+from rulefront.views.wording import careful_advice, counted
+
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+def show(table: Table) -> None:
+    choices, launcher = st.columns([2, 1], gap="medium")
+    with choices:
+        methods = _method_choice()
+        with st.expander("Advanced settings"):
+            advanced = _advanced(methods)
+    with launcher, layout.panel("start"):
+        layout.titled(
+            table.name,
+            f'{counted(len(table.frame), "row")}, {counted(table.X.shape[1], "column")}; target "{table.target}"',
+        )
+        effort = st.segmented_control(
+            "Effort",
+            list(EFFORTS),
+            default="standard",
+            required=True,
+            format_func=str.capitalize,
+            key="effort",
+            width="stretch",
+            **_KEPT,
+        )
+        settings = Settings(**advanced | {"trials": advanced["trials"] or EFFORTS[str(effort)]})
+        shares = (1 - settings.validation_share - settings.test_share, settings.validation_share, settings.test_share)
+        st.caption(
+            f"Up to {settings.trials} trials for each method. "
+            + "{:.0%} of the rows train, {:.0%} judge the trials, and {:.0%} are kept for testing.".format(*shares)
+        )
+        careful = st.toggle(
+            "Careful: cross-validate",
+            key="careful",
+            help="Each trial is scored over five folds of the training and validation rows, and the rules are "
+            "learned from them all. It takes a few times longer.",
+            **_KEPT,
+        )
+        if not careful and (advice := careful_advice(table, settings)):
+            layout.notice("info", advice)
+        if st.button(
+            "Start training", type="primary", icon=":material/play_arrow:", width="stretch", disabled=not methods
+        ):
+            start_comparison(table, replace(settings, methods=tuple(methods), careful=careful))
+        if not methods:
+            st.caption("Tick at least one method.")
+
+
+def start_comparison(table: Table, settings: Settings) -> None:
+    store = Store()
+    run_id = create_comparison(store, table, settings)
+    launch(store, run_id)
+    state.view().open_run(run_id, awaiting=True)
+    layout.go_to("train")
+
+
+def _method_choice() -> list[str]:
+    chosen = set()
+    facts = sorted((learner_class(name).method for name in METHODS), key=lambda method: method.family)
+    families = [(family, list(members)) for family, members in groupby(facts, lambda method: method.family)]
+    columns, filled = st.columns(2), [0, 0]
+    for family, members in families:
+        side = filled.index(min(filled))
+        filled[side] += len(members) + 1
+        with columns[side], layout.panel(family, gap="xxsmall"):
+            st.caption(family.upper())
+            for method in members:
+                if st.checkbox(
+                    f"**{method.title}**", method.name in DEFAULT_METHODS, key=f"method_{method.name}", **_KEPT
+                ):
+                    chosen.add(method.name)
+                st.caption(method.description)
+    return [name for name in METHODS if name in chosen]
+
+
+def _advanced(methods: Sequence[str]) -> dict[str, Any]:
+    left, middle, right = st.columns(3)
+    complexities = [name for name in COMPLEXITIES if name != "macro_crep"]
+    settings = {
+        "complexity": left.selectbox(
+            "Search for sets with low", complexities, format_func=COMPLEXITIES.__getitem__, key="search_for", **_KEPT
+        ),
+        "ensemble": middle.selectbox(
+            "Ensemble to approximate", list(ENSEMBLES), format_func=ENSEMBLES.__getitem__, key="ensemble", **_KEPT
+        ),
+        "trials": right.number_input(
+            "Trials per method", 1, MOST_TRIALS, None, placeholder="Set by the effort", key="trials", **_KEPT
+        ),
+        "validation_share": left.slider("Validation rows", 5, 40, 20, 5, "%d%%", key="validation_share", **_KEPT) / 100,
+        "test_share": middle.slider("Test rows", 5, 40, 20, 5, "%d%%", key="test_share", **_KEPT) / 100,
+        "seed": right.number_input(
+            "Seed", 0, 2**31 - 1, 0, help="The same seed gives the same result.", key="seed", **_KEPT
+        ),
+        "class_weight": "balanced" if left.toggle("Weight the classes equally", True, key="weights", **_KEPT) else None,
+        "simplify": middle.toggle(
+            "Simplify the rules",
+            True,
+            key="simplify",
+            help="Merges and shortens rules without changing any training row's class.",
+            **_KEPT,
+        ),
+    }
+    params = {method: fixed for method in methods if (fixed := _method_settings(method))}
+    return settings | {"params": params}
+
+
+def _method_settings(method: str) -> dict[str, Any]:
+    """Those of the method's own settings that the user has changed."""
+    estimator = learner_class(method)
+    offered = {name: declared for name, declared in estimator.parameters().items() if declared.in_form}
+    if not offered:
+        return {}
+    st.markdown(f"**{estimator.method.title}**")
+    columns, changed = st.columns(3, vertical_alignment="bottom"), {}
+    for index, (name, declared) in enumerate(offered.items()):
+        default = getattr(estimator(), name)
+        with columns[index % 3]:
+            value = _field(declared, default, f"{method}_{name}")
+        if value != default:
+            changed[name] = value
+    return changed
+
+
+def _field(declared: Parameter, default: Any, key: str) -> Any:
+    domain, common = declared.domain, {"key": key, "help": declared.help, **_KEPT}
+    if domain == SWITCH:
+        return st.toggle(declared.label, default, **common)
+    if isinstance(domain, Choice):
+        return st.selectbox(declared.label, domain.options, domain.options.index(default), **common)
+    number: Any = int if isinstance(domain, Whole) else float
+    start = None if default is None else number(default)
+    return st.number_input(
+        declared.label, number(domain.low), number(domain.high), start, placeholder="No limit", **common
+    )

@@ -1,0 +1,46 @@
+"""The first screen: upload a table, or try a sample."""
+
+import streamlit as st
+
+from rulefront.dashboard import layout, loading, state
+from rulefront.dashboard.train_form import start_comparison
+from rulefront.data.samples import SAMPLES
+from rulefront.runs.store import Store
+from rulefront.search.settings import Settings
+from rulefront.views.markup import render
+
+
+def show() -> None:
+    pitch, upload = st.columns([6, 5], gap="large", vertical_alignment="center")
+    pitch.html(render("page", "hero"))
+    with upload, layout.panel("upload"):
+        st.subheader("Start with your table", anchor=False)
+        st.file_uploader(
+            "CSV, TSV, Excel, Parquet or ARFF, with a row for each case and a column for its class",
+            key="upload",
+            on_change=_keep_upload,
+        )
+        st.caption("The table stays on the computer that runs Rulefront.")
+    st.subheader("Or try a sample", anchor=False)
+    for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES.values(), strict=True):
+        with column, layout.panel(sample.name, height="stretch"):
+            with st.container(height="stretch"):
+                layout.titled(sample.title, f"{sample.description} {sample.rows:,} rows.")
+            with st.container(horizontal=True, gap="xsmall"):
+                compare = st.button(
+                    "Compare", key=f"compare_{sample.name}", type="primary", icon=":material/play_arrow:"
+                )
+                look = st.button("Look first", key=f"look_{sample.name}")
+        if compare or look:
+            state.view().choose_source(f"sample:{sample.name}")
+            if compare:
+                start_comparison(loading.chosen_table()[0], Settings())
+            st.rerun()
+    st.caption(
+        "The samples are from the UCI Machine Learning Repository (Kelly, Longjohn and Nottingham), under CC BY 4.0."
+    )
+
+
+def _keep_upload() -> None:
+    if file := st.session_state["upload"]:
+        state.view().choose_source(f"upload:{Store().add_upload(file.name, file.getvalue())}")

@@ -1,0 +1,1 @@
+"""The SQLite store, the worker, executors and the benchmark protocol."""

@@ -1,0 +1,106 @@
+"""A stored benchmark. Tasks return their results and only the coordinator writes, so workers need no shared disk."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+import rulefront
+from rulefront.analysis.protocol import Plan, run_fold
+from rulefront.data.splits import protocol_splits
+from rulefront.data.table import Table
+from rulefront.errors import InputError, listing
+from rulefront.runs.executors import Executor, Task
+from rulefront.runs.results import note_change
+from rulefront.runs.store import Run, Store
+from rulefront.search.problem import Dataset
+from rulefront.search.settings import Settings
+
+_LOOKS_BETWEEN_NOTICES = 40
+
+
+def create_benchmark(
+    store: Store, tables: Sequence[Table], settings: Settings, plan: Plan, name: str | None = None
+) -> str:
+    if not tables:
+        raise InputError("Choose at least one table.")
+    settings.check_params()
+    seen: Counter[str] = Counter()
+    named = []
+    for table in tables:
+        try:
+            protocol_splits(Dataset.of(table.X, table.y).y, settings.seed, plan.folds)
+        except InputError as error:
+            raise InputError(f"{table.name}: {error}") from None
+        seen[table.name] += 1
+        named.append(table if seen[table.name] == 1 else replace(table, name=f"{table.name} ({seen[table.name]})"))
+    title = name or "Benchmark on " + listing([table.name for table in named], 3).replace('"', "")
+    run_id = store.create("benchmark", title, settings, named, plan=asdict(plan))
+    for table in named:
+        store.set_step(run_id, table.name, "waiting", 0, plan.seeds * plan.folds)
+    return run_id
+
+
+def load_records(store: Store, run_id: str) -> list[dict[str, Any]]:
+    """One for each table, seed, fold and method that has finished, in that order."""
+    query = "SELECT results FROM fold_results WHERE run = ? ORDER BY position, seed, fold"
+    return [record for (text,) in store.db.execute(query, (run_id,)) for record in json.loads(text)]
+
+
+def seconds_left(store: Store, run: Run) -> float | None:
+    """An estimate from the pace since the run was last started, or None before there is one."""
+    query = "SELECT count(*) FROM fold_results WHERE run = ? AND finished > ?"
+    recent = store.db.execute(query, (run.id, run.status_since)).fetchone()[0]
+    left = sum(step.total - step.done for step in run.steps)
+    return (time.time() - run.status_since) / recent * left if recent and run.active else None
+
+
+def coordinate_benchmark(store: Store, run: Run, executor: Executor) -> Iterator[None]:
+    """Yields whenever there is nothing to do but wait."""
+    plan, settings = Plan(**run.plan), run.settings
+    stored = store.db.execute("SELECT position, seed, fold FROM fold_results WHERE run = ?", (run.id,))
+    finished = {tuple(row) for row in stored}
+    tables = [executor.share(store.table_bytes(run.id, position)) for position in range(len(run.tables))]
+    # Tables take turns, so that partial results cover them all and the pace so far predicts the rest.
+    running: dict[tuple[int, int, int], Task] = {
+        (position, seed, fold): executor.submit(
+            _task, table, settings.to_json(), plan, seed, fold, rulefront.__version__
+        )
+        for seed in range(settings.seed, settings.seed + plan.seeds)
+        for fold in range(plan.folds)
+        for position, table in enumerate(tables)
+        if (position, seed, fold) not in finished
+    }
+    looks = 0
+    while running:
+        yield
+        if looks % _LOOKS_BETWEEN_NOTICES == 0:
+            store.set_message(run.id, executor.notice())
+        looks += 1
+        for key in [key for key, task in running.items() if task.done()]:
+            _save(store, run, key, running.pop(key).result())
+
+
+def _save(store: Store, run: Run, key: tuple[int, int, int], records: list[dict[str, Any]]) -> None:
+    with store.db:
+        store.db.execute(
+            "INSERT INTO fold_results VALUES (?, ?, ?, ?, ?, ?)", (run.id, *key, time.time(), json.dumps(records))
+        )
+        store.db.execute(
+            "UPDATE steps SET done = done + 1, state = CASE WHEN done + 1 = total THEN 'finished' ELSE 'running' END "
+            "WHERE run = ? AND name = ?",
+            (run.id, run.tables[key[0]].name),
+        )
+        note_change(store, run.id)
+
+
+def _task(content: bytes, settings: str, plan: Plan, seed: int, fold: int, version: str) -> list[dict[str, Any]]:
+    if version != rulefront.__version__:
+        raise InputError(f"A worker has Rulefront {rulefront.__version__}, but this benchmark needs {version}.")
+    table = Table.from_bytes(content)
+    with threadpool_limits(1):
+        return run_fold(Dataset.of(table.X, table.y), table.name, Settings.from_json(settings), plan, seed, fold)

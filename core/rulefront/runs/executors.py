@@ -1,0 +1,119 @@
+"""Where tasks run: on local processes, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, Protocol
+
+from rulefront.errors import InputError
+
+_SECONDS_TO_CONNECT = 5
+# Where there is a fork server it imports these once, and each worker starts with them loaded.
+_PRELOADED = ["rulefront.runs.tasks"]
+_HAS_FORK_SERVER = "forkserver" in multiprocessing.get_all_start_methods()
+
+
+class Task(Protocol):
+    def done(self) -> bool: ...
+
+    def result(self) -> Any: ...
+
+
+class Executor(Protocol):
+    def share(self, value: Any) -> Any:
+        """A stand-in for a large value, to pass to many tasks."""
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> Task:
+        """Tasks start in about the order of submission."""
+
+    def notice(self) -> str:
+        """What the user should know while waiting, if anything."""
+
+    def close(self) -> None:
+        """Abandon whatever has not finished."""
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def warm_up() -> None:
+    """Have the workers' libraries load in the background while this process does something else."""
+    if _HAS_FORK_SERVER:
+        from multiprocessing import forkserver
+
+        forkserver.set_forkserver_preload(_PRELOADED)
+        forkserver.ensure_running()
+
+
+class LocalExecutor:
+    def __init__(self, workers: int | None = None) -> None:
+        warm_up()
+        context = multiprocessing.get_context("forkserver" if _HAS_FORK_SERVER else "spawn")
+        self._watched, self._lifeline = context.Pipe(duplex=False)
+        self._pool = ProcessPoolExecutor(workers or available_cores(), context, _start_worker, (self._watched,))
+
+    def share(self, value: Any) -> Any:
+        return value
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> Task:
+        return self._pool.submit(function, *args)
+
+    def notice(self) -> str:
+        return ""
+
+    def close(self) -> None:
+        self._lifeline.close()
+        self._pool.shutdown()
+
+
+def _start_worker(lifeline: Connection) -> None:
+    def end_with_coordinator() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(0)
+
+    # The line breaks when the coordinator closes it or dies, so a stop is immediate and no worker is orphaned.
+    threading.Thread(target=end_with_coordinator, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+class DaskExecutor:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError('A scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
+        try:
+            self._client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(f"The Dask scheduler at {address} does not answer: {error}") from None
+        self._submitted = 0
+
+    def share(self, value: Any) -> Any:
+        # A task and not a scatter: the scheduler keeps a task's input, so the value survives any worker.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(_itself, value, pure=False)
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> Task:
+        self._submitted += 1
+        return self._client.submit(function, *args, pure=False, priority=-self._submitted)
+
+    def notice(self) -> str:
+        if self._client.status != "running":
+            raise InputError("The connection to the Dask scheduler was lost.")
+        return "" if self._client.nthreads() else "Waiting for workers to join the scheduler."
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _itself(value: Any) -> Any:
+    return value

@@ -1,0 +1,93 @@
+"""What a comparison has found, to and from the store. Each write is one transaction, so a crash leaves it whole."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from rulefront.data.splits import PARTS
+from rulefront.ensembles.forest import Forest
+from rulefront.metrics.evaluation import Metrics
+from rulefront.runs.store import Store
+from rulefront.search.comparison import Comparison
+from rulefront.search.ensemble import Ensemble
+from rulefront.search.problem import Dataset, Problem
+from rulefront.search.records import EnsembleRecord, Solution, params_key
+
+
+def load_problem(store: Store, run_id: str) -> Problem:
+    table = store.table(run_id)
+    return Problem(Dataset.of(table.X, table.y), store.split(run_id), store.run(run_id).settings)
+
+
+def load_comparison(store: Store, run_id: str) -> Comparison:
+    run = store.run(run_id)
+    trials = Counter(row[0] for row in store.db.execute("SELECT solution FROM trials WHERE run = ?", (run_id,)))
+    # Methods write side by side, so only the order within each is the same on every run.
+    rows = store.db.execute("SELECT * FROM solutions WHERE run = ? ORDER BY method, rowid", (run_id,))
+    solutions = [replace(_solution(row), trials=max(trials[row["id"]], 1)) for row in rows]
+    failures = {step.name: step.message for step in run.steps if step.state == "failed"}
+    return Comparison(run.settings, solutions, ensemble_record(store, run_id), failures)
+
+
+def load_trials(store: Store, run_id: str, method: str) -> dict[str, Solution]:
+    """A method's finished trials, by `params_key`."""
+    rows = store.db.execute("SELECT * FROM solutions WHERE run = ? AND method = ?", (run_id, method))
+    solutions = {row["id"]: _solution(row) for row in rows}
+    trials = store.db.execute("SELECT params, solution FROM trials WHERE run = ? AND method = ?", (run_id, method))
+    return {params: solutions[solution] for params, solution in trials}
+
+
+def save_trial(store: Store, run_id: str, params: Mapping[str, Any], solution: Solution) -> None:
+    with store.db:
+        store.db.execute(
+            "INSERT OR IGNORE INTO solutions VALUES (?, ?, ?, ?, ?)",
+            (run_id, solution.id, solution.method, _record(solution), solution.ruleset_json),
+        )
+        store.db.execute(
+            "INSERT OR IGNORE INTO trials VALUES (?, ?, ?, ?)",
+            (run_id, solution.method, params_key(params), solution.id),
+        )
+        note_change(store, run_id)
+
+
+def update_solutions(store: Store, run_id: str, solutions: Iterable[Solution]) -> None:
+    rows = [(_record(solution), run_id, solution.id) for solution in solutions]
+    with store.db:
+        store.db.executemany("UPDATE solutions SET record = ? WHERE run = ? AND id = ?", rows)
+        note_change(store, run_id)
+
+
+def save_ensemble(store: Store, run_id: str, ensemble: Ensemble) -> None:
+    with store.db:
+        store.db.execute(
+            "INSERT INTO ensembles VALUES (?, ?, ?)",
+            (run_id, json.dumps(asdict(ensemble.record)), ensemble.forest.to_json()),
+        )
+        note_change(store, run_id)
+
+
+def ensemble_record(store: Store, run_id: str) -> EnsembleRecord | None:
+    row = store.db.execute("SELECT record FROM ensembles WHERE run = ?", (run_id,)).fetchone()
+    return row and EnsembleRecord(**json.loads(row[0]))
+
+
+def load_ensemble(store: Store, run_id: str) -> Ensemble | None:
+    row = store.db.execute("SELECT record, forest FROM ensembles WHERE run = ?", (run_id,)).fetchone()
+    return row and Ensemble(EnsembleRecord(**json.loads(row[0])), Forest.from_json(row[1]))
+
+
+def note_change(store: Store, run_id: str) -> None:
+    store.db.execute("UPDATE runs SET revision = revision + 1 WHERE id = ?", (run_id,))
+
+
+def _record(solution: Solution) -> str:
+    facts = {name: getattr(solution, name) for name in ("params", "rules_before_simplifying", "notes")}
+    return json.dumps(facts | {part: getattr(solution, part).to_data() for part in PARTS})
+
+
+def _solution(row: Any) -> Solution:
+    record = json.loads(row["record"])
+    record |= {part: Metrics(**record[part]) for part in PARTS} | {"notes": tuple(record["notes"])}
+    return Solution(id=row["id"], method=row["method"], ruleset_json=row["ruleset"], **record)

@@ -1,0 +1,80 @@
+"""The process that carries a run out, and how the dashboard starts one."""
+
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
+
+from filelock import FileLock, Timeout
+
+from rulefront.errors import InputError, reason_for
+from rulefront.runs.benchmarking import coordinate_benchmark
+from rulefront.runs.comparing import coordinate_comparison, extend_comparison
+from rulefront.runs.executors import Executor, LocalExecutor
+from rulefront.runs.store import Run, Status, Store
+
+_SECONDS_BETWEEN_LOOKS = 0.05
+
+
+def work(
+    store: Store, run_id: str, executor: Executor | None = None, watch: Callable[[Run], None] | None = None
+) -> Run:
+    """Carry out a starting run, until it ends or is asked to stop. `watch` sees it as it goes."""
+    try:
+        # Others take the lock for an instant to see whether a worker lives.
+        lock = FileLock(store.lock_path(run_id)).acquire(timeout=3)
+    except Timeout:
+        raise InputError("This run is already going in another process.") from None
+    with lock:
+        store.set_status(run_id, "running")
+        status: Status = "finished"
+        message = ""
+        try:
+            run = store.run(run_id)
+            coordinate = coordinate_comparison if run.kind == "comparison" else coordinate_benchmark
+            with closing(executor or LocalExecutor()) as pool:
+                for _ in coordinate(store, run, pool):
+                    if store.stop_requested(run_id):
+                        status = "stopped"
+                        break
+                    if watch is not None:
+                        watch(store.run(run_id))
+                    time.sleep(_SECONDS_BETWEEN_LOOKS)
+        except KeyboardInterrupt:
+            status = "stopped"
+        except BrokenExecutor:
+            status, message = "interrupted", "A worker process ended abruptly, perhaps for lack of memory."
+        except Exception as error:
+            status, message = "interrupted", reason_for(error)
+            _log(store, run_id, traceback.format_exc())
+        store.set_status(run_id, status, message)
+    return store.run(run_id)
+
+
+def prepare_to_resume(store: Store, run: Run, methods: Sequence[str] = (), trials: int | None = None) -> None:
+    if run.kind == "comparison":
+        extend_comparison(store, run.id, methods, trials)
+    else:
+        store.reopen(run.id, run.settings)
+
+
+def launch(store: Store, run_id: str) -> None:
+    """Carry out a starting run in a process of its own, which outlives this one."""
+    with store.log_path(run_id).open("ab") as log:
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "rulefront.runs", str(store.home), run_id],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd=store.home,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+
+def _log(store: Store, run_id: str, text: str) -> None:
+    with store.log_path(run_id).open("a", encoding="utf-8") as log:
+        log.write(text)

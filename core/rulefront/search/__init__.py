@@ -1,0 +1,1 @@
+"""The two-stage Optuna search. It yields records and stores nothing."""

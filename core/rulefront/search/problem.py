@@ -1,0 +1,84 @@
+"""A table divided and prepared once, for all methods and trials of a search."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.data.labels import Label, encode_labels
+from rulefront.data.splits import Split, stratified_folds, stratified_split
+from rulefront.learners.training import Training
+from rulefront.metrics.evaluation import LabelledRows
+from rulefront.search.settings import CAREFUL_FOLDS, Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """All rows of a table; `y` holds positions in `classes`."""
+
+    features: Features
+    y: np.ndarray
+    classes: tuple[Label, ...]
+
+    @staticmethod
+    def of(X: Any, y: Any) -> "Dataset":
+        classes, positions = encode_labels(y)
+        return Dataset(Features.of(X), positions, classes)
+
+    def rows(self, numbers: np.ndarray) -> LabelledRows:
+        return LabelledRows(self.features.take(numbers), self.y[numbers], self.classes)
+
+    def split(self, settings: Settings) -> Split:
+        return stratified_split(self.y, settings.seed, settings.validation_share, settings.test_share)
+
+
+class Problem:
+    """`tuning` serves the base models; `training` gives the rule sets, and `parts` measure them.
+
+    In a careful search `training` has the validation rows too, and `folds` score the trials.
+    """
+
+    def __init__(self, dataset: Dataset, split: Split, settings: Settings) -> None:
+        self.dataset = dataset
+        self.split = split
+        self.settings = settings
+
+    @cached_property
+    def row_numbers(self) -> dict[str, np.ndarray]:
+        """By part, the table's rows on which a solution's figures are measured."""
+        if not self.settings.careful:
+            return {"train": self.split.train, "validation": self.split.validation, "test": self.split.test}
+        development = np.union1d(self.split.train, self.split.validation)
+        return {"train": development, "validation": development, "test": self.split.test}
+
+    @cached_property
+    def tuning(self) -> Training:
+        return self.training_on(self.split.train, self.dataset.rows(self.split.validation))
+
+    @cached_property
+    def training(self) -> Training:
+        return self.training_on(self.row_numbers["train"]) if self.settings.careful else self.tuning
+
+    @cached_property
+    def parts(self) -> dict[str, LabelledRows]:
+        validation = self.training.validation or self.training
+        return {"train": self.training, "validation": validation, "test": self.dataset.rows(self.split.test)}
+
+    @cached_property
+    def folds(self) -> list[tuple[Training, LabelledRows]]:
+        rows = self.row_numbers["train"]
+        folds = stratified_folds(self.dataset.y[rows], CAREFUL_FOLDS, self.settings.seed)
+        return [(self.training_on(rows[kept]), self.dataset.rows(rows[held_out])) for kept, held_out in folds]
+
+    def training_on(self, rows: np.ndarray, validation: LabelledRows | None = None) -> Training:
+        return Training(
+            self.dataset.features.take(rows),
+            self.dataset.y[rows],
+            self.dataset.classes,
+            class_weight=self.settings.class_weight,
+            seed=self.settings.seed,
+            categories="one_hot" if self.settings.paper else "whole",
+            validation=validation,
+        )

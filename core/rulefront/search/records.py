@@ -1,0 +1,77 @@
+"""What a search finds."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from rulefront.metrics.evaluation import Metrics
+from rulefront.rules.ruleset import RuleSet
+
+# Stands for the method of a rule set that the user typed.
+OWN_RULES = "own"
+
+
+@dataclass(frozen=True, repr=False)
+class Solution:
+    """One distinct rule set of one method, with the parameters of the first of the `trials` that gave it.
+
+    The rule set is kept as JSON and parsed on demand: most solutions are only ever plotted.
+    """
+
+    id: str
+    method: str
+    params: dict[str, Any]
+    ruleset_json: str
+    train: Metrics
+    validation: Metrics
+    test: Metrics
+    rules_before_simplifying: int
+    notes: tuple[str, ...]
+    trials: int = field(default=1, compare=False)
+
+    @cached_property
+    def ruleset(self) -> RuleSet:
+        return RuleSet.from_json(self.ruleset_json)
+
+    @property
+    def text(self) -> str:
+        return self.ruleset.to_text()
+
+    def to_data(self) -> dict[str, Any]:
+        parts = {part: getattr(self, part).to_data() for part in ("train", "validation", "test")}
+        facts = {"id": self.id, "params": self.params, "text": self.text, "notes": list(self.notes)}
+        return {**facts, "trials": self.trials, "rules_before_simplifying": self.rules_before_simplifying, **parts}
+
+    def __repr__(self) -> str:
+        score, crep = self.validation.balanced_accuracy, self.train.micro_crep
+        return f"# {self.method}: validation balanced accuracy {score:.1%}, CREP {crep:.2f}\n{self.text}"
+
+
+def solution_id(method: str, ruleset: RuleSet) -> str:
+    return f"{method}-{hashlib.sha256(ruleset.to_text().encode(errors='surrogatepass')).hexdigest()[:10]}"
+
+
+def params_key(params: Mapping[str, Any]) -> str:
+    return json.dumps(params, sort_keys=True)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`done` of `total` steps are over. A trial that was not known before comes with its parameters and result."""
+
+    done: int
+    total: int
+    params: dict[str, Any] | None = None
+    solution: Solution | None = None
+
+
+@dataclass(frozen=True)
+class EnsembleRecord:
+    """The tuned ensemble: which kind, its parameters, and its validation scores by name."""
+
+    kind: str
+    params: dict[str, Any]
+    validation: dict[str, float | None]

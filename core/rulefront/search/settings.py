@@ -1,0 +1,101 @@
+"""Everything that decides what a comparison finds, besides the table."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from rulefront.errors import InputError, unknown_name
+from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole
+from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
+from rulefront.metrics.fronts import Axes
+
+ENSEMBLES = {"xgboost": "XGBoost", "random_forest": "Random forest"}
+PRESETS = ("default", "paper")
+EFFORTS = {"quick": 15, "standard": 50, "thorough": 200}
+MOST_TRIALS = 5000
+MOST_BASE_TRIALS = 20
+CAREFUL_FOLDS = 5
+
+_DOMAINS: dict[str, Domain] = {
+    "trials": Whole(1, MOST_TRIALS),
+    "seed": Whole(0, 2**31 - 1),
+    "ensemble": Choice(tuple(ENSEMBLES)),
+    "preset": Choice(PRESETS),
+    "validation_share": Real(0.05, 0.4),
+    "test_share": Real(0.05, 0.4),
+    "class_weight": Choice(("balanced", None)),
+    "simplify": SWITCH,
+    "careful": SWITCH,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """`params` holds, by method, parameters that stay fixed in all its trials.
+
+    The paper preset has the study's search spaces and one-hot categories, and neither weights nor simplifies.
+    `careful` scores trials by cross-validation on the training and validation rows, and fits on them all.
+    """
+
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    trials: int = EFFORTS["standard"]
+    seed: int = 0
+    ensemble: str = "xgboost"
+    complexity: str = "rules"
+    preset: str = "default"
+    validation_share: float = 0.2
+    test_share: float = 0.2
+    class_weight: str | None = "balanced"
+    simplify: bool = True
+    careful: bool = False
+    params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # Set once, so that adding trials to a run leaves its base models as they are.
+    base_trials: int = 0
+
+    def __post_init__(self) -> None:
+        for name, domain in _DOMAINS.items():
+            if getattr(self, name) not in domain:
+                raise InputError(f"{name} must be {domain}, not {getattr(self, name)!r}.")
+        methods = [self.methods] if isinstance(self.methods, str) else self.methods
+        if not methods:
+            raise InputError("Choose at least one method.")
+        for method in methods:
+            if method not in METHODS:
+                raise InputError(unknown_name("method", method, METHODS))
+        Axes(complexity=self.complexity)
+        base_trials = max(self.trials // 2, 1) if self.paper else min(self.trials, MOST_BASE_TRIALS)
+        settled: dict[str, Any] = {
+            "methods": tuple(dict.fromkeys(methods)),
+            "base_trials": self.base_trials or base_trials,
+        }
+        if self.paper:
+            settled |= {"class_weight": None, "simplify": False}
+        for name, value in settled.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def paper(self) -> bool:
+        return self.preset == "paper"
+
+    @property
+    def axes(self) -> Axes:
+        return Axes(complexity=self.complexity)
+
+    def needs_tuned_ensemble(self, method: str) -> bool:
+        return learner_class(method).method.base == "ensemble" and not (self.paper and method == "rulecosi")
+
+    def check_params(self) -> None:
+        """Apart from the other checks, because it loads the learners."""
+        for method, fixed in self.params.items():
+            estimator = learner(method, **fixed)
+            estimator.check_parameters()
+            for name in set(fixed) - set(estimator.parameters()):
+                raise InputError(f"{name} is a setting of the whole comparison, and cannot be fixed for {method}.")
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), default=lambda number: number.item())
+
+    @staticmethod
+    def from_json(text: str) -> "Settings":
+        return Settings(**json.loads(text))

@@ -1,0 +1,151 @@
+"""The second stage: one method's trials, for validation score up and complexity down."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from rulefront.learners.base import RuleLearner
+from rulefront.learners.declaration import Space
+from rulefront.learners.finishing import Finished
+from rulefront.learners.registry import learner_class
+from rulefront.metrics import scores
+from rulefront.metrics.evaluation import LabelledRows, Metrics, measure
+from rulefront.metrics.fronts import is_constant
+from rulefront.search.ensemble import Ensemble, study_fallback
+from rulefront.search.problem import Problem
+from rulefront.search.records import Progress, Solution, params_key, solution_id
+from rulefront.search.sampling import Sampler
+from rulefront.search.settings import Settings
+
+# Told to Optuna for a set that gives every row one class, which would otherwise look ideally simple.
+_USELESS_COMPLEXITY = 1e6
+
+
+def ensemble_for(method: str, problem: Problem, tuned: Ensemble | None) -> Ensemble | None:
+    """The ensemble that a method explains or, if it needs none, the one that its fidelity is measured against."""
+    own = learner_class(method).method.base == "ensemble" and not problem.settings.needs_tuned_ensemble(method)
+    return study_fallback(problem) if own else tuned
+
+
+def configured(method: str, settings: Settings, params: Mapping[str, Any]) -> RuleLearner:
+    common = {"class_weight": settings.class_weight, "simplify": settings.simplify, "random_state": settings.seed}
+    return learner_class(method)(**{**common, **params})
+
+
+class MethodSearch:
+    """Iterating runs the trials. `known` has earlier trials' solutions by `params_key`; those are not refitted."""
+
+    def __init__(
+        self, problem: Problem, method: str, tuned: Ensemble | None, known: Mapping[str, Solution] | None = None
+    ) -> None:
+        self._problem = problem
+        self._settings = problem.settings
+        self._method = learner_class(method).method
+        self._ensemble = ensemble_for(method, problem, tuned)
+        self._by_params = dict(known or {})
+        self._by_id = {solution.id: solution for solution in self._by_params.values()}
+        self._fold_ensembles: list[Ensemble] = []
+        if self._ensemble is not None and self._method.base == "ensemble":
+            problem.training.attach(self._ensemble.forest)
+            for training, _ in problem.folds if self._settings.careful else ():
+                self._fold_ensembles.append(self._ensemble.refitted(training))
+                training.attach(self._fold_ensembles[-1].forest)
+
+    def __iter__(self) -> Iterator[Progress]:
+        settings, method = self._settings, self._method
+        fixed = dict(settings.params.get(method.name, {}))
+        trials = max(settings.trials - settings.base_trials, 1) if settings.paper and method.base else settings.trials
+        done = 0
+        if base_space := _without(method.base_space, fixed):
+            sampler = Sampler(base_space, settings.base_trials, settings.seed, objectives=1)
+            scored = []
+            for done, (point, tell) in enumerate(sampler, start=1):
+                scored.append((self._learner(fixed | point).base_score(self._problem.tuning), point))
+                tell([scored[-1][0]])
+                yield Progress(done, sampler.total + trials)
+            fixed |= max(scored, key=lambda entry: entry[0])[1]
+        space = _without((method.paper_space if settings.paper else None) or method.space, fixed)
+        points = self._learner(fixed).sweep(self._problem.training, trials, settings.complexity)
+        sampler = Sampler(space, trials, settings.seed, objectives=2, points=points)
+        total = done + sampler.total
+        for step, (point, tell) in enumerate(sampler, start=done + 1):
+            params = fixed | point
+            key = params_key(params)
+            if key in self._by_params:
+                yield Progress(step, total)
+            else:
+                self._by_params[key] = self._solve(params)
+                yield Progress(step, total, params, self._by_params[key])
+            tell(self._objectives(self._by_params[key]))
+
+    def _learner(self, params: Mapping[str, Any]) -> RuleLearner:
+        return configured(self._method.name, self._settings, params)
+
+    def _objectives(self, solution: Solution) -> list[float]:
+        axes = self._settings.axes
+        useless = is_constant(solution) and not self._settings.paper
+        # Doublings, as the alpha rule counts them: on a plain scale the longest sets would decide the search.
+        complexity = np.log2(1 + (_USELESS_COMPLEXITY if useless else axes.complexity_of(solution)))
+        return [axes.score_of(solution), -float(complexity)]
+
+    def _solve(self, params: dict[str, Any]) -> Solution:
+        finished = self._learner(params).fit_prepared(self._problem.training)
+        identity = solution_id(self._method.name, finished.ruleset)
+        if identity not in self._by_id:
+            parts = {part: _measure(finished, rows, self._ensemble) for part, rows in self._problem.parts.items()}
+            if self._settings.careful:
+                parts["validation"] = self._cross_validated(params, parts["validation"])
+            self._by_id[identity] = Solution(
+                id=identity,
+                method=self._method.name,
+                params=params,
+                ruleset_json=finished.ruleset.to_json(),
+                rules_before_simplifying=finished.rules_before_simplifying,
+                notes=finished.notes,
+                **parts,  # type: ignore[arg-type]
+            )
+        return self._by_id[identity]
+
+    def _cross_validated(self, params: dict[str, Any], refitted: Metrics) -> Metrics:
+        """The scores of these parameters, pooled over the folds. The other figures stay those of the refitted set."""
+        folds = [
+            _measure(self._learner(params).fit_prepared(training), held_out, ensemble)
+            for (training, held_out), ensemble in zip_longest(self._problem.folds, self._fold_ensembles)
+        ]
+        confusion = np.sum([fold.confusion for fold in folds], axis=0)
+        return replace(
+            refitted,
+            balanced_accuracy=scores.balanced_accuracy(confusion),
+            accuracy=scores.accuracy(confusion),
+            f1=scores.macro_f1(confusion),
+            confusion=confusion.tolist(),
+            roc_auc=_mean([fold.roc_auc for fold in folds]),
+            fidelity=_mean([fold.fidelity for fold in folds]) if self._fold_ensembles else refitted.fidelity,
+        )
+
+
+def with_fidelity(solution: Solution, problem: Problem, ensemble: Ensemble) -> Solution:
+    """Complete a solution that was found before the ensemble was ready."""
+    parts: dict[str, Any] = {
+        part: replace(
+            getattr(solution, part), fidelity=measure(solution.ruleset, rows, ensemble.bits_on(rows)).fidelity
+        )
+        for part, rows in problem.parts.items()
+    }
+    return replace(solution, **parts)
+
+
+def _measure(finished: Finished, rows: LabelledRows, ensemble: Ensemble | None) -> Metrics:
+    return measure(finished.ruleset, rows, None if ensemble is None else ensemble.bits_on(rows))
+
+
+def _without(space: Space, fixed: Mapping[str, Any]) -> Space:
+    return {name: domain for name, domain in space.items() if name not in fixed}
+
+
+def _mean(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return sum(known) / len(known) if known else None

@@ -1,0 +1,80 @@
+"""Solutions and rules as tables, to show and to download."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from rulefront.metrics.fronts import COMPLEXITIES, SCORES, Axes
+from rulefront.metrics.structure import STRUCTURE_MEASURES, Structure
+from rulefront.rules.text_writer import premises_text
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import OWN_RULES, Solution
+from rulefront.views.cards import rule_lines
+from rulefront.views.markup import render
+from rulefront.views.wording import method_title, percent
+
+
+def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution]) -> pd.DataFrame:
+    """Every solution by id, with validation scores and training complexities; front members first."""
+    on_front = {s.id for method in comparison.settings.methods for s in comparison.front(method, axes)}
+    picked = {solution.id for solution in picks}
+    ordered = sorted(
+        comparison.solutions, key=lambda s: (s.id not in on_front, axes.complexity_of(s), -axes.score_of(s))
+    )
+    rows = {
+        s.id: {
+            "Method": method_title(s.method),
+            "Standing": "automatic pick"
+            if s.id in picked
+            else "on the front"
+            if s.id in on_front
+            else "typed"
+            if s.method == OWN_RULES
+            else "beaten",
+            **{title: getattr(s.validation, name) for name, title in SCORES.items()},
+            **{title: getattr(s.train, name) for name, title in COMPLEXITIES.items()},
+        }
+        for s in ordered
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").dropna(axis=1, how="all")
+
+
+def rules_frame(solution: Solution, part: str) -> pd.DataFrame:
+    shown = getattr(solution, part)
+    return pd.DataFrame(
+        {
+            "rule": line.number,
+            "conditions": f"{line.lead} {premises_text(line.premises)}".strip(),
+            "class": line.label,
+            "rows decided": line.decided,
+            "share decided": line.decided / shown.rows,
+            "rows matched": line.matched,
+            "precision": line.precision,
+            "conditions read": line.cost,
+            "contribution to CREP": line.contribution,
+            **{f"true {label}": count for label, count in zip(shown.classes, line.counts, strict=True)},
+        }
+        for line in rule_lines(solution.ruleset, shown, solution.train)
+    )
+
+
+def details_html(
+    names: Sequence[str],
+    solutions: Sequence[Solution],
+    part: str,
+    structures: Sequence[Structure],
+    interpretability: Sequence[dict[str, float | None]],
+) -> str:
+    """All measures of some sets, a column each. Scores are on `part`, and the rest on the training rows."""
+
+    def number(value: float | None) -> str:
+        return "n/a" if value is None else f"{round(value, 3):g}"
+
+    body = [[title, *(percent(getattr(getattr(s, part), name)) for s in solutions)] for name, title in SCORES.items()]
+    sizes = COMPLEXITIES | {"largest_value_set": "Largest value set"}
+    body += [[title, *(number(getattr(s.train, name)) for s in solutions)] for name, title in sizes.items()]
+    body += [
+        [title, *(number(getattr(s, name)) for s in structures)] for name, (title, _) in STRUCTURE_MEASURES.items()
+    ]
+    body += [[title, *(number(scores[title]) for scores in interpretability)] for title in interpretability[0]]
+    return render("tables", "table", ["", *names], body, help=dict(STRUCTURE_MEASURES.values()))

@@ -1,0 +1,165 @@
+"""All methods' fronts on one plot. A point's `customdata` starts with its solution's id."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from rulefront.metrics.fronts import COMPLEXITIES, SCORES, Axes, is_constant
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import OWN_RULES, Solution
+from rulefront.search.settings import ENSEMBLES
+from rulefront.views.palette import NEUTRAL, PIN_LETTERS, faded, method_colour, method_marker
+from rulefront.views.wording import counted, method_title
+
+GRID = faded(NEUTRAL, 0.18)
+_TICKS = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+_FINE_TICKS = (0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
+
+
+def front_figure(
+    comparison: Comparison,
+    axes: Axes,
+    *,
+    methods: Sequence[str] | None = None,
+    picks: Sequence[Solution] = (),
+    pins: Sequence[Solution] = (),
+    limit: float | None = None,
+    height: int = 520,
+) -> go.Figure:
+    """`picks` are ringed and `pins` lettered. Sets more complex than `limit` are left out."""
+
+    def within(solutions: Sequence[Solution]) -> list[Solution]:
+        # A set without conditions has no place on a logarithmic axis.
+        return [s for s in solutions if 0 < axes.complexity_of(s) <= (limit or math.inf)]
+
+    methods = comparison.settings.methods if methods is None else methods
+    fronts = {method: within(comparison.front(method, axes)) for method in methods}
+    fronts[OWN_RULES] = within([s for s in comparison.solutions if s.method == OWN_RULES])
+    faint, bold, drawn = [], [], []
+    for method, front in fronts.items():
+        on_front = {solution.id for solution in front}
+        beaten = [
+            s for s in within(comparison.by_method.get(method, [])) if s.id not in on_front and not is_constant(s)
+        ]
+        drawn += front + beaten
+        colour, marker = method_colour(method), method_marker(method)
+        common = {"name": method_title(method), "legendgroup": method}
+        faint.append(
+            _points(beaten, axes)
+            | common
+            | {"showlegend": False, "marker": {"color": colour, "symbol": marker, "size": 7, "opacity": 0.25}}
+        )
+        line = {
+            "mode": "markers" if method == OWN_RULES else "lines+markers",
+            "line": {"color": faded(colour, 0.75), "width": 2, "shape": "hv"},
+        }
+        bold.append(_points(front, axes) | common | line | {"marker": {"color": colour, "symbol": marker, "size": 13}})
+    ring = {"symbol": "circle-open", "size": 26, "line": {"width": 2}}
+    shown_picks = [s for s in within(picks) if s.method in methods]
+    rings = _points(shown_picks, axes) | {
+        "name": "Automatic pick",
+        "hoverinfo": "skip",
+        "hovertemplate": None,
+        "showlegend": False,
+    }
+    rings["marker"] = ring | {"color": [method_colour(s.method) for s in shown_picks]}
+    figure = go.Figure([trace for trace in (*faint, rings, *bold) if trace["x"]])
+    complexities = [axes.complexity_of(solution) for solution in drawn] or [1]
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        font={"size": 14},
+        hovermode="closest",
+        dragmode="zoom",
+        showlegend=True,
+        legend={
+            "orientation": "h",
+            "y": 1.0,
+            "yanchor": "bottom",
+            "x": 0,
+            "itemclick": False,
+            "itemdoubleclick": False,
+            "font": {"size": 14},
+        },
+        xaxis=log_axis(f"{COMPLEXITIES[axes.complexity]} (fewer is simpler)", complexities),
+        yaxis={
+            "title": f"{SCORES[axes.score]}, {judged_on(comparison)}",
+            "tickformat": ".1~%",
+            "gridcolor": GRID,
+            "tickfont": {"size": 13},
+        },
+        annotations=[
+            _pin_label(letter, s, axes, pins) for letter, s in zip(PIN_LETTERS, pins, strict=False) if within([s])
+        ],
+    )
+    _add_ensemble_line(figure, comparison, axes)
+    return figure
+
+
+def judged_on(comparison: Comparison) -> str:
+    return "cross-validated" if comparison.settings.careful else "validation rows"
+
+
+def log_axis(title: str, values: Sequence[float]) -> dict[str, Any]:
+    low, high = min(values), max(values)
+    ticks = _FINE_TICKS if high / low < 20 else _TICKS
+    if all(float(value).is_integer() for value in values):
+        ticks = tuple(tick for tick in ticks if float(tick).is_integer())  # type: ignore[assignment]
+    margin = max(math.log10(high / low) * 0.07, 0.08)
+    span = [math.log10(low) - margin, math.log10(high) + margin]
+    return {
+        "title": title,
+        "type": "log",
+        "tickvals": ticks,
+        "range": span,
+        "gridcolor": GRID,
+        "showgrid": True,
+        "tickfont": {"size": 13},
+    }
+
+
+def _points(solutions: Sequence[Solution], axes: Axes) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [axes.complexity_of(solution) for solution in solutions],
+        "y": [axes.score_of(solution) for solution in solutions],
+        "customdata": [[s.id, f"{counted(s.train.rules, 'rule')}, CREP {s.train.micro_crep:.2f}"] for s in solutions],
+        "hovertemplate": "<b>%{fullData.name}</b> %{y:.1%}<br>%{customdata[1]}<extra></extra>",
+    }
+
+
+def _pin_label(letter: str, solution: Solution, axes: Axes, pins: Sequence[Solution]) -> dict[str, Any]:
+    # Each letter points from its own side, so that pins on one spot stay apart.
+    across, up = ((-26, -30), (26, -30), (30, 28), (-26, 30))[pins.index(solution)]
+    colour = method_colour(solution.method)
+    return {
+        "x": math.log10(axes.complexity_of(solution)),
+        "y": axes.score_of(solution),
+        "text": f"<b>{letter}</b>",
+        "ax": across,
+        "ay": up,
+        "standoff": 7,
+        "arrowhead": 0,
+        "arrowcolor": colour,
+        "arrowwidth": 1.5,
+        "bgcolor": colour,
+        "borderpad": 4,
+        "font": {"color": "#0b0d12", "size": 14},
+    }
+
+
+def _add_ensemble_line(figure: go.Figure, comparison: Comparison, axes: Axes) -> None:
+    score = comparison.ensemble and comparison.ensemble.validation.get(axes.score)
+    if comparison.ensemble is None or not score:
+        return
+    label = {
+        "text": f"{ENSEMBLES[comparison.ensemble.kind]} itself: {score:.1%}",
+        "textposition": "end",
+        "yanchor": "bottom",
+        "font": {"size": 13},
+    }
+    line = {"color": NEUTRAL, "dash": "dash", "width": 1.5}
+    figure.add_shape(type="line", xref="paper", x0=0, x1=1, y0=score, y1=score, line=line, label=label, layer="below")

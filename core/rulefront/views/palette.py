@@ -1,0 +1,31 @@
+"""One colour and marker for each method and class, everywhere. All are mid-tones that suit both themes."""
+
+from rulefront.learners.registry import METHODS
+
+NEUTRAL = "#8a90a0"
+PIN_LETTERS = "ABCD"
+
+# Okabe and Ito's colours for colour-blind readers, then further ones; markers differ too.
+_METHOD_COLOURS = ("#1f83c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#a39b2e", "#a9764f", "#8b6ff0")
+_METHOD_MARKERS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "cross", "x", "hexagram")
+_CLASS_COLOURS = (
+    *("#e8963a", "#4c7fe0", "#35a893", "#cc6677", "#a070d0", "#88c4e8", "#999933", "#d8c26a", "#aa4499", "#8c7a6b"),
+    *("#b5562a", "#6b63c7", "#3f8f4a", "#eba3b8", "#5f8f9f", "#8fd0a5", "#c9b2ec", "#a3a8b5", "#d94f4f", "#c2a47e"),
+)
+
+
+def method_colour(method: str) -> str:
+    return _METHOD_COLOURS[METHODS.index(method) % len(_METHOD_COLOURS)] if method in METHODS else NEUTRAL
+
+
+def method_marker(method: str) -> str:
+    return _METHOD_MARKERS[METHODS.index(method) % len(_METHOD_MARKERS)] if method in METHODS else "hourglass"
+
+
+def class_colour(position: int) -> str:
+    return _CLASS_COLOURS[position % len(_CLASS_COLOURS)]
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
