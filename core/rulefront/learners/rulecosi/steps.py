@@ -153,7 +153,7 @@ def _tally_pairs(
     reached: np.ndarray,
     rows: Rows,
     among: np.ndarray,
-    sign: int,
+    sign: np.int64,
 ) -> None:
     """Add the rows `among` to the tallies of the pairs that they meet, or with sign -1 take them back."""
     leaves = len(labels) // len(members)
@@ -161,13 +161,12 @@ def _tally_pairs(
         if not among[word]:
             continue
         label, weight = rows.word_class[word], sign * rows.word_weight[word]
-        for rule in range(len(members)):
-            bits = members[rule, word] & among[word]
-            while bits:
-                row = 64 * word + lowest_bit(bits)
-                bits &= bits - np.uint64(1)
-                for tree in range(len(reached)):
-                    pair = rule * leaves + reached[tree, row]
+        for tree in range(len(reached)):
+            for rule in range(len(members)):
+                bits = members[rule, word] & among[word]
+                while bits:
+                    pair = rule * leaves + reached[tree, 64 * word + lowest_bit(bits)]
+                    bits &= bits - np.uint64(1)
                     tallies[pair, COVERED] += sign
                     tallies[pair, WEIGHT] += weight
                     tallies[pair, CORRECT] += weight * (labels[pair] == label)
@@ -271,14 +270,15 @@ def _tally(met: np.ndarray, among: np.ndarray, label: int, rows: Rows) -> tuple[
         count = popcount(met[word] & among[word])
         covered += count
         weight += count * rows.word_weight[word]
-        correct += count * rows.word_weight[word] * (rows.word_class[word] == label)
+        correct += count * rows.word_weight[word] if rows.word_class[word] == label else 0
     return covered, weight, correct
 
 
 @kernel
 def _generalise(conditions: np.ndarray, label: int, rows: Rows, z: float) -> None:
     """Remove, one at a time and in place, the conditions without which the pessimistic error is no greater."""
-    meeting, padding = rows.meeting, len(rows.meeting) - 1
+    meeting, word_class, word_weight = rows
+    padding = len(meeting) - 1
     met, nearly = meeting[padding].copy(), meeting[padding].copy()
     length = 0
     for condition in conditions:
@@ -288,19 +288,23 @@ def _generalise(conditions: np.ndarray, label: int, rows: Rows, z: float) -> Non
         for word in range(len(met)):
             met[word] = nearly[word] = meeting[padding, word]
         for place in range(length):
-            holds = meeting[conditions[place]]
+            condition = conditions[place]
             for word in range(len(met)):
-                nearly[word] = met[word] | (nearly[word] & holds[word])
-                met[word] &= holds[word]
+                nearly[word] = met[word] | (nearly[word] & meeting[condition, word])
+                met[word] &= meeting[condition, word]
         _, weight, correct = _tally(met, met, label, rows)
-        _, nearly_weight, nearly_correct = _tally(nearly, nearly, label, rows)
+        present = _upper_error(weight, correct, z)
         weakest, lowest = 0, math.inf
         for place in range(length):
-            _, holding_weight, holding_correct = _tally(nearly, meeting[conditions[place]], label, rows)
-            error = _upper_error(weight + nearly_weight - holding_weight, correct + nearly_correct - holding_correct, z)
+            condition, more_weight, more_correct = conditions[place], 0, 0
+            for word in range(len(met)):
+                added = popcount(nearly[word] & ~meeting[condition, word]) * word_weight[word]
+                more_weight += added
+                more_correct += added if word_class[word] == label else 0
+            error = _upper_error(weight + more_weight, correct + more_correct, z) if more_weight else present
             if error < lowest:
                 weakest, lowest = place, error
-        if lowest > _upper_error(weight, correct, z):
+        if lowest > present:
             return
         length -= 1
         for place in range(weakest, length):
