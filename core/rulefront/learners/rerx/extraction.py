@@ -1,0 +1,106 @@
+"""The recursion: a tree for the rows at hand, and a new level for each rule that is large and inaccurate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from rulefront.learners.c45.paths import Leaf, Path
+from rulefront.learners.finishing import Draft
+from rulefront.learners.rerx import notes
+from rulefront.learners.rerx.levels import NETWORK_ROWS, Levels
+from rulefront.learners.rerx.network import Recipe
+from rulefront.learners.rerx.trees import Survivors, TreeSettings
+
+# A dead ReLU unit is bad luck, so the top level gets further tries.
+_ATTEMPTS = 3
+# The smaller class may lead in no branch of the least size, so smaller ones are tried before giving up.
+_BRANCH_DIVISORS = (1, 2, 4)
+
+
+class _Tree(NamedTuple):
+    leaves: list[Leaf]
+    refinable: bool
+    columns: tuple[int, ...]
+
+
+@dataclass
+class Extraction:
+    """One fit."""
+
+    levels: Levels
+    recipe: Recipe
+    auc_loss: float
+    tree_settings: TreeSettings
+    refine_coverage: float
+    refine_error: float
+    _notes: list[str] = field(default_factory=list, init=False)
+
+    def draft(self) -> Draft:
+        tree = self._top_tree()
+        if tree is None:
+            training = self.levels.training
+            totals = (training.class_sizes * training.class_weights).round(6)
+            majority = max(range(len(totals)), key=lambda label: (totals[label], training.class_sizes[label]))
+            return Draft("tree", [((), majority)], [notes.NO_TREE])
+        rules = list(self._refine((), tree))
+        if len(rules) == len(tree.leaves):
+            self._notes.append(notes.NOTHING_REFINED)
+        if self.levels.fitting.bits.bit_count() > NETWORK_ROWS:
+            self._notes.append(notes.SAMPLED)
+        return Draft("tree", rules, self._notes)
+
+    def _top_tree(self) -> _Tree | None:
+        levels = self.levels
+        for attempt in range(_ATTEMPTS):
+            if tree := self._level((), levels.columns, attempt):
+                self._notes.append(notes.pruned(levels.training.features, levels.columns, tree.columns))
+                if attempt:
+                    self._notes.append(notes.restarted(attempt))
+                return tree
+        self._notes.append(notes.NO_NETWORK)
+        for divisor in _BRANCH_DIVISORS:
+            if tree := _tree(levels.unfiltered, self.tree_settings.finer(divisor)):
+                if divisor > 1:
+                    self._notes.append(notes.smaller_branches(divisor))
+                return tree
+        return None
+
+    def _level(self, path: Path, columns: tuple[int, ...], attempt: int = 0) -> _Tree | None:
+        level = self.levels.level(path, columns, self.recipe, attempt)
+        if level.constant:
+            return None
+        survivors = self.levels.survivors(level, level.curve.zeroed_within(self.auc_loss))
+        return _tree(survivors, self.tree_settings) if survivors else None
+
+    def _refine(self, above: Path, tree: _Tree) -> Iterator[Leaf]:
+        features = self.levels.training.features
+        for conditions, label in tree.leaves:
+            path, tested = (*above, *conditions), {features.positions[condition.column] for condition in conditions}
+            columns = tuple(column for column in tree.columns if column not in tested)
+            weakness = self._weakness(path, label) if tree.refinable and columns else None
+            if weakness is None:
+                yield path, label
+            elif subtree := self._level(path, columns):
+                self._notes.append(notes.refined(features, path, *weakness, subtree.columns, len(subtree.leaves)))
+                yield from self._refine(path, subtree)
+            else:
+                self._notes.append(notes.not_refined(features, path, *weakness))
+                yield path, label
+
+    def _weakness(self, path: Path, label: int) -> tuple[float, float] | None:
+        """A rule's coverage and weighted error rate, if both call for refining it."""
+        training, fitting = self.levels.training, self.levels.fitting
+        covered = fitting.meeting(path).bits
+        coverage = covered.bit_count() / fitting.bits.bit_count()
+        if coverage <= self.refine_coverage:
+            return None
+        totals = np.array(training.count(covered)) * training.class_weights
+        error = float((totals.sum() - totals[label]) / totals.sum())
+        return (coverage, error) if error > self.refine_error else None
+
+
+def _tree(survivors: Survivors, settings: TreeSettings) -> _Tree | None:
+    leaves, refinable = survivors.rules(settings)
+    return _Tree(leaves, refinable, survivors.columns) if len(leaves) > 1 else None
