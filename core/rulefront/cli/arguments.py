@@ -99,7 +99,7 @@ def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) ->
     command.add_argument("--trials", type=int, default=50, metavar="N", help="per method (default: %(default)s)")
     command.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
     command.add_argument("--preset", choices=["default", "paper"], default="default")
-    command.add_argument("--ensemble", choices=["xgboost", "random_forest"], default="xgboost")
+    command.add_argument("--ensemble", choices=["xgboost", "random_forest", "lightgbm", "catboost"], default="xgboost")
     command.add_argument(
         "--complexity", default="rules", metavar="C", help="rules (default), conditions, micro_crep or balanced_crep"
     )

@@ -7,8 +7,8 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from rulefront.data.reading import ReadOptions, read_table
-from rulefront.data.table import Table
+from rulefront.data.reading import ReadOptions, load_sheet
+from rulefront.data.table import Table, kind_overrides
 from rulefront.errors import InputError
 
 
@@ -18,15 +18,25 @@ def read_options(arguments: Namespace) -> ReadOptions:
 
 
 def table_from(arguments: Namespace, source: str) -> Table:
-    table = read_table(
-        source,
-        arguments.target,
-        categorical=arguments.categorical,
-        ignore=arguments.ignore,
-        options=read_options(arguments),
-    )
-    tell(*table.notices)
-    return table
+    return tables_from(arguments, [source])[0]
+
+
+def tables_from(arguments: Namespace, sources: Sequence[str]) -> list[Table]:
+    """A column named in --categorical or --ignore need be in only one of the tables."""
+    sheets = [load_sheet(source, options=read_options(arguments)) for source in sources]
+    overrides = kind_overrides(arguments.categorical, arguments.ignore)
+    columns = [{name.casefold() for name in sheet.kinds} for sheet in sheets]
+    anywhere = set().union(*columns)
+    tables = []
+    for sheet, own in zip(sheets, columns, strict=True):
+        prefix = f"{sheet.name}: " * (len(sheets) > 1)
+        kinds = {name: kind for name, kind in overrides.items() if name.casefold() not in anywhere - own}
+        try:
+            tables.append(sheet.table(arguments.target, kinds))
+        except InputError as error:
+            raise InputError(f"{prefix}{error}") from None
+        tell(*(prefix + notice for notice in tables[-1].notices))
+    return tables
 
 
 def assignments(texts: Iterable[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from rulefront.analysis.protocol import Plan
-from rulefront.cli.console import assignments, print_json, print_rows, table_from, tell
+from rulefront.cli.console import assignments, print_json, print_rows, table_from, tables_from, tell
 from rulefront.cli.progress import ProgressBars
 from rulefront.cli.reports import print_results
 from rulefront.errors import InputError
@@ -31,7 +31,7 @@ def compare(arguments: Namespace) -> int:
 
 def benchmark(arguments: Namespace) -> int:
     settings, plan = _settings(arguments), Plan(arguments.seeds, arguments.folds, arguments.stability)
-    tables = [table_from(arguments, source) for source in arguments.data]
+    tables = tables_from(arguments, arguments.data)
     store, executor = Store(), _executor(arguments)
     return _carry_out(store, create_benchmark(store, tables, settings, plan, arguments.name), executor, arguments)
 

@@ -21,10 +21,21 @@ def pinned(run: Run, comparison: Comparison) -> list[Solution]:
     if view.pins is None:
         view.pins = run.pins
     if view.pins is None and not run.active:
-        view.pins = [solution.id for solution in comparison.picks()[:_AUTOMATIC_PINS]]
+        view.pins = best_picks(comparison)
     if view.pins is not None:
         view.pins = [pin for pin in dict.fromkeys(view.pins) if pin in comparison.by_id][:MOST_PINS]
     return [comparison.by_id[pin] for pin in view.pins or ()]
+
+
+def best_picks(comparison: Comparison) -> list[str]:
+    """Methods often agree on a very short set, and reading it twice would tell nothing."""
+    distinct: dict[frozenset, str] = {}
+    for solution in comparison.picks():
+        rules = frozenset((frozenset(rule.premises), rule.label) for rule in solution.ruleset.rules)
+        distinct.setdefault(rules, solution.id)
+    best = list(distinct.values())
+    # Where too few differ, the agreement itself is worth seeing.
+    return list(dict.fromkeys([*best, *(solution.id for solution in comparison.picks())]))[:_AUTOMATIC_PINS]
 
 
 def pin(solution_id: str) -> None:

@@ -27,7 +27,7 @@ def toolbar(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> str:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         part = str(
             st.segmented_control(
-                "Coverage on rows for",
+                "Show coverage on these rows",
                 parts,
                 default="train",
                 required=True,
@@ -39,7 +39,7 @@ def toolbar(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> str:
         st.space("stretch")
         with st.popover("Pins", icon=":material/keep:"):
             pinning.unpin_buttons(pins)
-            best = [solution.id for solution in comparison.picks()[: pinning.MOST_PINS]]
+            best = pinning.best_picks(comparison)
             st.button("Pin the best automatic picks", on_click=pinning.set_pins, args=(best,))
             layout.link("fronts", "Pick from the fronts")
         if st.button("Add your own rules", icon=":material/edit:"):

@@ -18,13 +18,17 @@ def kernel(function: F) -> F:
     return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-@intrinsic
+def _instruction(define: Callable[..., Any]) -> Callable[[Any], int]:
+    return intrinsic(define)
+
+
+@_instruction
 def popcount(_typing: Any, word: Any) -> Any:
     """The number of set bits in a uint64, as int64. For use inside kernels."""
     return types.int64(types.uint64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
-@intrinsic
+@_instruction
 def lowest_bit(_typing: Any, word: Any) -> Any:
     """The position of a uint64's lowest set bit, as int64. For use inside kernels."""
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rulefront.rules.conditions import Condition
 from rulefront.rules.regions import (
     EVERYTHING,
+    NOTHING,
     Box,
     Region,
     box_of,
@@ -51,10 +52,14 @@ def _disjoint_groups(regions: Sequence[Region]) -> list[tuple[Region, list[int]]
     if EVERYTHING in positions:
         return []
     groups: list[tuple[Region, list[int]]] = []
+    covered: Region = NOTHING
     for region, indices in positions.items():
-        if not all(comparable(region, other) for other, _ in groups):
+        if not comparable(region, covered):
             return []
-        while touching := [group for group in groups if not is_empty(intersection(group[0], region))]:
+        # A column may have thousands of branches, and few of them need the search through all groups.
+        apart = is_empty(intersection(covered, region))
+        covered = hull(covered, region)
+        while not apart and (touching := [group for group in groups if not is_empty(intersection(group[0], region))]):
             for group in touching:
                 groups.remove(group)
                 region, indices = hull(region, group[0]), indices + group[1]

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -101,7 +101,9 @@ def without_needless_gaps(condition: Condition, with_gaps: frozenset[str]) -> Co
     """Drop "or missing" from a condition on a column that has no gaps."""
     if isinstance(condition, Missing) or not condition.or_missing or condition.column in with_gaps:
         return condition
-    return replace(condition, or_missing=False)
+    if isinstance(condition, Threshold):
+        return Threshold(condition.column, condition.op, condition.value)
+    return OneOf(condition.column, condition.values, condition.negated)
 
 
 def number_in(text: str) -> float:

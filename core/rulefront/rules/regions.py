@@ -47,6 +47,7 @@ Region: TypeAlias = Interval | Categories
 Box: TypeAlias = dict[str, Region]
 
 EVERYTHING = Interval()
+NOTHING = Interval(math.inf, -math.inf, missing=False)
 
 
 def box_of(premises: Iterable[Premise]) -> Box | None:
@@ -55,10 +56,10 @@ def box_of(premises: Iterable[Premise]) -> Box | None:
     for premise in premises:
         if not isinstance(premise, Threshold | OneOf | Missing):
             return None
-        region, known = _region_of(premise), box.get(premise.column, EVERYTHING)
-        if not comparable(region, known):
+        region, known = _region_of(premise), box.get(premise.column)
+        if known is not None and not comparable(region, known):
             return None
-        box[premise.column] = intersection(known, region)
+        box[premise.column] = region if known is None else intersection(known, region)
     return box
 
 

@@ -73,10 +73,13 @@ class Simplifier:
             box = box_of(rule.premises)
             if box is None:
                 return tuple(rules)
-            if not any(map(is_empty, box.values())):
+            if not any(self._impossible(column, region) for column, region in box.items()):
                 leaves.append(_Leaf(box, rule.label))
         merged = self._merge(leaves, tested=frozenset()) if leaves else None
         return tuple(rules) if merged is None else tuple(map(self._rule, merged))
+
+    def _impossible(self, column: str, region: Region) -> bool:
+        return region.no_values and not (region.missing and column in self._features.with_gaps)
 
     def _merge(self, leaves: list[_Leaf], tested: frozenset[str]) -> list[_Leaf] | None:
         """Join sibling leaves of one class, from the bottom up. None if the rules form no tree."""
@@ -103,7 +106,7 @@ class Simplifier:
         reworded = []
         for index, branch in enumerate(branches):
             shortest = self._shortest(column, regions[index])
-            others = regions[:index] + regions[index + 1 :]
+            others = (other for position, other in enumerate(regions) if position != index)
             if shortest != regions[index] and all(is_empty(intersection(shortest, other)) for other in others):
                 whole, regions[index] = regions[index], shortest
                 branch = [
@@ -121,6 +124,8 @@ class Simplifier:
         """A value set or, if that is shorter, its opposite among the training values."""
         seen = self._features.column(column)[0]
         if not isinstance(region, Categories) or seen.values is None or seen.boolean:
+            return region
+        if 2 * len(region.values) <= len(seen.values):
             return region
         rest = frozenset(seen.values) - region.values
         if len(rest) >= len(region.values) or (region.negated and not rest):

@@ -10,7 +10,7 @@ from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
 from rulefront.metrics.fronts import Axes
 
-ENSEMBLES = {"xgboost": "XGBoost", "random_forest": "Random forest"}
+ENSEMBLES = {"xgboost": "XGBoost", "random_forest": "Random forest", "lightgbm": "LightGBM", "catboost": "CatBoost"}
 PRESETS = ("default", "paper")
 EFFORTS = {"quick": 15, "standard": 50, "thorough": 200}
 MOST_TRIALS = 5000

@@ -40,7 +40,7 @@ class _Grid:
 
 
 def bold_note(test: str) -> str:
-    return f"Mean ± standard deviation. Bold: the best, and those that {TESTS[test]} at {SIGNIFICANCE} cannot tell from it."
+    return f"Mean ± deviation. Bold: the best, and those that {TESTS[test]} at {SIGNIFICANCE} cannot tell from it."
 
 
 def table_html(table: ResultTable) -> str:

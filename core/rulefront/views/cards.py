@@ -12,7 +12,7 @@ from rulefront.metrics.scores import balanced_accuracy_interval
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise
 from rulefront.rules.ruleset import KIND_TITLES, RuleSet
 from rulefront.rules.text_writer import lead_word, operator_and_values, premises_text
-from rulefront.search.records import Solution
+from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.markup import render
 from rulefront.views.palette import class_colour, method_colour
 from rulefront.views.wording import CREP_HELP, method_title
@@ -58,6 +58,15 @@ class Card:
     open_rules: list[RuleLine]
     folded_rules: list[RuleLine]
     fallback: RuleLine | None
+
+    @property
+    def backs_a_minority(self) -> bool:
+        train = self.solution.train
+        weighted = self.solution.method != OWN_RULES
+        return weighted and any(
+            train.rows_decided[line.number - 1] and (train.precisions[line.number - 1] or 0) < 0.5
+            for line in self.open_rules
+        )
 
 
 def rule_lines(ruleset: RuleSet, shown: Metrics, train: Metrics) -> list[RuleLine]:

@@ -1,0 +1,99 @@
+import os
+import sqlite3
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from rulefront import InputError, compare, read_table
+from rulefront.runs.comparing import create_comparison
+from rulefront.runs.results import load_comparison
+from rulefront.runs.store import Store
+from rulefront.runs.worker import launch, prepare_to_resume, work
+from rulefront.search.settings import Settings
+from tests.waiting import until
+
+TABLE = read_table("heart")
+SETTINGS = Settings(methods=("cart", "rulecosi"), trials=15)
+
+
+def found(comparison):
+    return {s.id: (s, s.trials) for s in comparison.solutions}
+
+
+def expected(settings):
+    return found(compare(TABLE, methods=settings.methods, trials=settings.trials))
+
+
+def test_a_stored_run_equals_one_in_memory_and_can_be_extended():
+    store = Store()
+    run_id = create_comparison(store, TABLE, replace(SETTINGS, methods=("cart",), trials=20))
+    assert work(store, run_id).status == "finished"
+    prepare_to_resume(store, store.run(run_id), methods=["rulecosi"], trials=30)
+    run = work(store, run_id)
+    assert {step.name: step.state for step in run.steps} == dict.fromkeys(["cart", "ensemble", "rulecosi"], "finished")
+    assert found(load_comparison(Store(), run_id)) == expected(replace(SETTINGS, trials=30))
+
+
+def test_a_stopped_run_keeps_what_it_finished_and_resumes_to_the_same_end():
+    store, settings = Store(), replace(SETTINGS, trials=80)
+    run_id = create_comparison(store, TABLE, settings)
+    run = work(store, run_id, watch=lambda run: run.revision > 3 and store.request_stop(run_id))
+    partial = found(load_comparison(store, run_id))
+    assert run.status == "stopped" and run.resumable
+    prepare_to_resume(store, run)
+    work(store, run_id)
+    whole = found(load_comparison(store, run_id))
+    assert whole == expected(settings)
+    assert set() < set(partial) < set(whole)
+
+
+def test_a_killed_worker_shows_as_interrupted_and_leaves_no_process():
+    store = Store()
+    run_id = create_comparison(store, TABLE, replace(SETTINGS, trials=2000))
+    launch(store, run_id)
+    until(lambda: store.run(run_id).revision > 2)
+    worker = next(
+        child
+        for child in psutil.Process().children()
+        if child.is_running() and child.status() != "zombie" and run_id in child.cmdline()
+    )
+    assert os.name != "posix" or os.getsid(worker.pid) != os.getsid(0)
+    with pytest.raises(InputError, match="still going"):
+        store.delete(run_id)
+    helpers = worker.children(recursive=True)
+    worker.kill()
+    until(lambda: store.run(run_id).status == "interrupted")
+    until(lambda: not any(helper.is_running() and helper.status() != "zombie" for helper in helpers))
+    assert load_comparison(store, run_id).solutions
+
+
+def test_a_failing_method_gives_its_reason_and_leaves_the_others():
+    store = Store()
+    run_id = create_comparison(store, TABLE, replace(SETTINGS, methods=("cart", "one_r"), trials=3))
+    broken = replace(store.run(run_id).settings, params={"cart": {"max_depth": -1}})
+    store.db.execute("UPDATE runs SET settings = ?", (broken.to_json(),))
+    store.db.commit()
+    assert work(store, run_id).status == "finished"
+    comparison = load_comparison(store, run_id)
+    assert "max_depth" in comparison.failures["cart"] and comparison.pick("one_r")
+
+
+def test_deleting_a_run_removes_its_table_and_no_other():
+    store = Store()
+    first, second = (create_comparison(store, TABLE, SETTINGS) for _ in range(2))
+    store.set_status(first, "stopped")
+    store.delete(first)
+    assert [row[0] for row in store.db.execute("SELECT run FROM run_tables")] == [second]
+    assert store.table(second).frame.equals(TABLE.frame)
+
+
+def test_a_newer_store_is_refused_and_left_untouched(home):
+    home.mkdir()
+    connection = sqlite3.connect(home / "runs.sqlite")
+    connection.execute("PRAGMA user_version = 99")
+    connection.close()
+    before = (home / "runs.sqlite").read_bytes()
+    with pytest.raises(InputError, match="version 99, from a newer"):
+        Store()
+    assert (home / "runs.sqlite").read_bytes() == before

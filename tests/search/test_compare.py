@@ -1,0 +1,135 @@
+import numpy as np
+import pytest
+from sklearn.metrics import balanced_accuracy_score
+
+import rulefront
+from benchmarks.reference import SHARED, table_facts
+from rulefront import InputError, RuleSet, compare, evaluate, learner, read_table
+from rulefront.data.splits import stratified_folds
+from rulefront.learners.cart import CartClassifier
+from rulefront.learners.registry import DEFAULT_METHODS
+from rulefront.search.problem import Dataset, Problem
+from tests.tables import mixed_table
+
+THREE = ["cart", "rulecosi", "fbt"]
+
+
+def table(**options):
+    X, y = mixed_table(**{"noise": 0.3} | options)
+    return X.assign(label=y)
+
+
+def problem_of(frame, result):
+    dataset = Dataset.of(frame.drop(columns="label"), frame["label"])
+    return Problem(dataset, dataset.split(result.settings), result.settings)
+
+
+def choices(result):
+    return [(s.id, s.params, s.train, s.validation) for s in result.solutions], [s.id for s in result.picks()]
+
+
+def test_figures_are_those_of_the_text_on_each_part():
+    frame = table(classes=3)
+    result = compare(frame, methods=THREE, trials=6)
+    for part, rows in problem_of(frame, result).row_numbers.items():
+        for solution in result.solutions:
+            shown, stored = (
+                evaluate(RuleSet.from_text(solution.text), frame.iloc[rows], frame["label"].iloc[rows]),
+                getattr(solution, part),
+            )
+            assert (shown.confusion, shown.rows_decided, shown.micro_crep) == (
+                stored.confusion,
+                stored.rows_decided,
+                stored.micro_crep,
+            )
+            assert 0 < stored.fidelity <= 1
+
+
+@pytest.mark.parametrize("careful", [False, True])
+def test_test_rows_influence_nothing_and_the_seed_everything(careful):
+    frame, options = table(), {"methods": rulefront.METHODS, "trials": 3 if careful else 12, "careful": careful}
+    first = compare(frame, **options)
+    assert not first.failures
+    other, test = (
+        table(seed=9).assign(colour="only in the test rows", label=frame["label"]),
+        problem_of(frame, first).split.test,
+    )
+    frame.iloc[test] = other.iloc[test]
+    second = compare(frame, **options)
+    assert choices(second) == choices(first)
+    assert [s.test for s in second.solutions] != [s.test for s in first.solutions]
+    assert choices(compare(frame, methods=["cart"], seed=1)) != choices(compare(frame, methods=["cart"], seed=2))
+
+
+def test_trials_that_give_the_same_rules_are_merged():
+    solutions = compare(table(), methods=["cart"], trials=40).solutions
+    assert len({s.text for s in solutions}) == len(solutions) < sum(s.trials for s in solutions) <= 40
+
+
+def test_a_careful_search_cross_validates_and_refits_on_all_development_rows():
+    frame = table()
+    result = compare(frame, methods=["cart"], trials=4, careful=True)
+    problem, solution = problem_of(frame, result), result.pick("cart")
+    X, y = (part.iloc[problem.row_numbers["train"]] for part in (frame.drop(columns="label"), frame["label"]))
+    assert len(X) == 240
+    assert learner("cart", **solution.params).fit(X, y).ruleset_ == solution.ruleset
+    predicted = np.empty(len(y), dtype=object)
+    for kept, held_out in stratified_folds(problem.training.y, 5, seed=0):
+        predicted[held_out] = (
+            learner("cart", **solution.params).fit(X.iloc[kept], y.iloc[kept]).predict(X.iloc[held_out])
+        )
+    assert solution.validation.balanced_accuracy == pytest.approx(balanced_accuracy_score(y, predicted))
+
+
+def test_the_paper_preset_neither_groups_values_nor_simplifies():
+    result = compare(table(gaps=0), methods=THREE, trials=8, preset="paper")
+    assert {s.train.largest_value_set for s in result.solutions} <= {0, 1}
+    assert all(s.rules_before_simplifying == s.train.rules for s in result.solutions)
+    assert sum(s.trials for s in result.by_method["rulecosi"]) == 4
+
+
+def test_fixed_parameters_and_the_other_ensemble_and_axis():
+    result = compare(
+        table(),
+        methods=THREE,
+        trials=4,
+        ensemble="random_forest",
+        complexity="micro_crep",
+        params={"cart": {"max_depth": 1}},
+    )
+    assert (result.ensemble.kind, result.failures) == ("random_forest", {})
+    assert {s.train.rules for s in result.by_method["cart"]} == {2}
+    creps = [s.train.micro_crep for s in result.front("fbt")]
+    assert creps == sorted(set(creps))
+
+
+def test_one_failing_method_leaves_the_others(monkeypatch):
+    monkeypatch.setattr(CartClassifier, "learn", lambda *_: 1 / 0)
+    result = compare(table(), methods=["cart", "one_r"], trials=3)
+    assert result.failures == {"cart": "ZeroDivisionError: division by zero"}
+    assert [s.method for s in result.picks()] == ["one_r"]
+    assert "cart failed" in repr(result) and "cart failed" in result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"methods": ["crat"]}, 'Did you mean "cart"'),
+        ({"trials": 0}, "trials must be"),
+        ({"target": "lable"}, '"label"'),
+        ({"params": {"cart": {"depth": 2}}}, "max_depth"),
+    ],
+)
+def test_bad_settings_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        compare(table(), **options)
+
+
+@pytest.mark.parametrize("name", table_facts() if SHARED.is_dir() else ["absent"])
+def test_every_reference_table_runs_and_each_pick_reads_back(shared, name):
+    read = read_table(shared / "data" / f"{name}.csv")
+    result = compare(read, trials=3)
+    assert not result.failures and len(result.picks()) == len(DEFAULT_METHODS)
+    for solution in result.picks():
+        assert (RuleSet.from_text(solution.text).predict(read.X) == solution.ruleset.predict(read.X)).all()
+        assert solution.train.balanced_accuracy > 1 / len(solution.train.classes)
