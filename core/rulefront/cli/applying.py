@@ -9,7 +9,7 @@ from rulefront.cli.console import print_json, print_rows, read_options, tell
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text, encode_labels
 from rulefront.data.reading import load_sheet, read_for_scoring
-from rulefront.errors import InputError
+from rulefront.errors import InputError, unknown_name
 from rulefront.metrics.evaluation import evaluate
 from rulefront.rules.checking import slips
 from rulefront.rules.conditions import OneOf, Threshold
@@ -60,6 +60,8 @@ def _rules_and_rows(arguments: Namespace, target: str | None) -> tuple[RuleSet, 
         labels=[as_text(label) for label in rules.classes],
         options=read_options(arguments),
     )
+    if target is not None and target not in frame:
+        raise InputError(unknown_name("column", target, frame.columns))
     for name in set(arguments.ignore) & set(rules.columns):
         raise InputError(f'The column "{name}" cannot be ignored: the rules test it.')
     # Read again now that the columns are known, for an error that points at the line.

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -11,7 +12,13 @@ from rulefront.runs.store import Run, Store
 from rulefront.views.wording import method_title, run_facts
 
 _RUNS_PER_PAGE = 15
-_COLOURS = {"starting": "blue", "running": "blue", "finished": "green", "stopped": "gray", "interrupted": "orange"}
+_COLOURS: dict[str, Any] = {
+    "starting": "blue",
+    "running": "blue",
+    "finished": "green",
+    "stopped": "gray",
+    "interrupted": "orange",
+}
 
 
 def show(runs: Sequence[Run]) -> None:

@@ -1,6 +1,7 @@
 """What a visitor is looking at: ids and small choices only. The address carries it, so a reload restores it."""
 
 from dataclasses import dataclass, field, fields
+from typing import Any
 
 import streamlit as st
 
@@ -30,9 +31,10 @@ class View:
         self.run, self.pins, self.previewed, self.awaiting_run = run_id, None, None, awaiting
 
     def read_options(self) -> ReadOptions:
-        chosen: dict = {option.name: self.reading.get(option.name) for option in fields(ReadOptions)}
+        chosen: dict[str, Any] = {option.name: self.reading.get(option.name) for option in fields(ReadOptions)}
         row = self.reading.get("header_row", "")
-        return ReadOptions(**chosen | {"header_row": int(row) if row.isdecimal() else None})
+        chosen["header_row"] = int(row) if row.isdecimal() else None
+        return ReadOptions(**chosen)
 
 
 def view() -> View:

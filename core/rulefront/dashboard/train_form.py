@@ -42,7 +42,8 @@ def show(table: Table) -> None:
             width="stretch",
             **_KEPT,
         )
-        settings = Settings(**advanced | {"trials": advanced["trials"] or EFFORTS[str(effort)]})
+        advanced["trials"] = advanced["trials"] or EFFORTS[str(effort)]
+        settings = Settings(**advanced)
         shares = (1 - settings.validation_share - settings.test_share, settings.validation_share, settings.test_share)
         st.caption(
             f"Up to {settings.trials} trials for each method. "

@@ -84,7 +84,7 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         self.classes_ = np.array(classes, dtype=object if y.dtype == object and _has_text(classes) else None)
         self.n_features_in_ = frame.shape[1]
         self._column_names = [str(name) for name in frame.columns]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if isinstance(X, pd.DataFrame):
             self.feature_names_in_ = np.array(self._column_names, dtype=object)
         return self

@@ -20,7 +20,7 @@ def add_own_rules(store: Store, run_id: str, text: str) -> Solution:
     ruleset = with_probabilities(ruleset, problem.training)
     ensemble = results.load_ensemble(store, run_id)
     train, validation, test = (
-        measure(ruleset, rows, ensemble and ensemble.bits_on(rows)) for rows in problem.parts.values()
+        measure(ruleset, rows, ensemble.bits_on(rows) if ensemble else None) for rows in problem.parts.values()
     )
     solution = Solution(
         solution_id(OWN_RULES, ruleset), OWN_RULES, {}, ruleset.to_json(), train, validation, test, len(ruleset), ()

@@ -78,4 +78,4 @@ def solve(problem: Problem, ensemble: Ensemble | None) -> Comparison:
             failures[method] = reason_for(error)
     trials = Counter(solution.id for solution in found)
     merged = {solution.id: replace(solution, trials=trials[solution.id]) for solution in found}
-    return Comparison(settings, list(merged.values()), ensemble and ensemble.record, failures)
+    return Comparison(settings, list(merged.values()), ensemble.record if ensemble else None, failures)

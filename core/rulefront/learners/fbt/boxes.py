@@ -140,7 +140,7 @@ def _rows_within(boxes: np.ndarray, box: int, splits: np.ndarray, split: int, ro
     for word in range(splits[split, WORDS]):
         bits = boxes[box, slot + word]
         while bits:
-            cell = word * WORD_BITS + lowest_bit(np.uint64(bits))  # type: ignore[call-arg]
+            cell = word * WORD_BITS + lowest_bit(np.uint64(bits))
             rows += rows_below[column, cell + 1] - rows_below[column, cell]
             bits &= bits - 1
     return rows

@@ -1,0 +1,25 @@
+FROM python:3.11-slim AS build
+WORKDIR /source
+RUN python -m venv /opt/rulefront
+ENV PATH=/opt/rulefront/bin:$PATH
+COPY requirements.txt .
+RUN grep -v '^-e' requirements.txt > pins.txt && pip install --no-cache-dir -r pins.txt
+COPY . .
+RUN pip install --no-cache-dir --no-deps .
+
+FROM python:3.11-slim
+COPY --from=build /opt/rulefront /opt/rulefront
+# The kernels are compiled for a generic processor, so that they are valid wherever the image runs.
+ENV PATH=/opt/rulefront/bin:$PATH \
+    RULEFRONT_HOME=/data \
+    NUMBA_CACHE_DIR=/home/rulefront/kernels \
+    NUMBA_CPU_NAME=generic
+RUN useradd --create-home --uid 1000 rulefront && install -d -o rulefront /data
+USER rulefront
+WORKDIR /home/rulefront
+RUN rulefront compile
+VOLUME /data
+EXPOSE 8501
+HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
+    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8501/_stcore/health')"]
+CMD ["rulefront", "app", "--address", "0.0.0.0", "--port", "8501", "--no-browser"]

@@ -1,0 +1,125 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from rulefront import RuleSet, evaluate, read_table
+from rulefront.cli import main
+from tests.bad_input import BAD_FILES
+
+POLICY = 'if checking_status = "no checking" then good\nelse if duration <= 12 then good\nelse bad'
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "policy.txt").write_text(POLICY)
+
+    def run_command(line, status=0):
+        assert main(line.split()) == status
+        out, err = capsys.readouterr()
+        return (json.loads(out) if "--json" in line and not status else out), err
+
+    return run_command
+
+
+def test_inspect(run):
+    facts, _ = run("inspect german --json --categorical existing_credits --ignore age")
+    columns = {column["name"]: column for column in facts["columns"]}
+    assert (facts["rows"], facts["classes"]) == (1000, {"bad": 300, "good": 700})
+    assert (columns["existing_credits"]["values"], columns["age"]["kind"]) == (["1", "2", "3", "4"], "ignored")
+    assert columns["duration"]["mean"] == pytest.approx(20.903)
+    assert "250 to 18,424" in run("inspect german")[0]
+
+
+@pytest.mark.parametrize("name", ["rules.json", "rules.txt"])
+def test_fit_score_and_predict_agree(run, name):
+    printed, _ = run("fit heart --method cart --set max_depth=3 --set class_weight=none")
+    run(f"fit heart --method cart --set max_depth=3 --set class_weight=None -o {name}")
+    rules, table = RuleSet.load(name), read_table("heart")
+    assert rules == RuleSet.from_text(printed) and max(rules.costs) == 3
+    assert run(f"score {name} heart --json")[0] == evaluate(rules, table.X, table.y).to_data()
+    decisions = pd.read_csv(io.StringIO(run(f"predict {name} heart")[0]))
+    assert decisions.to_dict("list") == {
+        "prediction": list(rules.predict(table.X)),
+        "rule": list(rules.deciding_rules(table.X)),
+    }
+
+
+def test_a_new_file_may_be_saved_and_spelled_another_way(run, tmp_path):
+    (tmp_path / "new.csv").write_text("Applications\n\nDuration;CHECKING_STATUS\n24,5;No Checking\n6;<0\n;<0\n")
+    assert run("predict policy.txt new.csv")[0] == "prediction,rule\ngood,1\ngood,2\nbad,3\n"
+    assert "decides" in run("score policy.txt german")[0]
+
+
+def test_compare_stores_a_run_that_can_be_listed_extended_and_deleted(run):
+    result, _ = run("compare heart --methods cart --trials 5 --json")
+    cart = result["methods"]["cart"]
+    assert cart["pick"] in cart["front"] and {"params", "text", "train", "validation", "test"} <= set(cart["pick"])
+    assert cart["pick"]["text"] in run(f"runs show {result['run'][:6]}")[0]
+    extended, _ = run(f"runs resume {result['run']} --methods one_r --json")
+    assert (extended["methods"]["cart"], list(extended["methods"])) == (cart, ["cart", "one_r"])
+    run(f"runs rename {result['run']} mine")
+    assert [(r["id"], r["name"], r["status"]) for r in run("runs --json")[0]] == [(result["run"], "mine", "finished")]
+    run(f"runs delete {result['run']}")
+    assert run("runs list --json")[0] == []
+
+
+def test_benchmark(run):
+    result, _ = run("benchmark heart zoo --methods cart,one_r --seeds 1 --folds 2 --trials 3 --categorical legs --json")
+    assert len(result["results"]) == 8
+    assert {"dataset", "method", "seed", "fold", "balanced_accuracy", "rules", "micro_crep"} <= set(
+        result["results"][0]
+    )
+    assert run(f"runs show {result['run']} --format latex")[0].count("Average rank") == 3
+
+
+@pytest.mark.parametrize("command", ["inspect", "fit --method cart", "compare"])
+@pytest.mark.parametrize(("content", "cause"), BAD_FILES)
+def test_a_bad_file_is_refused_with_its_cause(run, tmp_path, command, content, cause):
+    (tmp_path / "bad.csv").write_bytes(content)
+    out, err = run(f"{command} bad.csv", status=2)
+    assert cause in err and not out
+
+
+@pytest.mark.parametrize(
+    ("line", "rules", "cause"),
+    [
+        ("inspect german --target clas", "", 'Did you mean "class"'),
+        ("inspect german --ignore agee", "", 'Did you mean "age"'),
+        ("score policy.txt german --target clas", "", 'Did you mean "class"'),
+        ("score policy.txt heart", "", 'no column "checking_status"'),
+        ("score bad.txt german", "IF age > 30 THN good ELSE bad", "Line 1, column 13"),
+        (
+            "predict bad.txt german",
+            "IF agee > 30 THEN good ELSE bad",
+            'column 4: There is no column "agee". Did you mean "age"',
+        ),
+        ("score absent.txt german", "", '"absent.txt": No such file'),
+        ("fit german --method crat", "", 'Did you mean "cart"'),
+        ("fit german --method cart --set max_depth=-1", "", "max_depth must be"),
+        ("fit german --method cart --set depth=1", "", 'Did you mean "max_depth"'),
+        ("fit german --method cart -o rules.doc", "", ".json or .txt"),
+        ("runs delete 123", "", 'no run "123"'),
+    ],
+)
+def test_a_slip_is_refused_with_its_cause(run, tmp_path, line, rules, cause):
+    (tmp_path / "bad.txt").write_text(rules)
+    assert cause in run(line, status=2)[1]
+
+
+def test_a_value_or_class_that_the_table_lacks_is_pointed_out(run, tmp_path):
+    (tmp_path / "typo.txt").write_text("IF housing = onw THEN goood ELSE bad")
+    _, err = run("score typo.txt german")
+    assert 'Did you mean "own"' in err and 'Did you mean "good"' in err
+
+
+def test_as_a_program_it_ends_with_status_2_and_no_traceback(tmp_path):
+    done = subprocess.run(
+        [sys.executable, "-m", "rulefront", "compare", "absent.csv"], capture_output=True, text=True, cwd=tmp_path
+    )
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "absent.csv" in done.stderr and "Traceback" not in done.stderr
