@@ -17,8 +17,8 @@ with layout.page():
         pins = pinning.pinned(run, comparison)
         plot, side = st.columns([3, 2], gap="medium")
         with plot:
-            front_panels.plot(comparison, controls, pins)
+            front_panels.plot(controls, pins)
             pinning.strip(pins)
         with side:
             front_panels.preview(comparison, controls, pins)
-        front_panels.table(comparison, controls)
+        front_panels.table(controls)

@@ -31,6 +31,14 @@ _MODULES = {
     "Comparison": "search.comparison",
     "Solution": "search.records",
     "Axes": "metrics.fronts",
+    "Limits": "metrics.fronts",
+    "Costs": "metrics.costs",
+    "difference": "analysis.differences",
+    "explain": "analysis.explanation",
+    "group_rates": "analysis.groups",
+    "suggest": "analysis.suggestions",
+    "export_rules": "export.formats",
+    "report": "export.report",
     **{class_name: f"learners.{method}" for method, class_name in CLASS_NAMES.items()},
 }
 __all__ = ["METHODS", "InputError", "learner", *_MODULES]

@@ -123,3 +123,29 @@ def test_as_a_program_it_ends_with_status_2_and_no_traceback(tmp_path):
     )
     assert (done.returncode, done.stdout) == (2, "")
     assert "absent.csv" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_analysts_job(run, tmp_path):
+    costs = "--positive bad --costs 5,1"
+    result, _ = run(f"compare german --methods cart --trials 8 --ignore age {costs} --min-recall 0.8 --json")
+    assert all(solution["validation"]["recall"] >= 0.8 for solution in result["methods"]["cart"]["front"])
+    (tmp_path / "pick.txt").write_text(result["methods"]["cart"]["pick"]["text"])
+    own, _ = run(f"runs add {result['run']} policy.txt --name Current --json")
+    scored, _ = run(f"score policy.txt german {costs} --groups age --json")
+    assert scored["cost"] == pytest.approx(
+        sum(own[p]["cost"] * own[p]["rows"] for p in ("train", "validation", "test")) / 1000
+    )
+    assert sum(group["rows"] for group in scored["groups"]) == 1000
+    assert run(f"diff policy.txt pick.txt german {costs} --json")[0]["first"] == pytest.approx(scored["cost"])
+    assert "change decision" in run("diff policy.txt pick.txt german")[0]
+    assert run("explain policy.txt german --row 1 --json")[0]["flip"]["changes"] == {"duration": 13}
+    assert "duration were 13 instead of 6" in run("explain policy.txt german --row 1")[0]
+    assert (
+        run("suggest policy.txt german --rule 3 --by gini --json")[0][0]["condition"]
+        in run("suggest policy.txt german --rule 3 --by gini")[0]
+    )
+    assert run("export policy.txt --to sql --table loans")[0].count('"loans"') >= 1
+    run(f"runs save {result['run']} -o saved.rulefront")
+    run(f"report {run('runs open saved.rulefront')[0].strip()} --notes Recommended -o report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert own["id"] in page and "Recommended" in page

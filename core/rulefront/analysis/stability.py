@@ -14,7 +14,7 @@ from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import Solution
-from rulefront.search.trials import configured, ensemble_for
+from rulefront.search.trials import configured, ensemble_for, forest_to_explain
 
 RESAMPLES = 20
 RESAMPLE_SHARE = 0.8
@@ -95,7 +95,7 @@ class Refitter:
     def _refit(self, rows: np.ndarray) -> RuleSet:
         training = self._problem.training_on(rows)
         if self._ensemble is not None and self._learner.method.base == "ensemble":
-            training.attach(self._ensemble.refitted(training).forest)
+            training.attach(forest_to_explain(self._ensemble.refitted(training)))
         return self._learner.fit_prepared(training).ruleset
 
 

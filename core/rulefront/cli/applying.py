@@ -1,74 +1,102 @@
 """`rulefront score` and `rulefront predict`: existing rules on a table."""
 
-import sys
+import json
 from argparse import Namespace
+from collections.abc import Sequence
 
 import pandas as pd
 
-from rulefront.cli.console import print_json, print_rows, read_options, tell
+from rulefront.analysis.groups import group_rates
+from rulefront.cli.console import costs_from, print_json, print_rows, read_options, tell, write_output
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text, encode_labels
 from rulefront.data.reading import load_sheet, read_for_scoring
-from rulefront.errors import InputError, unknown_name
+from rulefront.data.spellings import find_name
+from rulefront.errors import InputError
+from rulefront.metrics.costs import rarest_class
 from rulefront.metrics.evaluation import evaluate
-from rulefront.rules.checking import slips
+from rulefront.rules.bitsets import RowSets
+from rulefront.rules.checking import idle_rules, unknown_classes, unknown_values
 from rulefront.rules.conditions import OneOf, Threshold
 from rulefront.rules.files import load_rules
 from rulefront.rules.ruleset import RuleSet
-from rulefront.views.wording import percent, size_line
+from rulefront.views.wording import costs_line, percent, size_line
 
 
 def score(arguments: Namespace) -> None:
-    target = arguments.target or load_sheet(arguments.data, options=read_options(arguments)).default_target
-    rules, frame = _rules_and_rows(arguments, target)
-    metrics = evaluate(rules, frame, frame[target])
+    costs = costs_from(arguments)
+    (rules,), X, y = labelled_input(arguments, [arguments.rules])
+    metrics, groups = evaluate(rules, X, y), None
+    data = metrics.to_data(costs)
+    tell(*idle_rules(rules, RowSets(Features.of(X, rules.columns))))
+    _tell_uncovered(rules, metrics.rows_uncovered)
+    if arguments.groups:
+        positive = arguments.positive or metrics.classes[rarest_class(metrics.confusion)]
+        groups = group_rates(rules, X, y, X[find_name(arguments.groups, list(X))], positive)
+        data |= {
+            "positive": positive,
+            "groups": json.loads(groups.reset_index().to_json(orient="records", double_precision=15)),
+        }
     if arguments.json:
-        return print_json(metrics.to_data())
-    print(
-        f"Balanced accuracy {metrics.balanced_accuracy:.1%}, accuracy {metrics.accuracy:.1%}, ROC AUC "
-        f"{percent(metrics.roc_auc)}, F1 {metrics.f1:.1%}, on {metrics.rows:,} rows."
-    )
+        return print_json(data)
+    scores = f"accuracy {metrics.accuracy:.1%}, ROC AUC {percent(metrics.roc_auc)}, F1 {metrics.f1:.1%}"
+    print(f"Balanced accuracy {metrics.balanced_accuracy:.1%}, {scores}, on {metrics.rows:,} rows.")
+    if costs:
+        rates = ", ".join(f"{name} {percent(data[name])}" for name in ("recall", "precision", "flagged"))
+        print(f"{costs_line(costs)} Cost per row {data['cost']:.4g}; {rates}.")
     print(f"{size_line(metrics)}.\n")
     columns = (metrics.rows_decided, metrics.rows_matched, map(percent, metrics.precisions), metrics.reading_costs)
     rows = zip(range(1, len(rules) + 1), *columns, rules.to_text().split("\n"), strict=False)
     print_rows([("rule", "decides", "matches", "right", "reads", ""), *rows])
-    _tell_uncovered(rules, metrics.rows_uncovered)
+    if groups is not None:
+        print(f'\nBy group, for the class "{data["positive"]}":\n{groups.round(3).to_string()}')
 
 
 def predict(arguments: Namespace) -> None:
-    rules, frame = _rules_and_rows(arguments, target=None)
+    (rules,), frame = rules_and_rows(arguments, [arguments.rules])
     decisions = pd.DataFrame({"prediction": rules.predict(frame), "rule": rules.deciding_rules(frame)})
     _tell_uncovered(rules, int((decisions["rule"] == 0).sum()))
-    if arguments.json:
-        print(decisions.to_json(orient="records", force_ascii=False), file=sys.stdout)
-    else:
-        decisions.to_csv(arguments.output or sys.stdout, index=False, lineterminator="\n")
+    as_json = arguments.json and decisions.to_json(orient="records", force_ascii=False)
+    write_output(as_json or decisions.to_csv(index=False, lineterminator="\n"), arguments.output)
 
 
-def _rules_and_rows(arguments: Namespace, target: str | None) -> tuple[RuleSet, pd.DataFrame]:
-    rules = load_rules(arguments.rules)
-    numeric = {condition.column for condition in rules.conditions if isinstance(condition, Threshold)}
-    categorical: dict[str, set[str]] = {name: set() for name in arguments.categorical if name not in numeric}
-    for condition in rules.conditions:
+def labelled_input(arguments: Namespace, paths: Sequence[str]) -> tuple[list[RuleSet], pd.DataFrame, pd.Series]:
+    sheet = load_sheet(arguments.data, options=read_options(arguments))
+    target = find_name(arguments.target, list(sheet.kinds)) if arguments.target else sheet.default_target
+    codes = [name for name, kind in sheet.kinds.items() if kind == "categorical" and name != target]
+    rulesets, frame = rules_and_rows(arguments, paths, target, codes)
+    for rules in rulesets:
+        tell(*unknown_classes(rules, encode_labels(frame[target])[0]))
+    return rulesets, frame.drop(columns=target), frame[target]
+
+
+def rules_and_rows(
+    arguments: Namespace, paths: Sequence[str], target: str | None = None, codes: Sequence[str] = ()
+) -> tuple[list[RuleSet], pd.DataFrame]:
+    """The table, with each tested column read as the rules treat it and spelled as they spell it."""
+    rulesets = [load_rules(path) for path in paths]
+    conditions = [condition for rules in rulesets for condition in rules.conditions]
+    tested = {condition.column.casefold() for condition in conditions}
+    numeric = {condition.column for condition in conditions if isinstance(condition, Threshold)}
+    categorical: dict[str, set[str]] = {
+        name: set() for name in (*arguments.categorical, *codes) if name.casefold() not in tested
+    }
+    for condition in conditions:
         if isinstance(condition, OneOf) and condition.column not in numeric:
             categorical.setdefault(condition.column, set()).update(condition.values)
+    labels = {as_text(label) for rules in rulesets for label in rules.classes}
+    options = read_options(arguments)
     frame, notices = read_for_scoring(
-        arguments.data,
-        numeric=numeric,
-        categorical=categorical,
-        target=target,
-        labels=[as_text(label) for label in rules.classes],
-        options=read_options(arguments),
+        arguments.data, numeric=numeric, categorical=categorical, target=target, labels=labels, options=options
     )
-    if target is not None and target not in frame:
-        raise InputError(unknown_name("column", target, frame.columns))
-    for name in set(arguments.ignore) & set(rules.columns):
-        raise InputError(f'The column "{name}" cannot be ignored: the rules test it.')
+    for name in arguments.ignore:
+        if name.casefold() in tested:
+            raise InputError(f'The column "{name}" cannot be ignored: the rules test it.')
+        frame = frame.drop(columns=find_name(name, list(frame)))
     # Read again now that the columns are known, for an error that points at the line.
-    rules = load_rules(arguments.rules, frame.columns.tolist())
-    classes = None if target is None else encode_labels(frame[target])[0]
-    tell(*notices, *slips(rules, Features.of(frame, rules.columns), classes))
-    return rules, frame
+    rulesets = [load_rules(path, list(frame)) for path in paths]
+    tell(*notices, *(slip for rules in rulesets for slip in unknown_values(rules, Features.of(frame, rules.columns))))
+    return rulesets, frame
 
 
 def _tell_uncovered(rules: RuleSet, rows: int) -> None:

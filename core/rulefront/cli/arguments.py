@@ -7,6 +7,8 @@ import rulefront
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS
 
 _DATA = "a CSV, TSV, Excel, Parquet or ARFF file, or a sample: german, bank-marketing, heart, zoo"
+_RULES = "a file of rule text or JSON"
+_RUN = "a run's id, or its first characters"
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -27,19 +29,42 @@ def build_parser() -> argparse.ArgumentParser:
     _table_flags(fit)
     fit.add_argument("--method", required=True, metavar="M", help=", ".join(METHODS))
     fit.add_argument("--set", action="append", default=[], metavar="name=value", help="a parameter; see `methods`")
+    _cost_flags(fit)
+    fit.add_argument("--model", metavar="FILE", help="a trained model, for an approximator to explain")
     fit.add_argument("--seed", type=int, default=0, metavar="N")
     fit.add_argument("-o", "--output", metavar="FILE", help="save as .json or .txt")
 
-    score = _command(commands, "score", "applying:score", "measure a rule set on a table")
-    predict = _command(commands, "predict", "applying:predict", "decide each row of a table, as CSV")
-    for command in (score, predict):
-        command.add_argument("rules", metavar="RULES", help="a file of rule text or JSON")
-        _table_flags(command, target=command is score)
-    predict.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+    score = _applying(commands, "score", "applying:score", "measure a rule set on a table")
+    _cost_flags(score)
+    score.add_argument("--groups", metavar="COLUMN", help="also compare flag and error rates across its groups")
+    predict = _applying(commands, "predict", "applying:predict", "decide each row of a table, as CSV", target=False)
+    _output_flag(predict)
+    explain = _applying(commands, "explain", "analysing:explain", "follow one row through a rule set", target=False)
+    explain.add_argument("--row", type=_positive, required=True, metavar="N", help="counted from 1")
+    suggest = _applying(commands, "suggest", "analysing:suggest", "rank next conditions for one rule")
+    suggest.add_argument("--rule", type=_positive, required=True, metavar="N", help="counted from 1")
+    suggest.add_argument("--by", choices=["gain", "gain_ratio", "gini", "chi_squared"], default="gain")
+    diff = _applying(commands, "diff", "analysing:diff", "show what changes from one rule set to another", other=True)
+    _cost_flags(diff)
+
+    export = _command(commands, "export", "handing_over:export", "write a rule set for use elsewhere", json=False)
+    export.add_argument("rules", metavar="RULES", help=_RULES)
+    export.add_argument("--to", required=True, choices=["text", "json", "sql", "python", "pmml", "xlsx"])
+    export.add_argument("--table", default="data", metavar="NAME", help="that the SQL reads (default: %(default)s)")
+    _output_flag(export)
+    report = _command(commands, "report", "handing_over:report", "write a run as one HTML page", json=False)
+    report.add_argument("run", metavar="RUN", help=_RUN)
+    report.add_argument("--pins", type=_names, metavar="a,b", help="solution ids (default: the run's pins or picks)")
+    report.add_argument("--notes", metavar="TEXT", help="default: those saved with the run")
+    _output_flag(report)
 
     compare = _command(commands, "compare", "running:compare", "search each method's front, as a stored run")
     _table_flags(compare)
     _search_flags(compare, DEFAULT_METHODS)
+    _cost_flags(compare)
+    _limit_flags(compare)
+    compare.add_argument("--model", metavar="FILE", help="a trained XGBoost, LightGBM or CatBoost model to explain")
+    compare.add_argument("--test-file", metavar="DATA", help="test on these rows, not on a fifth of the table")
     compare.add_argument("--careful", action="store_true", help="score trials by cross-validation; for small tables")
 
     benchmark = _command(commands, "benchmark", "running:benchmark", "repeat the comparison over seeds and folds")
@@ -59,8 +84,17 @@ def build_parser() -> argparse.ArgumentParser:
     stop = _command(actions, "stop", "running:stop", "stop a run, keeping what it has finished", json=False)
     rename = _command(actions, "rename", "running:rename", "give a run another name", json=False)
     delete = _command(actions, "delete", "running:delete", "delete a run, with its copy of the table", json=False)
-    for action in (show, resume, stop, rename, delete):
-        action.add_argument("run", metavar="RUN", help="a run's id, or its first characters")
+    add = _command(actions, "add", "handing_over:add_rules", "measure your own rules on a run's rows, and pin them")
+    save = _command(actions, "save", "handing_over:save_run", "write a run, with its table, as one file", json=False)
+    load = _command(actions, "open", "handing_over:open_run", "add a saved run to this installation", json=False)
+    for action in (show, resume, stop, rename, delete, add, save):
+        action.add_argument("run", metavar="RUN", help=_RUN)
+    add.add_argument("rules", metavar="RULES", help=_RULES)
+    add.add_argument("--name", default="")
+    save.add_argument("-o", "--output", required=True, metavar="FILE")
+    load.add_argument("file", metavar="FILE")
+    show.add_argument("--positive", metavar="CLASS", help="the class of interest, for the limits")
+    _limit_flags(show)
     rename.add_argument("name", metavar="NAME")
     resume.add_argument("--methods", type=_names, default=(), metavar="a,b", help="methods to add")
     resume.add_argument("--trials", type=int, metavar="N", help="a larger budget per method")
@@ -68,7 +102,7 @@ def build_parser() -> argparse.ArgumentParser:
     _cluster_flag(resume)
     _report_flags(resume)
     _report_flags(show)
-    parser.set_defaults(json=False, starts_workers=False)
+    parser.set_defaults(json=False, starts_workers=False, positive=None, costs=None)
     return parser
 
 
@@ -78,6 +112,34 @@ def _command(commands: Any, name: str, handler: str, summary: str, json: bool = 
     if json:
         command.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
     return command
+
+
+def _applying(
+    commands: Any, name: str, handler: str, summary: str, target: bool = True, other: bool = False
+) -> argparse.ArgumentParser:
+    command = _command(commands, name, handler, summary)
+    command.add_argument("rules", metavar="RULES", help=_RULES)
+    if other:
+        command.add_argument("other", metavar="OTHER_RULES")
+    _table_flags(command, target=target)
+    return command
+
+
+def _output_flag(command: argparse.ArgumentParser) -> None:
+    command.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+
+
+def _cost_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("costs")
+    group.add_argument("--positive", metavar="CLASS", help="the class of interest")
+    group.add_argument("--costs", type=_two_numbers, metavar="MISSED,OTHER", help="of missing one, and of other errors")
+
+
+def _limit_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("narrowing the fronts, on the validation rows")
+    for flag in ("--min-recall", "--min-precision", "--max-flagged"):
+        group.add_argument(flag, type=float, metavar="SHARE", help="from 0 to 1, for the class of interest")
+    group.add_argument("--max-rules", type=_positive, metavar="N")
 
 
 def _table_flags(command: argparse.ArgumentParser, nargs: str | None = None, target: bool = True) -> None:
@@ -126,6 +188,14 @@ def _report_flags(command: argparse.ArgumentParser) -> None:
 
 def _names(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def _two_numbers(text: str) -> tuple[float, float]:
+    try:
+        first, second = map(float, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"needs two numbers, as in 5,1, not {text!r}") from None
+    return first, second
 
 
 def _positive(text: str) -> int:

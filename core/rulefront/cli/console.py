@@ -5,11 +5,14 @@ import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from rulefront.data.reading import ReadOptions, load_sheet
 from rulefront.data.table import Table, kind_overrides
 from rulefront.errors import InputError
+from rulefront.metrics.costs import Costs
+from rulefront.metrics.fronts import Limits
 
 
 def read_options(arguments: Namespace) -> ReadOptions:
@@ -37,6 +40,30 @@ def tables_from(arguments: Namespace, sources: Sequence[str]) -> list[Table]:
             raise InputError(f"{prefix}{error}") from None
         tell(*(prefix + notice for notice in tables[-1].notices))
     return tables
+
+
+def costs_from(arguments: Namespace) -> Costs | None:
+    if arguments.costs is None:
+        return None
+    if arguments.positive is None:
+        raise InputError("--costs needs --positive, the class whose misses have the first cost.")
+    return Costs(arguments.positive, *arguments.costs)
+
+
+def limits_from(arguments: Namespace, costs: Costs | None) -> Limits:
+    names = ("min_recall", "min_precision", "max_flagged", "max_rules")
+    given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+    return Limits(arguments.positive or (costs.positive if costs else None), **given)
+
+
+def write_output(content: str | bytes, path: str | None) -> None:
+    if path is not None:
+        Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
+        tell(f"Saved as {path}.")
+    elif isinstance(content, bytes):
+        raise InputError("This format is not text. Name a file with -o.")
+    else:
+        print(content.removesuffix("\n"))
 
 
 def assignments(texts: Iterable[str]) -> dict[str, Any]:

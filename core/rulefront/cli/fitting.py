@@ -1,11 +1,15 @@
 """`rulefront fit` and `rulefront compile`."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from tqdm import tqdm
 
-from rulefront.cli.console import assignments, table_from, tell
+from rulefront.cli.console import assignments, costs_from, table_from, tell
+from rulefront.data.labels import encode_labels
 from rulefront.data.reading import read_table
+from rulefront.errors import InputError
+from rulefront.learners.base import Approximator
 from rulefront.learners.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.registry import METHODS, learner
 from rulefront.metrics.evaluation import evaluate
@@ -20,6 +24,13 @@ def fit(arguments: Namespace) -> None:
     if arguments.output:
         checked_suffix(arguments.output)
     table = table_from(arguments, arguments.data)
+    if costs := costs_from(arguments):
+        classes = encode_labels(table.y)[0]
+        model.set_params(class_weight=dict(zip(classes, costs.by_class(classes), strict=True)))
+    if arguments.model:
+        if not isinstance(model, Approximator):
+            raise InputError(f"{arguments.method} learns from the table alone, and cannot explain a model.")
+        model.set_params(ensemble=Path(arguments.model).read_bytes())
     with on_compile(lambda: tell(COMPILING_NOTICE)):
         rules = model.fit(table.X, table.y).ruleset_
     metrics = evaluate(rules, table.X, table.y)

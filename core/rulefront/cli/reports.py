@@ -1,14 +1,18 @@
 """A stored run's results on standard output."""
 
 from argparse import Namespace
+from dataclasses import asdict
 
 from rulefront.analysis.statistics import MEASURES, STUDY_MEASURES
-from rulefront.cli.console import print_json, print_rows, tell
+from rulefront.cli.console import limits_from, print_json, print_rows, tell
+from rulefront.metrics.fronts import Axes
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Run, Store
+from rulefront.search.own_model import model_cautions
+from rulefront.search.records import Solution
 from rulefront.views.benchmark_tables import failure_lines, tables_as_text
-from rulefront.views.wording import method_title, size_line
+from rulefront.views.wording import method_title, size_line, verdict
 
 
 def print_results(store: Store, run: Run, arguments: Namespace) -> bool:
@@ -17,26 +21,52 @@ def print_results(store: Store, run: Run, arguments: Namespace) -> bool:
 
 
 def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
-    comparison = load_comparison(store, run.id)
+    whole, axes, costs = load_comparison(store, run.id), run.settings.axes, run.settings.costs
+    comparison = whole.narrowed(limits_from(arguments, costs))
     tell(*(f"{name} failed: {reason}" for name, reason in comparison.failures.items()))
+    tell(*model_cautions(comparison.ensemble, run.settings))
+    tell(
+        *(
+            f"No set of {m} is within the limits."
+            for m, found in whole.by_method.items()
+            if found and not comparison.by_method[m]
+        )
+    )
     if arguments.json:
-        print_json({"run": run.id, "status": run.status, "methods": comparison.to_data()})
-    for pick in [] if arguments.json else comparison.picks():
-        print(f"\n{method_title(pick.method)}: the front, with balanced accuracy on the validation rows")
+        own = [solution.to_data(costs) for solution in comparison.own]
+        ensemble = comparison.ensemble and asdict(comparison.ensemble)
+        print_json(
+            {"run": run.id, "status": run.status, "methods": comparison.to_data(), "own": own, "ensemble": ensemble}
+        )
+        return bool(whole.solutions)
+    picks = comparison.picks()
+    for pick in picks:
+        print(f"{method_title(pick.method)}: the front, on the validation rows")
         rows = [
             (
                 "pick" * (s is pick),
                 s.train.rules,
                 s.train.conditions,
                 f"{s.train.micro_crep:.2f}",
-                f"{s.validation.balanced_accuracy:.1%}",
+                axes.format(axes.shown(s.validation)),
+                s.id,
             )
             for s in comparison.front(pick.method)
         ]
-        print_rows([("", "rules", "conditions", "CREP", "score"), *rows])
-        print(f"The pick scores {pick.test.balanced_accuracy:.1%} on the test rows. {size_line(pick.train)}.")
-        print(pick.text)
-    return bool(comparison.solutions)
+        print_rows([("", "rules", "conditions", "CREP", axes.title.lower(), "id"), *rows])
+        print_solution(pick, axes)
+    for solution in comparison.own:
+        print(f"{solution.params.get('name', 'Your rules')} ({solution.id})")
+        print_solution(solution, axes)
+    if picks:
+        print(verdict(picks[0], comparison, axes))
+    return bool(whole.solutions)
+
+
+def print_solution(solution: Solution, axes: Axes) -> None:
+    validation, test = (axes.format(axes.shown(metrics)) for metrics in (solution.validation, solution.test))
+    print(f"\n{solution.text}\n{size_line(solution.train, solution.rules_before_simplifying)}.")
+    print(f"{axes.title}: {validation} on the validation rows, {test} on the test rows.\n")
 
 
 def _benchmark(store: Store, run: Run, arguments: Namespace) -> bool:

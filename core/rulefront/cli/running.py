@@ -2,14 +2,27 @@
 
 import time
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from rulefront.analysis.protocol import Plan
-from rulefront.cli.console import assignments, print_json, print_rows, table_from, tables_from, tell
+from rulefront.cli.console import (
+    assignments,
+    costs_from,
+    limits_from,
+    print_json,
+    print_rows,
+    table_from,
+    tables_from,
+    tell,
+)
 from rulefront.cli.progress import ProgressBars
 from rulefront.cli.reports import print_results
+from rulefront.data.holdout import read_like, with_test_rows
+from rulefront.data.labels import encode_labels
 from rulefront.errors import InputError
+from rulefront.metrics.costs import position_of
 from rulefront.runs.benchmarking import create_benchmark
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.executors import DaskExecutor, Executor, LocalExecutor
@@ -20,10 +33,19 @@ from rulefront.views.wording import careful_advice
 
 
 def compare(arguments: Namespace) -> int:
-    settings = _settings(arguments, careful=arguments.careful)
+    settings = replace(_settings(arguments), careful=arguments.careful, costs=costs_from(arguments))
+    limits = limits_from(arguments, settings.costs)
     table = table_from(arguments, arguments.data)
+    if limits.positive is not None:
+        position_of(limits.positive, encode_labels(table.y)[0])
+    if arguments.test_file:
+        test, notices = read_like(table, arguments.test_file, labelled=True)
+        table, settings = with_test_rows(table, test), replace(settings, test_rows=len(test))
+        tell(*notices)
     store = Store()
-    run_id = create_comparison(store, table, settings, arguments.name)
+    run_id = create_comparison(
+        store, table, settings, arguments.name, arguments.model and Path(arguments.model).read_bytes()
+    )
     if advice := careful_advice(table, settings):
         tell(f"{advice} Use --careful.")
     return _carry_out(store, run_id, LocalExecutor(arguments.workers), arguments)
@@ -83,7 +105,7 @@ def delete(arguments: Namespace) -> None:
     tell(f"Deleted run {run.id} ({run.name}).")
 
 
-def _settings(arguments: Namespace, careful: bool = False) -> Settings:
+def _settings(arguments: Namespace) -> Settings:
     params: dict[str, dict[str, Any]] = {}
     for key, value in assignments(arguments.set).items():
         method, dot, name = key.partition(".")
@@ -91,7 +113,7 @@ def _settings(arguments: Namespace, careful: bool = False) -> Settings:
             raise InputError(f'--set needs the method too, as in cart.max_depth=3, not "{key}".')
         params.setdefault(method, {})[name] = value
     names = ("methods", "trials", "seed", "preset", "ensemble", "complexity")
-    return Settings(**{name: getattr(arguments, name) for name in names}, careful=careful, params=params)
+    return Settings(**{name: getattr(arguments, name) for name in names}, params=params)
 
 
 def _executor(arguments: Namespace) -> Executor:

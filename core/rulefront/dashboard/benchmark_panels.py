@@ -1,5 +1,7 @@
 """A benchmark's progress and results."""
 
+from functools import partial
+
 import streamlit as st
 
 from rulefront.analysis.statistics import MEASURES, STUDY_MEASURES, TESTS, result_table
@@ -82,10 +84,10 @@ def _tables(records: Records, folds: int) -> None:
             for label, (form, suffix) in _DOWNLOADS.items():
                 layout.download(
                     f"These tables as {label}",
-                    tables_as_text(records, measures, folds, test, form),
+                    partial(tables_as_text, records, measures, folds, test, form),
                     f"benchmark.{suffix}",
                 )
-            layout.download("Every fold's results as CSV", records_csv(records), "benchmark-folds.csv")
+            layout.download("Every fold's results as CSV", partial(records_csv, records), "benchmark-folds.csv")
     st.caption(f"{bold_note(test)} Scores are on the test rows, and sizes on the training rows.")
     for name in measures:
         if table := result_table(records, name, folds, test):

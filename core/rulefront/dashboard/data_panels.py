@@ -31,9 +31,9 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if sheet is not None:
             _target_choice(sheet, table)
+            _kept_out(sheet, table)
         _reading_options(sheet)
         st.button("Use another table", icon=":material/swap_horiz:", on_click=view.choose_source, args=(None,))
-        st.space("stretch")
         layout.link("train", "Next: choose methods", primary=True, disabled=table is None)
     if problem is not None:
         layout.notice("error", problem)
@@ -60,7 +60,30 @@ def _target_choice(sheet: Sheet, table: Table | None) -> None:
         view.target = st.session_state[key]
         view.kinds.pop(str(view.target), None)
 
-    st.selectbox("Target: the column to predict", names, names.index(target), key=key, on_change=choose, width=320)
+    st.selectbox("Target: the column to predict", names, names.index(target), key=key, on_change=choose, width=240)
+
+
+def _kept_out(sheet: Sheet, table: Table | None) -> None:
+    view = state.view()
+    names = [name for name in sheet.kinds if table is None or name != table.target]
+    ignored = [name for name in names if view.kinds.get(name) == "ignored"]
+    key = f"kept_out_{view.source}_{view.target}_{ignored}"
+
+    def choose() -> None:
+        others = {name: kind for name, kind in view.kinds.items() if kind != "ignored"}
+        view.kinds = others | dict.fromkeys(st.session_state.pop(key), "ignored")
+
+    help = "No rule will test these columns. You can still compare how their groups are treated, on the Rules page."
+    st.multiselect(
+        "Keep out of training",
+        names,
+        ignored,
+        key=key,
+        on_change=choose,
+        help=help,
+        placeholder="No column",
+        select_all=False,
+    )
 
 
 def _reading_options(sheet: Sheet | None) -> None:
@@ -123,10 +146,10 @@ def _column_kinds(sheet: Sheet, table: Table | None, summary: TableSummary | Non
         facts = {column.name: column for column in summary.columns}
         frame["Missing"] = [facts[name].missing for name in names]
         frame["Contents"] = [column_contents(facts[name]) for name in names]
-    key = f"kinds_{view.source}_{view.target}_{view.reading}"
+    key = f"kinds_{view.source}_{view.target}_{view.reading}_{view.kinds}"
 
     def keep_edits() -> None:
-        edits = {names[row]: cells["Kind"] for row, cells in st.session_state[key]["edited_rows"].items()}
+        edits = {names[row]: cells["Kind"] for row, cells in st.session_state.pop(key)["edited_rows"].items()}
         view.kinds = {name: kind for name, kind in (view.kinds | edits).items() if kind != sheet.kinds.get(name)}
 
     kind = st.column_config.SelectboxColumn("Kind", options=get_args(ColumnKind), required=True)

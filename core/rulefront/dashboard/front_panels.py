@@ -1,30 +1,34 @@
 """The clickable fronts, the preview beside them, and the same choice as a table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from rulefront.dashboard import layout, pinning, state
-from rulefront.metrics.fronts import COMPLEXITIES, DEFAULT_ALPHA, SCORES, Axes
+from rulefront.dashboard.groups_panel import class_of_interest
+from rulefront.metrics.fronts import COMPLEXITIES, COST, DEFAULT_ALPHA, SCORES, Axes, Limits
 from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.cards import card, cards_html
 from rulefront.views.frames import solutions_frame
-from rulefront.views.front_plot import front_figure, judged_on
+from rulefront.views.front_plot import front_figure, judged_on, point_facts
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import CREP_HELP, counted, method_title, verdict
+from rulefront.views.wording import CREP_HELP, method_title, verdict
 
 _ALPHAS = (0.02, 0.05, 0.1, 0.15, 0.2, DEFAULT_ALPHA, 0.33, 0.5, 0.75, 1.0, 2.0, 5.0)
 
 
 @dataclass(frozen=True)
 class Controls:
+    """`comparison` holds only the solutions that pass the filters."""
+
     axes: Axes
     alpha: float
     methods: Sequence[str]
     limit: float | None
+    comparison: Comparison
     picks: list[Solution]
 
 
@@ -33,11 +37,12 @@ def controls(run: Run, comparison: Comparison) -> Controls:
         return {"key": f"{name}_{run.id}", "persist_state": "session"}
 
     scores = [name for name in SCORES if all(getattr(s.validation, name) is not None for s in comparison.solutions)]
+    titles = ({COST: "Cost per row"} if run.settings.costs else {}) | {name: SCORES[name] for name in scores}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         score = st.selectbox(
             "Score",
-            scores,
-            format_func=SCORES.__getitem__,
+            list(titles),
+            format_func=titles.__getitem__,
             width=220,
             help="Balanced accuracy is the share of each class that is got right, averaged over the classes. "
             "Fidelity is the share of rows on which the rules agree with the ensemble.",
@@ -49,7 +54,7 @@ def controls(run: Run, comparison: Comparison) -> Controls:
             list(COMPLEXITIES).index(run.settings.complexity),
             COMPLEXITIES.__getitem__,
             width=180,
-            help=f"micro-CREP: {CREP_HELP['micro_crep']} See About CREP.",
+            help=f"micro-CREP: {CREP_HELP['micro_crep']} The CREP page has an example.",
             **kept("complexity"),
         )
         alpha = st.select_slider(
@@ -75,16 +80,35 @@ def controls(run: Run, comparison: Comparison) -> Controls:
                 placeholder="No limit",
                 **kept(f"limit_{complexity}"),
             )
-    axes, methods = Axes(score, complexity), [method for method in run.settings.methods if method not in hidden]
-    within = [s for s in comparison.solutions if s.method in methods and (not limit or axes.complexity_of(s) <= limit)]
-    return Controls(axes, alpha, methods, limit, Comparison(run.settings, within).picks(axes, alpha))
+            limits = _limits(run, comparison, kept)
+    axes = Axes(score, complexity, run.settings.costs)
+    methods = [method for method in run.settings.methods if method not in hidden]
+    within = [
+        s
+        for s in comparison.narrowed(limits).solutions
+        if s.method == OWN_RULES or (s.method in methods and (not limit or axes.complexity_of(s) <= limit))
+    ]
+    narrowed = replace(comparison, solutions=within)
+    if len(within) < len(comparison.solutions):
+        layout.notice("info", f"The filters let {len(within)} of {len(comparison.solutions)} rule sets through.")
+    return Controls(axes, alpha, methods, limit, narrowed, narrowed.picks(axes, alpha))
 
 
-def plot(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) -> None:
+def _limits(run: Run, comparison: Comparison, kept: Callable[[str], dict]) -> Limits:
+    positive = class_of_interest(run, comparison.solutions[0].train, kept("positive")["key"])
+    shares = [
+        st.slider(label, 0, 100, start, 5, "%d%%", **kept(label)) / 100
+        for label, start in (("Least recall", 0), ("Least precision", 0), ("Most rows flagged", 100))
+    ]
+    return Limits(positive, shares[0], shares[1], shares[2])
+
+
+def plot(chosen: Controls, pins: Sequence[Solution]) -> None:
     def clicked() -> None:
         for point in st.session_state["front"]["selection"]["points"][-1:]:
             pinning.pin(point["customdata"][0])
 
+    comparison = chosen.comparison
     figure = front_figure(
         comparison, chosen.axes, methods=chosen.methods, picks=chosen.picks, pins=pins, limit=chosen.limit, height=440
     )
@@ -93,7 +117,7 @@ def plot(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) -> 
     with layout.panel("front", gap="xsmall"):
         layout.chart(figure, "front", on_select=clicked, selection_mode="points")
         if chosen.picks:
-            st.markdown(verdict(chosen.picks[0], comparison, chosen.axes))
+            layout.say(verdict(chosen.picks[0], comparison, chosen.axes))
         st.caption(
             "Rings mark each method's automatic pick, letters your pins, and faint points the trials that were "
             "beaten. Test scores are shown only for pinned sets: choosing by them would make them too hopeful."
@@ -105,12 +129,11 @@ def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) 
     solution = comparison.by_id.get(view.previewed or "") or next(iter(chosen.picks), comparison.solutions[0])
     spot = (axes.complexity_of(solution), axes.score_of(solution))
     same_spot = [s for s in comparison.solutions if (axes.complexity_of(s), axes.score_of(s)) == spot]
-    fronts = [s for method in chosen.methods for s in comparison.front(method, axes)]
-    options = {s.id: s for s in (*same_spot, *fronts, *(s for s in comparison.solutions if s.method == OWN_RULES))}
+    fronts = [s for method in chosen.methods for s in chosen.comparison.front(method, axes)]
+    options = {s.id: s for s in (*same_spot, *fronts, *comparison.own)}
     labels = {
-        identity: f"{number}. {method_title(s.method)}: {counted(s.train.rules, 'rule')}, CREP "
-        f"{s.train.micro_crep:.2f}, {axes.score_of(s):.1%}"
-        for number, (identity, s) in enumerate(options.items(), start=1)
+        s.id: f"{number}. {method_title(s.method)}: {point_facts(s, axes)}"
+        for number, s in enumerate(options.values(), start=1)
     }
     key = f"preview_{solution.id}"
 
@@ -136,10 +159,11 @@ def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) 
     if len(same_spot) > 1:
         st.caption(f"{len(same_spot)} sets share this spot. They are the first in the list above.")
     letter = PIN_LETTERS[pins.index(solution)] if solution in pins else ""
-    st.html(cards_html([card(solution, letter=letter)], judged_on(comparison)))
+    st.html(cards_html([card(solution, letter=letter)], comparison.settings))
 
 
-def table(comparison: Comparison, chosen: Controls) -> None:
+def table(chosen: Controls) -> None:
+    comparison = chosen.comparison
     section = st.expander("All rule sets as a table", key="all_sets", on_change="rerun")
     if not section.open:
         return

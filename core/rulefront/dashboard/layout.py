@@ -1,6 +1,7 @@
 """The frame of every page. User text goes through these helpers, since Streamlit would read it as Markdown."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -53,6 +54,10 @@ def titled(title: str, detail: str) -> None:
     st.html(render("page", "titled", title, detail))
 
 
+def say(text: str) -> None:
+    st.html(render("page", "say", text))
+
+
 def notice(tone: Literal["info", "warning", "error"], *texts: str) -> None:
     if texts:
         st.html(render("page", "notice", tone, texts))
@@ -91,7 +96,16 @@ def start_here(problem: str) -> None:
     link("data", "Choose a table", primary=True)
 
 
-def download(label: str, content: str | pd.DataFrame, file_name: str, **options: Any) -> None:
-    """A frame becomes CSV, when the button is clicked. The BOM tells Excel that it is UTF-8."""
-    data = content if isinstance(content, str) else lambda: spreadsheet_csv(content).encode("utf-8-sig")
-    st.download_button(label, data, file_name, on_click="ignore", icon=":material/download:", **options)
+def download(label: str, content: pd.DataFrame | Callable[[], str | bytes], file_name: str, **options: Any) -> None:
+    """The file is made when the button is clicked. A frame becomes CSV, with the BOM that Excel needs for UTF-8."""
+
+    def made() -> str | bytes:
+        return spreadsheet_csv(content).encode("utf-8-sig") if isinstance(content, pd.DataFrame) else content()
+
+    st.download_button(label, made, file_name, on_click="ignore", icon=":material/download:", **options)
+
+
+def literal(text: str) -> str:
+    """User text for a widget's label: a code span, inside which Markdown does nothing."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {' '.join(text.split())} {fence}"

@@ -1,6 +1,7 @@
 """From the ids in the view to tables and results, cached between reruns."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,11 @@ from rulefront.data.summary import TableSummary, summarize
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
 from rulefront.runs.database import home_folder
-from rulefront.runs.results import load_comparison, load_problem
+from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
-from rulefront.search.problem import Problem
+from rulefront.search.context import Context
+from rulefront.search.own_model import model_cautions
 from rulefront.views.wording import step_title
 
 
@@ -30,7 +32,11 @@ def current_table() -> Table | None:
     view = state.view()
     if view.source is not None:
         return chosen_table()[0]
-    return None if view.run is None else run_table(view.run)
+    run = current_run()
+    if run is None:
+        return None
+    table = context_of(run).table
+    return replace(table, frame=table.frame.iloc[: len(table.frame) - run.settings.test_rows])
 
 
 def chosen_table() -> tuple[Table, TableSummary]:
@@ -67,6 +73,7 @@ def comparison_or_guidance(run: Run | None) -> Comparison | None:
         return None
     comparison = comparison_of(run)
     layout.notice("warning", *(f"{step_title(name)} failed: {why}" for name, why in comparison.failures.items()))
+    layout.notice("warning", *model_cautions(comparison.ensemble, run.settings))
     if run.active:
         _while_running(run.id, bool(comparison.solutions))
     elif not comparison.solutions:
@@ -87,14 +94,13 @@ def _while_running(run_id: str, any_shown: bool) -> None:
     layout.notice("info", f"Still training: {done} of {total} trials. This page updates when the run ends.")
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def run_table(run_id: str) -> Table:
-    return Store().table(run_id)
+def context_of(run: Run) -> Context:
+    return _context(home_folder(), run.id, comparison_of(run).ensemble is not None)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def run_problem(run_id: str) -> Problem:
-    return load_problem(Store(), run_id)
+def _context(home: Path, run_id: str, has_ensemble: bool) -> Context:
+    return load_context(Store(home), run_id)
 
 
 def _run(run_id: str | None, kind: str) -> Run | None:

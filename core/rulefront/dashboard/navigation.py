@@ -11,9 +11,12 @@ PAGES = {
     "train": ("Train", "model_training"),
     "fronts": ("Fronts", "scatter_plot"),
     "rules": ("Rules", "view_column"),
+    "explain": ("Explain", "manage_search"),
+    "workshop": ("Workshop", "edit"),
+    "report": ("Report", "description"),
     "benchmark": ("Benchmark", "leaderboard"),
     "runs": ("Runs", "history"),
-    "crep": ("About CREP", "help"),
+    "crep": ("CREP", "help"),
 }
 
 _script_run = threading.local()

@@ -9,10 +9,9 @@ from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import counted, method_title
+from rulefront.views.wording import counted, pin_names
 
 MOST_PINS = len(PIN_LETTERS)
-_AUTOMATIC_PINS = 3
 
 
 def pinned(run: Run, comparison: Comparison) -> list[Solution]:
@@ -21,21 +20,10 @@ def pinned(run: Run, comparison: Comparison) -> list[Solution]:
     if view.pins is None:
         view.pins = run.pins
     if view.pins is None and not run.active:
-        view.pins = best_picks(comparison)
+        view.pins = [solution.id for solution in comparison.best_picks()]
     if view.pins is not None:
         view.pins = [pin for pin in dict.fromkeys(view.pins) if pin in comparison.by_id][:MOST_PINS]
     return [comparison.by_id[pin] for pin in view.pins or ()]
-
-
-def best_picks(comparison: Comparison) -> list[str]:
-    """Methods often agree on a very short set, and reading it twice would tell nothing."""
-    distinct: dict[frozenset, str] = {}
-    for solution in comparison.picks():
-        rules = frozenset((frozenset(rule.premises), rule.label) for rule in solution.ruleset.rules)
-        distinct.setdefault(rules, solution.id)
-    best = list(distinct.values())
-    # Where too few differ, the agreement itself is worth seeing.
-    return list(dict.fromkeys([*best, *(solution.id for solution in comparison.picks())]))[:_AUTOMATIC_PINS]
 
 
 def pin(solution_id: str) -> None:
@@ -59,12 +47,8 @@ def set_pins(pins: list[str]) -> None:
     Store().set_pins(str(view.run), pins)
 
 
-def names(pins: Sequence[Solution]) -> list[str]:
-    return [f"{letter} · {method_title(s.method)}" for letter, s in zip(PIN_LETTERS, pins, strict=False)]
-
-
 def unpin_buttons(pins: Sequence[Solution]) -> None:
-    for name, solution in zip(names(pins), pins, strict=True):
+    for name, solution in zip(pin_names(pins), pins, strict=True):
         label = f"{name}, {counted(solution.train.rules, 'rule')}"
         st.button(
             label,

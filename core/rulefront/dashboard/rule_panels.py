@@ -5,19 +5,12 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulefront.dashboard import layout, pinning
-from rulefront.rules.files import SUFFIXES, file_content
-from rulefront.runs.own_rules import add_own_rules
-from rulefront.runs.store import Run, Store
+from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
 from rulefront.views.cards import card, cards_html, legend_html
-from rulefront.views.frames import rules_frame
-from rulefront.views.front_plot import judged_on
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import CREP_HELP
-
-PART_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
-_EXAMPLE = 'IF age > 30 AND housing = "own" THEN "good"\nELSE IF duration <= 12 THEN "good"\nELSE "bad"'
+from rulefront.views.wording import CREP_HELP, PART_TITLES
 
 
 def toolbar(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> str:
@@ -39,14 +32,11 @@ def toolbar(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> str:
         st.space("stretch")
         with st.popover("Pins", icon=":material/keep:"):
             pinning.unpin_buttons(pins)
-            best = pinning.best_picks(comparison)
+            best = [solution.id for solution in comparison.best_picks()]
             st.button("Pin the best automatic picks", on_click=pinning.set_pins, args=(best,))
             layout.link("fronts", "Pick from the fronts")
-        if st.button("Add your own rules", icon=":material/edit:"):
-            _own_rules(run, pins)
-        with st.popover("Download", icon=":material/download:", disabled=not pins):
-            for name, solution in zip(pinning.names(pins), pins, strict=True):
-                _downloads(name, solution, part)
+        layout.link("workshop", "Add or edit rules")
+        layout.link("report", "Download")
     return part
 
 
@@ -57,35 +47,10 @@ def cards(comparison: Comparison, pins: Sequence[Solution], part: str) -> None:
     if pins:
         st.html(legend_html(pins[0].train.classes))
         shown = [card(solution, part, letter) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
-        st.html(cards_html(shown, judged_on(comparison)))
+        st.html(cards_html(shown, comparison.settings))
         st.caption(
-            "The test score is balanced accuracy on rows that played no part in training or in the fronts, with a "
+            f"The test figure is {'the cost per row' if comparison.settings.costs else 'balanced accuracy'} on rows "
+            "that played no part in training or in the fronts, with a "
             "95% interval; trying many pins and keeping the best would make it too hopeful. CREPs are on the "
             f"training rows. **micro-CREP**: {CREP_HELP['micro_crep']} **macro-CREP**: {CREP_HELP['macro_crep']}"
         )
-
-
-def _downloads(name: str, solution: Solution, part: str) -> None:
-    st.markdown(f"**{name}**")
-    with st.container(horizontal=True, gap="xsmall", width=430):
-        for label, suffix in zip(("JSON", "Rule text"), SUFFIXES, strict=True):
-            layout.download(
-                label, file_content(solution.ruleset, suffix), solution.id + suffix, key=solution.id + suffix
-            )
-        layout.download(
-            "Per-rule CSV", rules_frame(solution, part), f"{solution.id}-{part}.csv", key=f"{solution.id}.csv"
-        )
-
-
-@st.dialog("Add your own rules", width="large")
-def _own_rules(run: Run, pins: Sequence[Solution]) -> None:
-    st.caption("Type or paste rule text or JSON. It is measured on this run's rows, kept with the run, and pinned.")
-    texts = {"Nothing": ""} | {name: solution.text for name, solution in zip(pinning.names(pins), pins, strict=True)}
-    start = str(st.segmented_control("Start from", list(texts), default="Nothing", required=True))
-    with st.form("own_rules", border=False):
-        text = st.text_area("Rules", texts[start], height=220, placeholder=_EXAMPLE, key=f"own_text_{start}")
-        submitted = st.form_submit_button("Measure and pin", type="primary")
-    if submitted:
-        with layout.errors_shown():
-            pinning.pin(add_own_rules(Store(), run.id, text).id)
-            st.rerun()

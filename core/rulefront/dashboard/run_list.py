@@ -8,6 +8,7 @@ import streamlit as st
 
 from rulefront.dashboard import layout, state
 from rulefront.dashboard.run_progress import stop_or_resume
+from rulefront.runs.run_file import SUFFIX, pack_run, unpack_run
 from rulefront.runs.store import Run, Store
 from rulefront.views.wording import method_title, run_facts
 
@@ -35,6 +36,13 @@ def show(runs: Sequence[Run]) -> None:
         _rerun_when_one_ends(active)
 
 
+def saved_run_opener() -> None:
+    with st.popover("Open a saved run", icon=":material/upload:"), layout.errors_shown():
+        if file := st.file_uploader(f"A {SUFFIX} file"):
+            store = Store()
+            _open(store.run(unpack_run(store, file.getvalue())))
+
+
 @st.fragment(run_every=1)
 def _rerun_when_one_ends(run_ids: Sequence[str]) -> None:
     if not all(Store().run(run_id).active for run_id in run_ids):
@@ -42,7 +50,7 @@ def _rerun_when_one_ends(run_ids: Sequence[str]) -> None:
 
 
 def _row(run: Run) -> None:
-    facts, status, actions = st.columns([6, 1.3, 4.7], vertical_alignment="center")
+    facts, status, actions = st.columns([5.3, 1.2, 5.5], vertical_alignment="center")
     with facts:
         started = time.strftime("%d %b %Y, %H:%M", time.localtime(run.created))
         layout.titled(run.name, f"{started} · {run_facts(run)}\n{', '.join(map(method_title, run.settings.methods))}")
@@ -51,6 +59,14 @@ def _row(run: Run) -> None:
         stop_or_resume(run)
         if st.button("Open", key=f"open_{run.id}", type="primary"):
             _open(run)
+        layout.download(
+            "Save",
+            lambda: pack_run(Store(), run.id),
+            f"run-{run.id[:8]}{SUFFIX}",
+            key=f"save_{run.id}",
+            disabled=run.active,
+            help="One file, with the table, to open on another installation.",
+        )
         if st.button("Rename", key=f"rename_{run.id}"):
             _rename(run)
         if st.button("Delete", key=f"delete_{run.id}", disabled=run.active):

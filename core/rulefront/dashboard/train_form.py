@@ -8,13 +8,17 @@ from typing import Any
 import streamlit as st
 
 from rulefront.dashboard import layout, state
+from rulefront.data.holdout import read_like, with_test_rows
+from rulefront.data.labels import as_text
 from rulefront.data.table import Table
 from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner_class
+from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COMPLEXITIES
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.store import Store
 from rulefront.runs.worker import launch
+from rulefront.search.own_model import MAY_HAVE_SEEN_TEST_ROWS
 from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, Settings
 from rulefront.views.wording import careful_advice, counted
 
@@ -25,6 +29,8 @@ def show(table: Table) -> None:
     choices, launcher = st.columns([2, 1], gap="medium")
     with choices:
         methods = _method_choice()
+        with st.expander("Your own model or test file"):
+            model, test = _own_files()
         with st.expander("Advanced settings"):
             advanced = _advanced(methods)
     with launcher, layout.panel("start"):
@@ -44,11 +50,10 @@ def show(table: Table) -> None:
         )
         advanced["trials"] = advanced["trials"] or EFFORTS[str(effort)]
         settings = Settings(**advanced)
-        shares = (1 - settings.validation_share - settings.test_share, settings.validation_share, settings.test_share)
-        st.caption(
-            f"Up to {settings.trials} trials for each method. "
-            + "{:.0%} of the rows train, {:.0%} judge the trials, and {:.0%} are kept for testing.".format(*shares)
-        )
+        tested = "your file has the test rows" if test else f"{settings.test_share:.0%} are kept for testing"
+        judged = f"{settings.validation_share:.0%} of the rows judge them"
+        st.caption(f"Up to {settings.trials} trials for each method; {judged}, and {tested}.")
+        costs = _costs(table)
         careful = st.toggle(
             "Careful: cross-validate",
             key="careful",
@@ -61,28 +66,61 @@ def show(table: Table) -> None:
         if st.button(
             "Start training", type="primary", icon=":material/play_arrow:", width="stretch", disabled=not methods
         ):
-            start_comparison(table, replace(settings, methods=tuple(methods), careful=careful))
+            with layout.errors_shown():
+                added = 0
+                if test is not None:
+                    frame = read_like(table, test.getvalue(), labelled=True, name=test.name)[0]
+                    table, added = with_test_rows(table, frame), len(frame)
+                settings = replace(settings, methods=tuple(methods), careful=careful, costs=costs, test_rows=added)
+                start_comparison(table, settings, model and model.getvalue())
         if not methods:
             st.caption("Tick at least one method.")
 
 
-def start_comparison(table: Table, settings: Settings) -> None:
+def start_comparison(table: Table, settings: Settings, model: bytes | None = None) -> None:
     store = Store()
-    run_id = create_comparison(store, table, settings)
+    run_id = create_comparison(store, table, settings, model=model)
     launch(store, run_id)
     state.view().open_run(run_id, awaiting=True)
     layout.go_to("train")
 
 
+def _costs(table: Table) -> Costs | None:
+    help = "Costs then weight the classes, replace the score on the fronts, and decide the automatic picks."
+    if not st.toggle("Some errors cost more", key="use_costs", help=help, **_KEPT):
+        return None
+    rarest_first = [as_text(label) for label, rows in table.y.value_counts(ascending=True).items() if rows]
+    positive = st.selectbox("Class of interest", rarest_first, key=f"positive_{table.name}_{table.target}", **_KEPT)
+    left, right = st.columns(2)
+    missed = left.number_input("Cost of missing one", 0.001, None, 5.0, 1.0, "%g", key="cost_missed", **_KEPT)
+    other = "Cost of a false alarm" if len(rarest_first) == 2 else "Cost of any other error"
+    return Costs(positive, missed, right.number_input(other, 0.001, None, 1.0, 1.0, "%g", key="cost_other", **_KEPT))
+
+
+def _own_files() -> tuple[Any, Any]:
+    left, right = st.columns(2)
+    model = left.file_uploader(
+        "A trained model to explain",
+        key="model",
+        help="XGBoost (JSON or UBJ), LightGBM (text) or CatBoost (JSON). Pickles are refused. The approximators "
+        "explain it instead of training an ensemble.",
+    )
+    test = right.file_uploader(
+        "A separate test file",
+        key="test_file",
+        help="With the table's columns, in any order. No test rows are then taken from the table.",
+    )
+    if model is not None and test is None:
+        layout.notice("warning", MAY_HAVE_SEEN_TEST_ROWS)
+    return model, test
+
+
 def _method_choice() -> list[str]:
     chosen = set()
     facts = sorted((learner_class(name).method for name in METHODS), key=lambda method: method.family)
-    families = [(family, list(members)) for family, members in groupby(facts, lambda method: method.family)]
-    columns, filled = st.columns(2), [0, 0]
-    for family, members in families:
-        side = filled.index(min(filled))
-        filled[side] += len(members) + 1
-        with columns[side], layout.panel(family, gap="xxsmall"):
+    left, right = st.columns(2)
+    for family, members in groupby(facts, lambda method: method.family):
+        with left if "approximators" in family else right, layout.panel(family, gap="xxsmall"):
             st.caption(family.upper())
             for method in members:
                 if st.checkbox(

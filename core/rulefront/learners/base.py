@@ -122,14 +122,19 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
 class Approximator(RuleLearner):
     """A learner that explains `training.forest`.
 
-    `ensemble` is a fitted or unfitted tree classifier; by default an XGBoost of 50 trees of depth 3.
+    `ensemble` is a fitted or unfitted tree classifier, or the bytes of a saved model.
+    By default it is an XGBoost of 50 trees of depth 3.
     """
 
     ensemble: Any = None
 
     def _prepare(self, training: Training) -> None:
         model = default_ensemble(training.seed) if self.ensemble is None else self.ensemble
-        if is_fitted(model):
+        if isinstance(model, bytes):
+            from rulefront.ensembles.model_files import read_model_file
+
+            forest = read_model_file(model, training.features, training.classes)[0]
+        elif is_fitted(model):
             forest = adopt_forest(model, training.features, training.classes)
         else:
             forest = train_forest(
@@ -140,7 +145,7 @@ class Approximator(RuleLearner):
     def __sklearn_clone__(self) -> Self:
         # A plain clone would reset a fitted ensemble, and the copy would then explain another model.
         copy = super().__sklearn_clone__()
-        if self.ensemble is not None and is_fitted(self.ensemble):
+        if self.ensemble is not None and not isinstance(self.ensemble, bytes) and is_fitted(self.ensemble):
             copy.ensemble = self.ensemble
         return copy
 

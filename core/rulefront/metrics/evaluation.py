@@ -10,6 +10,7 @@ from rulefront.data.features import Features
 from rulefront.data.labels import Label, as_text, encode_labels, find_label
 from rulefront.errors import InputError, listing
 from rulefront.metrics import scores
+from rulefront.metrics.costs import Costs
 from rulefront.metrics.crep import crep
 from rulefront.rules.bitsets import RowSets, to_bits
 from rulefront.rules.conditions import Missing, OneOf
@@ -57,8 +58,9 @@ class Metrics:
     confusion: list[list[int]]
     decided_by: dict[str, float]
 
-    def to_data(self) -> dict[str, Any]:
-        return dict(vars(self))
+    def to_data(self, costs: Costs | None = None) -> dict[str, Any]:
+        """With `costs`, also the cost per row and the rates for the class of interest."""
+        return vars(self) | (costs.figures(self.confusion, self.classes) if costs else {})
 
 
 class LabelledRows:
@@ -77,21 +79,37 @@ class LabelledRows:
     def bits_by_class(self, positions: np.ndarray) -> list[int]:
         return [to_bits(positions == position) for position in range(len(self.classes))]
 
+    def positions_of(self, ruleset: RuleSet) -> np.ndarray:
+        """For each of the set's classes, its position among ours."""
+        return np.array([find_label(label, self.classes) for label in ruleset.classes])
+
+    def decide(self, ruleset: RuleSet) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, the deciding rule's number and the predicted class's position."""
+        deciding = ruleset.deciding_rules(self.rows)
+        return deciding, self.positions_of(ruleset)[ruleset.class_table[deciding]]
+
     def count(self, bits: int) -> list[int]:
         """How many of these rows each class has."""
         return [(bits & members).bit_count() for members in self.class_bits]
 
 
-def evaluate(rules: RuleSet, X: Any, y: Any, *, ensemble_predictions: Any = None) -> Metrics:
-    """Measure a rule set on a frame and its true labels. Fidelity needs `ensemble_predictions`."""
-    features = Features.of(X, rules.columns)
+def labelled_rows(rulesets: Sequence[RuleSet], X: Any, y: Any, *, all_columns: bool = False) -> LabelledRows:
+    """A frame and its labels, prepared for these rule sets. Classes that only they name come last."""
+    features = Features.of(X, None if all_columns else dict.fromkeys(c for rules in rulesets for c in rules.columns))
     found, codes = encode_labels(y)
     if len(codes) != len(features) or not len(codes):
         raise InputError(f"There are {len(features)} rows and {len(codes)} labels; each row needs one label.")
-    unknown = [label for label in rules.classes if find_label(label, found) is None]
-    if len(unknown) == len(rules.classes):
-        raise InputError(f"The rules predict {listing(rules.classes)}, but the target holds {listing(found)}.")
-    rows = LabelledRows(features, codes, (*found, *unknown))
+    classes = list(found)
+    for rules in rulesets:
+        if all(find_label(label, found) is None for label in rules.classes):
+            raise InputError(f"The rules predict {listing(rules.classes)}, but the target holds {listing(found)}.")
+        classes += [label for label in rules.classes if find_label(label, classes) is None]
+    return LabelledRows(features, codes, classes)
+
+
+def evaluate(rules: RuleSet, X: Any, y: Any, *, ensemble_predictions: Any = None) -> Metrics:
+    """Measure a rule set on a frame and its true labels. Fidelity needs `ensemble_predictions`."""
+    rows = labelled_rows([rules], X, y)
     ensemble_bits = None
     if ensemble_predictions is not None:
         labels, predicted = encode_labels(ensemble_predictions)
@@ -103,7 +121,7 @@ def evaluate(rules: RuleSet, X: Any, y: Any, *, ensemble_predictions: Any = None
 def measure(ruleset: RuleSet, rows: LabelledRows, ensemble_bits: Sequence[int] | None = None) -> Metrics:
     """`ensemble_bits` holds, by class, the rows to which the ensemble gives it."""
     size, classes = len(ruleset), len(rows.classes)
-    positions = np.array([find_label(label, rows.classes) for label in ruleset.classes])
+    positions = rows.positions_of(ruleset)
     outcomes = ruleset.outcomes(rows.rows)
     numbers = [outcome.number for outcome in outcomes]
     predicted = positions[ruleset.class_table[numbers]]

@@ -5,14 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+import numpy as np
+
+from rulefront.data.labels import Label
 from rulefront.errors import InputError, unknown_name
+from rulefront.metrics.costs import Costs, position_of, rates
 from rulefront.metrics.evaluation import Metrics
+from rulefront.metrics.scores import FROM_CONFUSION
 
 DEFAULT_ALPHA = 0.25
 # A class with fewer training rows than this need not be predicted for a set to be picked.
 _CLASS_ROWS_TO_COUNT = 10
 _ROUNDING_NOISE = 1e-12
 
+COST = "cost"
 SCORES = {
     "balanced_accuracy": "Balanced accuracy",
     "accuracy": "Accuracy",
@@ -42,24 +48,77 @@ M = TypeVar("M", bound=Measured)
 
 @dataclass(frozen=True)
 class Axes:
-    """What a front trades off: a score on the validation rows, and a complexity on the training rows."""
+    """What a front trades off: a score on the validation rows, and a complexity on the training rows.
+
+    The score "cost" needs `costs`.
+    """
 
     score: str = "balanced_accuracy"
     complexity: str = "rules"
+    costs: Costs | None = None
 
     def __post_init__(self) -> None:
-        for what, name, valid in (
-            ("score", self.score, SCORES),
-            ("complexity", self.complexity, COMPLEXITIES),
-        ):
+        scores = [*SCORES, *([COST] if self.costs else [])]
+        for what, name, valid in (("score", self.score, scores), ("complexity", self.complexity, COMPLEXITIES)):
             if name not in valid:
                 raise InputError(unknown_name(what, name, valid))
 
+    @property
+    def title(self) -> str:
+        return SCORES.get(self.score, "Cost per row")
+
+    def shown(self, metrics: Metrics) -> float:
+        """The figure as the user sees it: a share, or a cost per row."""
+        if self.costs and self.score == COST:
+            return self.costs.per_row(metrics.confusion, metrics.classes)
+        return float(getattr(metrics, self.score) or 0.0)
+
+    def shown_for(self, confusion: Sequence[Sequence[int]], classes: Sequence[str]) -> float | None:
+        """The same for a model of which only the confusion matrix is known, if that is enough."""
+        if self.costs and self.score == COST:
+            return self.costs.per_row(confusion, classes)
+        return FROM_CONFUSION[self.score](np.array(confusion)) if self.score in FROM_CONFUSION else None
+
+    def format(self, value: float) -> str:
+        if self.score != COST:
+            return f"{value:.1%}"
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}" if abs(value) >= 10 else f"{value:.3f}"
+
     def score_of(self, candidate: Measured) -> float:
-        return float(getattr(candidate.validation, self.score) or 0.0)
+        """From 0 to 1, and higher is better, costs included."""
+        if self.costs and self.score == COST:
+            return self.costs.avoided(candidate.validation.confusion, candidate.validation.classes)
+        return self.shown(candidate.validation)
 
     def complexity_of(self, candidate: Measured) -> float:
         return float(getattr(candidate.train, self.complexity))
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a set must meet to be considered. The shares concern the class `positive`, on the validation rows."""
+
+    positive: Label | None = None
+    min_recall: float = 0.0
+    min_precision: float = 0.0
+    max_flagged: float = 1.0
+    max_rules: int | None = None
+
+    def __post_init__(self) -> None:
+        shares = (self.min_recall, self.min_precision, self.max_flagged)
+        if not all(0 <= share <= 1 for share in shares):
+            raise InputError("Limits on recall, precision and the share flagged are shares from 0 to 1.")
+        if shares != (0, 0, 1) and self.positive is None:
+            raise InputError("A limit on recall, precision or the share flagged needs a class of interest.")
+
+    def admit(self, candidate: Measured) -> bool:
+        if self.max_rules is not None and candidate.train.rules > self.max_rules:
+            return False
+        if self.positive is None:
+            return True
+        found = rates(candidate.validation.confusion, position_of(self.positive, candidate.validation.classes))
+        enough = (found.recall or 0) >= self.min_recall and (found.precision or 0) >= self.min_precision
+        return enough and found.flagged <= self.max_flagged
 
 
 def pareto_front(candidates: Sequence[M], axes: Axes) -> list[M]:
@@ -68,10 +127,16 @@ def pareto_front(candidates: Sequence[M], axes: Axes) -> list[M]:
     Sets that give every row the same class are left out, unless there is nothing else.
     """
     useful = [candidate for candidate in candidates if not is_constant(candidate)] or candidates
+    scored = sorted(
+        ((axes.score_of(c), c) for c in useful),
+        key=lambda pair: (axes.complexity_of(pair[1]), -pair[0], *_tie_break(pair[1])),
+    )
     front: list[M] = []
-    for candidate in sorted(useful, key=lambda c: (axes.complexity_of(c), -axes.score_of(c), *_tie_break(c))):
-        if not front or axes.score_of(candidate) > axes.score_of(front[-1]) + _ROUNDING_NOISE:
+    best = -math.inf
+    for score, candidate in scored:
+        if score > best + _ROUNDING_NOISE:
             front.append(candidate)
+            best = score
     return front
 
 

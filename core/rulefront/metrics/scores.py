@@ -1,10 +1,11 @@
 """Scores from counts. A confusion matrix has true classes as rows and predicted ones as columns."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-_Z_95 = 1.959964
+Z_95 = 1.959964
 
 
 def balanced_accuracy(confusion: np.ndarray) -> float:
@@ -48,29 +49,37 @@ def roc_auc(probabilities: np.ndarray, counts: np.ndarray) -> float | None:
 
 
 def balanced_accuracy_interval(confusion: np.ndarray) -> tuple[float, float]:
-    """A 95% interval, from each class's Wilson interval combined as in Zou and Donner (2008)."""
+    present = confusion.sum(axis=1) > 0
+    return weighted_recall_interval(confusion, present / present.sum())
+
+
+def weighted_recall_interval(confusion: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """A 95% interval for a weighted sum of recalls: their Wilson intervals, combined as in Zou and Donner (2008)."""
     sizes = confusion.sum(axis=1)
-    hits, sizes = confusion.diagonal()[sizes > 0], sizes[sizes > 0]
+    hits, weights, sizes = confusion.diagonal()[sizes > 0], weights[sizes > 0], sizes[sizes > 0]
     recalls = hits / sizes
     lows, highs = np.array([wilson_interval(*pair) for pair in zip(hits, sizes, strict=True)]).T
-    score = float(recalls.mean())
-    return score - math.hypot(*(recalls - lows)) / len(sizes), score + math.hypot(*(highs - recalls)) / len(sizes)
+    total = float(weights @ recalls)
+    return total - math.hypot(*weights * (recalls - lows)), total + math.hypot(*weights * (highs - recalls))
 
 
 def wilson_interval(hits: int, total: int) -> tuple[float, float]:
     """A 95% interval for a share."""
-    centre = (hits + _Z_95**2 / 2) / (total + _Z_95**2)
-    spread = _Z_95 * math.sqrt(hits * (total - hits) / total + _Z_95**2 / 4) / (total + _Z_95**2)
+    centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
+    spread = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)
     return max(centre - spread, 0.0), min(centre + spread, 1.0)
 
 
-def probability_scores(probabilities: np.ndarray, y: np.ndarray) -> dict[str, float | None]:
-    """The scores, by their names in `Metrics`, of a model that predicts its likeliest class."""
+FROM_CONFUSION = {"balanced_accuracy": balanced_accuracy, "accuracy": accuracy, "f1": macro_f1}
+
+
+def confusion_scores(confusion: np.ndarray) -> dict[str, Any]:
+    """The matrix and the scores that follow from it, by their names in `Metrics`."""
+    return {name: score(confusion) for name, score in FROM_CONFUSION.items()} | {"confusion": confusion.tolist()}
+
+
+def probability_scores(probabilities: np.ndarray, y: np.ndarray) -> dict[str, Any]:
+    """Those and the ROC AUC, for a model that predicts its likeliest class."""
     classes = probabilities.shape[1]
     confusion = confusion_matrix(y, probabilities.argmax(axis=1), classes)
-    return {
-        "balanced_accuracy": balanced_accuracy(confusion),
-        "accuracy": accuracy(confusion),
-        "f1": macro_f1(confusion),
-        "roc_auc": roc_auc(probabilities, np.eye(classes)[y]),
-    }
+    return confusion_scores(confusion) | {"roc_auc": roc_auc(probabilities, np.eye(classes)[y])}

@@ -43,7 +43,8 @@ def structure(ruleset: RuleSet, rows: LabelledRows) -> Structure:
         matches += to_mask(outcome.matched, len(rows))
     conditions = len(ruleset.conditions)
     columns_read = sum(
-        len({condition.column for condition in ruleset.conditions_read(outcome.number)}) * outcome.decided.bit_count()
+        len({c.column for number in ruleset.rules_read(outcome.number) for c in ruleset.rules[number - 1].conditions})
+        * outcome.decided.bit_count()
         for outcome in outcomes
     )
     return Structure(

@@ -7,7 +7,9 @@ from dataclasses import replace
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, as_text, find_label
 from rulefront.errors import unknown_name
+from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, number_in
+from rulefront.rules.regions import EVERYTHING, Box, box_of, comparable, intersection, is_empty
 from rulefront.rules.ruleset import Rule, RuleSet
 
 
@@ -30,8 +32,8 @@ def respelled(ruleset: RuleSet, features: Features, classes: Sequence[Label]) ->
     return RuleSet(ruleset.kind, rules, None if ruleset.fallback is None else label(ruleset.fallback), tuple(classes))
 
 
-def slips(ruleset: RuleSet, features: Features, classes: Sequence[Label] | None) -> list[str]:
-    """A sentence for each value and class in the rules that the table does not have."""
+def unknown_values(ruleset: RuleSet, features: Features) -> list[str]:
+    """A sentence for each value in the rules that the table does not have."""
     found: dict[tuple[str, str], str] = {}
     for number, rule in enumerate(ruleset.rules, start=1):
         for condition in rule.conditions:
@@ -44,9 +46,45 @@ def slips(ruleset: RuleSet, features: Features, classes: Sequence[Label] | None)
                 elif column.values is not None and column.code(value) is None:
                     problem = unknown_name(f'"{column.name}" value', value, column.values)
                     found.setdefault((column.name, value), f"Rule {number}: {problem}")
-    labels = [ruleset.classes[position] for position in ruleset.class_table]
-    unknown = [as_text(label) for label in dict.fromkeys(labels) if classes and find_label(label, classes) is None]
-    return [*found.values(), *(unknown_name("class", label, map(as_text, classes or ())) for label in unknown)]
+    return list(found.values())
+
+
+def unknown_classes(ruleset: RuleSet, classes: Sequence[Label]) -> list[str]:
+    labels = dict.fromkeys(ruleset.classes[position] for position in ruleset.class_table)
+    unknown = [as_text(label) for label in labels if find_label(label, classes) is None]
+    return [unknown_name("class", label, map(as_text, classes)) for label in unknown]
+
+
+def idle_rules(ruleset: RuleSet, rows: RowSets) -> list[str]:
+    """A sentence for each rule that cannot fire or never does, and one if a tree's rules overlap."""
+    boxes = [box_of(rule.premises) for rule in ruleset.rules]
+    outcomes = ruleset.outcomes(rows)[: len(ruleset)]
+    found = []
+    for index, (outcome, box) in enumerate(zip(outcomes, boxes, strict=True)):
+        if outcome.decided or not ruleset.rules[index].premises:
+            continue
+        clash = next((column for column, region in (box or {}).items() if is_empty(region)), None)
+        shadow = next(
+            (n for n, other in enumerate(boxes[:index], start=1) if box and other and _inside(box, other)), None
+        )
+        if clash is not None:
+            found.append(f'Rule {outcome.number} can never fire: its conditions on "{clash}" contradict each other.')
+        elif shadow is not None:
+            found.append(f"Rule {outcome.number} can never fire: rule {shadow} comes first and takes all its rows.")
+        else:
+            cause = "earlier rules take all that match it" if outcome.matched else "none matches it"
+            found.append(f"Rule {outcome.number} decides no row: {cause}.")
+    if ruleset.kind == "tree" and any(outcome.matched != outcome.decided for outcome in outcomes):
+        found.append(
+            "Some rows match several rules, so these are not a tree, and their CREP comes out too low. "
+            "Write them as a decision list, with ELSE IF and a closing ELSE."
+        )
+    return found
+
+
+def _inside(box: Box, other: Box) -> bool:
+    pairs = ((box.get(column, EVERYTHING), region) for column, region in other.items())
+    return all(comparable(own, region) and intersection(own, region) == own for own, region in pairs)
 
 
 def _spelling(text: str, known: Sequence[str]) -> str:

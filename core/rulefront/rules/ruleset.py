@@ -102,11 +102,11 @@ class RuleSet:
             return tuple(accumulate(own))
         return tuple(own) if self.kind == "tree" else (*own[:-1], sum(own))
 
-    def conditions_read(self, number: int) -> tuple[Condition, ...]:
-        """The conditions behind the cost of rule `number` (0: the fallback)."""
+    def rules_read(self, number: int) -> range:
+        """Numbers of the rules whose conditions make up the cost of rule `number` (0: the fallback)."""
         if number == 0 or not self.rules[number - 1].premises:
-            return self.conditions
-        return self.conditions[: self.costs[number - 1]] if self.kind == "list" else self.rules[number - 1].conditions
+            return range(1, len(self) + 1)
+        return range(1 if self.kind == "list" else number, number + 1)
 
     def ruled_out_before(self, number: int) -> range:
         """Numbers of the rules that a row must have failed for rule `number` (0: the fallback) to decide it."""

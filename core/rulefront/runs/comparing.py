@@ -8,16 +8,28 @@ from rulefront.data.table import Table
 from rulefront.errors import reason_for
 from rulefront.runs import tasks
 from rulefront.runs.executors import Executor, Task
-from rulefront.runs.results import ensemble_record
+from rulefront.runs.results import ensemble_record, save_ensemble
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
-from rulefront.search.problem import Dataset
-from rulefront.search.settings import Settings
+from rulefront.search.own_model import own_model
+from rulefront.search.problem import Problem
+from rulefront.search.settings import OWN_MODEL, Settings
 
 
-def create_comparison(store: Store, table: Table, settings: Settings, name: str | None = None) -> str:
+def create_comparison(
+    store: Store, table: Table, settings: Settings, name: str | None = None, model: bytes | None = None
+) -> str:
+    """`model` is the file of a trained model, to be explained instead of a tuned one."""
     settings.check_params()
-    split = Dataset.of(table.X, table.y).split(settings)
-    run_id = store.create("comparison", name or table.name, settings, [table], split=split)
+    settings = settings if model is None else replace(settings, ensemble=OWN_MODEL)
+    problem = Problem.of(table, settings)
+    ensemble = None
+    if model is not None:
+        from rulefront.ensembles.model_files import read_model_file
+
+        ensemble = own_model(read_model_file(model, problem.dataset.features, problem.dataset.classes)[0], problem)
+    run_id = store.create("comparison", name or table.name, settings, [table], split=problem.split)
+    if ensemble is not None:
+        save_ensemble(store, run_id, ensemble)
     _plan_steps(store, store.run(run_id), redo=settings.methods)
     return run_id
 
@@ -63,7 +75,7 @@ def coordinate_comparison(store: Store, run: Run, executor: Executor) -> Iterato
 
 def _plan_steps(store: Store, run: Run, redo: Sequence[str]) -> None:
     settings = run.settings
-    if any(map(settings.needs_tuned_ensemble, settings.methods)):
+    if settings.ensemble != OWN_MODEL and any(map(settings.needs_tuned_ensemble, settings.methods)):
         tuned = ensemble_record(store, run.id) is not None
         store.set_step(run.id, ENSEMBLE_STEP, "finished" if tuned else "waiting", total=settings.base_trials)
     for method in redo:

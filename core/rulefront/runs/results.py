@@ -11,14 +11,20 @@ from rulefront.ensembles.forest import Forest
 from rulefront.metrics.evaluation import Metrics
 from rulefront.runs.store import Store
 from rulefront.search.comparison import Comparison
+from rulefront.search.context import Context
 from rulefront.search.ensemble import Ensemble
-from rulefront.search.problem import Dataset, Problem
+from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Solution, params_key
 
 
 def load_problem(store: Store, run_id: str) -> Problem:
+    return Problem.of(store.table(run_id), store.run(run_id).settings, store.split(run_id))
+
+
+def load_context(store: Store, run_id: str) -> Context:
     table = store.table(run_id)
-    return Problem(Dataset.of(table.X, table.y), store.split(run_id), store.run(run_id).settings)
+    problem = Problem.of(table, store.run(run_id).settings, store.split(run_id))
+    return Context(table, problem, load_ensemble(store, run_id))
 
 
 def load_comparison(store: Store, run_id: str) -> Comparison:
@@ -50,6 +56,12 @@ def save_trial(store: Store, run_id: str, params: Mapping[str, Any], solution: S
             (run_id, solution.method, params_key(params), solution.id),
         )
         note_change(store, run_id)
+
+
+def save_own_rules(store: Store, run_id: str, solution: Solution) -> None:
+    """Saving the same rules again gives them their new name."""
+    save_trial(store, run_id, {"typed": solution.id}, solution)
+    update_solutions(store, run_id, [solution])
 
 
 def update_solutions(store: Store, run_id: str, solutions: Iterable[Solution]) -> None:

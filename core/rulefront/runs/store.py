@@ -8,7 +8,6 @@ import weakref
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -19,6 +18,7 @@ from rulefront.data.splits import PARTS, Split
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
 from rulefront.runs.database import connect, home_folder
+from rulefront.search.context import package_versions
 from rulefront.search.settings import Settings
 
 Status: TypeAlias = Literal["starting", "running", "finished", "stopped", "interrupted"]
@@ -26,7 +26,6 @@ Status: TypeAlias = Literal["starting", "running", "finished", "stopped", "inter
 ENSEMBLE_STEP = "ensemble"
 _SECONDS_TO_START = 60
 _SECONDS_TO_KEEP_UPLOADS = 24 * 3600
-_RECORDED_VERSIONS = ("rulefront", "numpy", "scikit-learn", "optuna", "numba")
 
 
 @dataclass(frozen=True)
@@ -64,6 +63,7 @@ class Run:
     plan: dict[str, Any]
     versions: dict[str, str]
     pins: list[str] | None
+    notes: str
     tables: tuple[TableFacts, ...]
     steps: tuple[Step, ...]
 
@@ -96,7 +96,7 @@ class Store:
     ) -> str:
         """A new run, in the state "starting". The split is stored so that no later change can move a row."""
         run_id, now = secrets.token_hex(8), time.time()
-        versions = json.dumps({package: version(package) for package in _RECORDED_VERSIONS})
+        versions = json.dumps(package_versions())
         rows = [
             (run_id, i, t.name, t.target, len(t.frame), split and _packed(split), t.to_bytes())
             for i, t in enumerate(tables)
@@ -163,6 +163,9 @@ class Store:
 
     def set_pins(self, run_id: str, pins: Sequence[str]) -> None:
         self._update(run_id, pins=json.dumps(pins))
+
+    def set_notes(self, run_id: str, notes: str) -> None:
+        self._update(run_id, notes=notes)
 
     def set_status(self, run_id: str, status: Status, message: str = "") -> None:
         self._update(run_id, status=status, status_since=time.time(), message=message)

@@ -1,5 +1,6 @@
 """A whole comparison in this process, with nothing stored."""
 
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,14 +8,19 @@ from typing import Any
 
 import pandas as pd
 
+from rulefront.data.holdout import with_test_rows
 from rulefront.data.table import Table
-from rulefront.errors import reason_for
+from rulefront.ensembles.models import adopt_forest, is_fitted
+from rulefront.errors import InputError, listing, reason_for
 from rulefront.learners.registry import DEFAULT_METHODS
+from rulefront.metrics.costs import Costs
 from rulefront.search.comparison import Comparison
+from rulefront.search.context import Context
 from rulefront.search.ensemble import Ensemble, tune_ensemble
-from rulefront.search.problem import Dataset, Problem
+from rulefront.search.own_model import model_cautions, own_model
+from rulefront.search.problem import Problem
 from rulefront.search.records import Solution
-from rulefront.search.settings import Settings
+from rulefront.search.settings import ENSEMBLES, OWN_MODEL, Settings
 from rulefront.search.trials import MethodSearch
 
 
@@ -27,7 +33,9 @@ def compare(
     *,
     categorical: Sequence[str] = (),
     ignore: Sequence[str] = (),
-    ensemble: str = "xgboost",
+    ensemble: Any = "xgboost",
+    costs: Costs | None = None,
+    test: pd.DataFrame | None = None,
     complexity: str = "rules",
     class_weight: str | None = "balanced",
     simplify: bool = True,
@@ -38,13 +46,16 @@ def compare(
     """Search each method for `trials` trials on a stratified 60/20/20 split.
 
     `target` defaults to the last column; a `Table` from `read_table` brings its own, and its column kinds.
-    `params` fixes parameters by method, as in `{"cart": {"max_depth": 3}}`.
+    `params` fixes parameters by method, as in `{"cart": {"max_depth": 3}}`. `ensemble` names the one to tune,
+    or is a fitted model to explain. `test` holds the test rows, if they are not to be drawn from `frame`.
     """
     settings = Settings(
         methods=DEFAULT_METHODS if methods is None else methods,  # type: ignore[arg-type]
         trials=trials,
         seed=seed,
-        ensemble=ensemble,
+        ensemble=ensemble if isinstance(ensemble, str) else OWN_MODEL,
+        costs=costs,
+        test_rows=0 if test is None else len(test),
         complexity=complexity,
         class_weight=class_weight,
         simplify=simplify,
@@ -56,9 +67,17 @@ def compare(
     table = (
         frame if isinstance(frame, Table) else Table.from_frame(frame, target, categorical=categorical, ignore=ignore)
     )
-    dataset = Dataset.of(table.X, table.y)
-    problem = Problem(dataset, dataset.split(settings), settings)
-    return solve(problem, tune_if_needed(problem))
+    table = table if test is None else with_test_rows(table, test)
+    problem = Problem.of(table, settings)
+    if settings.ensemble != OWN_MODEL:
+        base = tune_if_needed(problem)
+    elif isinstance(ensemble, str) or not is_fitted(ensemble):
+        raise InputError(f"ensemble must be a fitted model, or one of {listing(ENSEMBLES)}.")
+    else:
+        base = own_model(adopt_forest(ensemble, problem.dataset.features, problem.dataset.classes), problem)
+        for caution in model_cautions(base.record, settings):
+            warnings.warn(caution, stacklevel=2)
+    return replace(solve(problem, base), context=Context(table, problem, base))
 
 
 def tune_if_needed(problem: Problem) -> Ensemble | None:

@@ -2,26 +2,32 @@
 
 import html
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from rulefront.errors import InputError, unknown_name
-from rulefront.metrics.fronts import DEFAULT_ALPHA, Axes, pareto_front, pick, standing
-from rulefront.search.records import EnsembleRecord, Solution
+from rulefront.metrics.fronts import DEFAULT_ALPHA, Axes, Limits, pareto_front, pick, standing
+from rulefront.rules.ruleset import RuleSet
+from rulefront.search.context import Context
+from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
 from rulefront.search.settings import Settings
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison:
-    """`failures` has the reason for each method that did not finish. `axes` default to the search's own."""
+    """`failures` has the reason for each method that did not finish. `axes` default to the search's own.
+
+    `context` has the rows; a comparison that is loaded only to be plotted goes without.
+    """
 
     settings: Settings
     solutions: Sequence[Solution]
     ensemble: EnsembleRecord | None = None
     failures: Mapping[str, str] = field(default_factory=dict)
+    context: Context | None = None
 
     @cached_property
     def by_id(self) -> dict[str, Solution]:
@@ -44,12 +50,41 @@ class Comparison:
         picks = (self.pick(method, axes, alpha) for method in self.settings.methods)
         return sorted((s for s in picks if s is not None), key=lambda s: standing(s, axes, alpha), reverse=True)
 
+    @property
+    def own(self) -> list[Solution]:
+        """The sets that the user typed or edited."""
+        return [solution for solution in self.solutions if solution.method == OWN_RULES]
+
+    def narrowed(self, limits: Limits) -> "Comparison":
+        """Only the solutions within the limits, so that fronts and picks are drawn from those."""
+        return replace(self, solutions=[s for s in self.solutions if s.method == OWN_RULES or limits.admit(s)])
+
+    def with_rules(self, rules: RuleSet | str, name: str = "") -> "Comparison":
+        """With the user's own rules added, measured on the same rows. They are last in `own`."""
+        solution = self.rows_context.own_solution(rules, name)
+        return replace(self, solutions=[*(s for s in self.solutions if s.id != solution.id), solution])
+
+    @property
+    def rows_context(self) -> Context:
+        if self.context is None:
+            raise InputError("This comparison was loaded without its table.")
+        return self.context
+
+    def best_picks(self, most: int = 3) -> list[Solution]:
+        """The best picks, those that differ first: methods often agree on a very short set."""
+        picks = self.picks()
+        distinct: dict[frozenset, Solution] = {}
+        for solution in picks:
+            rules = frozenset((frozenset(rule.premises), rule.label) for rule in solution.ruleset.rules)
+            distinct.setdefault(rules, solution)
+        return [*distinct.values(), *(s for s in picks if s not in distinct.values())][:most]
+
     def summary(self) -> pd.DataFrame:
-        """One row for each method's pick. Scores are balanced accuracies; the CREPs are on the training rows."""
+        """One row for each method's pick. Scores are balanced accuracies or, given costs, costs per row."""
         rows = {
             solution.method: {
-                "validation": solution.validation.balanced_accuracy,
-                "test": solution.test.balanced_accuracy,
+                "validation": self.settings.axes.shown(solution.validation),
+                "test": self.settings.axes.shown(solution.test),
                 **{
                     name: getattr(solution.train, name)
                     for name in ("rules", "conditions", "micro_crep", "macro_crep", "balanced_crep")
@@ -64,7 +99,10 @@ class Comparison:
         data: dict[str, Any] = {}
         for method in self.settings.methods:
             chosen = self.pick(method)
-            data[method] = {"front": [s.to_data() for s in self.front(method)], "pick": chosen and chosen.to_data()}
+            data[method] = {
+                "front": [s.to_data(self.settings.costs) for s in self.front(method)],
+                "pick": chosen and chosen.to_data(self.settings.costs),
+            }
             if method in self.failures:
                 data[method]["error"] = self.failures[method]
         return data

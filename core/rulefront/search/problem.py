@@ -8,8 +8,10 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, encode_labels
-from rulefront.data.splits import Split, stratified_folds, stratified_split
-from rulefront.learners.training import Training
+from rulefront.data.splits import Split, stratified_folds, stratified_parts, stratified_split
+from rulefront.data.table import Table
+from rulefront.errors import InputError
+from rulefront.learners.training import ClassWeight, Training
 from rulefront.metrics.evaluation import LabelledRows
 from rulefront.search.settings import CAREFUL_FOLDS, Settings
 
@@ -31,7 +33,14 @@ class Dataset:
         return LabelledRows(self.features.take(numbers), self.y[numbers], self.classes)
 
     def split(self, settings: Settings) -> Split:
-        return stratified_split(self.y, settings.seed, settings.validation_share, settings.test_share)
+        if not settings.test_rows:
+            return stratified_split(self.y, settings.seed, settings.validation_share, settings.test_share)
+        own = len(self.y) - settings.test_rows
+        share = settings.validation_share / (1 - settings.test_share)
+        train, validation = stratified_parts(self.y[:own], (1 - share, share), settings.seed)
+        if not len(validation):
+            raise InputError(f"There are too few rows ({own}) to set some aside for validation.")
+        return Split(train, validation, np.arange(own, len(self.y)))
 
 
 class Problem:
@@ -44,6 +53,14 @@ class Problem:
         self.dataset = dataset
         self.split = split
         self.settings = settings
+        self.class_weight: ClassWeight = settings.class_weight
+        if settings.costs is not None:
+            self.class_weight = dict(zip(dataset.classes, settings.costs.by_class(dataset.classes), strict=True))
+
+    @staticmethod
+    def of(table: Table, settings: Settings, split: Split | None = None) -> "Problem":
+        dataset = Dataset.of(table.X, table.y)
+        return Problem(dataset, split or dataset.split(settings), settings)
 
     @cached_property
     def row_numbers(self) -> dict[str, np.ndarray]:
@@ -77,7 +94,7 @@ class Problem:
             self.dataset.features.take(rows),
             self.dataset.y[rows],
             self.dataset.classes,
-            class_weight=self.settings.class_weight,
+            class_weight=self.class_weight,
             seed=self.settings.seed,
             categories="one_hot" if self.settings.paper else "whole",
             validation=validation,

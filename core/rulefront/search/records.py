@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from rulefront.data.splits import PARTS
+from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.ruleset import RuleSet
 
@@ -40,8 +42,8 @@ class Solution:
     def text(self) -> str:
         return self.ruleset.to_text()
 
-    def to_data(self) -> dict[str, Any]:
-        parts = {part: getattr(self, part).to_data() for part in ("train", "validation", "test")}
+    def to_data(self, costs: Costs | None = None) -> dict[str, Any]:
+        parts = {part: getattr(self, part).to_data(costs) for part in PARTS}
         facts = {"id": self.id, "params": self.params, "text": self.text, "notes": list(self.notes)}
         return {**facts, "trials": self.trials, "rules_before_simplifying": self.rules_before_simplifying, **parts}
 
@@ -70,8 +72,8 @@ class Progress:
 
 @dataclass(frozen=True)
 class EnsembleRecord:
-    """The tuned ensemble: which kind, its parameters, and its validation scores by name."""
+    """The tuned ensemble: which kind, its parameters, and its validation scores and confusion matrix by name."""
 
     kind: str
     params: dict[str, Any]
-    validation: dict[str, float | None]
+    validation: dict[str, Any]

@@ -8,9 +8,11 @@ from typing import Any
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
-from rulefront.metrics.fronts import Axes
+from rulefront.metrics.costs import Costs
+from rulefront.metrics.fronts import COST, Axes
 
 ENSEMBLES = {"xgboost": "XGBoost", "random_forest": "Random forest", "lightgbm": "LightGBM", "catboost": "CatBoost"}
+OWN_MODEL = "own_model"
 PRESETS = ("default", "paper")
 EFFORTS = {"quick": 15, "standard": 50, "thorough": 200}
 MOST_TRIALS = 5000
@@ -20,7 +22,7 @@ CAREFUL_FOLDS = 5
 _DOMAINS: dict[str, Domain] = {
     "trials": Whole(1, MOST_TRIALS),
     "seed": Whole(0, 2**31 - 1),
-    "ensemble": Choice(tuple(ENSEMBLES)),
+    "ensemble": Choice((*ENSEMBLES, OWN_MODEL)),
     "preset": Choice(PRESETS),
     "validation_share": Real(0.05, 0.4),
     "test_share": Real(0.05, 0.4),
@@ -36,6 +38,7 @@ class Settings:
 
     The paper preset has the study's search spaces and one-hot categories, and neither weights nor simplifies.
     `careful` scores trials by cross-validation on the training and validation rows, and fits on them all.
+    `costs` set the class weights, the score that is searched for and the pick, all together.
     """
 
     methods: tuple[str, ...] = DEFAULT_METHODS
@@ -49,6 +52,9 @@ class Settings:
     class_weight: str | None = "balanced"
     simplify: bool = True
     careful: bool = False
+    costs: Costs | None = None
+    # This many rows at the table's end came as a separate test file, and are the only test rows.
+    test_rows: int = 0
     params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     # Set once, so that adding trials to a run leaves its base models as they are.
     base_trials: int = 0
@@ -80,10 +86,13 @@ class Settings:
 
     @property
     def axes(self) -> Axes:
-        return Axes(complexity=self.complexity)
+        return Axes(COST if self.costs else "balanced_accuracy", self.complexity, self.costs)
 
     def needs_tuned_ensemble(self, method: str) -> bool:
-        return learner_class(method).method.base == "ensemble" and not (self.paper and method == "rulecosi")
+        return learner_class(method).method.base == "ensemble" and not self._runs_on_fallback(method)
+
+    def _runs_on_fallback(self, method: str) -> bool:
+        return self.paper and method == "rulecosi" and self.ensemble != OWN_MODEL
 
     def check_params(self) -> None:
         """Apart from the other checks, because it loads the learners."""
@@ -98,4 +107,6 @@ class Settings:
 
     @staticmethod
     def from_json(text: str) -> "Settings":
-        return Settings(**json.loads(text))
+        data = json.loads(text)
+        data["costs"] = data.get("costs") and Costs(**data["costs"])
+        return Settings(**data)

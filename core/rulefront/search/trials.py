@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rulefront.ensembles.forest import Forest
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Space
 from rulefront.learners.finishing import Finished
@@ -30,9 +31,16 @@ def ensemble_for(method: str, problem: Problem, tuned: Ensemble | None) -> Ensem
     return study_fallback(problem) if own else tuned
 
 
+def forest_to_explain(ensemble: Ensemble) -> Forest:
+    """The study's RuleCOSI+ read the leaves of its fallback ensemble before shrinkage."""
+    if ensemble.record.kind != "gradient_boosting":
+        return ensemble.forest
+    return replace(ensemble.forest, value=ensemble.forest.value / ensemble.record.params["learning_rate"])
+
+
 def configured(method: str, settings: Settings, params: Mapping[str, Any]) -> RuleLearner:
-    common = {"class_weight": settings.class_weight, "simplify": settings.simplify, "random_state": settings.seed}
-    return learner_class(method)(**{**common, **params})
+    """For `fit_prepared`, which takes the class weights and the seed from the rows."""
+    return learner_class(method)(**{"simplify": settings.simplify, **params})
 
 
 class MethodSearch:
@@ -49,10 +57,10 @@ class MethodSearch:
         self._by_id = {solution.id: solution for solution in self._by_params.values()}
         self._fold_ensembles: list[Ensemble] = []
         if self._ensemble is not None and self._method.base == "ensemble":
-            problem.training.attach(self._ensemble.forest)
+            problem.training.attach(forest_to_explain(self._ensemble))
             for training, _ in problem.folds if self._settings.careful else ():
                 self._fold_ensembles.append(self._ensemble.refitted(training))
-                training.attach(self._fold_ensembles[-1].forest)
+                training.attach(forest_to_explain(self._fold_ensembles[-1]))
 
     def __iter__(self) -> Iterator[Progress]:
         settings, method = self._settings, self._method
@@ -118,10 +126,7 @@ class MethodSearch:
         confusion = np.sum([fold.confusion for fold in folds], axis=0)
         return replace(
             refitted,
-            balanced_accuracy=scores.balanced_accuracy(confusion),
-            accuracy=scores.accuracy(confusion),
-            f1=scores.macro_f1(confusion),
-            confusion=confusion.tolist(),
+            **scores.confusion_scores(confusion),
             roc_auc=_mean([fold.roc_auc for fold in folds]),
             fidelity=_mean([fold.fidelity for fold in folds]) if self._fold_ensembles else refitted.fidelity,
         )

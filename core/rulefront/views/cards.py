@@ -6,17 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.scores import balanced_accuracy_interval
+from rulefront.metrics.scores import balanced_accuracy_interval, wilson_interval
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise
 from rulefront.rules.ruleset import KIND_TITLES, RuleSet
 from rulefront.rules.text_writer import lead_word, operator_and_values, premises_text
 from rulefront.search.records import OWN_RULES, Solution
+from rulefront.search.settings import Settings
 from rulefront.views.markup import render
-from rulefront.views.palette import class_colour, method_colour
-from rulefront.views.wording import CREP_HELP, method_title
+from rulefront.views.palette import PIN_LETTERS, class_colour, method_colour
+from rulefront.views.wording import CREP_HELP, flip_line, method_title, value_text
 
+_FEW_ROWS = 15
 _MOST_OPEN_RULES = 8
 _MOST_FOLDED_RULES = 150
 _SIGNS = {
@@ -46,6 +49,15 @@ class RuleLine:
     cost: int
     contribution: float
     ruled_out: range
+    training_rows: int
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson_interval(round((self.precision or 0) * self.decided), self.decided)
+
+    @property
+    def rests_on_few(self) -> bool:
+        return self.number > 0 and self.training_rows < _FEW_ROWS
 
 
 @dataclass(frozen=True)
@@ -89,6 +101,7 @@ def rule_lines(ruleset: RuleSet, shown: Metrics, train: Metrics) -> list[RuleLin
                 cost=cost,
                 contribution=cost * train.rows_decided[index] / train.rows,
                 ruled_out=ruleset.ruled_out_before(index + 1),
+                training_rows=train.rows_decided[index],
             )
         )
     if ruleset.fallback is not None:
@@ -110,24 +123,43 @@ def rule_lines(ruleset: RuleSet, shown: Metrics, train: Metrics) -> list[RuleLin
                 cost,
                 cost * share,
                 ruleset.ruled_out_before(0),
+                train.rows_uncovered,
             )
         )
     return lines
 
 
-def card(solution: Solution, part: str = "train", letter: str = "") -> Card:
+def card(solution: Solution, part: str = "train", letter: str = "", *, fold: bool = True) -> Card:
     shown, ruleset = getattr(solution, part), solution.ruleset
     lines = rule_lines(ruleset, shown, solution.train)
     rules, fallback = lines[: len(ruleset)], next(iter(lines[len(ruleset) :]), None)
     # Else always stays in view: a list cannot be read without it.
     commonest = sorted(rules, key=lambda line: (bool(line.premises), -solution.train.rows_decided[line.number - 1]))
-    in_view = {line.number for line in commonest[: _MOST_OPEN_RULES + (len(rules) == _MOST_OPEN_RULES + 1)]}
+    most = _MOST_OPEN_RULES if fold and len(rules) > _MOST_OPEN_RULES + 1 else len(rules)
+    in_view = {line.number for line in commonest[:most]}
     open_rules = [line for line in rules if line.number in in_view]
     return Card(solution, letter, shown, open_rules, [line for line in rules if line.number not in in_view], fallback)
 
 
-def cards_html(cards: Sequence[Card], judged_on: str = "validation rows") -> str:
-    return render("cards", "cards", cards, judged_on, _HELPERS)
+def cards_html(cards: Sequence[Card], settings: Settings) -> str:
+    axes = settings.axes
+
+    def test_interval(test: Metrics) -> str:
+        if settings.costs is not None:
+            return "–".join(map(axes.format, settings.costs.interval(test.confusion, test.classes)))
+        return "–".join(f"{100 * bound:.0f}" for bound in balanced_accuracy_interval(np.array(test.confusion)))
+
+    scoring = {
+        "costs": settings.costs,
+        "figure": lambda metrics: axes.format(axes.shown(metrics)),
+        "interval": test_interval,
+        "judged": "cross-validated" if settings.careful else "on validation rows",
+    }
+    return render("cards", "cards", cards, scoring, _HELPERS)
+
+
+def explanations_html(pins: Sequence[Solution], explanations: Sequence[Explanation]) -> str:
+    return render("explanation", "explanations", list(zip(PIN_LETTERS, pins, explanations, strict=False)), _HELPERS)
 
 
 def example_html(ruleset: RuleSet, metrics: Metrics) -> str:
@@ -163,6 +195,8 @@ _HELPERS = {
     "kind_titles": KIND_TITLES,
     "crep_help": CREP_HELP,
     "premises_text": premises_text,
-    "interval": lambda metrics: balanced_accuracy_interval(np.array(metrics.confusion)),
+    "as_text": as_text,
+    "value_text": value_text,
+    "flip_line": flip_line,
     "most_folded": _MOST_FOLDED_RULES,
 }

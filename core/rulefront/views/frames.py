@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from rulefront.metrics.fronts import COMPLEXITIES, SCORES, Axes
+from rulefront.metrics.fronts import COMPLEXITIES, COST, SCORES, Axes
 from rulefront.metrics.structure import STRUCTURE_MEASURES, Structure
 from rulefront.rules.text_writer import premises_text
 from rulefront.search.comparison import Comparison
@@ -23,7 +23,7 @@ def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution
     )
     rows = {
         s.id: {
-            "Method": method_title(s.method),
+            "Method": s.params.get("name") or method_title(s.method),
             "Standing": "automatic pick"
             if s.id in picked
             else "on the front"
@@ -31,6 +31,7 @@ def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution
             else "typed"
             if s.method == OWN_RULES
             else "beaten",
+            **({axes.title: axes.shown(s.validation)} if axes.score == COST else {}),
             **{title: getattr(s.validation, name) for name, title in SCORES.items()},
             **{title: getattr(s.train, name) for name, title in COMPLEXITIES.items()},
         }

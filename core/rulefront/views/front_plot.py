@@ -6,12 +6,12 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from rulefront.metrics.fronts import COMPLEXITIES, SCORES, Axes, is_constant
+from rulefront.metrics.fronts import COMPLEXITIES, COST, Axes, is_constant
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
-from rulefront.search.settings import ENSEMBLES
+from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, PIN_LETTERS, faded, method_colour, method_marker
-from rulefront.views.wording import counted, method_title
+from rulefront.views.wording import counted, ensemble_figure, ensemble_title, method_title, same_answer_figures
 
 GRID = faded(NEUTRAL, 0.18)
 _TICKS = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
@@ -36,7 +36,7 @@ def front_figure(
 
     methods = comparison.settings.methods if methods is None else methods
     fronts = {method: within(comparison.front(method, axes)) for method in methods}
-    fronts[OWN_RULES] = within([s for s in comparison.solutions if s.method == OWN_RULES])
+    fronts[OWN_RULES] = within(comparison.own)
     faint, bold, drawn = [], [], []
     for method, front in fronts.items():
         on_front = {solution.id for solution in front}
@@ -84,18 +84,22 @@ def front_figure(
             "font": {"size": 14},
         },
         xaxis=log_axis(f"{COMPLEXITIES[axes.complexity]} (fewer is simpler)", complexities),
-        yaxis={
-            "title": f"{SCORES[axes.score]}, {judged_on(comparison)}",
-            "tickformat": ".1~%",
-            "gridcolor": GRID,
-            "tickfont": {"size": 13},
-        },
         annotations=[
             _pin_label(letter, s, axes, pins) for letter, s in zip(PIN_LETTERS, pins, strict=False) if within([s])
         ],
     )
-    _add_ensemble_line(figure, comparison, axes)
+    # A few hopeless trials would squash the fronts, so the axis reaches only a little below those.
+    leading = [s for front in fronts.values() for s in front] + within(pins)
+    scores = [axes.score_of(solution) for solution in leading] or [0.0]
+    floor = min(scores) - max(0.4 * (max(scores) - min(scores)), 0.03)
+    in_range = [s for s in (*drawn, *leading) if axes.score_of(s) >= floor]
+    _add_score_axis(figure, comparison, axes, [axes.shown(solution.validation) for solution in in_range])
     return figure
+
+
+def point_facts(solution: Solution, axes: Axes) -> str:
+    figure = "cost " * (axes.score == COST) + axes.format(axes.shown(solution.validation))
+    return f"{counted(solution.train.rules, 'rule')}, CREP {solution.train.micro_crep:.2f}, {figure}"
 
 
 def judged_on(comparison: Comparison) -> str:
@@ -125,9 +129,9 @@ def _points(solutions: Sequence[Solution], axes: Axes) -> dict[str, Any]:
         "type": "scatter",
         "mode": "markers",
         "x": [axes.complexity_of(solution) for solution in solutions],
-        "y": [axes.score_of(solution) for solution in solutions],
-        "customdata": [[s.id, f"{counted(s.train.rules, 'rule')}, CREP {s.train.micro_crep:.2f}"] for s in solutions],
-        "hovertemplate": "<b>%{fullData.name}</b> %{y:.1%}<br>%{customdata[1]}<extra></extra>",
+        "y": [axes.shown(solution.validation) for solution in solutions],
+        "customdata": [[s.id, point_facts(s, axes)] for s in solutions],
+        "hovertemplate": "<b>%{fullData.name}</b><br>%{customdata[1]}<extra></extra>",
     }
 
 
@@ -137,7 +141,7 @@ def _pin_label(letter: str, solution: Solution, axes: Axes, pins: Sequence[Solut
     colour = method_colour(solution.method)
     return {
         "x": math.log10(axes.complexity_of(solution)),
-        "y": axes.score_of(solution),
+        "y": axes.shown(solution.validation),
         "text": f"<b>{letter}</b>",
         "ax": across,
         "ay": up,
@@ -151,15 +155,48 @@ def _pin_label(letter: str, solution: Solution, axes: Axes, pins: Sequence[Solut
     }
 
 
-def _add_ensemble_line(figure: go.Figure, comparison: Comparison, axes: Axes) -> None:
-    score = comparison.ensemble and comparison.ensemble.validation.get(axes.score)
-    if comparison.ensemble is None or not score:
-        return
-    label = {
-        "text": f"{ENSEMBLES[comparison.ensemble.kind]} itself: {score:.1%}",
-        "textposition": "end",
-        "yanchor": "bottom",
-        "font": {"size": 13},
-    }
-    line = {"color": NEUTRAL, "dash": "dash", "width": 1.5}
-    figure.add_shape(type="line", xref="paper", x0=0, x1=1, y0=score, y1=score, line=line, label=label, layer="below")
+def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, values: list[float]) -> None:
+    """Up is better, so costs run downwards. The ensemble and the best "same answer for all" are drawn across."""
+    costly, lines = axes.score == COST, []
+    if comparison.ensemble is not None and (reference := ensemble_figure(comparison, axes)) is not None:
+        lines.append((f"{ensemble_title(comparison.ensemble)} itself", reference, "dash", "end"))
+    values = [*values, *(value for _, value, _, _ in lines)] or [0.0, 1.0]
+    span = max(max(values) - min(values), 0.02 * max(values), 1e-9)
+    trivial = same_answer_figures(comparison.solutions[0].validation, axes) if comparison.solutions else {}
+    # Under balanced accuracy they are all the same, and far below any rule set.
+    shown = (
+        sorted(trivial.items(), key=lambda item: item[1], reverse=not costly)[:2]
+        if axes.score in (COST, "accuracy")
+        else []
+    )
+    far = []
+    for label, value in shown:
+        name = f'Always "{plot_text(label)}"'
+        if min(values) - span <= value <= max(values) + span:
+            lines.append((name, value, "dot", "middle"))
+        else:
+            far.append(f"{name}: {axes.format(value)}")
+    for name, value, dash, place in lines:
+        text = {
+            "text": f"{name}: {axes.format(value)}",
+            "textposition": place,
+            "yanchor": "bottom",
+            "font": {"size": 13},
+        }
+        line = {"color": NEUTRAL, "dash": dash, "width": 1.5}
+        figure.add_shape(
+            type="line", xref="paper", x0=0, x1=1, y0=value, y1=value, line=line, label=text, layer="below"
+        )
+        values.append(value)
+    if far:
+        corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
+        figure.add_annotation(corner, text="Off the chart. " + "; ".join(far), showarrow=False, font={"size": 13})
+    limits = [min(values) - 0.14 * span, max(values) + 0.14 * span]
+    figure.update_yaxes(
+        title=f"{axes.title}, {judged_on(comparison)}",
+        tickformat=",~g" if costly else ".1~%",
+        range=limits[::-1] if costly else limits,
+        gridcolor=GRID,
+        zeroline=False,
+        tickfont={"size": 13},
+    )

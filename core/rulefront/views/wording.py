@@ -1,18 +1,28 @@
 """Phrases that the dashboard and the command line share."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulefront.analysis.differences import Difference
+from rulefront.analysis.explanation import Explanation
+from rulefront.data.labels import as_text
 from rulefront.data.summary import ColumnSummary
 from rulefront.data.table import Table
 from rulefront.learners.registry import learner_class
+from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.fronts import Axes
+from rulefront.metrics.fronts import COST, Axes
 from rulefront.runs.store import ENSEMBLE_STEP, Run
 from rulefront.search.comparison import Comparison
-from rulefront.search.records import OWN_RULES, Solution
-from rulefront.search.settings import Settings
+from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
+from rulefront.search.settings import ENSEMBLES, Settings
+from rulefront.views.palette import PIN_LETTERS
 
 _FEW_VALIDATION_ROWS = 100
 _FEW_VALIDATION_ROWS_OF_A_CLASS = 20
 
+PART_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
 CREP_HELP = {
     "micro_crep": "The conditions that a reader checks to reach a decision, on average over the training rows.",
     "macro_crep": "The published per-class form. It always equals micro-CREP divided by the number of classes, "
@@ -69,8 +79,10 @@ def run_facts(run: Run) -> str:
     if run.kind == "benchmark":
         repeats = f"{counted(run.plan['seeds'], 'seed')} × {counted(run.plan['folds'], 'fold')}"
         return f"{repeats} · {counted(run.settings.trials, 'trial')} · {run.settings.preset} preset"
-    table = run.tables[0]
-    return f"{counted(table.rows, 'row')} · target {table.target} · {counted(run.settings.trials, 'trial')} a method"
+    table, costs = run.tables[0], run.settings.costs
+    effort = f"{counted(run.settings.trials, 'trial')} a method"
+    last = effort if costs is None else f"costs {costs.missed:,.10g} to {costs.false_alarm:,.10g}"
+    return f"{counted(table.rows, 'row')} · target {table.target} · {last}"
 
 
 def duration(seconds: float) -> str:
@@ -79,14 +91,77 @@ def duration(seconds: float) -> str:
     return counted(round(seconds / 60), "minute") if seconds < 5400 else f"{seconds / 3600:.1f} hours"
 
 
+def ensemble_title(record: EnsembleRecord) -> str:
+    return ENSEMBLES.get(record.kind, "Your model")
+
+
+def ensemble_figure(comparison: Comparison, axes: Axes) -> float | None:
+    """What the ensemble itself reaches on this axis, if that is known."""
+    if comparison.ensemble is None or not comparison.solutions:
+        return None
+    scores = comparison.ensemble.validation
+    return scores.get(axes.score, axes.shown_for(scores["confusion"], comparison.solutions[0].train.classes))
+
+
+def same_answer_figures(sample: Metrics, axes: Axes) -> dict[str, float]:
+    """By class, what giving it to every row would reach on this axis."""
+    sizes, found = np.sum(sample.confusion, axis=1), {}
+    for label, column in zip(sample.classes, np.eye(len(sizes), dtype=int), strict=True):
+        if (figure := axes.shown_for(np.outer(sizes, column).tolist(), sample.classes)) is not None:
+            found[label] = figure
+    return found
+
+
 def verdict(best: Solution, comparison: Comparison, axes: Axes) -> str:
-    """Markdown, without user text: the best trade-off, and what it gives up against the ensemble."""
-    score = axes.score_of(best)
+    """The best trade-off, and how it stands against the ensemble and against having no rules."""
+    figure, costly = axes.shown(best.validation), axes.score == COST
+    result = f"costs {axes.format(figure)} a row" if costly else f"scores {axes.format(figure)}"
     size = f"{counted(best.train.rules, 'rule')} and CREP {best.train.micro_crep:.2f}"
-    sentence = f"Best trade-off: **{method_title(best.method)}** scores **{score:.1%}** with {size}"
-    ensemble_score = comparison.ensemble.validation.get(axes.score) if comparison.ensemble else None
-    if ensemble_score is None:
-        return f"{sentence}."
-    gap = round(100 * (score - ensemble_score), 1)
-    relation = f"{abs(gap)} points {'above' if gap > 0 else 'below'}" if gap else "level with"
-    return f"{sentence}, {relation} the ensemble."
+    sentence = f"Best trade-off: {method_title(best.method)} {result} with {size}"
+    reference = ensemble_figure(comparison, axes)
+    if comparison.ensemble is not None and reference is not None:
+        sentence += (
+            f", against {axes.format(reference)} for {ensemble_title(comparison.ensemble).replace('Your', 'your')}"
+        )
+    trivial = same_answer_figures(best.validation, axes)
+    unbeaten = [label for label, value in trivial.items() if (value <= figure if costly else value >= figure)]
+    return f"{sentence}." + (f' Answering "{unbeaten[0]}" for every row would do no worse.' if unbeaten else "")
+
+
+def costs_line(costs: Costs) -> str:
+    return f'Missing a "{costs.positive}" costs {costs.missed:,.10g}; any other error costs {costs.false_alarm:,.10g}.'
+
+
+def difference_line(found: Difference, first: str, second: str, axes: Axes) -> str:
+    """`axes` has the costs, if the difference is in cost."""
+    costly = found.measure == COST
+
+    def gap(value: float) -> str:
+        return f"{'-' if value < 0 else '+'}{axes.format(abs(value))}" if costly else f"{100 * value:+.1f}"
+
+    moved = f"{len(found.changed_rows):,} of {counted(found.rows, 'row')} change decision from {first} to {second}."
+    figures = f"goes from {axes.format(found.first)} to {axes.format(found.second)}"
+    change = f"{gap(found.change)}{'' if costly else ' points'} (95% interval {gap(found.low)} to {gap(found.high)})"
+    better = second if (found.change < 0) == costly else first
+    outcome = "That could be chance." if found.low <= 0 <= found.high else f"{better} is better beyond chance."
+    return f"{moved} {'The cost per row' if costly else 'Balanced accuracy'} {figures}: {change}. {outcome}"
+
+
+def value_text(value: str | float | None) -> str:
+    return "missing" if value is None else as_text(value)
+
+
+def flip_line(explanation: Explanation) -> str:
+    flip = explanation.flip
+    if flip is None:
+        return "No change to this row's values was found that would alter the decision."
+    changes = " and ".join(
+        f"{name} were {value_text(new)} instead of {value_text(explanation.values[name])}"
+        for name, new in flip.changes.items()
+    )
+    by = f"rule {flip.rule}" if flip.rule else "the fallback"
+    return f'If {changes}, {by} would decide "{flip.label}".' + ("" if flip.fewest else " A smaller change may exist.")
+
+
+def pin_names(pins: Sequence[Solution]) -> list[str]:
+    return [f"{letter} · {method_title(s.method)}" for letter, s in zip(PIN_LETTERS, pins, strict=False)]

@@ -23,7 +23,7 @@ class ReRxClassifier(RuleLearner):
 
     method = Method(
         name="rerx",
-        title="Re-RX with J48graft",
+        title="Re-RX",
         description="Short rules on categories first, with thresholds on numbers only where they are needed.",
         family="Network approximators",
         base="network",

@@ -1,0 +1,104 @@
+"""What changes when one rule set takes another's place."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rulefront.data.labels import as_text
+from rulefront.metrics.costs import Costs
+from rulefront.metrics.evaluation import LabelledRows, labelled_rows
+from rulefront.metrics.scores import Z_95
+from rulefront.rules.ruleset import RuleSet
+
+
+@dataclass(frozen=True)
+class Change:
+    """So many rows of the class `true` were given `before` and are now given `after`."""
+
+    before: str
+    after: str
+    true: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class Flow:
+    """So many rows pass from a rule of the first set to one of the second. Rule 0 is a tree's fallback."""
+
+    source: int
+    target: int
+    rows: int
+    changed: bool
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`change` is the second set's `measure` less the first's: "balanced_accuracy", or "cost" per row.
+
+    `low` and `high` bound a paired 95% interval. `changed_rows` are positions, from 0.
+    """
+
+    measure: str
+    first: float
+    second: float
+    change: float
+    low: float
+    high: float
+    rows: int
+    changed_rows: list[int]
+    changes: list[Change]
+    flows: list[Flow]
+
+
+def difference(first: RuleSet, second: RuleSet, X: Any, y: Any, costs: Costs | None = None) -> Difference:
+    """Compare two rule sets row by row."""
+    return difference_on(first, second, labelled_rows([first, second], X, y), costs)
+
+
+def difference_on(first: RuleSet, second: RuleSet, rows: LabelledRows, costs: Costs | None) -> Difference:
+    (source, before), (target, after) = rows.decide(first), rows.decide(second)
+    names, changed = [as_text(label) for label in rows.classes], before != after
+    sizes = np.bincount(rows.y, minlength=len(names))
+    present = np.flatnonzero(sizes)
+    # Both measures are a constant plus a weighted sum of the classes' recalls.
+    weights = (
+        -(costs.by_class(rows.classes) * sizes / len(rows))[present]
+        if costs
+        else np.full(len(present), 1 / len(present))
+    )
+    constant = -weights.sum() if costs else 0.0
+    right_before, right_after = before == rows.y, after == rows.y
+
+    def per_class(mask: np.ndarray) -> np.ndarray:
+        return np.bincount(rows.y[mask], minlength=len(names))[present]
+
+    scores = [float(constant + weights @ (per_class(right) / sizes[present])) for right in (right_before, right_after)]
+    # Half a row in each cell of each class's paired table keeps the interval honest on few rows (Agresti and Min 2005).
+    padded = sizes[present] + 2
+    won, lost = (
+        (per_class(a & ~b) + 0.5) / padded for a, b in ((right_after, right_before), (right_before, right_after))
+    )
+    margin = Z_95 * float(np.sqrt(weights**2 @ ((won + lost - (won - lost) ** 2) / padded)))
+    change = scores[1] - scores[0]
+    return Difference(
+        measure="cost" if costs else "balanced_accuracy",
+        first=scores[0],
+        second=scores[1],
+        change=change,
+        low=change - margin,
+        high=change + margin,
+        rows=len(rows),
+        changed_rows=np.flatnonzero(changed).tolist(),
+        changes=[
+            Change(names[a], names[b], names[true], n)
+            for (a, b, true), n in _tally(before[changed], after[changed], rows.y[changed])
+        ],
+        flows=[Flow(a, b, n, bool(differs)) for (a, b, differs), n in _tally(source, target, changed)],
+    )
+
+
+def _tally(*columns: np.ndarray) -> list[tuple[list[int], int]]:
+    shape = [int(column.max(initial=0)) + 1 for column in columns]
+    keys, counts = np.unique(np.ravel_multi_index(columns, shape), return_counts=True)
+    return list(zip(np.column_stack(np.unravel_index(keys, shape)).tolist(), counts.tolist(), strict=True))

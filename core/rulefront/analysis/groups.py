@@ -1,0 +1,74 @@
+"""How a rule set treats the groups of a column, which it need not have been trained on."""
+
+from dataclasses import asdict
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rulefront.data.labels import Label, as_text
+from rulefront.data.table import Table
+from rulefront.errors import InputError
+from rulefront.metrics.costs import position_of, rates
+from rulefront.metrics.evaluation import LabelledRows, labelled_rows
+from rulefront.metrics.scores import confusion_matrix
+from rulefront.rules.ruleset import RuleSet
+from rulefront.search.context import Context
+
+MOST_GROUPS = 30
+_MOST_NUMBERS_AS_GROUPS = 6
+
+
+def group_rates(rules: RuleSet, X: Any, y: Any, groups: Any, positive: Label) -> pd.DataFrame:
+    """A row for each group: its size, the share truly `positive`, the share flagged so, and the error rates.
+
+    `groups` has a value for each row. Numbers are cut at their quartiles.
+    """
+    rows = labelled_rows([rules], X, y)
+    return group_rates_on(rules, rows, banded(pd.Series(groups)), position_of(positive, rows.classes))
+
+
+def banded(values: pd.Series) -> pd.Series:
+    """The groups as ordered categories of text, gaps and the rarest of many values included."""
+    values = values.reset_index(drop=True)
+    if values.dtype.kind in "iuf" and values.nunique() > _MOST_NUMBERS_AS_GROUPS:
+        cuts = np.unique(values.quantile([0.25, 0.5, 0.75], interpolation="lower"))
+        texts = [as_text(cut) for cut in cuts]
+        names = [f"up to {texts[0]}", *(f"over {a}, up to {b}" for a, b in pairwise(texts)), f"over {texts[-1]}"]
+        groups = pd.cut(values, [-np.inf, *cuts, np.inf], labels=names)
+    else:
+        texts_of_rows = values.astype(object).map(as_text, na_action="ignore")
+        common = sorted(texts_of_rows.value_counts().index[:MOST_GROUPS])
+        groups = texts_of_rows.where(texts_of_rows.isin(common) | values.isna(), "(all others)")
+        groups = groups.astype(pd.CategoricalDtype(list(dict.fromkeys([*common, "(all others)"]))))
+    return groups.cat.set_categories(list(dict.fromkeys([*groups.cat.categories, "(missing)"]))).fillna("(missing)")
+
+
+def group_rates_on(ruleset: RuleSet, rows: LabelledRows, groups: pd.Series, positive: int) -> pd.DataFrame:
+    if len(groups) != len(rows):
+        raise InputError(f"There are {len(rows)} rows and {len(groups)} group values; each row needs one.")
+    predicted, codes, found = rows.decide(ruleset)[1], groups.cat.codes.to_numpy(), {}
+    for code in np.unique(codes):
+        members = codes == code
+        confusion = confusion_matrix(rows.y[members], predicted[members], len(rows.classes))
+        size = {"rows": int(members.sum()), "truly_positive": float((rows.y[members] == positive).mean())}
+        found[groups.cat.categories[code]] = size | asdict(rates(confusion.tolist(), positive))
+    return pd.DataFrame.from_dict(found, orient="index").rename_axis("group")
+
+
+def group_columns(table: Table) -> list[str]:
+    """The columns that can make groups; those that were kept out of training come first."""
+    kinds = {
+        name: kind for name, kind in table.kinds.items() if name != table.target and kind not in ("identifier", "date")
+    }
+    return sorted(kinds, key=lambda name: kinds[name] != "ignored")
+
+
+def rates_in_run(ruleset: RuleSet, context: Context, part: str, column: str, positive: Label) -> pd.DataFrame:
+    """Bands are cut on the whole table, so that they are the same for every part."""
+    groups, rows = (
+        banded(context.table.frame[column]).iloc[context.problem.row_numbers[part]],
+        context.problem.parts[part],
+    )
+    return group_rates_on(ruleset, rows, groups, position_of(positive, rows.classes))

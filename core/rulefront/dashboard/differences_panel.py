@@ -1,0 +1,44 @@
+"""What changes from one pinned set to another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from rulefront.analysis.differences import difference_on
+from rulefront.dashboard import layout, loading
+from rulefront.dashboard.row_tables import one_of, rows_table
+from rulefront.runs.store import Run
+from rulefront.search.records import Solution
+from rulefront.views.differences import changes_html, flow_figure
+from rulefront.views.palette import PIN_LETTERS
+from rulefront.views.wording import PART_TITLES, difference_line
+
+
+def show(run: Run, pins: Sequence[Solution], part: str) -> None:
+    if len(pins) < 2:
+        return layout.notice("info", "Pin a second set to see where the two differ.")
+    with st.container(horizontal=True, gap="medium"):
+        first = one_of(pins, pins, "from", "From")
+        second = one_of([solution for solution in pins if solution != first], pins, "to", "To")
+    pair, rows = (first, second), loading.context_of(run).problem.parts[part]
+    letters = [PIN_LETTERS[pins.index(solution)] for solution in pair]
+    found = difference_on(first.ruleset, second.ruleset, rows, run.settings.costs)
+    layout.say(f"{PART_TITLES[part]} rows: {difference_line(found, letters[0], letters[1], run.settings.axes)}")
+    if part != "test":
+        st.caption(
+            "These rows helped to make or choose the rules. For a fair comparison, switch to the test rows above."
+        )
+    flows, changes = st.columns([3, 2], gap="medium")
+    with flows, layout.panel("flows"):
+        layout.chart(flow_figure(found, pair, letters), "flows")
+        st.caption("Which rules pass rows to which. In the red flows the decision changes.")
+    if not found.changes:
+        return
+    changes.html(changes_html(found, *letters))
+    changed, labels, decisions = np.array(found.changed_rows), np.array(first.train.classes, dtype=object), {}
+    for letter, solution in zip(letters, pair, strict=True):
+        deciding, predicted = rows.decide(solution.ruleset)
+        decisions |= {f"{letter} says": labels[predicted[changed]], f"{letter}'s rule": deciding[changed]}
+    st.markdown("**The rows that change**")
+    rows_table(run, part, changed, [*first.ruleset.columns, *second.ruleset.columns], decisions, "changed-rows.csv")

@@ -1,0 +1,39 @@
+"""The rule text being edited, with undo and redo."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+
+@dataclass
+class Draft:
+    """Widget keys hold `edits`, so that every change, undo included, gives the editor fresh fields."""
+
+    text: str = ""
+    earlier: list[str] = field(default_factory=list)
+    undone: list[str] = field(default_factory=list)
+    edits: int = 0
+    rule: int = 0
+
+    def write(self, text: str) -> None:
+        if text != self.text:
+            self.earlier.append(self.text)
+            self.undone.clear()
+            self.text = text
+        self.edits += 1
+
+    def undo(self) -> None:
+        self._step(self.earlier, self.undone)
+
+    def redo(self) -> None:
+        self._step(self.undone, self.earlier)
+
+    def _step(self, source: list[str], destination: list[str]) -> None:
+        if source:
+            destination.append(self.text)
+            self.text = source.pop()
+            self.edits += 1
+
+
+def current_draft(run_id: str) -> Draft:
+    return st.session_state.setdefault(f"draft_{run_id}", Draft())

@@ -1,0 +1,32 @@
+"""Flag rates and error rates across the groups of a column."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from rulefront.analysis.groups import group_columns, rates_in_run
+from rulefront.dashboard import layout, loading
+from rulefront.metrics.costs import position_of, rarest_class
+from rulefront.metrics.evaluation import Metrics
+from rulefront.runs.store import Run
+from rulefront.search.records import Solution
+from rulefront.views.differences import GROUPS_NOTE, groups_html
+from rulefront.views.wording import PART_TITLES, pin_names
+
+
+def class_of_interest(run: Run, sample: Metrics, key: str) -> str:
+    costs = run.settings.costs
+    start = position_of(costs.positive, sample.classes) if costs else rarest_class(sample.confusion)
+    return st.selectbox("Class of interest", sample.classes, start, key=key, persist_state="session", width=260)
+
+
+def show(run: Run, pins: Sequence[Solution], part: str) -> None:
+    context = loading.context_of(run)
+    with st.container(horizontal=True):
+        column = st.selectbox("Compare the groups of", group_columns(context.table), key=f"groups_{run.id}", width=320)
+        positive = class_of_interest(run, pins[0].train, f"positive_{run.id}")
+    if context.table.kinds[column] == "ignored":
+        layout.say(f'No rule tests "{column}", but other columns may stand in for it.')
+    frames = [rates_in_run(solution.ruleset, context, part, column, positive) for solution in pins]
+    st.html(groups_html(column, positive, pin_names(pins), frames))
+    st.caption(f"{PART_TITLES[part]} rows. {GROUPS_NOTE}")

@@ -1,0 +1,82 @@
+"""The report, the exports and the saved run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from rulefront.dashboard import layout, loading
+from rulefront.errors import InputError
+from rulefront.export.formats import FORMATS, export
+from rulefront.export.report import report
+from rulefront.runs.run_file import SUFFIX, pack_run
+from rulefront.runs.store import Run, Store
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import Solution
+from rulefront.views.frames import rules_frame
+from rulefront.views.wording import pin_names, size_line
+
+
+def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> None:
+    with layout.panel("report"):
+        st.subheader("The report", anchor=False)
+        st.caption(
+            "One HTML page that works offline and prints well: the data, settings and fronts, the pinned sets side "
+            "by side, their differences, the groups that were kept out, your notes, and CREP in plain words. It "
+            "holds no single row."
+        )
+        key = f"notes_{run.id}"
+        st.text_area(
+            "Your notes for the reader",
+            run.notes,
+            height=180,
+            key=key,
+            on_change=lambda: Store().set_notes(run.id, st.session_state[key]),
+            placeholder="Which set you recommend, and why.",
+        )
+        whole = replace(comparison, context=loading.context_of(run))
+
+        def made() -> str:
+            # Read afresh: the click that asks for the report is often what submits the notes.
+            return report(whole, pins, title=run.name, notes=Store().run(run.id).notes, versions=run.versions)
+
+        layout.download("Download the report", made, "report.html", type="primary")
+    with layout.panel("run_file"):
+        st.subheader("The whole run", anchor=False)
+        st.caption(
+            "One file with every rule set, your pins and notes, and the table itself. Open it from the Runs page of "
+            "another installation."
+        )
+        layout.download(
+            "Save the run", lambda: pack_run(Store(), run.id), f"run-{run.id[:8]}{SUFFIX}", disabled=run.active
+        )
+
+
+def exports_panel(pins: Sequence[Solution]) -> None:
+    with layout.panel("exports"):
+        st.subheader("The pinned rules, for use elsewhere", anchor=False)
+        st.caption(
+            "Each format decides every row as the rules do here. The SQL reads a table named data. Per-rule figures "
+            "are on the training rows."
+        )
+        if not pins:
+            layout.link("fronts", "Pin a set first")
+        for name, solution in zip(pin_names(pins), pins, strict=True):
+            layout.titled(name, size_line(solution.train))
+            with st.container(horizontal=True, gap="xsmall"):
+                refusals = [refusal for form in FORMATS if (refusal := _export_button(solution, form))]
+                layout.download(
+                    "Per-rule CSV", rules_frame(solution, "train"), f"{solution.id}.csv", key=f"{solution.id}.csv"
+                )
+            layout.notice("warning", *refusals)
+
+
+def _export_button(solution: Solution, form: str) -> str | None:
+    """Returns the reason, if the format cannot hold these rules."""
+    try:
+        content = export(solution.ruleset, form, metrics=solution.train)
+    except InputError as error:
+        return str(error)
+    name = solution.id + FORMATS[form].suffix
+    layout.download(FORMATS[form].title, lambda: content, name, key=name)
+    return None

@@ -1,0 +1,37 @@
+"""The table's own rows under a panel, and the choice of one pinned set."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from rulefront.dashboard import layout, loading
+from rulefront.runs.store import Run
+from rulefront.search.records import Solution
+from rulefront.views.wording import counted, pin_names
+
+MOST_ROWS_SHOWN = 1000
+
+
+def one_of(choices: Sequence[Solution], pins: Sequence[Solution], key: str, label: str = "Rule set") -> Solution:
+    names = {name: s for name, s in zip(pin_names(pins), pins, strict=True) if s in choices}
+    name = st.segmented_control(
+        label, list(names), default=next(iter(names)), required=True, key=f"{key}_{list(names)}"
+    )
+    return names[str(name)]
+
+
+def rows_table(run: Run, part: str, rows: np.ndarray, tested: Sequence[str], extra: dict, file_name: str) -> None:
+    """`rows` are positions in the part. The true class and the tested columns come first."""
+    context = loading.context_of(run)
+    table, numbers = context.table, context.problem.row_numbers[part][rows]
+    own = table.frame.iloc[numbers][list(dict.fromkeys([table.target, *tested, *table.frame]))]
+    frame = with_columns_first(own, {"row": numbers + 1, **extra})
+    st.dataframe(frame.head(MOST_ROWS_SHOWN), hide_index=True, height=min(320, 38 + 35 * len(frame)), placeholder="")
+    layout.download(f"Download {counted(len(frame), 'row')}", frame, file_name)
+
+
+def with_columns_first(frame: pd.DataFrame, columns: dict) -> pd.DataFrame:
+    added = pd.DataFrame(columns, index=frame.index)
+    return pd.concat([added.rename(columns=lambda name: f"[{name}]" if name in frame else name), frame], axis=1)

@@ -1,0 +1,225 @@
+"""Editing one rule at a time in a form, with suggested next conditions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from rulefront.analysis.suggestions import CRITERIA, suggestions
+from rulefront.dashboard import layout
+from rulefront.dashboard.draft import Draft
+from rulefront.data.labels import as_text
+from rulefront.rules import editing
+from rulefront.rules.conditions import COMPARE, Condition, OneOf, Premise, Threshold
+from rulefront.rules.ruleset import Rule, RuleSet
+from rulefront.rules.text_writer import lead_word, premises_text
+from rulefront.search.context import Context
+from rulefront.search.records import Solution
+
+_MOST_SUGGESTIONS = 5
+
+
+def show(draft: Draft, context: Context, solution: Solution | None, broken: bool) -> None:
+    if broken:
+        return layout.notice("info", "The form needs rules that can be read. Correct the text, or undo.")
+    training = context.problem.training
+    commonest = training.classes[int(training.class_sizes.argmax())]
+    form = _Form(draft, context, solution.ruleset if solution else RuleSet("list", (Rule((), commonest),)))
+    form.rule_choice()
+    with layout.panel("rule_form"):
+        form.conditions()
+        form.new_condition()
+    form.suggested()
+
+
+class _Form:
+    def __init__(self, draft: Draft, context: Context, ruleset: RuleSet) -> None:
+        self.draft, self.ruleset, self.training = draft, ruleset, context.problem.training
+        self.features = context.problem.dataset.features
+        self.index = draft.rule = min(draft.rule, len(ruleset) - 1)
+        self.rule = ruleset.rules[self.index]
+
+    def apply(self, edited: RuleSet, select: int | None = None) -> None:
+        self.draft.write(edited.to_text())
+        self.draft.rule = self.index if select is None else select
+
+    def field(self, name: str, edit: Callable[[Any], RuleSet | None]) -> dict[str, Any]:
+        """Arguments for a widget whose new value edits the rules. If the edit gives None, the widget is reset."""
+        key = f"{name}_{self.index}_{self.draft.edits}"
+        return {"key": key, "on_change": lambda: self.apply(edit(st.session_state[key]) or self.ruleset)}
+
+    def rule_choice(self) -> None:
+        ruleset, index, classes = self.ruleset, self.index, self.training.classes
+        labels = [
+            f"{n + 1}. {lead_word(ruleset, n)} {premises_text(rule.premises)}" for n, rule in enumerate(ruleset.rules)
+        ]
+        key = f"rule_{self.draft.edits}"
+        st.selectbox(
+            "Rule to edit",
+            range(len(labels)),
+            index,
+            labels.__getitem__,
+            key,
+            on_change=lambda: setattr(self.draft, "rule", st.session_state[key]),
+        )
+        movable = range(len(ruleset) - (ruleset.kind != "tree"))
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            st.selectbox(
+                "Its class",
+                classes,
+                classes.index(self.rule.label),
+                as_text,
+                **self.field("class", lambda label: editing.with_label(ruleset, index, label)),
+            )
+            for label, to in (("Up", index - 1), ("Down", index + 1)):
+                st.button(
+                    label,
+                    icon=f":material/arrow_{label.lower()}ward:",
+                    disabled=index not in movable or to not in movable,
+                    on_click=lambda to=to: self.apply(editing.moved(ruleset, index, to), to),
+                )
+            st.button(
+                "Remove rule",
+                icon=":material/delete:",
+                disabled=index not in movable,
+                on_click=lambda: self.apply(editing.without_rule(ruleset, index)),
+            )
+        if ruleset.kind == "tree":
+            st.caption(
+                "In a tree, a changed value changes the other branches too. Removing a rule or a condition turns it "
+                "into a decision list."
+            )
+
+    def conditions(self) -> None:
+        for position, premise in enumerate(self.rule.premises):
+            with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+                self._premise(position, premise)
+                st.button(
+                    "",
+                    key=f"remove_{position}",
+                    icon=":material/close:",
+                    help="Remove this condition",
+                    disabled=len(self.rule.premises) == 1,
+                    on_click=lambda position=position: self.apply(
+                        editing.without_premise(self.ruleset, self.index, position)
+                    ),
+                )
+
+    def _premise(self, position: int, premise: Premise) -> None:
+        def changed(**changes: Any) -> RuleSet:
+            return editing.with_premise(self.ruleset, self.index, position, replace(premise, **changes))
+
+        if not isinstance(premise, Threshold | OneOf):
+            with st.container():
+                return layout.say(premises_text((premise,)))
+        name = layout.literal(premise.column)
+        if isinstance(premise, Threshold):
+            signs = list(COMPARE)
+            st.selectbox(
+                name,
+                signs,
+                signs.index(premise.op),
+                width=210,
+                **self.field(f"sign_{position}", lambda op: changed(op=op)),
+            )
+            st.number_input(
+                "Threshold",
+                value=premise.value,
+                step=1.0,
+                format="%g",
+                label_visibility="collapsed",
+                **self.field(f"value_{position}", lambda value: changed(value=float(value))),
+            )
+        else:
+            st.selectbox(
+                name,
+                (False, True),
+                int(premise.negated),
+                ("is one of", "is none of").__getitem__,
+                width=210,
+                **self.field(f"sign_{position}", lambda negated: changed(negated=negated)),
+            )
+            values = sorted({*(self.features.column(premise.column)[0].values or ()), *premise.values})
+            st.multiselect(
+                "Values",
+                values,
+                sorted(premise.values),
+                label_visibility="collapsed",
+                select_all=False,
+                **self.field(f"value_{position}", lambda chosen: changed(values=frozenset(chosen)) if chosen else None),
+            )
+        if premise.column in self.features.with_gaps or premise.or_missing:
+            st.checkbox(
+                "or missing", premise.or_missing, **self.field(f"gap_{position}", lambda on: changed(or_missing=on))
+            )
+
+    def new_condition(self) -> None:
+        """A condition starts at the column's median or commonest value, to be adjusted in its own fields."""
+        names = [
+            c.name
+            for c, cells in zip(self.training.features.columns, self.training.features.matrix, strict=True)
+            if not np.isnan(cells).all()
+        ]
+        other = next(label for label in self.training.classes if label != self.rule.label)
+
+        def typical(name: str) -> Condition:
+            column, cells = self.training.features.column(name)
+            known = cells[~np.isnan(cells)]
+            if column.values is None:
+                return Threshold(name, "<=", float(np.quantile(known, 0.5, method="lower")))
+            return OneOf(name, frozenset([column.values[np.bincount(known.astype(int)).argmax()]]))
+
+        def new_rule() -> None:
+            self.apply(editing.with_new_rule(self.ruleset, typical(st.session_state[key]), other), select=0)
+
+        left, right = st.columns(2)
+        if self.rule.premises:
+            left.selectbox(
+                "Add a condition on",
+                names,
+                None,
+                placeholder="Choose a column",
+                **self.field(
+                    "add", lambda name: editing.with_condition(self.ruleset, self.index, typical(name), other)
+                ),
+            )
+        key = f"new_rule_{self.draft.edits}"
+        (right if self.rule.premises else left).selectbox(
+            "Add a first rule on", names, None, key=key, placeholder="Choose a column", on_change=new_rule
+        )
+
+    def suggested(self) -> None:
+        criterion = str(
+            st.segmented_control(
+                "Suggested next conditions, by",
+                list(CRITERIA),
+                default="gain",
+                required=True,
+                format_func=CRITERIA.__getitem__,
+                key="criterion",
+            )
+        )
+        found = suggestions(self.ruleset, self.index + 1, self.training, self.training.class_weights, criterion)
+        for place, suggestion in enumerate(found[:_MOST_SUGGESTIONS]):
+            text, button = st.columns([6, 1], vertical_alignment="center")
+            with text:
+                entropy = f"entropy {suggestion.entropy_before:.3f} → {suggestion.entropy_after:.3f}"
+                kept = f"keeps {suggestion.rows_kept:,} rows, {suggestion.precision:.0%} right"
+                layout.titled(
+                    premises_text((suggestion.condition,)),
+                    f"{CRITERIA[criterion]} {suggestion.score:.3g} · {entropy} · {kept}",
+                )
+            button.button(
+                "Add",
+                key=f"suggestion_{place}",
+                on_click=lambda s=suggestion: self.apply(
+                    editing.with_condition(self.ruleset, self.index, s.condition, s.other)
+                ),
+            )
+        st.caption(
+            "On the training rows that this rule decides, with the run's class weights."
+            if found
+            else "There is nothing to suggest: the rule's rows are of one class, or too few."
+        )

@@ -1,0 +1,106 @@
+"""Typing and editing a rule set, with its figures beside it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from rulefront.dashboard import layout, pinning, rule_form
+from rulefront.dashboard.draft import Draft, current_draft
+from rulefront.errors import InputError
+from rulefront.runs.results import save_own_rules
+from rulefront.runs.store import Run, Store
+from rulefront.search.context import Context
+from rulefront.search.records import Solution
+from rulefront.views.cards import card, cards_html
+from rulefront.views.wording import PART_TITLES, pin_names
+
+_GRAMMAR = """
+```text
+IF age > 30 AND housing = "own" THEN "good"
+ELSE IF purpose IN {"radio/tv", "used car"} AND (`credit amount` <= 9000 OR MISSING) THEN "good"
+ELSE IF income IS MISSING THEN "bad"   # a comment
+ELSE "bad"
+```
+The first rule that matches decides. Conditions use `=`, `!=`, `<`, `<=`, `>`, `>=`, `IN`, `NOT IN`, `IS MISSING` and
+`IS PRESENT`, joined by `AND` and `OR`. A value with spaces needs quotes, and a column name with spaces needs backticks.
+"""
+
+
+def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
+    draft = current_draft(run.id)
+    _toolbar(draft, pins)
+    solution = problem = None
+    try:
+        solution = context.own_solution(draft.text) if draft.text.strip() else None
+    except InputError as error:
+        problem = str(error)
+    editor, figures = st.columns([6, 5], gap="medium")
+    with editor:
+        as_text, as_form = st.tabs(["As text", "In a form"], key="editor", on_change="rerun")
+        if as_form.open:
+            with as_form:
+                rule_form.show(draft, context, solution, broken=problem is not None)
+        else:
+            with as_text:
+                _text_editor(draft)
+        if problem is not None:
+            layout.notice("error", problem)
+    with figures:
+        if solution is not None:
+            _figures(run, context, draft, solution)
+        elif problem is None:
+            layout.notice(
+                "info", "Type or paste the policy in force, or copy a pinned set. Its figures will appear here."
+            )
+
+
+def _toolbar(draft: Draft, pins: Sequence[Solution]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for name, solution in zip(pin_names(pins), pins, strict=True):
+            st.button(f"Copy {name}", icon=":material/content_copy:", on_click=draft.write, args=(solution.text,))
+        st.space("stretch")
+        st.button("Clear", on_click=draft.write, args=("",), disabled=not draft.text)
+        st.button("Undo", icon=":material/undo:", on_click=draft.undo, disabled=not draft.earlier)
+        st.button("Redo", icon=":material/redo:", on_click=draft.redo, disabled=not draft.undone)
+
+
+def _text_editor(draft: Draft) -> None:
+    key = f"rule_text_{draft.edits}"
+    st.text_area(
+        "Rules",
+        draft.text,
+        height=300,
+        key=key,
+        on_change=lambda: draft.write(st.session_state[key]),
+        label_visibility="collapsed",
+        placeholder='IF column > 30 AND other = "value" THEN "class"\nELSE "other class"',
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # Leaving the text area is what applies it; the button gives the user somewhere to click.
+        st.button("Apply", icon=":material/check:")
+        st.caption("Or press Ctrl+Enter. Rule-set JSON can be pasted too.")
+    with st.expander("How to write rules"):
+        st.markdown(_GRAMMAR)
+
+
+def _figures(run: Run, context: Context, draft: Draft, solution: Solution) -> None:
+    parts = ["train"] if run.settings.careful else ["train", "validation"]
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        name = st.text_input(
+            "Name", max_chars=60, placeholder="Policy in force", key=f"own_name_{run.id}", persist_state="session"
+        )
+        if st.button("Save and pin", type="primary", icon=":material/keep:"):
+            save_own_rules(Store(), run.id, context.own_solution(draft.text, name))
+            pinning.pin(solution.id)
+            layout.go_to("rules")
+    layout.notice("warning", *solution.notes)
+    part = st.segmented_control(
+        "Coverage",
+        parts,
+        default="train",
+        required=True,
+        format_func=PART_TITLES.__getitem__,
+        label_visibility="collapsed",
+    )
+    st.html(cards_html([card(solution, str(part))], run.settings))
+    st.caption("The test figure appears once the set is pinned, so that edits are not fitted to the test rows.")

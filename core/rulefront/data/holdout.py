@@ -1,0 +1,54 @@
+"""Rows from another file, read as a table's own were: to test on, or to decide."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from rulefront.data.labels import as_text, encode_labels, find_label
+from rulefront.data.reading import Source, read_for_scoring
+from rulefront.data.table import Table
+from rulefront.errors import InputError, listing
+
+
+def read_like(
+    table: Table, source: Source, *, labelled: bool, name: str | None = None
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The file's rows with the table's column kinds and spellings, and notices."""
+    X = table.X
+    numeric = [column for column in X if table.kinds[column] == "numeric"]
+    categorical = {column: list(map(as_text, X[column].dropna().unique())) for column in X if column not in numeric}
+    labels = [as_text(label) for label in table.y.unique()]
+    target = table.target if labelled else None
+    return read_for_scoring(source, numeric=numeric, categorical=categorical, target=target, labels=labels, name=name)
+
+
+def with_test_rows(table: Table, test: pd.DataFrame) -> Table:
+    """The table with these rows after its own. Columns are matched by name."""
+    test = test.rename(columns=str).reset_index(drop=True)
+    if absent := [column for column in (*table.X, table.target) if column not in test]:
+        raise InputError(f"The test rows lack the column{'s' * (len(absent) > 1)} {listing(absent)}.")
+    if test.empty:
+        raise InputError("There are no test rows.")
+    classes, (found, codes) = encode_labels(table.y)[0], encode_labels(test[table.target])
+    positions = [find_label(label, classes) for label in found]
+    if unknown := [label for label, position in zip(found, positions, strict=True) if position is None]:
+        raise InputError(f"The test rows have classes that the table does not: {listing(unknown)}.")
+    test[table.target] = pd.Series([classes[position or 0] for position in positions]).take(codes).to_numpy()
+    joined = {name: _joined(name, own, test.get(name), len(test), name in table.X) for name, own in table.frame.items()}
+    return replace(table, frame=pd.DataFrame(joined))
+
+
+def _joined(name: str, own: pd.Series, added: pd.Series | None, rows: int, tested: bool) -> pd.Series:
+    if added is not None and own.dtype == "category":
+        texts = added.astype(object).map(as_text, na_action="ignore") if own.cat.categories.dtype == "str" else added
+        return pd.concat([own.astype(object), texts.astype(object)], ignore_index=True).astype("category")
+    try:
+        if added is not None:
+            dtype = "boolean" if own.dtype.kind == "b" and added.isna().any() else own.dtype
+            return pd.concat([own.astype(dtype), added.astype(dtype)], ignore_index=True)
+    except (TypeError, ValueError):
+        if tested:
+            raise InputError(
+                f'In the test rows, "{name}" does not hold the kind of values that it does in the table.'
+            ) from None
+    return own.reindex(range(len(own) + rows))

@@ -1,0 +1,164 @@
+"""One self-contained HTML page on a comparison, for a reader who does not have Rulefront."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from itertools import combinations
+from typing import Any
+
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from rulefront.analysis.differences import difference_on
+from rulefront.analysis.groups import MOST_GROUPS, group_columns, rates_in_run
+from rulefront.data.summary import summarize
+from rulefront.errors import InputError
+from rulefront.metrics.costs import position_of, rarest_class
+from rulefront.metrics.fronts import COMPLEXITIES
+from rulefront.search.comparison import Comparison
+from rulefront.search.context import package_versions
+from rulefront.search.own_model import model_cautions
+from rulefront.search.records import Solution
+from rulefront.views import wording
+from rulefront.views.cards import card, cards_html, legend_html
+from rulefront.views.differences import GROUPS_NOTE, changes_html, flow_figure, groups_html
+from rulefront.views.front_plot import front_figure
+from rulefront.views.markup import STYLE, render
+from rulefront.views.palette import PIN_LETTERS
+
+# A printed page is narrower than a screen, and Plotly does not redraw for it.
+_PLOT_WIDTH = 940
+
+
+def report(
+    comparison: Comparison,
+    pins: Sequence[Solution] | None = None,
+    *,
+    title: str | None = None,
+    notes: str = "",
+    versions: Mapping[str, str] | None = None,
+) -> str:
+    """`pins` are up to four solutions to set side by side; by default the three best picks."""
+    context, settings = comparison.rows_context, comparison.settings
+    if not comparison.solutions:
+        raise InputError("This run has no rule sets to report on.")
+    pins = comparison.best_picks() if pins is None else pins
+    if len(pins) > len(PIN_LETTERS):
+        raise InputError(f"At most {len(PIN_LETTERS)} rule sets fit side by side.")
+    summary, picks = summarize(context.table), comparison.picks()
+    axes = [
+        settings.axes,
+        replace(settings.axes, complexity="micro_crep" if settings.complexity == "rules" else "rules"),
+    ]
+    cards = [card(solution, "test", letter, fold=False) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
+    parts = {
+        "title": title or context.table.name,
+        "date": date.today().isoformat(),
+        "style": Markup(STYLE),
+        "plotly": Markup(get_plotlyjs()),
+        "notes": notes.strip(),
+        "verdict": wording.verdict(picks[0], comparison, settings.axes) if picks else "",
+        "costs": settings.costs and wording.costs_line(settings.costs),
+        "cautions": [
+            *model_cautions(comparison.ensemble, settings),
+            *(f"{name} failed: {why}" for name, why in comparison.failures.items()),
+        ],
+        "fronts": [
+            _plot(front_figure(comparison, a, picks=picks, pins=pins, height=400), f"front{i}")
+            for i, a in enumerate(axes)
+        ],
+        "legend": Markup(legend_html(comparison.solutions[0].train.classes)),
+        "cards": cards and Markup(cards_html(cards, settings)),
+        "differences": _differences(comparison, pins),
+        "groups": _groups(comparison, pins),
+        "groups_note": GROUPS_NOTE,
+        "table": context.table,
+        "summary": summary,
+        "columns": [
+            [c.name, c.kind, f"{c.missing:,}", "" if c.kind == "identifier" else wording.column_contents(c)]
+            for c in summary.columns
+        ],
+        "settings": _settings(comparison, versions or package_versions()),
+        "crep_help": wording.CREP_HELP,
+    }
+    return render("report", "page", parts)
+
+
+def _plot(figure: Any, name: str) -> Markup:
+    figure.update_layout(template="plotly_white", width=_PLOT_WIDTH)
+    return Markup(
+        figure.to_html(include_plotlyjs=False, full_html=False, div_id=name, config={"displayModeBar": False})
+    )
+
+
+def _differences(comparison: Comparison, pins: Sequence[Solution]) -> list[dict[str, Any]]:
+    """Every pair, on the test rows."""
+    sections, settings = [], comparison.settings
+    for (a, first), (b, second) in combinations(zip(PIN_LETTERS, pins, strict=False), 2):
+        found = difference_on(
+            first.ruleset, second.ruleset, comparison.rows_context.problem.parts["test"], settings.costs
+        )
+        section: dict[str, Any] = {
+            "title": f"From {a} to {b}",
+            "line": wording.difference_line(found, a, b, settings.axes),
+            "details": [],
+        }
+        if found.changes:
+            section["details"] = [
+                _plot(flow_figure(found, (first, second), (a, b)), f"flow{a}{b}"),
+                Markup(changes_html(found, a, b)),
+            ]
+        sections.append(section)
+    return sections
+
+
+def _groups(comparison: Comparison, pins: Sequence[Solution]) -> list[Markup]:
+    context, costs, sample = comparison.rows_context, comparison.settings.costs, comparison.solutions[0].train
+    positive = sample.classes[position_of(costs.positive, sample.classes) if costs else rarest_class(sample.confusion)]
+    table = context.table
+    # A column with a value for nearly every row is a name or a number that identifies, and has no groups.
+    kept_out = [
+        name
+        for name in group_columns(table)
+        if table.kinds[name] == "ignored"
+        and (table.frame[name].dtype.kind == "f" or table.frame[name].nunique() <= MOST_GROUPS)
+    ]
+    return [
+        Markup(
+            groups_html(
+                column,
+                positive,
+                wording.pin_names(pins),
+                [rates_in_run(s.ruleset, context, "test", column, positive) for s in pins],
+            )
+        )
+        for column in kept_out * bool(pins)
+    ]
+
+
+def _settings(comparison: Comparison, versions: Mapping[str, str]) -> list[list[str]]:
+    settings, split, ensemble = comparison.settings, comparison.rows_context.problem.split, comparison.ensemble
+
+    def pairs(values: Mapping[str, Any]) -> str:
+        return ", ".join(f"{name} {value}" for name, value in values.items())
+
+    rows = {
+        "Methods": ", ".join(map(wording.method_title, settings.methods)),
+        "Trials per method": f"up to {settings.trials}",
+        "Seed": str(settings.seed),
+        "Rows": f"{len(split.train):,} training, {len(split.validation):,} validation, {len(split.test):,} test"
+        + " (a separate file)" * bool(settings.test_rows),
+        "Trials judged by": "cross-validation on the training and validation rows"
+        if settings.careful
+        else "the validation rows",
+        "Searched for": f"{settings.axes.title} against {COMPLEXITIES[settings.complexity]}",
+        "Class weights": "the costs" if settings.costs else "equal classes" if settings.class_weight else "none",
+        "Simplified": "yes" if settings.simplify else "no",
+        "Preset": settings.preset,
+        "Ensemble": f"{wording.ensemble_title(ensemble)}: {pairs(ensemble.params)}".rstrip(": ")
+        if ensemble
+        else "none",
+        **{f"Fixed for {wording.method_title(method)}": pairs(fixed) for method, fixed in settings.params.items()},
+        "Versions": pairs(versions),
+    }
+    return [list(row) for row in rows.items()]

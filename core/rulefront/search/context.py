@@ -1,0 +1,58 @@
+"""The rows and the ensemble behind a comparison, on which further rule sets can be measured."""
+
+import platform
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+
+from rulefront.data.table import Table
+from rulefront.errors import InputError
+from rulefront.learners.finishing import with_probabilities
+from rulefront.metrics.evaluation import Metrics, measure
+from rulefront.rules.checking import idle_rules, respelled, unknown_classes, unknown_values
+from rulefront.rules.files import parse_rules
+from rulefront.rules.ruleset import RuleSet
+from rulefront.search.ensemble import Ensemble
+from rulefront.search.problem import Problem
+from rulefront.search.records import OWN_RULES, Solution, solution_id
+
+_PACKAGES = ("rulefront", "numpy", "pandas", "scikit-learn", "xgboost", "xgboost-cpu", "optuna", "numba")
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    table: Table
+    problem: Problem
+    ensemble: Ensemble | None
+
+    def own_solution(self, rules: RuleSet | str, name: str = "") -> Solution:
+        """Measure typed rules like learned ones. The solution's notes point out likely slips.
+
+        A column or class that the table lacks is refused.
+        """
+        features, classes = self.problem.dataset.features, self.problem.dataset.classes
+        ruleset = parse_rules(rules, self.table.kinds) if isinstance(rules, str) else rules
+        for column in set(ruleset.columns) & set(self.table.kinds) - set(features.positions):
+            why = "is the target" if column == self.table.target else "was kept out of this run"
+            raise InputError(f'The column "{column}" {why}, so rules cannot test it.')
+        ruleset = respelled(ruleset, features, classes)
+        if unknown := unknown_classes(ruleset, classes):
+            raise InputError(" ".join(unknown))
+        ruleset = with_probabilities(ruleset, self.problem.training)
+        notes = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
+        train, validation, test = (self._measure(ruleset, part) for part in self.problem.parts)
+        params = {"name": name.strip()} if name.strip() else {}
+        identity = solution_id(OWN_RULES, ruleset)
+        return Solution(identity, OWN_RULES, params, ruleset.to_json(), train, validation, test, len(ruleset), notes)
+
+    def _measure(self, ruleset: RuleSet, part: str) -> Metrics:
+        rows = self.problem.parts[part]
+        return measure(ruleset, rows, self.ensemble.bits_on(rows) if self.ensemble else None)
+
+
+def package_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):
+            versions[package] = version(package)
+    return versions

@@ -1,0 +1,107 @@
+"""Two rule sets' differences, and the rates by group, as figures and tables."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from rulefront.analysis.differences import Difference
+from rulefront.data.labels import as_text
+from rulefront.metrics.scores import wilson_interval
+from rulefront.rules.text_writer import premises_text
+from rulefront.search.records import Solution
+from rulefront.views.markup import plot_text, render
+from rulefront.views.palette import NEUTRAL, class_colour, faded
+from rulefront.views.wording import percent
+
+_MOST_RULES_A_SIDE = 12
+_CHANGED = "#d94f4f"
+_FEW_GROUP_ROWS = 30
+
+
+def flow_figure(found: Difference, pair: Sequence[Solution], letters: Sequence[str]) -> go.Figure:
+    """Which rules pass rows to which. Flows in which the decision changes are red."""
+    labels, colours, details = [], [], []
+    node_of: dict[tuple[int, int], int] = {}
+    for side, (solution, letter) in enumerate(zip(pair, letters, strict=True)):
+        ruleset, sizes = solution.ruleset, Counter[int]()
+        for flow in found.flows:
+            sizes[(flow.source, flow.target)[side]] += flow.rows
+        commonest = dict(sizes.most_common(_MOST_RULES_A_SIDE))
+        for number in sorted(sizes):
+            label = as_text(ruleset.classes[ruleset.class_table[number]])
+            name = (f"rule {number}" if number else "fallback") if number in commonest else "other rules"
+            text = f"{letter} {name} → {plot_text(label)}"
+            if text not in labels:
+                labels.append(text)
+                colours.append(class_colour(solution.train.classes.index(label)))
+                details.append(
+                    plot_text(premises_text(ruleset.rules[number - 1].premises)) if name.startswith("rule") else ""
+                )
+            node_of[side, number] = labels.index(text)
+    links = Counter[tuple[int, int, bool]]()
+    for flow in found.flows:
+        links[node_of[0, flow.source], node_of[1, flow.target], flow.changed] += flow.rows
+    node = {"label": labels, "color": colours, "customdata": details, "pad": 16, "thickness": 16, "line": {"width": 0}}
+    link = {
+        "source": [source for source, _, _ in links],
+        "target": [target for _, target, _ in links],
+        "value": list(links.values()),
+        "color": [faded(_CHANGED, 0.5) if changed else faded(NEUTRAL, 0.22) for _, _, changed in links],
+        "hovertemplate": "%{value} rows from %{source.label} to %{target.label}<extra></extra>",
+    }
+    node["hovertemplate"] = "%{label}: %{value} rows<br>%{customdata}<extra></extra>"
+    sankey = go.Sankey(
+        node=node, link=link, valueformat=",d", textfont={"size": 14, "shadow": "none"}, arrangement="fixed"
+    )
+    return go.Figure(sankey, {"height": max(280, 24 * len(labels)), "margin": {"l": 4, "r": 4, "t": 10, "b": 14}})
+
+
+def changes_html(found: Difference, first: str, second: str) -> str:
+    body = [
+        [
+            change.before,
+            change.after,
+            change.true,
+            f"{change.rows:,}",
+            {change.after: second, change.before: first}.get(change.true, "neither"),
+        ]
+        for change in found.changes
+    ]
+    return render("tables", "table", [f"{first} says", f"{second} says", "True class", "Rows", "Right"], body)
+
+
+def groups_html(column: str, positive: str, names: Sequence[str], frames: Sequence[pd.DataFrame]) -> str:
+    """`frames` has each named set's `group_rates`."""
+
+    def share(value: float | None) -> str:
+        return percent(None if pd.isna(value) else value, 0)
+
+    body = []
+    for name, frame in zip(names, frames, strict=True):
+        for index, (group, row) in enumerate(frame.iterrows()):
+            rows = int(row["rows"])
+            low, high = wilson_interval(round(row["flagged"] * rows), rows)
+            flagged = f"{share(row['flagged'])} ({100 * low:.0f}–{100 * high:.0f})"
+            missed = None if pd.isna(row["recall"]) else 1 - row["recall"]
+            size = f"{'⚠ ' * (rows < _FEW_GROUP_ROWS)}{rows:,}"
+            body.append(
+                [
+                    name * (index == 0),
+                    group,
+                    size,
+                    share(row["truly_positive"]),
+                    flagged,
+                    *map(share, (missed, row["false_alarms"], row["errors"])),
+                ]
+            )
+    head = ["", column, "Rows", f"Truly {positive}", f"Flagged as {positive}", "Missed", "False alarms", "All errors"]
+    return render("tables", "table", head, body)
+
+
+GROUPS_NOTE = (
+    "Missed: the share of the class of interest that is not flagged. False alarms: the share of the other rows that "
+    "is. "
+    f"Brackets hold 95% intervals; ⚠ marks groups of under {_FEW_GROUP_ROWS} rows."
+)
