@@ -11,19 +11,18 @@ from rulefront.learners.registry import CLASS_NAMES, METHODS, learner
 
 if TYPE_CHECKING:
     from rulefront.data.reading import read_table as read_table
-    from rulefront.metrics.evaluation import Metrics as Metrics
+    from rulefront.metrics.costs import Costs as Costs
     from rulefront.metrics.evaluation import evaluate as evaluate
-    from rulefront.metrics.fronts import Axes as Axes
     from rulefront.rules.ruleset import RuleSet as RuleSet
     from rulefront.search.compare import compare as compare
-    from rulefront.search.comparison import Comparison as Comparison
-    from rulefront.search.records import Solution as Solution
 
 __version__ = "0.1.0"
 
 # Loaded on first use, so that the command line starts without pandas or scikit-learn.
 _MODULES = {
     "read_table": "data.reading",
+    "ReadOptions": "data.reading",
+    "Table": "data.table",
     "RuleSet": "rules.ruleset",
     "Metrics": "metrics.evaluation",
     "evaluate": "metrics.evaluation",
@@ -37,7 +36,7 @@ _MODULES = {
     "explain": "analysis.explanation",
     "group_rates": "analysis.groups",
     "suggest": "analysis.suggestions",
-    "export_rules": "export.formats",
+    "export_rules": "export.formats:export",
     "report": "export.report",
     **{class_name: f"learners.{method}" for method, class_name in CLASS_NAMES.items()},
 }
@@ -47,7 +46,8 @@ __all__ = ["METHODS", "InputError", "learner", *_MODULES]
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'rulefront' has no attribute {name!r}")
-    return getattr(import_module(f"rulefront.{_MODULES[name]}"), name)
+    module, _, inner_name = _MODULES[name].partition(":")
+    return getattr(import_module(f"rulefront.{module}"), inner_name or name)
 
 
 def __dir__() -> list[str]:

@@ -21,7 +21,7 @@ def expect_side_by_side(page, solutions):
             *(f"{crep:.2f}" for crep in (train.micro_crep, train.macro_crep, train.balanced_crep)),
         ]
         expect(card.locator(".rf-figure b")).to_have_text(figures)
-        expect(card.locator(".rf-score b")).to_have_text(f"{solution.test.balanced_accuracy:.1%}")
+        expect(card.locator(".rf-score > b")).to_have_text(f"{solution.test.balanced_accuracy:.1%}")
         expect(card).to_contain_text(f"({max(train.rows_decided)} rows)")
     boxes = [card.bounding_box() for card in cards.all()]
     assert boxes[0]["y"] == boxes[1]["y"] and boxes[0]["x"] + boxes[0]["width"] < boxes[1]["x"]
@@ -35,7 +35,7 @@ def test_upload_train_click_read_and_reload(page, address):
     expect(page.get_by_text("Class balance")).to_be_visible()
     press(page, "Next: choose methods")
     for title in ("Re-RX", "J48graft", "Frontier"):
-        page.get_by_test_id("stCheckbox").get_by_text(title).last.click()
+        page.get_by_test_id("stCheckbox").get_by_text(title).click()
         settle(page)
     press(page, "Start training")
     page.wait_for_url("**/fronts?*", timeout=300_000)
@@ -67,13 +67,13 @@ def test_a_deep_link_on_a_fresh_server(page, address):
     expect_side_by_side(page, chosen)
     expect(page.get_by_test_id("stSidebarNav")).to_have_count(0)
 
-    press(page, "Add your own rules")
+    press(page, "Add or edit rules")
     for text, cause in [
         ("IF milk = true THN mammal", "Line 1, column 16"),
         ("IF mlik = true THEN mammal", 'Did you mean "milk"'),
     ]:
         page.get_by_role("textbox", name="Rules").fill(text)
-        press(page, "Measure and pin")
+        page.keyboard.press("Control+Enter")
         expect(page.get_by_role("alert").filter(has_text=cause)).to_be_visible()
 
 

@@ -1,0 +1,47 @@
+"""Make the pictures in docs/images by doing the analyst's job in Chromium: `python -m benchmarks.screenshots`."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.analyst_job import set_up_comparison, type_policy
+from benchmarks.browser import chromium, dashboard, go_to, press, settle
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as home, dashboard(Path(home)) as address, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1360, "height": 900})
+        page.set_default_timeout(300_000)
+
+        def shoot(name: str) -> None:
+            page.mouse.move(0, 0)
+            settle(page)
+            page.screenshot(path=IMAGES / f"{name}.png")
+
+        page.goto(address)
+        page.locator(".st-key-compare_bank-marketing button").click()
+        page.locator(".rf-card").wait_for()
+        shoot("fronts")
+
+        page.goto(address)
+        set_up_comparison(page)
+        shoot("job-train")
+        press(page, "Start training")
+        press(page, "Unpin all")
+        settle(page)
+        page.locator(".st-key-toggle_pin button").click()
+        settle(page)
+        type_policy(page)
+        shoot("job-workshop")
+        press(page, "Save and pin")
+        page.get_by_role("radio", name="Test").click()
+        page.set_viewport_size({"width": 1360, "height": 1450})
+        shoot("job-rules")
+        page.set_viewport_size({"width": 1360, "height": 900})
+        go_to(page, "Fronts")
+        shoot("job-fronts")
+
+
+if __name__ == "__main__":
+    main()
