@@ -1,0 +1,1 @@
+"""Rule sets and results for use elsewhere."""

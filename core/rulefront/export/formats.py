@@ -1,0 +1,52 @@
+"""Every format that a rule set can be handed over in."""
+
+from dataclasses import dataclass
+
+from rulefront.errors import InputError, unknown_name
+from rulefront.export.contents import refuse_characters
+from rulefront.export.pmml import write_pmml
+from rulefront.export.python import write_python
+from rulefront.export.sql import write_sql
+from rulefront.export.workbook import write_workbook
+from rulefront.metrics.evaluation import Metrics
+from rulefront.rules.files import file_content
+from rulefront.rules.ruleset import RuleSet
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    suffix: str
+
+
+FORMATS = {
+    "text": Format("Rule text", ".txt"),
+    "json": Format("JSON", ".json"),
+    "sql": Format("SQL", ".sql"),
+    "python": Format("Python", ".py"),
+    "pmml": Format("PMML", ".pmml"),
+    "xlsx": Format("Excel", ".xlsx"),
+}
+
+
+def export(ruleset: RuleSet, to: str, *, table: str = "data", metrics: Metrics | None = None) -> str | bytes:
+    """A file's content: bytes for "xlsx", and otherwise text, to be saved as UTF-8.
+
+    The SQL reads from `table`. With `metrics`, the workbook also has per-rule figures and a summary.
+    """
+    if to not in FORMATS:
+        raise InputError(unknown_name("format", to, FORMATS))
+    if to == "python":
+        return write_python(ruleset)
+    refuse_characters(ruleset, r"[\ud800-\udfff]", FORMATS[to].title)
+    if to == "sql":
+        return write_sql(ruleset, table)
+    if to == "pmml":
+        return write_pmml(ruleset)
+    if to == "xlsx":
+        return write_workbook(ruleset, metrics)
+    return file_content(ruleset, FORMATS[to].suffix)
+
+
+# The name under which the top-level package offers it, where `export` is this package.
+export_rules = export

@@ -1,0 +1,178 @@
+"""A rule set as an Excel workbook: for reading, with no formulas."""
+
+import io
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+from xlsxwriter import Workbook
+
+from rulefront import __version__
+from rulefront.data.labels import as_text, find_label
+from rulefront.errors import InputError
+from rulefront.export.contents import description
+from rulefront.metrics.evaluation import Metrics
+from rulefront.rules.conditions import Missing, Threshold
+from rulefront.rules.ruleset import RuleSet
+from rulefront.rules.text_writer import lead_word, operator_and_values, premises_text
+
+Cell: TypeAlias = str | float | None
+
+# Excel's limits. It counts a character beyond U+FFFF as two, so a cell takes half of its 32,767.
+_CELL_LENGTH = 16_000
+_MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
+_GENERAL, _COUNT, _SHARE, _DECIMAL = "General", "#,##0", "0.0%", "0.00"
+_HEADING_LOOK = {"bold": True, "font_color": "#ffffff", "bg_color": "#2f3b52"}
+_BODY_LOOK = {"bottom": 1, "bottom_color": "#d9dce3"}
+
+
+class _Heading(NamedTuple):
+    title: str
+    width: int
+    number_format: str = _GENERAL
+
+
+class _Figure(NamedTuple):
+    """A cell with a number format of its own."""
+
+    value: float | None
+    number_format: str
+
+
+Row: TypeAlias = Sequence[Cell | _Figure]
+
+
+def write_workbook(ruleset: RuleSet, metrics: Metrics | None) -> bytes:
+    if metrics is not None and metrics.reading_costs != list(ruleset.costs):
+        raise InputError("These metrics were measured on another rule set.")
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        book.set_properties({"title": description(ruleset), "comments": f"Made by Rulefront {__version__}"})
+        _add_sheet(book, "Rules", *_rules(ruleset, metrics))
+        _add_sheet(book, "Conditions", _CONDITION_HEADINGS, list(_conditions(ruleset)))
+        if metrics is not None:
+            _add_sheet(book, "Summary", [_Heading("Measure", 44), _Heading("Value", 14, _COUNT)], _summary(metrics))
+    return content.getvalue()
+
+
+def _rules(ruleset: RuleSet, metrics: Metrics | None) -> tuple[list[_Heading], list[Row]]:
+    headings = [_Heading("Rule", 7), _Heading("Step", 12), _Heading("Conditions", 80), _Heading("Class", 18)]
+    rows: list[list[Cell]] = [
+        [index + 1, lead_word(ruleset, index), premises_text(rule.premises) or None, as_text(rule.label)]
+        for index, rule in enumerate(ruleset.rules)
+    ]
+    if ruleset.fallback is not None:
+        rows.append([0, "OTHERWISE", None, as_text(ruleset.fallback)])
+    if metrics is None:
+        return headings, [*rows]
+    headings += [
+        _Heading("Rows decided", 10, _COUNT),
+        _Heading("Share decided", 10, _SHARE),
+        _Heading("Rows matched", 10, _COUNT),
+        _Heading("Precision", 10, _SHARE),
+        _Heading("Conditions read", 11, _COUNT),
+        *(_Heading(f"True class: {label}", 13, _COUNT) for label in metrics.classes),
+    ]
+    return headings, [[*row, *figures] for row, figures in zip(rows, _figures(ruleset, metrics), strict=True)]
+
+
+def _figures(ruleset: RuleSet, metrics: Metrics) -> Iterator[list[Cell]]:
+    for index, decided in enumerate(metrics.rows_decided):
+        matched, precision, cost = metrics.rows_matched[index], metrics.precisions[index], ruleset.costs[index]
+        yield [decided, decided / metrics.rows, matched, precision, cost, *metrics.class_counts[index]]
+    if ruleset.fallback is not None:
+        left, counts = metrics.rows_uncovered, metrics.uncovered_counts
+        position = find_label(ruleset.fallback, metrics.classes)
+        precision = counts[position] / left if left and position is not None else None
+        yield [left, left / metrics.rows, left, precision, len(ruleset.conditions), *counts]
+
+
+_CONDITION_HEADINGS = [
+    _Heading("Rule", 7),
+    _Heading("Condition", 11),
+    _Heading("Column", 30),
+    _Heading("Test", 13),
+    _Heading("Value", 30),
+    _Heading("Or missing", 12),
+]
+
+
+def _conditions(ruleset: RuleSet) -> Iterator[Row]:
+    """A row for each value of each condition, with names and values as the table spells them."""
+    for number, rule in enumerate(ruleset.rules, start=1):
+        for place, condition in enumerate(rule.conditions, start=1):
+            test, texts = operator_and_values(condition)
+            values: Sequence[Cell] = [condition.value] if isinstance(condition, Threshold) else texts
+            or_missing = None if isinstance(condition, Missing) else "yes" if condition.or_missing else "no"
+            for value in values or [None]:
+                yield [number, place, condition.column, test, value, or_missing]
+
+
+def _summary(metrics: Metrics) -> list[Row]:
+    figures = {
+        "Rows": _Figure(metrics.rows, _COUNT),
+        "Rules": _Figure(metrics.rules, _COUNT),
+        "Conditions": _Figure(metrics.conditions, _COUNT),
+        "Balanced accuracy": _Figure(metrics.balanced_accuracy, _SHARE),
+        "Accuracy": _Figure(metrics.accuracy, _SHARE),
+        "ROC AUC": _Figure(metrics.roc_auc, _SHARE),
+        "Macro F1": _Figure(metrics.f1, _SHARE),
+        "Fidelity to the ensemble": _Figure(metrics.fidelity, _SHARE),
+        "Micro-CREP (conditions read per decision)": _Figure(metrics.micro_crep, _DECIMAL),
+        "Macro-CREP": _Figure(metrics.macro_crep, _DECIMAL),
+        "Balanced CREP": _Figure(metrics.balanced_crep, _DECIMAL),
+    }
+    return [[title, figure] for title, figure in figures.items() if figure.value is not None]
+
+
+def _add_sheet(book: Workbook, name: str, headings: Sequence[_Heading], rows: Sequence[Row]) -> None:
+    lines = [line for row in rows for line in _continued(row)]
+    if len(lines) >= _MOST_ROWS or len(headings) > _MOST_COLUMNS:
+        raise InputError(f'Excel cannot hold the {len(lines):,} rows and {len(headings):,} columns of "{name}".')
+    sheet = book.add_worksheet(name)
+
+    @cache
+    def style(number_format: str, heading: bool, text: bool) -> Any:
+        look = _HEADING_LOOK if heading else _BODY_LOOK
+        align = "left" if number_format == _GENERAL else "right"
+        # The quote prefix keeps a text from turning into a formula when someone edits its cell.
+        layout = {"align": align, "valign": "top", "text_wrap": True, "quote_prefix": text}
+        return book.add_format({"num_format": number_format, **layout, **look})
+
+    def write(row: int, column: int, cell: Cell, number_format: str) -> None:
+        look = style(number_format, row == 0, isinstance(cell, str))
+        # The general `write` would take some texts for formulas or links.
+        if isinstance(cell, str):
+            _write_text(sheet, row, column, cell, look)
+        elif cell is None:
+            sheet.write_blank(row, column, None, look)
+        else:
+            sheet.write_number(row, column, cell, look)
+
+    for column, heading in enumerate(headings):
+        sheet.set_column(column, column, heading.width)
+        write(0, column, heading.title, heading.number_format)
+    for row, line in enumerate(lines, start=1):
+        for column, (cell, heading) in enumerate(zip(line, headings, strict=True)):
+            write(row, column, *(cell if isinstance(cell, _Figure) else (cell, heading.number_format)))
+    sheet.freeze_panes(1, 0)
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    sheet.repeat_rows(0)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would pass such a text through as its own markup, but it escapes the runs of a rich text.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
+    else:
+        sheet.write_string(row, column, text, style)
+
+
+def _continued(row: Row) -> Iterator[Row]:
+    """The row, and further ones in which texts too long for a cell go on."""
+    longest = max((len(cell) for cell in row if isinstance(cell, str)), default=0)
+    yield [cell[:_CELL_LENGTH] if isinstance(cell, str) else cell for cell in row]
+    for start in range(_CELL_LENGTH, longest, _CELL_LENGTH):
+        yield [cell[start : start + _CELL_LENGTH] or None if isinstance(cell, str) else None for cell in row]

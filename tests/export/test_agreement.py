@@ -1,0 +1,177 @@
+"""The SQL, the Python and the PMML decide every row as the rule set does."""
+
+import math
+import sys
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rulefront
+from rulefront import RuleSet
+from rulefront.rules.conditions import COMPARE, AllOf, AnyOf, Missing, OneOf, Threshold
+from rulefront.rules.ruleset import Rule
+from tests.export.scorers import AWKWARD, SCORERS, in_product
+from tests.rules.random_rules import random_list, random_tree
+from tests.tables import mixed_table
+
+FLAGS = [(negated, or_missing) for negated in (False, True) for or_missing in (False, True)]
+
+
+@pytest.fixture(params=SCORERS)
+def engine(request):
+    return request.param
+
+
+@pytest.fixture
+def agree(engine):
+    def check(rules, X):
+        expected = in_product(rules, X)
+        assert SCORERS[engine](rules, X) == expected
+        return {number for _, number in expected}
+
+    return check
+
+
+def listed(*premises):
+    rules = (Rule((premise,), f"class {index % 3}") for index, premise in enumerate(premises))
+    return RuleSet("list", (*rules, Rule((), "none")))
+
+
+def each_on_its_own(conditions, cells):
+    """A list and a table in which every condition gets to test its own copy of the cells."""
+    rules = listed(*(AllOf((OneOf("case", frozenset([f"c{i}"])), test)) for i, test in enumerate(conditions)))
+    return rules, pd.concat([cells.assign(case=f"c{i}") for i in range(len(conditions))], ignore_index=True)
+
+
+def new_rows():
+    X, _ = mixed_table(seed=1, rows=200, gaps=0.2)
+    X.loc[:20, "colour"] = "never seen"
+    X.loc[10:30, ["net income", "region"]] = np.nan
+    X.loc[40:41, ["age", "noise"]] = np.inf
+    X.loc[50:51, ["age", "noise"]] = -np.inf
+    return X
+
+
+def made_awkward(X):
+    colours = {"red": "a\"b'c", "green": "=1+1", "blue": "back\\", "dark grey": "two\nlines"}
+    names = {"age": "<b>x</b>", "colour": "a\"b'c", "owner": "*/ --\n$x$", "net income": ">=7", "region": "select"}
+    return X.assign(colour=X["colour"].replace(colours)).rename(columns=names)
+
+
+@cache
+def learned(method, classes):
+    X, y = mixed_table(classes=classes, noise=0.15)
+    return rulefront.learner(method).fit(made_awkward(X), y.replace({"low": "it's <low>", "high": '="h"'})).ruleset_
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("method", rulefront.METHODS)
+def test_every_method(agree, method, classes):
+    assert len(agree(learned(method, classes), made_awkward(new_rows()))) > 1
+
+
+@pytest.mark.parametrize("make", [random_list, random_tree])
+def test_random_sets(agree, make):
+    X = new_rows()
+    numbers = set().union(*(agree(make(np.random.default_rng(seed)), X) for seed in range(12)))
+    assert len(numbers) > 5
+    assert (0 in numbers) == (make is random_tree)
+
+
+def test_awkward_names_values_and_classes(agree):
+    X = pd.DataFrame(dict.fromkeys(AWKWARD, (*AWKWARD, "", "other", None)))
+    rules = [Rule((OneOf(text, frozenset([text])),), text) for text in AWKWARD]
+    assert len(agree(RuleSet("tree", tuple(rules), AWKWARD[0]), X)) == len(AWKWARD) + 1
+    sets = [frozenset([*AWKWARD[::2], ""]), frozenset(AWKWARD[1::2])]
+    agree(*each_on_its_own([OneOf(AWKWARD[0], values, *flags) for values in sets for flags in FLAGS], X[AWKWARD[:1]]))
+
+
+def test_thresholds_are_exact(agree):
+    random = np.random.default_rng(0)
+    values = [0.0, 0.1, 0.1 + 0.2, -19.5, 1 / 3, 1e-7, 1e15, 1e22, 1e23, 2.0**53, 5e-324, -sys.float_info.max / 2]
+    values += (random.normal(size=20) * 10.0 ** random.integers(-300, 300, 20)).tolist()
+    values += [round(value, 6) for value in random.normal(size=20).tolist()] + random.normal(size=20).tolist()
+    values.sort()
+    X = pd.DataFrame(
+        {"x": [near for v in values for near in (math.nextafter(v, -math.inf), v, math.nextafter(v, math.inf))]}
+    )
+    assert len(agree(listed(*(Threshold("x", op, v) for v in values for op in ("<", "<="))), X)) > 1.9 * len(values)
+
+
+NUMBERS = {
+    "floats": pd.Series([1.0, 4.0, 4.5, 0.0, -2.0, np.nan, np.inf, -np.inf]),
+    "integers": pd.Series([1, 4, 5, 0, -2, 2**53 + 1]),
+    "integers with gaps": pd.Series([1, 4, 5, None], dtype="Int64"),
+    "float32": pd.Series([0.1, 4, 4.5, np.nan, np.inf], dtype="float32"),
+    "digits": pd.Series(["1", "4", "10", "4.5", None]),
+}
+
+
+@pytest.mark.parametrize("cells", NUMBERS)
+def test_numbers_of_every_type(agree, cells):
+    conditions = [Threshold("x", op, v, gap) for op in COMPARE for v in (0.1, 4, 2.0**53) for gap in (False, True)]
+    conditions += [OneOf("x", frozenset(values), *flags) for values in (["4"], ["1", "4.5"], ["a"]) for flags in FLAGS]
+    agree(*each_on_its_own([*conditions, Missing("x"), Missing("x", True)], NUMBERS[cells].to_frame("x")))
+
+
+@pytest.mark.parametrize("cells", NUMBERS)
+def test_categories_held_as_numbers(agree, cells):
+    conditions = [OneOf("x", frozenset(values), *flags) for values in (["4"], ["1", "-2"]) for flags in FLAGS]
+    agree(*each_on_its_own(conditions, NUMBERS[cells].to_frame("x")))
+    agree(listed(Missing("x")), NUMBERS[cells].to_frame("x"))
+
+
+@pytest.mark.parametrize("dtype", ["str", "category"])
+def test_text_that_looks_like_something_else(agree, dtype):
+    texts = ["4", "4.0", "04", "1", "True", "true", "TRUE", "inf", "a"]
+    conditions = [OneOf("x", frozenset([text]), negated) for text in texts for negated in (False, True)]
+    agree(*each_on_its_own([*conditions, Missing("x")], pd.DataFrame({"x": [*texts, None]}, dtype=dtype)))
+
+
+@pytest.mark.parametrize("spellings", [("True", "False"), ("true", "FALSE")])
+def test_categories_held_as_booleans(agree, spellings):
+    sets = [spellings[:1], spellings[1:], spellings]
+    conditions = [OneOf("x", frozenset(values), *flags) for values in sets for flags in FLAGS]
+    agree(*each_on_its_own(conditions, pd.DataFrame({"x": [True, False, None]}, dtype="boolean")))
+
+
+@pytest.mark.parametrize("labels", [(2, -7), (False, True), (0.1, 2.0), ("2", "007")])
+def test_classes_keep_their_type(agree, labels):
+    rules = RuleSet("list", (Rule((Threshold("true", ">", 1),), labels[0]), Rule((), labels[1])))
+    assert agree(rules, pd.DataFrame({"true": [5, 0]})) == {1, 2}
+
+
+def test_one_class_for_all(agree):
+    assert agree(RuleSet.from_text('ELSE "good"'), pd.DataFrame({"x": [1, 2]})) == {1}
+
+
+def test_columns_named_like_the_outputs(agree):
+    names = ["prediction", "rule", "class", "t", "row"]
+    X = pd.DataFrame(np.eye(6)[:, :5], columns=names)
+    assert len(agree(listed(*(Threshold(name, ">", 0.5) for name in names)), X)) == 6
+
+
+def test_thousands_of_rules(agree):
+    rules = listed(*(Threshold("x", "<=", bound) for bound in range(2000)))
+    assert agree(rules, pd.DataFrame({"x": [0, 1500, 1999, 2000]})) == {1, 1501, 2000, 2001}
+
+
+def test_thousands_of_values(agree):
+    words, digits = (frozenset(f"{prefix}{n}" for n in range(2000)) for prefix in ("v ", ""))
+    X = pd.DataFrame({"x": ["v 0", "v 1999", "v 2000", "v 2000"], "y": [0, 0, 1999, 2000]})
+    assert agree(listed(OneOf("x", words), OneOf("y", digits)), X) == {1, 2, 3}
+
+
+def test_a_very_long_rule(agree):
+    rule = Rule(tuple(OneOf("x", frozenset([f"v{n}"]), negated=True) for n in range(1100)), "a")
+    assert agree(RuleSet("tree", (rule,), "b"), pd.DataFrame({"x": ["v0", "v1099", "v1100"]})) == {0, 1}
+
+
+def test_the_deepest_nesting(agree):
+    premise = Threshold("x", ">", 50)
+    for level in range(49, -1, -1):
+        joint, op = (AllOf, ">") if level % 2 else (AnyOf, "<=")
+        premise = joint((Threshold("x", op, level), premise))
+    assert agree(listed(premise), pd.DataFrame({"x": range(53)})) == {1, 2}

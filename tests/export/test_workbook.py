@@ -1,0 +1,93 @@
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+from python_calamine import CalamineWorkbook
+
+from rulefront import InputError, RuleSet, evaluate
+from rulefront.export.formats import export
+from rulefront.rules.conditions import OneOf, Threshold
+from rulefront.rules.ruleset import Rule
+from tests.export.scorers import AWKWARD
+
+TREE = RuleSet.from_text("IF x <= 1.5 THEN a IF x > 2 AND (job IN {cook, vet} OR MISSING) THEN b OTHERWISE a")
+X = pd.DataFrame({"x": [1, 1, 3, 2, 2], "job": ["cook", "cook", None, "vet", "vet"]})
+Y = ["a", "b", "b", "a", "a"]
+
+
+def sheets(rules, metrics=None):
+    book = CalamineWorkbook.from_filelike(io.BytesIO(export(rules, "xlsx", metrics=metrics)))
+    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+
+
+def test_rules_and_conditions():
+    assert sheets(TREE) == {
+        "Rules": [
+            ["Rule", "Step", "Conditions", "Class"],
+            [1, "IF", "x <= 1.5", "a"],
+            [2, "IF", 'x > 2 AND (job IN {"cook", "vet"} OR MISSING)', "b"],
+            [0, "OTHERWISE", "", "a"],
+        ],
+        "Conditions": [
+            ["Rule", "Condition", "Column", "Test", "Value", "Or missing"],
+            [1, 1, "x", "<=", 1.5, "no"],
+            [2, 1, "x", ">", 2, "no"],
+            [2, 2, "job", "IN", "cook", "yes"],
+            [2, 2, "job", "IN", "vet", "yes"],
+        ],
+    }
+
+
+def test_figures():
+    book = sheets(TREE, evaluate(TREE, X, Y))
+    assert [row[4:] for row in book["Rules"]] == [
+        [
+            "Rows decided",
+            "Share decided",
+            "Rows matched",
+            "Precision",
+            "Conditions read",
+            "True class: a",
+            "True class: b",
+        ],
+        [2, 0.4, 2, 0.5, 1, 1, 1],
+        [1, 0.2, 1, 1, 2, 0, 1],
+        [2, 0.4, 2, 1, 3, 2, 0],
+    ]
+    summary = dict(book["Summary"])
+    assert (summary["Rows"], summary["Accuracy"], summary["Balanced accuracy"]) == (5, 0.8, 0.75)
+    assert "Fidelity to the ensemble" not in summary
+
+
+def test_figures_of_another_set_are_refused():
+    with pytest.raises(InputError, match="another rule set"):
+        export(RuleSet.from_text("ELSE a"), "xlsx", metrics=evaluate(TREE, X, Y))
+
+
+def test_text_stays_text():
+    texts = [*AWKWARD, "+1", "-1", "@SUM(A1)", "007", "mailto:someone", "_x0041_", "bell\x07", "<r>&</r>"]
+    rules = RuleSet("tree", tuple(Rule((OneOf(text, frozenset([text])),), text) for text in texts))
+    book = sheets(rules)
+    assert [row[3] for row in book["Rules"][1:-1]] == texts
+    assert [(row[2], row[4]) for row in book["Conditions"][1:]] == [(text, text) for text in texts]
+    opened = openpyxl.load_workbook(io.BytesIO(export(rules, "xlsx")))
+    cells = [cell for sheet in opened for row in sheet for cell in row]
+    assert {cell.data_type for cell in cells} == {"s", "n"}
+    assert not any(cell.hyperlink for cell in cells)
+
+
+def test_nothing_is_cut_short():
+    values = frozenset(f"value {number}" for number in range(4000))
+    many = [Rule((Threshold("x", "<=", bound / 3),), "a") for bound in range(2000)]
+    rules = RuleSet("list", (Rule((OneOf("job", values),), "b"), *many, Rule((), "b")))
+    rows = sheets(rules)["Rules"][1:]
+    assert max(len(row[2]) for row in rows) <= 32_767
+    whole = []
+    for number, *texts in rows:
+        if number:
+            whole.append(texts)
+        else:
+            whole[-1][1] += texts[1]
+    lines = [f"{step} {conditions} {'THEN' if conditions else ''} {label}" for step, conditions, label in whole]
+    assert RuleSet.from_text("\n".join(lines)) == rules
