@@ -14,8 +14,8 @@ with layout.page():
     comparison = loading.comparison_or_guidance(run)
     if run is not None and comparison is not None:
         pins = pinning.pinned(run, comparison)
-        left, right = st.columns(2, gap="medium")
+        left, right = st.columns([2, 3], gap="medium")
         with left:
             hand_over.report_panel(run, comparison, pins)
         with right:
-            hand_over.exports_panel(pins)
+            hand_over.exports_panel(run.id, pins)

@@ -36,7 +36,7 @@ _MODULES = {
     "explain": "analysis.explanation",
     "group_rates": "analysis.groups",
     "suggest": "analysis.suggestions",
-    "export_rules": "export.formats:export",
+    "export_rules": "export.formats",
     "report": "export.report",
     **{class_name: f"learners.{method}" for method, class_name in CLASS_NAMES.items()},
 }
@@ -46,8 +46,7 @@ __all__ = ["METHODS", "InputError", "learner", *_MODULES]
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'rulefront' has no attribute {name!r}")
-    module, _, inner_name = _MODULES[name].partition(":")
-    return getattr(import_module(f"rulefront.{module}"), inner_name or name)
+    return getattr(import_module(f"rulefront.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

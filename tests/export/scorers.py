@@ -10,7 +10,7 @@ from contextlib import closing
 import duckdb
 import pytest
 
-from rulefront.export.formats import export
+from rulefront.export.formats import export_rules
 
 AWKWARD = [
     *("<b>x</b>", "a\"b'c", ">=7", "$x$", "=1+1", "*/", "--", "back\\", "\\n", "two\nlines", "cr\r\nlf", "tab\t"),
@@ -21,18 +21,18 @@ AWKWARD = [
 def in_sqlite(rules, X, table="data"):
     with closing(sqlite3.connect(":memory:")) as database:
         X.to_sql(table, database, index=False)
-        return [row[-2:] for row in database.execute(export(rules, "sql", table=table))]
+        return [row[-2:] for row in database.execute(export_rules(rules, "sql", table=table))]
 
 
 def in_duckdb(rules, X, table="data"):
     with duckdb.connect(config={"threads": 1}) as database:
         database.register(table, X)
-        return [row[-2:] for row in database.execute(export(rules, "sql", table=table)).fetchall()]
+        return [row[-2:] for row in database.execute(export_rules(rules, "sql", table=table)).fetchall()]
 
 
 def python_module(rules):
     module = {}
-    exec(export(rules, "python"), module)
+    exec(export_rules(rules, "python"), module)
     return module
 
 
@@ -50,7 +50,7 @@ def pmml_model(rules):
 
     # The optimising compiler costs more than it saves in a short test run.
     PMMLContext.getOrCreate(java_opts=["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
-    return Model.fromString(export(rules, "pmml"))
+    return Model.fromString(export_rules(rules, "pmml"))
 
 
 def in_pmml(rules, X):

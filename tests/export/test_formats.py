@@ -13,7 +13,7 @@ import pytest
 
 import rulefront
 from rulefront import InputError, RuleSet
-from rulefront.export.formats import FORMATS, export
+from rulefront.export.formats import FORMATS, export_rules
 from rulefront.rules.conditions import Missing, OneOf
 from rulefront.rules.files import parse_rules
 from rulefront.rules.ruleset import Rule
@@ -34,12 +34,12 @@ def test_only_the_workbook_is_bytes(to):
 @pytest.mark.parametrize("to", ["text", "json"])
 def test_text_and_json_read_back(to):
     for text in AWKWARD:
-        assert parse_rules(export(one_rule(text, text, text), to)) == one_rule(text, text, text)
+        assert parse_rules(export_rules(one_rule(text, text, text), to)) == one_rule(text, text, text)
 
 
 def test_an_unknown_format():
     with pytest.raises(InputError, match='Did you mean "xlsx"'):
-        export(RULES, "xls")
+        export_rules(RULES, "xls")
 
 
 @pytest.mark.parametrize("place", ["column", "value", "label"])
@@ -47,18 +47,18 @@ def test_an_unknown_format():
 def test_characters_that_a_format_cannot_hold(to, code, place):
     rules = one_rule(**{place: f"a{chr(code)}"})
     with pytest.raises(InputError, match=rf"{FORMATS[to].title} cannot hold the character U\+{code:04X}"):
-        export(rules, to)
+        export_rules(rules, to)
     X = pd.DataFrame([["v"], [f"a{chr(code)}"]], columns=pd.Index(rules.columns, dtype=object), dtype=object)
     assert {number for _, number in in_python(rules, X)} == {0, 1}
 
 
 def test_names_that_sql_cannot_use():
     with pytest.raises(InputError, match='"Age" and "age"'):
-        export(RuleSet("tree", (Rule((Missing("Age"), Missing("age")), "a"),)), "sql")
+        export_rules(RuleSet("tree", (Rule((Missing("Age"), Missing("age")), "a"),)), "sql")
     with pytest.raises(InputError, match="no name"):
-        export(one_rule(column=""), "sql")
+        export_rules(one_rule(column=""), "sql")
     with pytest.raises(InputError, match="table named ''"):
-        export(RULES, "sql", table="")
+        export_rules(RULES, "sql", table="")
 
 
 @pytest.mark.parametrize("scorer", [in_sqlite, in_duckdb])
@@ -70,10 +70,10 @@ def test_sql_reads_the_named_table(scorer):
 def test_sql_adds_two_columns_and_needs_its_own():
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("CREATE TABLE data (id, age, job)")
-        names = [column[0] for column in database.execute(export(RULES, "sql")).description]
+        names = [column[0] for column in database.execute(export_rules(RULES, "sql")).description]
         assert names == ["id", "age", "job", "prediction", "rule"]
         with pytest.raises(sqlite3.OperationalError, match="no such column"):
-            database.execute(export(one_rule(column="income"), "sql"))
+            database.execute(export_rules(one_rule(column="income"), "sql"))
 
 
 def test_sql_gives_mixed_classes_as_text():
@@ -88,14 +88,16 @@ def test_duckdb_nan_is_missing(test):
     with duckdb.connect() as database:
         database.execute("CREATE TABLE data AS SELECT CAST('nan' AS DOUBLE) AS x")
         assert (
-            database.execute(export(rules, "sql")).fetchone()[1:]
+            database.execute(export_rules(rules, "sql")).fetchone()[1:]
             == in_product(rules, pd.DataFrame({"x": [math.nan]}))[0]
         )
 
 
 def test_python_imports_only_the_standard_library():
     imports = [
-        node for node in ast.walk(ast.parse(export(RULES, "python"))) if isinstance(node, ast.Import | ast.ImportFrom)
+        node
+        for node in ast.walk(ast.parse(export_rules(RULES, "python")))
+        if isinstance(node, ast.Import | ast.ImportFrom)
     ]
     assert [ast.unparse(node) for node in imports] == ["import math", "import numbers"]
 

@@ -6,7 +6,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from rulefront import InputError, RuleSet, evaluate
-from rulefront.export.formats import export
+from rulefront.export.formats import export_rules
 from rulefront.rules.conditions import OneOf, Threshold
 from rulefront.rules.ruleset import Rule
 from tests.export.scorers import AWKWARD
@@ -17,7 +17,7 @@ Y = ["a", "b", "b", "a", "a"]
 
 
 def sheets(rules, metrics=None):
-    book = CalamineWorkbook.from_filelike(io.BytesIO(export(rules, "xlsx", metrics=metrics)))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(export_rules(rules, "xlsx", metrics=metrics)))
     return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
 
 
@@ -62,7 +62,7 @@ def test_figures():
 
 def test_figures_of_another_set_are_refused():
     with pytest.raises(InputError, match="another rule set"):
-        export(RuleSet.from_text("ELSE a"), "xlsx", metrics=evaluate(TREE, X, Y))
+        export_rules(RuleSet.from_text("ELSE a"), "xlsx", metrics=evaluate(TREE, X, Y))
 
 
 def test_text_stays_text():
@@ -71,7 +71,7 @@ def test_text_stays_text():
     book = sheets(rules)
     assert [row[3] for row in book["Rules"][1:-1]] == texts
     assert [(row[2], row[4]) for row in book["Conditions"][1:]] == [(text, text) for text in texts]
-    opened = openpyxl.load_workbook(io.BytesIO(export(rules, "xlsx")))
+    opened = openpyxl.load_workbook(io.BytesIO(export_rules(rules, "xlsx")))
     cells = [cell for sheet in opened for row in sheet for cell in row]
     assert {cell.data_type for cell in cells} == {"s", "n"}
     assert not any(cell.hyperlink for cell in cells)

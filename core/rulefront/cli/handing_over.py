@@ -17,7 +17,9 @@ from rulefront.views.palette import PIN_LETTERS
 
 
 def export(arguments: Namespace) -> None:
-    write_output(formats.export(load_rules(arguments.rules), arguments.to, table=arguments.table), arguments.output)
+    write_output(
+        formats.export_rules(load_rules(arguments.rules), arguments.to, table=arguments.table), arguments.output
+    )
 
 
 def report(arguments: Namespace) -> None:

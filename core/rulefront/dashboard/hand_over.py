@@ -7,7 +7,7 @@ import streamlit as st
 
 from rulefront.dashboard import layout, loading
 from rulefront.errors import InputError
-from rulefront.export.formats import FORMATS, export
+from rulefront.export.formats import FORMATS, export_rules
 from rulefront.export.report import report
 from rulefront.runs.run_file import SUFFIX, pack_run
 from rulefront.runs.store import Run, Store
@@ -52,7 +52,7 @@ def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> 
         )
 
 
-def exports_panel(pins: Sequence[Solution]) -> None:
+def exports_panel(run_id: str, pins: Sequence[Solution]) -> None:
     with layout.panel("exports"):
         st.subheader("The pinned rules, for use elsewhere", anchor=False)
         st.caption(
@@ -64,19 +64,24 @@ def exports_panel(pins: Sequence[Solution]) -> None:
         for name, solution in zip(pin_names(pins), pins, strict=True):
             layout.titled(name, size_line(solution.train))
             with st.container(horizontal=True, gap="xsmall"):
-                refusals = [refusal for form in FORMATS if (refusal := _export_button(solution, form))]
+                refusals = [refusal for form in FORMATS if (refusal := _export_button(run_id, solution, form))]
                 layout.download(
                     "Per-rule CSV", rules_frame(solution, "train"), f"{solution.id}.csv", key=f"{solution.id}.csv"
                 )
             layout.notice("warning", *refusals)
 
 
-def _export_button(solution: Solution, form: str) -> str | None:
+def _export_button(run_id: str, solution: Solution, form: str) -> str | None:
     """Returns the reason, if the format cannot hold these rules."""
     try:
-        content = export(solution.ruleset, form, metrics=solution.train)
+        content = _exported(run_id, solution.id, form, solution)
     except InputError as error:
         return str(error)
     name = solution.id + FORMATS[form].suffix
     layout.download(FORMATS[form].title, lambda: content, name, key=name)
     return None
+
+
+@st.cache_resource(max_entries=96, show_spinner=False)
+def _exported(run_id: str, solution_id: str, form: str, _solution: Solution) -> str | bytes:
+    return export_rules(_solution.ruleset, form, metrics=_solution.train)

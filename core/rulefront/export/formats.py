@@ -29,7 +29,7 @@ FORMATS = {
 }
 
 
-def export(ruleset: RuleSet, to: str, *, table: str = "data", metrics: Metrics | None = None) -> str | bytes:
+def export_rules(ruleset: RuleSet, to: str, *, table: str = "data", metrics: Metrics | None = None) -> str | bytes:
     """A file's content: bytes for "xlsx", and otherwise text, to be saved as UTF-8.
 
     The SQL reads from `table`. With `metrics`, the workbook also has per-rule figures and a summary.
@@ -46,7 +46,3 @@ def export(ruleset: RuleSet, to: str, *, table: str = "data", metrics: Metrics |
     if to == "xlsx":
         return write_workbook(ruleset, metrics)
     return file_content(ruleset, FORMATS[to].suffix)
-
-
-# The name under which the top-level package offers it, where `export` is this package.
-export_rules = export

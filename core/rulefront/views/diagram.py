@@ -19,7 +19,7 @@ from rulefront.views.wording import counted
 
 _MOST_LEAVES = 40
 _MOST_LEVELS = 6
-_CHARACTERS_ACROSS = 135
+_CHARACTERS_ACROSS = 140
 _WIDEST_BRANCH = 30
 _ROW_HEIGHT = 64
 
@@ -52,7 +52,7 @@ def tree_figure(ruleset: RuleSet, shown: Metrics) -> go.Figure | None:
             end = node.depth if node.children else levels
             text = premises_text(node.branch.conditions)
             traces.append(_branch_line(parent, node, end, faded(colour, 0.55), width, text))
-            room = int(_CHARACTERS_ACROSS / (levels + 1) * (end - parent.depth - 0.25))
+            room = int(_CHARACTERS_ACROSS / levels * (end - parent.depth - 0.25))
             lines = textwrap.wrap(text, max(room, 12), max_lines=2, placeholder=" …")
             labels.append(
                 _label(
