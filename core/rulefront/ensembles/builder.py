@@ -12,7 +12,8 @@ from rulefront.rules.conditions import Condition
 class ForestBuilder:
     def __init__(self, kind: Literal["boosting", "bagging"], base: np.ndarray) -> None:
         self._kind = kind
-        self._base = base
+        self._binary = kind == "boosting" and len(base) == 2
+        self._base = base - base[0] if self._binary else base
         self._tests: dict[Condition, int] = {}
         self._nodes: list[list[int]] = []
         self._values: list[np.ndarray] = []
@@ -34,12 +35,21 @@ class ForestBuilder:
 
         `test_at(node)` is the condition for going left, or True or False if every row goes one way.
         `values` has a score per node for `tree_class`, or a row of class proportions per node.
+        Nodes that do not form a tree raise a ValueError.
         """
+        if tree_class not in (range(len(self._base)) if self._kind == "boosting" else (-1,)):
+            raise ValueError("a tree belongs to no class")
+        if self._binary and tree_class == 0:
+            values, tree_class = -values, 1
         self._trees.append((len(self._nodes), tree_class, tree_round))
         sources = []
+        seen = set()
         pending = [(0, [0, 0, 0], 0)]
         while pending:
             source, parent, side = pending.pop()
+            if source < 0 or source in seen:
+                raise ValueError("the nodes do not form a tree")
+            seen.add(source)
             test = None if left[source] < 0 else test_at(source)
             if isinstance(test, bool):
                 pending.append((left[source] if test else right[source], parent, side))
@@ -73,6 +83,12 @@ class ForestBuilder:
             tree_round,
             self._base,
         )
+
+
+def set_bits(words: Sequence[int]) -> set[int]:
+    """The members of a bitset of 32-bit words."""
+    packed = np.array(words, dtype="<u4").view(np.uint8)
+    return set(np.flatnonzero(np.unpackbits(packed, bitorder="little")).tolist())
 
 
 def float32_cuts(thresholds: np.ndarray, *, strict: bool) -> np.ndarray:

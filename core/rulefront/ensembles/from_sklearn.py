@@ -5,16 +5,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import ensemble
 from sklearn.tree import DecisionTreeClassifier
 
-from rulefront.ensembles.builder import ForestBuilder, float32_cuts
+from rulefront.data.labels import as_text, plain
+from rulefront.ensembles.builder import ForestBuilder, float32_cuts, set_bits
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.inputs import Input
+from rulefront.ensembles.inputs import Input, codes_test, opposite
+from rulefront.ensembles.source import Categories, Source
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
 _BAGGED = (ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier)
+_MOST_BINS = 256
 READABLE = (
     DecisionTreeClassifier,
     *_BAGGED,
@@ -22,10 +26,18 @@ READABLE = (
     ensemble.HistGradientBoostingClassifier,
 )
 
-_NATIVE_CATEGORIES = (
-    "A scikit-learn model with categorical_features cannot be read as rules. "
-    "Pass it unfitted, or fit it on one-hot columns."
-)
+
+def sklearn_source(model: Any) -> Source:
+    if getattr(model, "n_outputs_", 1) > 1:
+        raise InputError(f"This {type(model).__name__} predicts several targets at once. Fit one on a single target.")
+    return Source(
+        width=model.n_features_in_,
+        names=[str(name) for name in getattr(model, "feature_names_in_", ())],
+        classes=len(model.classes_),
+        labels=[plain(label) for label in model.classes_],
+        build=partial(read_sklearn, model),
+        categories=lambda _columns, _features: _histogram_categories(model),
+    )
 
 
 def read_sklearn(model: Any, inputs: Sequence[Input]) -> Forest:
@@ -60,7 +72,10 @@ def _add_tree(
     tree_round: int,
 ) -> None:
     if np.any(getattr(tree, "split_kind", 0) == 1):
-        raise InputError(_NATIVE_CATEGORIES)
+        raise InputError(
+            "A scikit-learn tree with categorical_features cannot be read as rules. "
+            "Pass it unfitted, or fit it on one-hot columns."
+        )
     left, right = tree.children_left, tree.children_right
     impurity = tree.impurity * tree.weighted_n_node_samples
     cuts = np.where(np.isinf(tree.threshold), tree.threshold, float32_cuts(tree.threshold, strict=False))
@@ -77,7 +92,8 @@ def _add_tree(
 
 def _histogram_boosting(model: Any, inputs: Sequence[Input]) -> Forest:
     if model.is_categorical_ is not None:
-        raise InputError(_NATIVE_CATEGORIES)
+        # The trees count the categorical inputs first.
+        inputs = [inputs[position] for position in np.argsort(~model.is_categorical_, kind="stable")]
     base = model._baseline_prediction.ravel()
     binary = len(base) == 1
     builder = ForestBuilder("boosting", np.append(0.0, base) if binary else base)
@@ -87,19 +103,35 @@ def _histogram_boosting(model: Any, inputs: Sequence[Input]) -> Forest:
             builder.add_tree(
                 left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(int)).tolist(),
                 right=nodes["right"].tolist(),
-                test_at=partial(
-                    _test_at,
-                    inputs,
-                    nodes["feature_idx"],
-                    nodes["num_threshold"],
-                    nodes["missing_go_to_left"],
-                ),
+                test_at=partial(_histogram_test_at, inputs, predictor),
                 values=nodes["value"],
                 gains=nodes["gain"],
                 tree_class=1 if binary else label,
                 tree_round=tree_round,
             )
     return builder.forest()
+
+
+def _histogram_categories(model: Any) -> Categories:
+    if not isinstance(model, ensemble.HistGradientBoostingClassifier) or model.is_categorical_ is None:
+        return {}
+    orders = model._preprocessor.named_transformers_["encoder"].categories_
+    return {
+        position: [as_text(value) for value in order if not pd.isna(value)]
+        for position, order in zip(np.flatnonzero(model.is_categorical_).tolist(), orders, strict=True)
+    }
+
+
+def _histogram_test_at(inputs: Sequence[Input], predictor: Any, node: int) -> Condition | bool:
+    split = predictor.nodes[node]
+    source, missing_left = inputs[split["feature_idx"]], bool(split["missing_go_to_left"])
+    if not split["is_categorical"]:
+        return source.at_most(float(split["num_threshold"]), missing_left)
+    left = set_bits(predictor.raw_left_cat_bitsets[split["bitset_idx"]])
+    # An unseen category goes with the gaps, so the other side is the one to name.
+    if missing_left:
+        return opposite(codes_test(source, set(range(_MOST_BINS)) - left, False))
+    return codes_test(source, left, False)
 
 
 def _test_at(

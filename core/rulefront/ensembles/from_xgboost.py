@@ -1,73 +1,140 @@
-"""XGBoost models as neutral forests."""
+"""XGBoost models as neutral forests, from the document that JSON and UBJ files both hold."""
 
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from rulefront.data.features import Column, Features
+from rulefront.data.labels import as_text
 from rulefront.ensembles.builder import ForestBuilder, float32_cuts
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.inputs import Input, Ranked, values_test
+from rulefront.ensembles.inputs import Input, codes_test, opposite
+from rulefront.ensembles.matching import values_in
+from rulefront.ensembles.source import Categories, Source
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
 _OBJECTIVES = ("binary:logistic", "binary:logitraw", "binary:hinge", "multi:softprob", "multi:softmax")
+_RETRAIN = "Train it on one-hot columns, or with XGBoost 3.4 or later."
 
 
 def read_xgboost(booster: Any, inputs: Sequence[Input]) -> Forest:
     """Read the rounds up to the best iteration. A natively categorical input is a `Ranked` in code order."""
-    learner = json.loads(booster.save_raw("json"))["learner"]
-    objective, boosting = learner["objective"]["name"], learner["gradient_booster"]
-    model = boosting.get("gbtree", boosting)["model"]
-    if objective not in _OBJECTIVES or not model.get("trees"):
-        raise InputError(f"This XGBoost model ({boosting['name']}, {objective}) is not a classifier of trees.")
-    classes = int(learner["learner_model_param"]["num_class"])
-    builder = ForestBuilder("boosting", _base_margins(learner, objective, classes))
-    starts = model["iteration_indptr"]
-    rounds = int(learner["attributes"].get("best_iteration", len(starts) - 2)) + 1
-    trees = model["trees"][: starts[rounds]]
-    dart_weights = boosting.get("weight_drop") or model.get("weight_drop") or [1.0] * len(trees)
+    return xgboost_source(json.loads(booster.save_raw("json"))).build(inputs)
+
+
+def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Source:
+    """After early stopping a classifier predicts with the rounds up to the best, and a `Booster` with them all."""
+    learner = document["learner"]
+    objective, shape, model = learner["objective"]["name"], learner["learner_model_param"], _model(learner)
+    if objective not in _OBJECTIVES:
+        raise InputError(
+            f"This XGBoost model is not a classifier: its objective is {objective}. "
+            "Train one with binary:logistic or multi:softprob."
+        )
+    if not model.get("trees"):
+        raise InputError('This XGBoost model has no trees. Train one with booster="gbtree" and at least one round.')
+    if int(shape.get("num_target", 1)) > 1:
+        raise InputError("This XGBoost model predicts several targets at once. Train one on a single target.")
+    if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in model["trees"]):
+        raise InputError(
+            'XGBoost trees with vector leaves cannot be read as rules. Train with multi_strategy="one_output_per_tree".'
+        )
+    return Source(
+        width=int(shape["num_feature"]),
+        names=learner.get("feature_names", ()),
+        classes=int(shape["num_class"]) or 2,
+        build=partial(_forest, learner, all_rounds),
+        categories=partial(_categories, learner, document["version"] < [3, 4]),
+        nodes=sum(len(tree["left_children"]) for tree in model["trees"]),
+    )
+
+
+def _model(learner: dict[str, Any]) -> dict[str, Any]:
+    boosting = learner["gradient_booster"]
+    return boosting.get("gbtree", boosting)["model"]
+
+
+def _forest(learner: dict[str, Any], all_rounds: bool, inputs: Sequence[Input]) -> Forest:
+    model, classes = _model(learner), int(learner["learner_model_param"]["num_class"])
+    builder = ForestBuilder("boosting", _base_margins(learner, classes))
+    trees = model["trees"]
+    per_round = max(classes, 1) * int(model["gbtree_model_param"].get("num_parallel_tree", 1))
+    if not all_rounds and "best_iteration" in learner["attributes"]:
+        trees = trees[: (int(learner["attributes"]["best_iteration"]) + 1) * per_round]
+    dart_weights = learner["gradient_booster"].get("weight_drop") or model.get("weight_drop") or [1.0] * len(trees)
     # One array for all trees: per-tree NumPy calls would cost more than the rest of the reading.
     numbers = np.array([n for tree in trees for n in tree["split_conditions"]], dtype=np.float32).astype(float)
     cuts = float32_cuts(numbers, strict=True).tolist()
+    by_position = dict(enumerate(inputs))
     first = 0
-    for tree_round in range(rounds):
-        for index in range(starts[tree_round], starts[tree_round + 1]):
-            tree = trees[index]
-            if int(tree["tree_param"]["size_leaf_vector"]) > 1:
-                raise InputError("XGBoost trees with vector leaves (multi_output_tree) cannot be read as rules.")
-            nodes = slice(first, first := first + len(tree["split_conditions"]))
-            builder.add_tree(
-                left=tree["left_children"],
-                right=tree["right_children"],
-                test_at=partial(_test_at, tree, cuts[nodes], inputs),
-                values=numbers[nodes] * dart_weights[index],
-                gains=tree["loss_changes"],
-                tree_class=model["tree_info"][index] if classes else 1,
-                tree_round=tree_round,
-            )
+    for index, tree in enumerate(trees):
+        nodes = slice(first, first := first + len(tree["split_conditions"]))
+        if sum(map(abs, tree.get("categories_sizes", ()))) > len(tree.get("categories", ())):
+            raise ValueError("category sets overlap")
+        category_slots = {node: slot for slot, node in enumerate(tree.get("categories_nodes", ()))}
+        builder.add_tree(
+            left=tree["left_children"],
+            right=tree["right_children"],
+            test_at=partial(_test_at, tree, cuts[nodes], category_slots, by_position),
+            values=numbers[nodes] * dart_weights[index],
+            gains=tree["loss_changes"],
+            tree_class=model["tree_info"][index] if classes else 1,
+            tree_round=index // per_round,
+        )
     return builder.forest()
 
 
-def _base_margins(learner: dict[str, Any], objective: str, classes: int) -> np.ndarray:
+def _base_margins(learner: dict[str, Any], classes: int) -> np.ndarray:
     base = np.array(json.loads(learner["learner_model_param"]["base_score"]), dtype=np.float32, ndmin=1)
     if classes:
         return np.broadcast_to(base, classes).astype(float)
-    return np.array([0.0, -np.log(1 / base[0] - 1) if objective == "binary:logistic" else base[0]])
+    objective = learner["objective"]["name"]
+    if objective == "binary:logistic":
+        return np.array([0.0, -np.log(1 / base[0] - 1)])
+    # XGBClassifier compares logitraw's margin with 0.5, as if it were a probability.
+    return np.array([0.0, base[0] - (0.5 if objective == "binary:logitraw" else 0)])
 
 
-def _test_at(tree: dict[str, Any], cuts: list[float], inputs: Sequence[Input], node: int) -> Condition | bool:
+def _test_at(
+    tree: dict[str, Any], cuts: list[float], category_slots: dict[int, int], inputs: Mapping[int, Input], node: int
+) -> Condition | bool:
     source, missing_left = inputs[tree["split_indices"][node]], bool(tree["default_left"][node])
-    if not tree["split_type"][node]:
+    if node not in category_slots:
+        if math.isnan(cuts[node]):
+            raise ValueError("a threshold is not a number")
         return source.at_most(cuts[node], missing_left)
-    if not isinstance(source, Ranked):
-        raise InputError("The XGBoost model splits on categories where the table has a numeric column.")
-    position = tree["categories_nodes"].index(node)
-    start = tree["categories_segments"][position]
-    codes = set(tree["categories"][start : start + tree["categories_sizes"][position]])
-    left = [value for code, value in enumerate(source.order) if code not in codes]
-    right = [value for code, value in enumerate(source.order) if code in codes]
-    (left if missing_left else right).append(None)
-    return values_test(source.column, left, right) if left and right else bool(left)
+    start, size = (tree[field][category_slots[node]] for field in ("categories_segments", "categories_sizes"))
+    return opposite(codes_test(source, set(tree["categories"][start : start + size]), not missing_left))
+
+
+def _categories(
+    learner: dict[str, Any], cuts_names: bool, columns: Sequence[Column | None], features: Features
+) -> Categories:
+    found = {}
+    for position, kind in enumerate(learner.get("feature_types", ())):
+        if kind != "c" or (column := columns[position]) is None:
+            continue
+        if "cats" not in _model(learner):
+            raise InputError(f'XGBoost before 3.1 did not save the categories of "{column.name}". {_RETRAIN}')
+        codings = _model(learner)["cats"]["enc"]
+        # Trained on an array, the model has no coding, and the column's numbers are the codes.
+        if not codings or not (coding := codings[position])["values"]:
+            continue
+        if "offsets" not in coding:
+            found[position] = [as_text(value) for value in coding["values"]]
+            continue
+        packed = bytes(byte % 256 for byte in coding["values"])
+        if coding["offsets"] != sorted(coding["offsets"]):
+            raise ValueError("category names overlap")
+        order = [packed[start:end].decode(errors="replace") for start, end in pairwise(coding["offsets"])]
+        # XGBoost before 3.4 cuts non-ASCII names short, and they would silently match nothing.
+        if cuts_names and not (packed.isascii() and "".join(values_in(features, column.name)).isascii()):
+            raise InputError(f'XGBoost has not kept the non-ASCII categories of "{column.name}". {_RETRAIN}')
+        found[position] = order
+    return found

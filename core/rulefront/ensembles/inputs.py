@@ -1,7 +1,7 @@
 """The numeric inputs that a tree library sees, and the way back from its splits to the user's columns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,7 +67,50 @@ class Ranked:
         return values_test(self.column, self.order[:count], self.order[count:])
 
 
-Input = Number | Indicator | Ranked
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """A column whose values reach someone else's model as these numbers. NaN makes a value count as a gap."""
+
+    column: str
+    numbers: Mapping[str, float]
+
+    def encode(self, features: Features) -> np.ndarray:
+        encoded = np.full(len(features), np.nan)
+        for value, number in self.numbers.items():
+            encoded[OneOf(self.column, frozenset([value])).holds(features)] = number
+        return encoded
+
+    def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
+        left: list[str | None] = []
+        right: list[str | None] = []
+        for value, number in (*self.numbers.items(), (None, math.nan)):
+            (left if (missing_too if math.isnan(number) else number <= cut) else right).append(value)
+        return values_test(self.column, left, right) if left and right else bool(left)
+
+
+Input = Number | Indicator | Ranked | Coded
+
+
+def opposite(test: Condition | bool) -> Condition | bool:
+    return not test if isinstance(test, bool) else ~test
+
+
+def codes_test(source: Input, codes: Collection[int], missing_too: bool) -> Condition | bool:
+    """The condition that an input is one of a library's category codes. A value that has no code fails it."""
+    if isinstance(source, Indicator):
+        if (0 in codes) == (1 in codes):
+            return 0 in codes
+        return source.condition if 1 in codes else ~source.condition
+    if isinstance(source, Number):
+        values: list[str | None] = [str(code) for code in codes]
+    elif isinstance(source, Ranked):
+        values = [value for code, value in enumerate(source.order) if code in codes]
+    else:
+        values = [value for value, number in source.numbers.items() if number in codes]
+    listed, missing_too = frozenset(value for value in values if value is not None), missing_too or None in values
+    if listed:
+        return OneOf(source.column, listed, or_missing=missing_too)
+    return missing_too and Missing(source.column)
 
 
 def values_test(column: str, inside: Sequence[str | None], outside: Sequence[str | None]) -> Condition:
@@ -98,9 +141,9 @@ def inputs_for(features: Features, y: np.ndarray, weights: np.ndarray, categorie
     return inputs
 
 
-def encode(inputs: Sequence[Input], features: Features) -> np.ndarray:
-    """A float32 array of shape (rows, inputs)."""
-    matrix = np.empty((len(inputs), len(features)), dtype=np.float32)
+def encode(inputs: Sequence[Input], features: Features, dtype: type = np.float32) -> np.ndarray:
+    """An array of shape (rows, inputs), in the precision in which the library compares."""
+    matrix: np.ndarray = np.empty((len(inputs), len(features)), dtype=dtype)
     for row, source in zip(matrix, inputs, strict=True):
         row[:] = source.encode(features)
     return matrix.T

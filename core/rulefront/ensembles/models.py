@@ -1,26 +1,41 @@
 """From a user's model, fitted or not, to a neutral forest over the table's columns."""
 
 import json
+import math
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import NotFittedError
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from rulefront.data.features import Features
-from rulefront.data.labels import Label, as_text, find_label, plain
+from rulefront.data.labels import Label, plain
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.from_sklearn import READABLE, read_sklearn
-from rulefront.ensembles.from_xgboost import read_xgboost
-from rulefront.ensembles.inputs import Indicator, Input, Number, Ranked, encode, inputs_for
+from rulefront.ensembles.from_catboost import catboost_document, catboost_source
+from rulefront.ensembles.from_lightgbm import lightgbm_source
+from rulefront.ensembles.from_sklearn import READABLE, sklearn_source
+from rulefront.ensembles.from_xgboost import xgboost_source
+from rulefront.ensembles.inputs import Input, Number, encode, inputs_for
+from rulefront.ensembles.matching import fit_to_table
+from rulefront.ensembles.source import Source
 from rulefront.errors import InputError, listing
-from rulefront.rules.conditions import OneOf
+
+# By library, its classifier and its raw booster.
+_CLASSES = {
+    "xgboost": ("XGBClassifier", "Booster"),
+    "lightgbm": ("LGBMClassifier", "Booster"),
+    "catboost": ("CatBoostClassifier", "CatBoost"),
+}
+_SILENCE: dict[str, dict[str, Any]] = {"lightgbm": {"verbose": -1}, "catboost": {"logging_level": "Silent"}}
+# These point at the user's own columns, and an unfitted model is trained on our encoding of them.
+_COLUMN_PARAMETERS = ("cat_features", "categorical_feature", "categorical_features", "feature_types")
 
 
 def default_ensemble(seed: int) -> Any:
@@ -29,14 +44,25 @@ def default_ensemble(seed: int) -> Any:
     return XGBClassifier(n_estimators=50, max_depth=3, n_jobs=1, random_state=seed)
 
 
-def read_model(model: Any, inputs: Sequence[Input]) -> Forest:
-    return read_xgboost(model.get_booster(), inputs) if _is_xgboost(model) else read_sklearn(model, inputs)
+def library_of(model: Any) -> str:
+    """One of "xgboost", "lightgbm", "catboost" and "scikit-learn". Any other kind of model is refused."""
+    if isinstance(model, READABLE):
+        return "scikit-learn"
+    for library, kinds in _CLASSES.items():
+        # A library that has not been imported cannot have made the model.
+        module = sys.modules.get(library)
+        regressor = type(model).__name__.endswith(("Regressor", "Ranker"))
+        if module and not regressor and isinstance(model, tuple(getattr(module, kind) for kind in kinds)):
+            return library
+    names = [*(kinds[0] for kinds in _CLASSES.values()), *(kind.__name__ for kind in READABLE)]
+    raise InputError(f"A {type(model).__name__} cannot be read as a classifier of trees. Use {', '.join(names)}.")
 
 
 def is_fitted(model: Any) -> bool:
-    if not (_is_xgboost(model) or isinstance(model, READABLE)):
-        names = ", ".join(kind.__name__ for kind in READABLE)
-        raise InputError(f"A {type(model).__name__} cannot be read as trees. Use XGBClassifier, {names}.")
+    if library_of(model) == "catboost":
+        return bool(model.is_fitted())
+    if not hasattr(model, "fit"):
+        return True
     try:
         check_is_fitted(model)
     except NotFittedError:
@@ -44,96 +70,68 @@ def is_fitted(model: Any) -> bool:
     return True
 
 
+def read_model(model: Any, inputs: Sequence[Input]) -> Forest:
+    return _source(model).build(inputs)
+
+
+def adopt_forest(model: Any, features: Features, classes: Sequence[Label]) -> Forest:
+    """Read a fitted model that saw the table's own columns, or their `pandas.get_dummies` form."""
+    return fit_to_table(_source(model), features, classes)
+
+
 def train_forest(
     model: Any, features: Features, y: np.ndarray, weights: np.ndarray, categories: str, seed: int
 ) -> Forest:
     """Fit a copy of an unfitted model on class positions `y`. It gets `seed` unless it has its own."""
-    model = clone(model)
-    if model.random_state is None:
-        model.set_params(random_state=seed)
+    library = library_of(model)
     inputs = inputs_for(features, y, weights, categories)
-    matrix = encode(inputs, features)
-    if not get_tags(model).input_tags.allow_nan and np.isnan(matrix).any():
+    in_float64 = library == "lightgbm" or isinstance(model, HistGradientBoostingClassifier)
+    matrix = encode(inputs, features, np.float64 if in_float64 else np.float32)
+    if library == "scikit-learn" and not get_tags(model).input_tags.allow_nan and np.isnan(matrix).any():
         gaps = [
             source.column for source in inputs if isinstance(source, Number) and source.column in features.with_gaps
         ]
-        raise InputError(f"{type(model).__name__} cannot train on the missing values in {listing(gaps)}.")
+        raise InputError(
+            f"{type(model).__name__} cannot train on the missing values in {listing(gaps)}. "
+            "Use HistGradientBoostingClassifier or XGBClassifier."
+        )
+    # CatBoost refuses such rows, where the others make trees of one leaf.
+    if library == "catboost" and is_constant(matrix):
+        model = DecisionTreeClassifier()
+    model = _fresh_copy(model, seed)
     # A forest draws its samples differently when given weights, even equal ones.
     model.fit(matrix, y, sample_weight=None if (weights == 1).all() else weights)
     return read_model(model, inputs)
 
 
-def adopt_forest(model: Any, features: Features, classes: Sequence[Label]) -> Forest:
-    """Read a fitted model that saw the table's own columns, or their `pandas.get_dummies` form."""
-    forest = read_model(model, _match_inputs(model, features))
-    if forest.classes != len(classes):
-        raise InputError(f"The ensemble has {forest.classes} classes, but the target has {len(classes)}.")
-    known = [plain(label) for label in model.classes_]
-    order = [find_label(label, known) for label in classes]
-    # Labels that the model does not know are taken to have been numbered in sorted order, as XGBoost needs.
-    if None in order and known != list(range(len(known))):
-        raise InputError(f"The ensemble predicts {listing(known)}, but the target holds {listing(classes)}.")
-    if None in order or order == list(range(len(order))):
-        return forest
-    moved = np.array(order)
-    value, base = forest.value[:, moved], forest.base[moved]
-    if forest.kind == "bagging":
-        return replace(forest, value=value)
-    if len(order) == 2:
-        return replace(forest, value=-forest.value, base=-forest.base)
-    return replace(forest, value=value, base=base, tree_class=np.argsort(moved)[forest.tree_class])
+def is_constant(matrix: np.ndarray) -> bool:
+    return all(np.isnan(cells).all() or (cells == cells[0]).all() for cells in matrix.T)
 
 
-def _is_xgboost(model: Any) -> bool:
-    return "xgboost" in sys.modules and isinstance(model, sys.modules["xgboost"].XGBClassifier)
+def _fresh_copy(model: Any, seed: int) -> Any:
+    library, params = library_of(model), model.get_params()
+    changes: dict[str, Any] = {name: None for name in _COLUMN_PARAMETERS if params.get(name) is not None}
+    if params.get("random_state") is None and params.get("random_seed") is None:
+        changes["random_state"] = seed
+    if library in _SILENCE and not params.keys() & {"verbose", "verbosity", "silent", "logging_level"}:
+        changes |= _SILENCE[library]
+    if library != "catboost":
+        return clone(model).set_params(**changes)
+    return sys.modules["catboost"].CatBoostClassifier(**{"allow_writing_files": False} | params | changes)
 
 
-def _match_inputs(model: Any, features: Features) -> list[Input]:
-    candidates: dict[str, Input] = {
-        f"{column.name}_{value}": Indicator(OneOf(column.name, frozenset([value])))
-        for column in features.columns
-        for value in column.values or ()
-    }
-    for column in features.columns:
-        if column.values is None:
-            candidates[column.name] = Number(column.name)
-        elif column.boolean:
-            candidates[column.name] = Indicator(OneOf(column.name, frozenset(["True"])))
-    names = [str(name) for name in getattr(model, "feature_names_in_", ())]
-    if not names or (set(names) - set(candidates) and list(features.positions) == [f"x{i}" for i in range(len(names))]):
-        if model.n_features_in_ != len(features.columns):
-            raise InputError(
-                f"The ensemble has {model.n_features_in_} inputs, but the table {len(features.columns)} columns."
-            )
-        names = list(features.positions)
-    if _is_xgboost(model):
-        candidates |= _native_categories(model.get_booster(), names, features)
-    unmatched = [name for name in names if name not in candidates]
-    if unmatched:
+def _source(model: Any) -> Source:
+    library, raw = library_of(model), not hasattr(model, "fit")
+    if library == "scikit-learn":
+        return sklearn_source(model)
+    if library == "catboost":
+        return catboost_source(catboost_document(model))
+    if library == "lightgbm":
+        source = lightgbm_source((model if raw else model.booster_).model_to_string())
+        return source if raw else replace(source, labels=[plain(label) for label in model.classes_])
+    if not raw and model.missing is not None and not math.isnan(model.missing):
         raise InputError(
-            f"The ensemble's inputs {listing(unmatched)} match no numeric column of the table and no "
-            "one-hot column. Pass the columns that it was fitted on, or pass it unfitted."
+            f"This XGBoost model takes {model.missing} for a missing value, which rules cannot follow. "
+            "Turn those values into gaps (NaN), and train it with the default `missing`."
         )
-    return [candidates[name] for name in names]
-
-
-def _native_categories(booster: Any, names: Sequence[str], features: Features) -> dict[str, Input]:
-    if "c" not in (booster.feature_types or ()):
-        return {}
-    boosting = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
-    codings = boosting.get("gbtree", boosting)["model"].get("cats", {}).get("enc", [])
-    found: dict[str, Input] = {}
-    for name, kind, coding in zip(names, booster.feature_types, codings, strict=False):
-        if kind != "c":
-            continue
-        if "offsets" in coding:
-            packed, ends = bytes(byte % 256 for byte in coding["values"]), coding["offsets"]
-            order = [packed[start:end].decode(errors="replace") for start, end in pairwise(ends)]
-        else:
-            order = [as_text(value) for value in coding["values"]]
-        values = features.column(name)[0].values or ()
-        # XGBoost before 3.4 cuts non-ASCII names short, and they would silently match nothing.
-        if any(not value.isascii() and value not in order for value in values):
-            raise InputError(f'XGBoost has not kept the non-ASCII categories of "{name}". Pass the model unfitted.')
-        found[name] = Ranked(name, tuple(order))
-    return found
+    return xgboost_source(json.loads((model if raw else model.get_booster()).save_raw("json")), all_rounds=raw)

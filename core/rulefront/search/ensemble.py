@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import encode, inputs_for
-from rulefront.ensembles.models import train_forest
+from rulefront.ensembles.models import is_constant, train_forest
+from rulefront.errors import InputError
 from rulefront.learners.declaration import Real, Space, Whole
 from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import LabelledRows
@@ -18,15 +20,37 @@ from rulefront.metrics.scores import probability_scores, roc_auc
 from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Progress
 from rulefront.search.sampling import Sampler
+from rulefront.search.settings import ENSEMBLES, OWN_MODEL
 
 _SPACES: dict[str, Space] = {
     "xgboost": {"max_depth": Whole(1, 10), "learning_rate": Real(1e-4, 1, log=True)},
     "random_forest": {"max_depth": Whole(1, 10), "min_samples_leaf": Whole(1, 30, log=True)},
+    "lightgbm": {"max_depth": Whole(1, 10), "learning_rate": Real(1e-4, 1, log=True)},
+    # CatBoost's trees are full, so each level doubles the forest.
+    "catboost": {"max_depth": Whole(1, 8), "learning_rate": Real(1e-4, 1, log=True)},
 }
 _MOST_ROUNDS = 250
 _PATIENCE = 10
 # What the study's RuleCOSI+ really ran on: its tuned XGBoost was never handed over.
 _STUDY_FALLBACK = {"n_estimators": 5, "max_depth": 3, "learning_rate": 0.1}
+# Leaves are held back as in XGBoost: LightGBM's own 20 rows a leaf would learn nothing from a small table.
+_LIGHTGBM = {
+    "min_child_samples": 1,
+    "min_child_weight": 1.0,
+    "reg_lambda": 1.0,
+    "n_jobs": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+# CatBoost would choose the first two by the number of rounds, and a refit would then differ from its trial.
+_CATBOOST = {
+    "leaf_estimation_iterations": 1,
+    "boosting_type": "Plain",
+    "thread_count": 1,
+    "logging_level": "Silent",
+    "allow_writing_files": False,
+}
 
 _Attempt = Callable[[dict[str, Any]], tuple[dict[str, Any], np.ndarray]]
 
@@ -46,6 +70,9 @@ class Ensemble:
         return self._bits[rows]
 
     def refitted(self, training: Training) -> "Ensemble":
+        """The same parameters on other rows. The user's own model stays as it is."""
+        if self.record.kind == OWN_MODEL:
+            return self
         return Ensemble(self.record, _fit(self.record.kind, self.record.params, training))
 
 
@@ -54,8 +81,15 @@ def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda 
     validation = training.validation
     assert validation is not None
     inputs = inputs_for(training.features, training.y, training.weights, training.categories)
-    prepare = _xgboost_attempts if settings.ensemble == "xgboost" else _forest_attempts
-    attempt = prepare(training, encode(inputs, training.features), encode(inputs, validation.features), validation.y)
+    prepare = {
+        "xgboost": _xgboost_attempts,
+        "random_forest": _forest_attempts,
+        "lightgbm": _lightgbm_attempts,
+        "catboost": _catboost_attempts,
+    }[settings.ensemble]
+    dtype = np.float64 if settings.ensemble == "lightgbm" else np.float32
+    X, X_validation = (encode(inputs, rows.features, dtype) for rows in (training, validation))
+    attempt = prepare(training, X, X_validation, validation.y)
     truth = np.eye(len(training.classes))[validation.y]
     sampler = Sampler(_SPACES[settings.ensemble], settings.base_trials, settings.seed, objectives=1)
     best: tuple[float, dict[str, Any]] = (-1.0, {})
@@ -82,11 +116,25 @@ def fitted_ensemble(problem: Problem, kind: str, params: dict[str, Any]) -> Ense
     return Ensemble(EnsembleRecord(kind, params, scores), forest)
 
 
+def optional_library(kind: str) -> Any:
+    """The module "lightgbm" or "catboost"."""
+    try:
+        return import_module(kind)
+    except ImportError as error:
+        raise InputError(
+            f"{ENSEMBLES[kind]} is not installed. Run `pip install {kind}`, or choose another ensemble."
+        ) from error
+
+
 def _fit(kind: str, params: dict[str, Any], training: Training) -> Forest:
     if kind == "xgboost":
         model = xgboost.XGBClassifier(**params, base_score=0.5, n_jobs=1)
     elif kind == "random_forest":
         model = RandomForestClassifier(**params)
+    elif kind == "lightgbm":
+        model = optional_library(kind).LGBMClassifier(**params, **_LIGHTGBM)
+    elif kind == "catboost":
+        model = optional_library(kind).CatBoostClassifier(**params, **_CATBOOST)
     elif np.isnan(training.features.matrix[[not c.categorical for c in training.features.columns]]).any():
         # scikit-learn's boosting refuses gaps in numbers; the study had none.
         model = xgboost.XGBClassifier(**params, n_jobs=1)
@@ -114,11 +162,8 @@ def _xgboost_attempts(
     # XGBoost's own AUC is quicker, but undefined when the validation rows lack a class.
     own_auc = bool(truth.any(axis=0).all())
 
-    def as_table(predicted: np.ndarray) -> np.ndarray:
-        return np.column_stack([1 - predicted, predicted]) if classes == 2 else predicted
-
     def auc(predicted: np.ndarray, _rows: Any) -> tuple[str, float]:
-        return "auc", roc_auc(as_table(predicted), truth) or 0.0
+        return "auc", roc_auc(_as_table(predicted), truth) or 0.0
 
     def attempt(point: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray]:
         booster = xgboost.train(
@@ -132,7 +177,7 @@ def _xgboost_attempts(
             verbose_eval=False,
         )
         rounds = booster.best_iteration + 1
-        return {**point, "n_estimators": rounds}, as_table(booster.predict(held_out, iteration_range=(0, rounds)))
+        return {**point, "n_estimators": rounds}, _as_table(booster.predict(held_out, iteration_range=(0, rounds)))
 
     return attempt
 
@@ -148,3 +193,51 @@ def _forest_attempts(
         return params, model.predict_proba(X_validation)
 
     return attempt
+
+
+def _lightgbm_attempts(
+    training: Training, X: np.ndarray, X_validation: np.ndarray, y_validation: np.ndarray
+) -> _Attempt:
+    lightgbm, classes = optional_library("lightgbm"), len(training.classes)
+    shared = {**_LIGHTGBM, "seed": training.seed, "metric": "None"}
+    shared |= {"objective": "binary"} if classes == 2 else {"objective": "multiclass", "num_class": classes}
+    rows = lightgbm.Dataset(X, training.y, weight=training.weights, params=shared)
+    held_out = rows.create_valid(X_validation, y_validation, params=shared)
+    truth = np.eye(classes)[y_validation]
+
+    def auc(predicted: np.ndarray, _rows: Any) -> tuple[str, float, bool]:
+        return "auc", roc_auc(_as_table(predicted), truth) or 0.0, True
+
+    def attempt(point: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray]:
+        point = {**point, "num_leaves": 2 ** point["max_depth"]}
+        stopping = lightgbm.early_stopping(_PATIENCE, verbose=False)
+        booster = lightgbm.train(shared | point, rows, _MOST_ROUNDS, [held_out], feval=auc, callbacks=[stopping])
+        predicted = booster.predict(X_validation, num_threads=1)
+        return {**point, "n_estimators": booster.best_iteration}, _as_table(predicted)
+
+    return attempt
+
+
+def _catboost_attempts(
+    training: Training, X: np.ndarray, X_validation: np.ndarray, y_validation: np.ndarray
+) -> _Attempt:
+    catboost, classes = optional_library("catboost"), len(training.classes)
+    if is_constant(X):
+        return lambda point: ({**point, "n_estimators": 1}, np.full((len(y_validation), classes), 1 / classes))
+    weights = None if (training.weights == 1).all() else training.weights
+    rows = catboost.Pool(X, training.y, weight=weights, thread_count=1)
+    held_out = catboost.Pool(X_validation, y_validation, thread_count=1)
+    shared = {**_CATBOOST, "random_state": training.seed, "n_estimators": _MOST_ROUNDS}
+    # CatBoost's AUC is undefined when the validation rows lack a class. It then stops on its loss.
+    shared |= {"eval_metric": "AUC"} if len(np.unique(y_validation)) == classes else {}
+
+    def attempt(point: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray]:
+        model = catboost.CatBoostClassifier(**shared, **point)
+        model.fit(rows, eval_set=held_out, early_stopping_rounds=_PATIENCE, use_best_model=True)
+        return {**point, "n_estimators": model.tree_count_}, model.predict_proba(held_out, thread_count=1)
+
+    return attempt
+
+
+def _as_table(predicted: np.ndarray) -> np.ndarray:
+    return np.column_stack([1 - predicted, predicted]) if predicted.ndim == 1 else predicted

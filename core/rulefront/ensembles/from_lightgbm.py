@@ -1,0 +1,148 @@
+"""LightGBM models as neutral forests, from their text form."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from rulefront.data.features import Column, Features
+from rulefront.data.labels import as_text
+from rulefront.ensembles.builder import ForestBuilder, set_bits
+from rulefront.ensembles.forest import Forest
+from rulefront.ensembles.inputs import Input, codes_test
+from rulefront.ensembles.matching import holds_text
+from rulefront.ensembles.source import Categories, Source
+from rulefront.errors import InputError
+from rulefront.rules.conditions import Condition
+
+_OBJECTIVES = ("binary", "cross_entropy", "multiclass", "multiclassova")
+# The fields of `decision_type`.
+_CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8
+# LightGBM reads anything this small as 0.
+_ZERO = float(np.float32(1e-35))
+
+_Fields = dict[str, str]
+
+
+def lightgbm_source(text: str) -> Source:
+    body, ended, tail = text.replace("\r\n", "\n").partition("\nend of trees")
+    header, *trees = map(_fields, re.split(r"\nTree=\d+\n", body))
+    if not ended or ("\nparameters:" in tail and "\nend of parameters" not in tail):
+        raise ValueError("the text is cut short")
+    if "tree_sizes" in header and len(header["tree_sizes"].split()) != len(trees):
+        raise ValueError("trees are missing")
+    objective = header.get("objective", "custom").split()[0]
+    if objective not in _OBJECTIVES:
+        raise InputError(
+            f"This LightGBM model is not a classifier: its objective is {objective}. "
+            "Train one with binary or multiclass."
+        )
+    if any(tree.get("is_linear", "0") != "0" for tree in trees):
+        raise InputError(
+            "This LightGBM model has linear formulas in its leaves, which cannot be read as rules. "
+            "Train it with linear_tree=False."
+        )
+    names = header["feature_names"].split(" ")
+    return Source(
+        width=len(names),
+        names=() if names == [f"Column_{position}" for position in range(len(names))] else names,
+        classes=max(int(header["num_class"]), 2),
+        build=partial(_forest, header, trees),
+        categories=partial(_categories, header, tail),
+        nodes=sum(2 * tree["leaf_value"].count(" ") + 1 for tree in trees),
+        spelling=lambda name: name.replace(" ", "_"),
+    )
+
+
+def _fields(block: str) -> _Fields:
+    return {key: value for key, _, value in (line.partition("=") for line in block.split("\n"))}
+
+
+def _forest(header: _Fields, trees: list[_Fields], inputs: Sequence[Input]) -> Forest:
+    outputs = int(header["num_class"])
+    slope = re.search(r"sigmoid:(\S+)", header["objective"])
+    scale = (float(slope[1]) if slope else 1.0) / (len(trees) // outputs if "average_output" in header else 1)
+    builder = ForestBuilder("boosting", np.zeros(max(outputs, 2)))
+    by_position = dict(enumerate(inputs))
+    for index, tree in enumerate(trees):
+        leaves = np.array(tree["leaf_value"].split(), dtype=float)
+        splits = len(leaves) - 1
+        # The leaves follow the splits: a child n below 0 is leaf ~n.
+        left, right = (
+            [child if child >= 0 else splits + ~child for child in map(int, tree[side].split())] + [-1] * len(leaves)
+            for side in ("left_child", "right_child")
+        )
+        tests = _tests(tree, by_position)
+        if not len(left) == len(right) == len(tests) + len(leaves) == 2 * splits + 1:
+            raise ValueError("a tree's fields differ in length")
+        builder.add_tree(
+            left=left,
+            right=right,
+            test_at=tests.__getitem__,
+            values=np.append(np.zeros(splits), scale * leaves),
+            gains=[float(gain) for gain in tree["split_gain"].split()],
+            tree_class=index % outputs if outputs > 1 else 1,
+            tree_round=index // outputs,
+        )
+    return builder.forest()
+
+
+def _tests(tree: _Fields, inputs: Mapping[int, Input]) -> list[Condition | bool]:
+    ends, words = ([int(word) for word in tree.get(field, "").split()] for field in ("cat_boundaries", "cat_threshold"))
+    if ends != sorted(ends) or min(ends, default=0) < 0:
+        raise ValueError("category sets overlap")
+    category_sets = {slot: words[start:end] for slot, (start, end) in enumerate(pairwise(ends))}
+    tests = []
+    for position, threshold, decision in zip(
+        *(tree[field].split() for field in ("split_feature", "threshold", "decision_type")), strict=True
+    ):
+        source = inputs[int(position)]
+        if int(decision) & _CATEGORICAL:
+            tests.append(codes_test(source, set_bits(category_sets.pop(int(threshold))), False))
+        else:
+            tests.append(_numeric_test(source, float(threshold), int(decision)))
+    return tests
+
+
+def _numeric_test(source: Input, cut: float, decision: int) -> Condition | bool:
+    if math.isnan(cut):
+        raise ValueError("a threshold is not a number")
+    if abs(cut) <= _ZERO:
+        cut = _ZERO if cut >= 0 else math.nextafter(-_ZERO, -math.inf)
+    default_left, zero_left = bool(decision & _DEFAULT_LEFT), cut >= 0
+    if decision & _ZERO_IS_MISSING and default_left != zero_left:
+        raise InputError(
+            "This LightGBM model sends 0 away from the numbers around it, which one condition cannot express. "
+            "Train it with zero_as_missing=False."
+        )
+    # Where training saw no gaps, a gap is compared as 0.
+    return source.at_most(cut, default_left if decision & _NAN_IS_MISSING else zero_left)
+
+
+def _categories(header: _Fields, tail: str, columns: Sequence[Column | None], _features: Features) -> Categories:
+    """The text lists the values of each pandas category column, in column order, without naming the columns."""
+    line = re.search(r"^pandas_categorical:(.*)$", tail, re.MULTILINE)
+    orders = json.loads(line[1]) if line else None
+    if not orders:
+        return {}
+    listed = re.search(r"^\[categorical_feature: ([\d,]+)\]$", tail, re.MULTILINE)
+    declared = {int(position) for position in listed[1].split(",")} if listed else set()
+    declared |= {position for position, info in enumerate(header["feature_infos"].split()) if info[0] not in "[n"}
+    own = {position: column for position, column in enumerate(columns) if column is not None}
+    text = {position for position, column in own.items() if holds_text(column)}
+    categorical = {position for position, column in own.items() if column.categorical and not column.boolean}
+    # An ordered category column is not declared, and a declared column of integers has no list.
+    for positions in (text | declared, text, categorical, categorical | declared):
+        if len(positions) == len(orders):
+            return {
+                position: [as_text(value) for value in order]
+                for position, order in zip(sorted(positions), orders, strict=True)
+            }
+    raise InputError(
+        f"The LightGBM model lists the categories of {len(orders)} columns, and the table does not show which. "
+        "Mark just those columns as categorical, or train it on one-hot columns."
+    )

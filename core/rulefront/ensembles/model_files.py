@@ -1,0 +1,102 @@
+"""Uploaded model files. They are parsed here, and never handed to a library's own loader."""
+
+import codecs
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.data.labels import Label
+from rulefront.ensembles.forest import Forest
+from rulefront.ensembles.from_catboost import catboost_source
+from rulefront.ensembles.from_lightgbm import lightgbm_source
+from rulefront.ensembles.from_xgboost import xgboost_source
+from rulefront.ensembles.matching import fit_to_table
+from rulefront.ensembles.source import Source
+from rulefront.ensembles.ubjson import read_ubjson
+from rulefront.errors import InputError
+
+MAX_MODEL_BYTES = 100_000_000
+MAX_NODES = 2_000_000
+# A forest holds a score for every node and class.
+MAX_SCORES = 40_000_000
+MAX_DEPTH = 500
+
+_HOW_TO_SAVE = (
+    'Save the model with save_model("model.json") in XGBoost, booster_.save_model("model.txt") in LightGBM, '
+    'or save_model("model.json", format="json") in CatBoost.'
+)
+# Binary pickles, then the text protocols' usual openings.
+_PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"ccopy_reg\n", b"(dp", b"(lp", b"}q", b"]q")
+# zlib, gzip, bzip2, xz, lzma, lz4 and zip: what joblib and its like wrap a pickle in.
+_PACKED = (
+    b"x\x01",
+    b"x^",
+    b"x\x9c",
+    b"x\xda",
+    b"\x1f\x8b",
+    b"BZh",
+    b"\xfd7zXZ",
+    b"]\x00\x00",
+    b'\x04"M\x18',
+    b"PK\x03",
+)
+_UBJSON = (b"{L", b"{l", b"{I", b"{U", b"{i", b"{#")
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+def read_model_file(content: bytes, features: Features, classes: Sequence[Label]) -> tuple[Forest, str]:
+    """The model over the table's columns and classes, and its library: "xgboost", "lightgbm" or "catboost"."""
+    if len(content) > MAX_MODEL_BYTES:
+        raise _too_large(f"file has {len(content) / 1e6:,.1f} MB", f"{MAX_MODEL_BYTES / 1e6:,.0f} MB")
+    try:
+        with np.errstate(all="ignore"):
+            source, library = _parse(content)
+            most_nodes = min(MAX_NODES, MAX_SCORES // max(len(classes), 1))
+            if source.nodes > most_nodes:
+                raise _too_large(f"has {source.nodes:,} nodes", f"{most_nodes:,}")
+            forest = fit_to_table(source, features, classes)
+            _check(forest)
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"The model file is damaged or incomplete. {_HOW_TO_SAVE}") from error
+    return forest, library
+
+
+def _parse(content: bytes) -> tuple[Source, str]:
+    if content.startswith(_PICKLES):
+        raise InputError(f"This is a pickle or joblib file, and loading one can run any code. {_HOW_TO_SAVE}")
+    if content.startswith(_PACKED):
+        raise InputError(f"This is a compressed file, such as a joblib pickle, and is not opened. {_HOW_TO_SAVE}")
+    if content.startswith(b"CBM1"):
+        raise InputError(
+            'This is CatBoost\'s binary format. Save the model with save_model("model.json", format="json").'
+        )
+    content = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    if content.startswith((b"tree\n", b"tree\r\n")):
+        return lightgbm_source(content.decode()), "lightgbm"
+    if content.startswith(b"{"):
+        document = read_ubjson(content) if content.startswith(_UBJSON) else json.loads(content)
+        if "learner" in document:
+            return xgboost_source(document), "xgboost"
+        if "features_info" in document:
+            return catboost_source(document), "catboost"
+    raise InputError(f"This is not a saved XGBoost, LightGBM or CatBoost model. {_HOW_TO_SAVE}")
+
+
+def _check(forest: Forest) -> None:
+    if not np.isfinite(np.abs(forest.value).sum() + np.abs(forest.base).sum() + forest.gain.sum()):
+        raise ValueError("a score is not a number")
+    level = forest.roots
+    for _ in range(MAX_DEPTH + 1):
+        splits = level[forest.test[level] >= 0]
+        if not len(splits):
+            return
+        level = np.concatenate([forest.left[splits], forest.right[splits]])
+    raise _too_large("has a very deep tree", f"a depth of {MAX_DEPTH}")
+
+
+def _too_large(size: str, limit: str) -> InputError:
+    return InputError(f"The model {size}, and the limit is {limit}. Train one with fewer or shallower trees.")

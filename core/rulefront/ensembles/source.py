@@ -1,0 +1,31 @@
+"""What an adapter tells about a fitted model, before the model has met a table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from rulefront.data.features import Column, Features
+from rulefront.data.labels import Label
+from rulefront.ensembles.forest import Forest
+from rulefront.ensembles.inputs import Input
+
+Categories: TypeAlias = Mapping[int, Sequence[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """A model with `width` inputs. `names` and `labels` are empty where it does not record them.
+
+    `categories(columns, features)` gives, by position, the values in code order of each input that the library
+    coded itself; `columns` has the table's column for each input, or None for a one-hot input. `nodes` bounds the
+    forest's size, for a model that can come from a file. `spelling` is how the library stores a column's name.
+    """
+
+    width: int
+    names: Sequence[str]
+    classes: int
+    build: Callable[[Sequence[Input]], Forest]
+    labels: Sequence[Label] = ()
+    categories: Callable[[Sequence[Column | None], Features], Categories] = lambda _columns, _features: {}
+    nodes: int = 0
+    spelling: Callable[[str], str] = str
