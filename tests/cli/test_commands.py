@@ -103,6 +103,7 @@ def test_a_bad_file_is_refused_with_its_cause(run, tmp_path, command, content, c
         ("fit german --method cart --set max_depth=-1", "", "max_depth must be"),
         ("fit german --method cart --set depth=1", "", 'Did you mean "max_depth"'),
         ("fit german --method cart -o rules.doc", "", ".json or .txt"),
+        ("fit german --method cart --seed -1", "", "random_state must be"),
         ("runs delete 123", "", 'no run "123"'),
     ],
 )

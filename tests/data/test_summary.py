@@ -21,7 +21,7 @@ def test_warnings_in_a_table_sorted_by_class():
         "void": np.nan,
         "class": y,
     }
-    warnings = summarize(Table.from_frame(pd.DataFrame(columns))).warnings
+    warnings = summarize(Table.from_frame(pd.DataFrame(columns), categorical=["name"])).warnings
 
     def named(phrase):
         return {name for warning in warnings if phrase in warning for name in warning.split('"')[1::2]} - {"class"}

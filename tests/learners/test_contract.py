@@ -91,6 +91,24 @@ def test_awkward_columns_and_tiny_classes(method):
     assert len(set(useless.predict(X))) == 1
 
 
+@pytest.mark.parametrize("values", [1.7e9 + np.arange(200), np.arange(200) * 1e-11, np.repeat([1.1e-6, 1.2e-6], 100)])
+def test_numbers_too_fine_for_float32(method, values):
+    X, y = pd.DataFrame({"x": values}), np.arange(200) >= 100
+    model = learner(method).fit(X, y)
+    assert list(RuleSet.from_text(model.ruleset_.to_text()).predict(X)) == list(model.predict(X))
+    # By definition, the C4.5 family never parts numbers less than 0.00001 apart.
+    assert model.score(X, y) > 0.97 or (method in ("c45", "j48graft", "rerx") and np.ptp(values) < 1e-5)
+
+
+def test_a_class_told_only_by_a_gap(method):
+    X, _ = mixed_table(gaps=0.3)
+    # The C4.5 family spreads a gap over all branches, and in RIPPER it meets no condition.
+    learnable = method not in ("c45", "j48graft", "rerx", "ripper")
+    for column in ("age", "colour"):
+        y = X[column].isna()
+        assert learner(method).fit(X, y).score(X, y) > 0.97 or not learnable
+
+
 def test_declaration_is_consistent(method):
     estimator = learner_class(method)
     declared, facts = estimator.parameters(), estimator.method

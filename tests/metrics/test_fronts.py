@@ -48,6 +48,7 @@ def test_with_many_classes_none_that_is_sizeable_may_be_ignored():
     ignoring, complete = (True, True, True, False), (True,) * 4
     short, long = candidate(0.70, 3, predicts=ignoring), candidate(0.71, 20, predicts=complete)
     assert pick([short, long], Axes()) is long
+    assert pareto_front([short, candidate(0.9, 10, predicts=ignoring), long], Axes()) == [short, long]
     sizes = [50, 50, 50, 9]
     short, long = candidate(0.70, 3, 1, ignoring, sizes), candidate(0.71, 20, 1, complete, sizes)
     assert pick([short, long], Axes()) is short

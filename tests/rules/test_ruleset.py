@@ -71,3 +71,7 @@ def test_bitsets_keep_every_row(rows):
 
 def test_a_notebook_shows_markup_as_text():
     assert "&lt;b&gt;x" in RuleSet.from_text('IF a = "<b>x" THEN 1 ELSE 0')._repr_html_()
+
+
+def test_a_boolean_rule_reads_ones_and_zeros():
+    assert decisions('IF x = "True" THEN 1 ELSE 0', x=[1.0, 0.0, np.nan]) == [1, 0, 0]

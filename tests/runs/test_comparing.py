@@ -88,6 +88,16 @@ def test_deleting_a_run_removes_its_table_and_no_other():
     assert store.table(second).frame.equals(TABLE.frame)
 
 
+def test_of_two_who_resume_at_once_only_one_does():
+    store = Store()
+    run_id = create_comparison(store, TABLE, SETTINGS)
+    store.set_status(run_id, "stopped")
+    seen_by_both = store.run(run_id)
+    store.reopen(seen_by_both, SETTINGS)
+    with pytest.raises(InputError, match="still going"):
+        Store().reopen(seen_by_both, SETTINGS)
+
+
 def test_a_newer_store_is_refused_and_left_untouched(home):
     home.mkdir()
     connection = sqlite3.connect(home / "runs.sqlite")

@@ -62,3 +62,17 @@ def test_a_fitted_model_is_the_one_explained_and_a_test_file_the_one_tested_on()
         assert solution.test.fidelity == accuracy_score(model.predict(new[columns]), solution.ruleset.predict(new))
     with pytest.raises(InputError, match='lack the column "age"'):
         compare(frame, test=test.drop(columns="age"))
+
+
+def test_an_identifier_in_a_frame_is_left_out_with_a_warning():
+    frame = GERMAN.frame.assign(customer=[f"C{row}" for row in range(1000)])
+    with pytest.warns(UserWarning, match='Identifiers.*"customer"'):
+        result = compare(frame, "class", methods=["cart"], trials=3, ignore="age")
+    assert not any({"customer", "age"} & set(solution.ruleset.columns) for solution in result.solutions)
+
+
+def test_booleans_in_the_test_rows_may_be_spelled_out():
+    X, _ = mixed_table()
+    frame = X.assign(label=X["owner"].map({True: "a", False: "b"}))
+    result = compare(frame, methods=["cart"], trials=2, test=frame.assign(owner=X["owner"].astype(str)))
+    assert result.pick("cart").test.accuracy == 1

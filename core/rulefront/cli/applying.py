@@ -12,6 +12,7 @@ from rulefront.data.features import Features
 from rulefront.data.labels import as_text, encode_labels
 from rulefront.data.reading import load_sheet, read_for_scoring
 from rulefront.data.spellings import find_name
+from rulefront.data.table import kind_overrides, resolve_choices
 from rulefront.errors import InputError
 from rulefront.metrics.costs import rarest_class
 from rulefront.metrics.evaluation import evaluate
@@ -62,7 +63,7 @@ def predict(arguments: Namespace) -> None:
 
 def labelled_input(arguments: Namespace, paths: Sequence[str]) -> tuple[list[RuleSet], pd.DataFrame, pd.Series]:
     sheet = load_sheet(arguments.data, options=read_options(arguments))
-    target = find_name(arguments.target, list(sheet.kinds)) if arguments.target else sheet.default_target
+    target = resolve_choices(list(sheet.kinds), arguments.target, kind_overrides((), arguments.ignore))[0]
     codes = [name for name, kind in sheet.kinds.items() if kind == "categorical" and name != target]
     rulesets, frame = rules_and_rows(arguments, paths, target, codes)
     for rules in rulesets:

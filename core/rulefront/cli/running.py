@@ -13,6 +13,7 @@ from rulefront.cli.console import (
     limits_from,
     print_json,
     print_rows,
+    read_options,
     table_from,
     tables_from,
     tell,
@@ -39,7 +40,7 @@ def compare(arguments: Namespace) -> int:
     if limits.positive is not None:
         position_of(limits.positive, encode_labels(table.y)[0])
     if arguments.test_file:
-        test, notices = read_like(table, arguments.test_file, labelled=True)
+        test, notices = read_like(table, arguments.test_file, labelled=True, options=read_options(arguments))
         table, settings = with_test_rows(table, test), replace(settings, test_rows=len(test))
         tell(*notices)
     store = Store()

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from rulefront.analysis.explanation import explain
-from rulefront.dashboard import layout
+from rulefront.dashboard import layout, state
 from rulefront.dashboard.row_tables import MOST_ROWS_SHOWN, with_columns_first
 from rulefront.data.holdout import read_like
 from rulefront.data.labels import as_text
@@ -50,7 +50,9 @@ def new_file(context: Context, pins: Sequence[Solution]) -> None:
     file = st.file_uploader("A file with the columns that the rules test, in any order. It needs no target.")
     if file is None:
         return
-    frame, notices = read_like(context.table, file.getvalue(), labelled=False, name=file.name)
+    frame, notices = read_like(
+        context.table, file.getvalue(), labelled=False, name=file.name, options=state.view().spelling_options()
+    )
     decisions: dict[str, Any] = {}
     for name, solution in zip(pin_names(pins), pins, strict=True):
         if absent := [column for column in solution.ruleset.columns if column not in frame]:

@@ -36,6 +36,10 @@ class View:
         chosen["header_row"] = int(row) if row.isdecimal() else None
         return ReadOptions(**chosen)
 
+    def spelling_options(self) -> ReadOptions:
+        """Those that also hold for a second file from the same source."""
+        return ReadOptions(encoding=self.reading.get("encoding"), decimal=self.reading.get("decimal"))
+
 
 def view() -> View:
     if "view" not in st.session_state:

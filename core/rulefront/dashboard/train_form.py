@@ -69,7 +69,9 @@ def show(table: Table) -> None:
             with layout.errors_shown():
                 added = 0
                 if test is not None:
-                    frame = read_like(table, test.getvalue(), labelled=True, name=test.name)[0]
+                    frame = read_like(
+                        table, test.getvalue(), labelled=True, name=test.name, options=state.view().spelling_options()
+                    )[0]
                     table, added = with_test_rows(table, frame), len(frame)
                 settings = replace(settings, methods=tuple(methods), careful=careful, costs=costs, test_rows=added)
                 start_comparison(table, settings, model and model.getvalue())

@@ -13,7 +13,7 @@ from rulefront.data.cells import GAPS_AMONG_NUMBERS, Cells, matching
 from rulefront.data.dates import Dates, look_like_dates, parse_dates
 from rulefront.data.numbers import Numbers, parse_numbers
 from rulefront.data.spellings import case_may_matter, commonest_spellings, known_spellings, without_zero_decimals
-from rulefront.data.table import ColumnKind, categories
+from rulefront.data.table import ColumnKind, categories, identifies
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 
@@ -21,7 +21,7 @@ from rulefront.errors import InputError, listing
 _CODE = r"^(0\d+|\d{17,})$"
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: 0$)|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number|key)\.?$|^(#|index|row)$")
-# Fewer distinct values than this say too little: 1, 2, 3 and "more" is a category, and five names are no identifier.
+# Fewer distinct values than this say too little: 1, 2, 3 and "more" is a category.
 _MANY = 10
 
 
@@ -49,7 +49,7 @@ class FileColumn:
         if self._share(look_like_dates(self.cells.texts)) >= 0.9 and self._share(~np.isnat(self._dates.values)) >= 0.9:
             return "date"
         counts = self._counts[~self.cells.gaps]
-        return "identifier" if len(counts) >= max(_MANY, 0.95 * counts.sum()) else "categorical"
+        return "identifier" if identifies(len(counts), counts.sum()) else "categorical"
 
     @cached_property
     def is_numeric(self) -> bool:

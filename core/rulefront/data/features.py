@@ -105,6 +105,8 @@ class Features:
 def as_frame(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
+    if isinstance(X, str):
+        raise InputError("Expected a DataFrame, but got text. rulefront.read_table reads a file.")
     array = np.asarray(X, dtype=object if isinstance(X, list) else None)
     if array.ndim != 2:
         raise InputError(f"Expected a table of rows and columns, but got an array of shape {array.shape}.")

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pandas as pd
 
-from rulefront.data.labels import as_text, encode_labels, find_label
-from rulefront.data.reading import Source, read_for_scoring
+from rulefront.data.labels import BOOLEANS, as_text, encode_labels, find_label
+from rulefront.data.reading import ReadOptions, Source, read_for_scoring
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
 
 
 def read_like(
-    table: Table, source: Source, *, labelled: bool, name: str | None = None
+    table: Table, source: Source, *, labelled: bool, name: str | None = None, options: ReadOptions | None = None
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The file's rows with the table's column kinds and spellings, and notices."""
     X = table.X
@@ -19,7 +19,15 @@ def read_like(
     categorical = {column: list(map(as_text, X[column].dropna().unique())) for column in X if column not in numeric}
     labels = [as_text(label) for label in table.y.unique()]
     target = table.target if labelled else None
-    return read_for_scoring(source, numeric=numeric, categorical=categorical, target=target, labels=labels, name=name)
+    return read_for_scoring(
+        source,
+        numeric=numeric,
+        categorical=categorical,
+        target=target,
+        labels=labels,
+        name=name,
+        options=options or ReadOptions(),
+    )
 
 
 def with_test_rows(table: Table, test: pd.DataFrame) -> Table:
@@ -44,7 +52,12 @@ def _joined(name: str, own: pd.Series, added: pd.Series | None, rows: int, teste
         return pd.concat([own.astype(object), texts.astype(object)], ignore_index=True).astype("category")
     try:
         if added is not None:
-            dtype = "boolean" if own.dtype.kind == "b" and added.isna().any() else own.dtype
+            dtype = own.dtype
+            if own.dtype.kind == "b":
+                dtype, added = (
+                    "boolean",
+                    added.astype(object).map(lambda cell: BOOLEANS.get(as_text(cell).casefold(), cell)),
+                )
             return pd.concat([own.astype(dtype), added.astype(dtype)], ignore_index=True)
     except (TypeError, ValueError):
         if tested:

@@ -10,6 +10,8 @@ from rulefront.errors import InputError
 
 Label: TypeAlias = str | int | float | bool
 
+BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+
 
 def plain(value: Any) -> Label:
     """A label as a built-in value that JSON and rule text can hold."""

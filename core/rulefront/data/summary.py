@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rulefront.data.labels import as_text
-from rulefront.data.table import FEATURE_KINDS, ColumnKind, Table
+from rulefront.data.table import FEATURE_KINDS, ColumnKind, Table, identifies
 from rulefront.errors import listing
 
 _GIVEAWAY_SCORE = 0.98
@@ -90,7 +90,7 @@ def _warnings(table: Table, features: list[ColumnSummary]) -> list[str]:
         if column.missing == 0
         and (column.minimum == column.maximum if column.values is None else len(column.values) == 1)
     ]
-    unique = [column.name for column in features if len(column.values or ()) >= max(_FEWEST_ROWS_JUDGED, 0.95 * rows)]
+    unique = [column.name for column in features if identifies(len(column.values or ()), rows)]
     for fault, names in (
         ("No rule can use a column that has no values", empty),
         ("No rule can use a constant column", constant),

@@ -139,7 +139,13 @@ class Table:
             raise InputError("The stored table is damaged.") from None
 
 
+def identifies(distinct: int, rows: int) -> bool:
+    """Whether a column of text differs in nearly every row. Five names alone say too little."""
+    return distinct >= max(10, 0.95 * rows)
+
+
 def kind_overrides(categorical: Iterable[str], ignore: Iterable[str]) -> dict[str, ColumnKind]:
+    categorical, ignore = ([names] if isinstance(names, str) else names for names in (categorical, ignore))
     overrides: dict[str, ColumnKind] = dict.fromkeys(categorical, "categorical")
     return overrides | dict.fromkeys(ignore, "ignored")
 
@@ -185,6 +191,8 @@ def categories(codes: np.ndarray, texts: Sequence[str | None]) -> pd.Series:
 def _kind_of(values: pd.Series) -> ColumnKind:
     if values.dtype.kind in "iuf" or (values.dtype == object and pd.api.types.infer_dtype(values) in _NUMBERS):
         return "numeric"
+    if pd.api.types.infer_dtype(values) == "string" and identifies(values.nunique(), int(values.count())):
+        return "identifier"
     return "date" if values.dtype.kind in "mM" else "categorical"
 
 

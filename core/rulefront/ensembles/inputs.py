@@ -13,6 +13,9 @@ from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 _MOST_INDICATORS = {"one_hot": 256, "whole": 16}
 # A value's class rates are drawn towards the table's by this many rows, so that rare values rank centrally.
 _SMOOTHING_ROWS = 10
+# scikit-learn takes closer values to be equal.
+_LEAST_STEP = 2e-7
+_ENOUGH_STEPS = 255
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
@@ -29,6 +32,21 @@ class Number:
         if math.isfinite(cut):
             return Threshold(self.column, "<=", cut, missing_too)
         return missing_too if missing_too == (cut > 0) else Missing(self.column, negated=cut > 0)
+
+
+@dataclass(frozen=True)
+class Placed(Number):
+    """A numeric column as each value's place among the training values, which `cuts` part."""
+
+    cuts: tuple[float, ...]
+
+    def encode(self, features: Features) -> np.ndarray:
+        cells = features.column(self.column)[1]
+        return np.where(np.isnan(cells), np.nan, np.searchsorted(self.cuts, cells))
+
+    def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
+        value = self.cuts[int(cut)] if 0 <= cut < len(self.cuts) else math.copysign(math.inf, cut)
+        return super().at_most(value, missing_too)
 
 
 @dataclass(frozen=True)
@@ -128,7 +146,7 @@ def inputs_for(features: Features, y: np.ndarray, weights: np.ndarray, categorie
     inputs: list[Input] = []
     for column, cells in zip(features.columns, features.matrix, strict=True):
         if column.values is None:
-            inputs.append(Number(column.name))
+            inputs.append(_numeric_input(column.name, cells))
             continue
         levels: list[str | None] = [*column.values, *([None] if column.name in features.with_gaps else [])]
         codes = np.nan_to_num(cells, nan=len(column.values)).astype(np.intp)
@@ -162,6 +180,16 @@ def class_rate_order(codes: np.ndarray, y: np.ndarray, weights: np.ndarray) -> n
     axis = np.linalg.eigh((offsets * sizes).T @ offsets)[1][:, -1]
     axis *= np.sign(axis[np.abs(axis).round(9).argmax()])
     return np.argsort((offsets @ axis).round(12), kind="stable")
+
+
+def _numeric_input(name: str, cells: np.ndarray) -> Number:
+    """Tree libraries work in float32, and would miss the steps in a column of timestamps or of tiny numbers."""
+    values = np.unique(cells[~np.isnan(cells)])
+    steps_seen = np.diff(values.clip(-_FLOAT32_MAX, _FLOAT32_MAX).astype(np.float32).astype(float)) > _LEAST_STEP
+    if steps_seen.sum() >= min(len(steps_seen), _ENOUGH_STEPS):
+        return Number(name)
+    middles = values[:-1] / 2 + values[1:] / 2
+    return Placed(name, tuple(np.where(middles < values[1:], middles, values[:-1]).tolist()))
 
 
 def _is(column: Column, value: str | None) -> Condition:

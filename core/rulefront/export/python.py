@@ -73,7 +73,7 @@ def none_of(cell, values):
 
 def spells(text, cell):
     try:
-        return float(text) == cell
+        return float({"true": 1, "false": 0}.get(text.lower(), text)) == cell
     except ValueError:
         return False
 '''

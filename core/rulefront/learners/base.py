@@ -1,7 +1,8 @@
 """What every learner shares: scikit-learn's conventions around one `learn` method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from copy import deepcopy
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,11 +14,14 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from rulefront.data.features import Features, as_frame
 from rulefront.data.labels import encode_labels
+from rulefront.ensembles.model_files import read_model_file
 from rulefront.ensembles.models import adopt_forest, default_ensemble, is_fitted, train_forest
 from rulefront.errors import InputError
-from rulefront.learners.declaration import SWITCH, Method, Parameter, parameter
+from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, parameter
 from rulefront.learners.finishing import Draft, Finished, finish
 from rulefront.learners.training import ClassWeight, Training
+
+_SEED = Parameter("Seed", "The same seed gives the same rules.", Whole(0, 2**32 - 1), optional=True)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -53,6 +57,8 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
     def check_parameters(self) -> None:
         for name, declared in self.parameters().items():
             declared.check(name, getattr(self, name))
+        if not isinstance(self.random_state, np.random.RandomState):
+            _SEED.check("random_state", self.random_state)
 
     def fit_prepared(self, training: Training) -> Finished:
         return finish(self.learn(training), training, self.simplify)
@@ -131,8 +137,6 @@ class Approximator(RuleLearner):
     def _prepare(self, training: Training) -> None:
         model = default_ensemble(training.seed) if self.ensemble is None else self.ensemble
         if isinstance(model, bytes):
-            from rulefront.ensembles.model_files import read_model_file
-
             forest = read_model_file(model, training.features, training.classes)[0]
         elif is_fitted(model):
             forest = adopt_forest(model, training.features, training.classes)
@@ -144,9 +148,8 @@ class Approximator(RuleLearner):
 
     def __sklearn_clone__(self) -> Self:
         # A plain clone would reset a fitted ensemble, and the copy would then explain another model.
-        copy = super().__sklearn_clone__()
-        if self.ensemble is not None and not isinstance(self.ensemble, bytes) and is_fitted(self.ensemble):
-            copy.ensemble = self.ensemble
+        copy = RuleLearner.__sklearn_clone__(replace(self, ensemble=None))
+        copy.ensemble = deepcopy(self.ensemble)
         return copy
 
 

@@ -31,7 +31,7 @@ def learner_class(name: str) -> "type[RuleLearner]":
     return getattr(import_module(f"rulefront.learners.{name}"), CLASS_NAMES[name])
 
 
-def learner(name: str, **params: Any) -> "RuleLearner":
+def learner(name: str, /, **params: Any) -> "RuleLearner":
     """An unfitted scikit-learn classifier for the named method."""
     estimator = learner_class(name)()
     known = estimator.get_params(deep=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
+from numbers import Real
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -71,7 +72,7 @@ def _class_weights(class_weight: ClassWeight, classes: Sequence[Label], sizes: n
     if isinstance(class_weight, Mapping):
         for label, weight in class_weight.items():
             position = find_label(plain(label), classes)
-            if position is None or not 0 < weight < np.inf:
+            if position is None or not isinstance(weight, Real) or not 0 < float(weight) < np.inf:
                 raise InputError(f"class_weight needs positive weights for classes among {listing(classes)}.")
             weights[position] = weight
     elif class_weight == "balanced":

@@ -95,6 +95,8 @@ class LabelledRows:
 
 def labelled_rows(rulesets: Sequence[RuleSet], X: Any, y: Any, *, all_columns: bool = False) -> LabelledRows:
     """A frame and its labels, prepared for these rule sets. Classes that only they name come last."""
+    if not all(isinstance(rules, RuleSet) for rules in rulesets):
+        raise InputError("Expected a RuleSet, such as a fitted learner's ruleset_.")
     features = Features.of(X, None if all_columns else dict.fromkeys(c for rules in rulesets for c in rules.columns))
     found, codes = encode_labels(y)
     if len(codes) != len(features) or not len(codes):
@@ -113,6 +115,8 @@ def evaluate(rules: RuleSet, X: Any, y: Any, *, ensemble_predictions: Any = None
     ensemble_bits = None
     if ensemble_predictions is not None:
         labels, predicted = encode_labels(ensemble_predictions)
+        if len(predicted) != len(rows):
+            raise InputError(f"There are {len(rows)} rows and {len(predicted)} predictions of the ensemble.")
         positions = np.array([find_label(label, rows.classes) for label in labels])
         ensemble_bits = rows.bits_by_class(positions[predicted])
     return measure(rules, rows, ensemble_bits)

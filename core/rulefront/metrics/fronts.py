@@ -124,11 +124,21 @@ class Limits:
 def pareto_front(candidates: Sequence[M], axes: Axes) -> list[M]:
     """The candidates that no other beats, simplest first. Of several on one spot, the easiest to read.
 
-    Sets that give every row the same class are left out, unless there is nothing else.
+    Only those that predict the most classes compete: a set that ignores a class appears only where it is simpler
+    and poorer than all of those, and one that gives every row the same class only if there is nothing else.
     """
     useful = [candidate for candidate in candidates if not is_constant(candidate)] or candidates
+    widest = max(map(_classes_predicted, useful), default=0)
+    front = _undominated([candidate for candidate in useful if _classes_predicted(candidate) == widest], axes)
+    if not front:
+        return []
+    size, score = axes.complexity_of(front[0]), axes.score_of(front[0]) - _ROUNDING_NOISE
+    return _undominated([c for c in useful if axes.complexity_of(c) < size and axes.score_of(c) < score], axes) + front
+
+
+def _undominated(candidates: Sequence[M], axes: Axes) -> list[M]:
     scored = sorted(
-        ((axes.score_of(c), c) for c in useful),
+        ((axes.score_of(c), c) for c in candidates),
         key=lambda pair: (axes.complexity_of(pair[1]), -pair[0], *_tie_break(pair[1])),
     )
     front: list[M] = []
@@ -157,14 +167,16 @@ def merit(candidate: Measured, axes: Axes, alpha: float = DEFAULT_ALPHA) -> floa
 
 def standing(candidate: Measured, axes: Axes, alpha: float = DEFAULT_ALPHA) -> tuple[bool, int, float]:
     """Greater is better: first by the number of sizeable classes that are predicted, then by merit."""
-    costs = candidate.train.class_costs
-    predicted = sum(costs[label] is not None for label in _sizeable_classes(candidate.train))
-    return not is_constant(candidate), predicted, round(merit(candidate, axes, alpha), 9)
+    return not is_constant(candidate), _classes_predicted(candidate), round(merit(candidate, axes, alpha), 9)
 
 
 def pick(candidates: Sequence[M], axes: Axes, alpha: float = DEFAULT_ALPHA) -> M | None:
     """The front's member of highest standing; the simplest on ties. None if there are no candidates."""
     return max(pareto_front(candidates, axes), key=lambda candidate: standing(candidate, axes, alpha), default=None)
+
+
+def _classes_predicted(candidate: Measured) -> int:
+    return sum(candidate.train.class_costs[label] is not None for label in _sizeable_classes(candidate.train))
 
 
 def _sizeable_classes(train: Metrics) -> list[int]:

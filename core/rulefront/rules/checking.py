@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulefront.data.features import Features
-from rulefront.data.labels import Label, as_text, find_label
+from rulefront.data.labels import BOOLEANS, Label, as_text, find_label
 from rulefront.errors import unknown_name
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, number_in
@@ -39,7 +39,7 @@ def unknown_values(ruleset: RuleSet, features: Features) -> list[str]:
         for condition in rule.conditions:
             column = features.column(condition.column)[0]
             for value in sorted(condition.values) if isinstance(condition, OneOf) else ():
-                if column.values is None and math.isnan(number_in(value)):
+                if column.values is None and math.isnan(number_in(value)) and value.casefold() not in BOOLEANS:
                     found.setdefault(
                         (column.name, value), f'Rule {number}: "{column.name}" holds numbers, not "{value}".'
                     )

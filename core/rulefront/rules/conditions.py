@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from rulefront.data.features import Column, Features
+from rulefront.data.labels import BOOLEANS
 from rulefront.errors import InputError
 
 Comparison: TypeAlias = Literal["<=", ">", "<", ">="]
@@ -52,8 +53,8 @@ class OneOf:
     def holds(self, features: Features) -> np.ndarray:
         column, cells = features.column(self.column)
         if column.values is None:
-            # Categories coded as numbers come back as a numeric column when a file is read again.
-            listed = np.isin(cells, [number_in(value) for value in self.values])
+            # Codes and Booleans come back as numbers when a file is read again, or a frame becomes an array.
+            listed = np.isin(cells, [BOOLEANS.get(value.casefold(), number_in(value)) for value in self.values])
             return np.where(np.isnan(cells), self.or_missing, listed != self.negated)
         met = np.full(len(column.values), self.negated)
         met[[code for code in map(column.code, self.values) if code is not None]] = not self.negated

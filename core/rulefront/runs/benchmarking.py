@@ -17,6 +17,7 @@ from rulefront.errors import InputError, listing
 from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import note_change
 from rulefront.runs.store import Run, Store
+from rulefront.search.ensemble import check_installed
 from rulefront.search.problem import Dataset
 from rulefront.search.settings import Settings
 
@@ -29,6 +30,7 @@ def create_benchmark(
     if not tables:
         raise InputError("Choose at least one table.")
     settings.check_params()
+    check_installed(settings.ensemble)
     seen: Counter[str] = Counter()
     named = []
     for table in tables:

@@ -5,11 +5,13 @@ from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 
 from rulefront.data.table import Table
+from rulefront.ensembles.model_files import read_model_file
 from rulefront.errors import reason_for
 from rulefront.runs import tasks
 from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import ensemble_record, save_ensemble
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
+from rulefront.search.ensemble import check_installed
 from rulefront.search.own_model import own_model
 from rulefront.search.problem import Problem
 from rulefront.search.settings import OWN_MODEL, Settings
@@ -20,12 +22,11 @@ def create_comparison(
 ) -> str:
     """`model` is the file of a trained model, to be explained instead of a tuned one."""
     settings.check_params()
+    check_installed(settings.ensemble)
     settings = settings if model is None else replace(settings, ensemble=OWN_MODEL)
     problem = Problem.of(table, settings)
     ensemble = None
     if model is not None:
-        from rulefront.ensembles.model_files import read_model_file
-
         ensemble = own_model(read_model_file(model, problem.dataset.features, problem.dataset.classes)[0], problem)
     run_id = store.create("comparison", name or table.name, settings, [table], split=problem.split)
     if ensemble is not None:
@@ -40,7 +41,7 @@ def extend_comparison(store: Store, run_id: str, methods: Sequence[str] = (), tr
     settings = replace(
         before.settings, methods=(*before.settings.methods, *methods), trials=max(trials or 0, before.settings.trials)
     )
-    store.reopen(run_id, settings)
+    store.reopen(before, settings)
     finished = {step.name for step in before.steps if step.state == "finished"}
     more_trials = settings.trials > before.settings.trials
     _plan_steps(store, store.run(run_id), redo=[m for m in settings.methods if more_trials or m not in finished])

@@ -179,12 +179,17 @@ class Store:
     def stop_requested(self, run_id: str) -> bool:
         return bool(self._row(run_id)["stop_requested"])
 
-    def reopen(self, run_id: str, settings: Settings) -> None:
+    def reopen(self, run: Run, settings: Settings) -> None:
         """Make an idle run ready for a worker again, perhaps with more methods or trials."""
-        if self.run(run_id).active:
+        with self.db:
+            # The time of its status shows whether someone else has reopened it since it was read.
+            changed = self.db.execute(
+                "UPDATE runs SET settings = ?, stop_requested = 0, status = 'starting', status_since = ?, message = '' "
+                "WHERE id = ? AND status_since = ? AND NOT ?",
+                (settings.to_json(), time.time(), run.id, run.status_since, run.active),
+            )
+        if not changed.rowcount:
             raise InputError("This run is still going.")
-        self._update(run_id, settings=settings.to_json(), stop_requested=False)
-        self.set_status(run_id, "starting")
 
     def set_step(
         self, run_id: str, name: str, state: str, done: int | None = None, total: int | None = None, message: str = ""
@@ -216,7 +221,8 @@ class Store:
 
     def has_worker(self, run_id: str) -> bool:
         try:
-            with FileLock(self.lock_path(run_id), timeout=0):
+            # One look at a time, or two onlookers would take each other for the worker.
+            with FileLock(self.home / "locks" / "looking.lock"), FileLock(self.lock_path(run_id), timeout=0):
                 return False
         except Timeout:
             return True

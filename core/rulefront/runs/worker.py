@@ -58,7 +58,7 @@ def prepare_to_resume(store: Store, run: Run, methods: Sequence[str] = (), trial
     if run.kind == "comparison":
         extend_comparison(store, run.id, methods, trials)
     else:
-        store.reopen(run.id, run.settings)
+        store.reopen(run, run.settings)
 
 
 def launch(store: Store, run_id: str) -> None:

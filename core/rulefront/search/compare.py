@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from rulefront.data.features import as_frame
 from rulefront.data.holdout import with_test_rows
 from rulefront.data.table import Table
 from rulefront.ensembles.models import adopt_forest, is_fitted
@@ -64,9 +65,14 @@ def compare(
         params=params or {},
     )
     settings.check_params()
-    table = (
-        frame if isinstance(frame, Table) else Table.from_frame(frame, target, categorical=categorical, ignore=ignore)
-    )
+    if isinstance(frame, Table):
+        if target not in (None, frame.target) or categorical or ignore:
+            raise InputError("A Table brings its own target and column kinds. Give them to read_table.")
+        table = frame
+    else:
+        table = Table.from_frame(as_frame(frame), target, categorical=categorical, ignore=ignore)
+        for notice in table.notices:
+            warnings.warn(notice, stacklevel=2)
     table = table if test is None else with_test_rows(table, test)
     problem = Problem.of(table, settings)
     if settings.ensemble != OWN_MODEL:

@@ -16,6 +16,10 @@ from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import OWN_RULES, Solution, solution_id
 
+_NOT_CROSS_VALIDATED = (
+    "Typed rules cannot be cross-validated, so their place on the fronts is their training score. That flatters "
+    "rules copied from a learned set: compare them on the test rows."
+)
 _PACKAGES = ("rulefront", "numpy", "pandas", "scikit-learn", "xgboost", "xgboost-cpu", "optuna", "numba")
 
 
@@ -39,7 +43,9 @@ class Context:
         if unknown := unknown_classes(ruleset, classes):
             raise InputError(" ".join(unknown))
         ruleset = with_probabilities(ruleset, self.problem.training)
-        notes = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
+        notes: tuple[str, ...] = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
+        if self.problem.settings.careful:
+            notes = (*notes, _NOT_CROSS_VALIDATED)
         train, validation, test = (self._measure(ruleset, part) for part in self.problem.parts)
         params = {"name": name.strip()} if name.strip() else {}
         identity = solution_id(OWN_RULES, ruleset)

@@ -116,6 +116,11 @@ def fitted_ensemble(problem: Problem, kind: str, params: dict[str, Any]) -> Ense
     return Ensemble(EnsembleRecord(kind, params, scores), forest)
 
 
+def check_installed(kind: str) -> None:
+    if kind in ("lightgbm", "catboost"):
+        optional_library(kind)
+
+
 def optional_library(kind: str) -> Any:
     """The module "lightgbm" or "catboost"."""
     try:

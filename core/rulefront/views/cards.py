@@ -149,11 +149,16 @@ def cards_html(cards: Sequence[Card], settings: Settings) -> str:
             return "–".join(map(axes.format, settings.costs.interval(test.confusion, test.classes)))
         return "–".join(f"{100 * bound:.0f}" for bound in balanced_accuracy_interval(np.array(test.confusion)))
 
+    def judged(solution: Solution) -> str:
+        if not settings.careful:
+            return "on validation rows"
+        return "on training rows" if solution.method == OWN_RULES else "cross-validated"
+
     scoring = {
         "costs": settings.costs,
         "figure": lambda metrics: axes.format(axes.shown(metrics)),
         "interval": test_interval,
-        "judged": "cross-validated" if settings.careful else "on validation rows",
+        "judged": judged,
     }
     return render("cards", "cards", cards, scoring, _HELPERS)
 
