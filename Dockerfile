@@ -9,14 +9,13 @@ RUN pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim
 COPY --from=build /opt/rulefront /opt/rulefront
-# The kernels are compiled for a generic processor, so that they are valid wherever the image runs.
 ENV PATH=/opt/rulefront/bin:$PATH \
     RULEFRONT_HOME=/data \
-    NUMBA_CACHE_DIR=/home/rulefront/kernels \
-    NUMBA_CPU_NAME=generic
+    NUMBA_CACHE_DIR=/home/rulefront/kernels
 RUN useradd --create-home --uid 1000 rulefront && install -d -o rulefront /data
 USER rulefront
 WORKDIR /home/rulefront
+# On another kind of processor than the builder's, the kernels compile again on first use.
 RUN rulefront compile
 VOLUME /data
 EXPOSE 8501
