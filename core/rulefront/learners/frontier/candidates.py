@@ -1,0 +1,130 @@
+"""The tests that trees may use: the ensemble's splits, and the best cuts of each column along a greedy tree."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, count, zip_longest
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.ensembles.forest import Forest
+from rulefront.ensembles.inputs import Input, Number, inputs_for
+from rulefront.learners.frontier.examples import Examples
+from rulefront.learners.kernels import kernel
+from rulefront.rules.conditions import Condition
+
+MOST_TESTS = 64
+_BINS = 128
+_GREEDY_NODES = 40
+_RUNNER = 0.5
+
+
+def candidate_tests(examples: Examples, forest: Forest) -> list[Condition]:
+    """The two sources take turns. Tests that part the training rows alike count once."""
+    real = Features(examples.features.columns, examples.features.matrix[:, : examples.real])
+    cuts = _Cuts(examples, real)
+    in_turn = chain.from_iterable(zip_longest(cuts.by_gain(), _by_gain(forest)))
+    chosen: dict[bytes, Condition] = {}
+    for test in filter(None, chain(in_turn, cuts.all())):
+        met = test.holds(real)
+        if met.any() and not met.all():
+            chosen.setdefault(np.packbits(met ^ met[0]).tobytes(), test)
+        if len(chosen) == MOST_TESTS:
+            break
+    return list(chosen.values())
+
+
+def _by_gain(forest: Forest) -> list[Condition]:
+    inner = forest.test >= 0
+    gains = np.bincount(forest.test[inner], forest.gain[inner], len(forest.tests))
+    return [forest.tests[index] for index in np.argsort(-gains, kind="stable")]
+
+
+class _Cuts:
+    """Each input in ordered bins. A number with gaps comes twice: with the gaps lowest, and with them highest."""
+
+    def __init__(self, examples: Examples, real: Features) -> None:
+        self._examples = examples
+        self._inputs: list[tuple[Input, np.ndarray, bool]] = []
+        binned = []
+        for source in inputs_for(real, examples.y[: len(real)], examples.weights[: len(real)] * len(real), "whole"):
+            cells = source.encode(examples.features).astype(float)
+            edges, gaps = _edges(cells[: len(real)]), np.isnan(cells)
+            bins = edges.searchsorted(cells)
+            for gaps_lowest in (False, True) if isinstance(source, Number) and gaps.any() else (False,):
+                self._inputs.append((source, edges, gaps_lowest))
+                binned.append(np.where(gaps, 0 if gaps_lowest else len(edges), bins).astype(np.uint8))
+        self._bins = np.array(binned)
+        self._sizes = np.array([len(edges) + 1 for _, edges, _ in self._inputs])
+
+    def by_gain(self) -> Iterator[Condition | None]:
+        """Grow a tree on Gini, best node first. At each node every input's best cut earns its gain."""
+        earned: dict[tuple[int, int], float] = defaultdict(float)
+        queue: list[tuple[float, int, np.ndarray, np.ndarray]] = []
+        order = count()
+
+        def visit(members: np.ndarray) -> None:
+            examples = self._examples
+            gains, cuts = _best_cuts(self._bins, self._sizes, members, examples.y, examples.weights, examples.classes)
+            ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)].tolist()
+            for rank, source in enumerate(ranked[:MOST_TESTS]):
+                earned[source, cuts[source]] += gains[source] / (1 + rank) ** _RUNNER
+            if ranked:
+                below = self._bins[ranked[0], members] <= cuts[ranked[0]]
+                heapq.heappush(queue, (-gains[ranked[0]], next(order), members[below], members[~below]))
+
+        visit(np.arange(self._bins.shape[1]))
+        for _ in range(_GREEDY_NODES):
+            for members in heapq.heappop(queue)[2:] if queue else ():
+                visit(members)
+        return (self._test(*cut) for cut in sorted(earned, key=lambda cut: -earned[cut]))
+
+    def all(self) -> Iterator[Condition | None]:
+        """Every cut, so that a table with few of them is searched in full."""
+        for cut in range(self._sizes.max() - 1):
+            yield from (self._test(source, cut) for source in np.flatnonzero(cut < self._sizes - 1).tolist())
+
+    def _test(self, source: int, cut: int) -> Condition | None:
+        reader, edges, gaps_lowest = self._inputs[source]
+        test = reader.at_most(float(edges[cut]), gaps_lowest)
+        return None if isinstance(test, bool) else test
+
+
+def _edges(cells: np.ndarray) -> np.ndarray:
+    """Upper ends of bins, midway between values. The infinite ends part the gaps from all values."""
+    present = np.sort(cells[~np.isnan(cells)])
+    values = np.unique(present)
+    lower = np.arange(len(values) - 1)
+    if len(values) > _BINS:
+        quantiles = present[np.arange(1, _BINS) * len(present) // _BINS]
+        lower = np.unique(values.searchsorted(quantiles).clip(max=len(values) - 2))
+    return np.concatenate([[-np.inf], values[lower] / 2 + values[lower + 1] / 2, [np.inf]])
+
+
+@kernel
+def _best_cuts(
+    bins: np.ndarray, sizes: np.ndarray, members: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """By input, the greatest fall in Gini impurity among these examples, and the last bin below that cut."""
+    gains, cuts = np.zeros(len(bins)), np.zeros(len(bins), np.int64)
+    total, whole = np.zeros(classes), 0.0
+    for member in members:
+        total[y[member]] += weights[member]
+        whole += weights[member]
+    for source in range(len(bins)):
+        below = np.zeros((sizes[source], classes))
+        for member in members:
+            below[bins[source, member], y[member]] += weights[member]
+        for cut in range(sizes[source] - 1):
+            size = 0.0
+            for label in range(classes):
+                below[cut + 1, label] += below[cut, label]
+                size += below[cut, label]
+            if min(size, whole - size) > 1e-9 * whole:
+                gain = 0.0
+                for label in range(classes):
+                    gain += (below[cut, label] - total[label] * size / whole) ** 2 * whole / (size * (whole - size))
+                if gain > gains[source] + 1e-12:
+                    gains[source], cuts[source] = gain, cut
+    return gains, cuts

@@ -1,0 +1,122 @@
+"""Frontier's parameters, and what it tells the reader about each tree."""
+
+import math
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from rulefront.learners.base import Approximator
+from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
+from rulefront.learners.finishing import Draft
+from rulefront.learners.frontier.candidates import candidate_tests
+from rulefront.learners.frontier.examples import examples_for
+from rulefront.learners.frontier.search import MOST_RULES, Search
+from rulefront.learners.frontier.sweep import front_points
+from rulefront.learners.frontier.table import tabulate
+from rulefront.learners.training import Training
+
+_SMOOTHING_IN_A_SEARCH = 200
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class FrontierClassifier(Approximator):
+    """The tree of least class-weighted error + `crep_penalty` * CREP + `rule_penalty` * rules that a search finds.
+
+    Up to depth 3 the search is exact for its candidate tests. `notes_` says what holds for the fitted tree.
+    """
+
+    method = Method(
+        name="frontier",
+        title="Frontier",
+        description="Small trees chosen for accuracy and reading effort together, of every size from one search.",
+        family="Ensemble approximators",
+        space={"crep_penalty": Real(0.0005, 0.3, log=True), "rule_penalty": Real(0.0005, 0.1, log=True)},
+        base="ensemble",
+    )
+
+    crep_penalty: float = parameter(
+        0.018, "Price of reading", "The share of errors that one more condition read per row must save.", Real(0, 1e6)
+    )
+    rule_penalty: float = parameter(
+        0.008, "Price of a rule", "The share of errors that one more rule must save.", Real(0, 1e6)
+    )
+    max_depth: int = parameter(10, "Most conditions per rule", "The depth of the tree.", Whole(1, 30), in_form=True)
+    max_rules: int | None = parameter(
+        None, "Most rules", "No rule set has more rules than this.", Whole(2, MOST_RULES), in_form=True
+    )
+    min_rows: int = parameter(
+        1, "Least rows per rule", "Every rule decides at least this many training rows.", Whole(1, 10**9), in_form=True
+    )
+    categories_first: bool = parameter(
+        False, "Categories first", "No rule tests a category after it has tested a number.", SWITCH, in_form=True
+    )
+    unmixed: bool = parameter(
+        False, "Unmixed rules", "Each rule tests only categories or only numbers.", SWITCH, in_form=True
+    )
+    aim: str = parameter(
+        "labels",
+        "Aim",
+        "Get the true labels right, or agree with the ensemble's predictions (fidelity).",
+        Choice(("labels", "fidelity")),
+        in_form=True,
+    )
+    smoothing: int | None = parameter(
+        None,
+        "Smoothing",
+        "Rows invented near the training rows weigh as much as this many real ones, which steadies small tables. "
+        f"If not set, a search uses {_SMOOTHING_IN_A_SEARCH} and a single fit uses none.",
+        Whole(0, 10**6),
+    )
+    time_limit: float | None = parameter(
+        60.0,
+        "Time limit in seconds",
+        "After this long the search stops, and gives the best trees so far.",
+        Real(0, 86_400),
+        optional=True,
+        in_form=True,
+    )
+
+    def learn(self, training: Training) -> Draft:
+        search = self._search(training, self.smoothing or 0)
+        paths = search.tree(self.crep_penalty, self.rule_penalty, self.max_rules)
+        return Draft("tree", [search.rule(path) for path in paths], self._notes(search, max(map(len, paths))))
+
+    def sweep(self, training: Training, trials: int, complexity: str) -> list[dict[str, Any]]:
+        """A penalty that was changed from its default is taken as fixed."""
+        smoothing = _SMOOTHING_IN_A_SEARCH if self.smoothing is None else self.smoothing
+        points = front_points(
+            self._search(training, smoothing),
+            trials,
+            by_crep=complexity.endswith("crep"),
+            crep_penalty=None if self.crep_penalty == type(self).crep_penalty else self.crep_penalty,
+            rule_penalty=None if self.rule_penalty == type(self).rule_penalty else self.rule_penalty,
+            max_rules=self.max_rules,
+        )
+        return [{**point, "smoothing": smoothing} for point in points]
+
+    def _search(self, training: Training, smoothing: int) -> Search:
+        def run() -> Search:
+            deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
+            examples = examples_for(training, self.aim == "fidelity", smoothing)
+            tests = candidate_tests(examples, training.forest)
+            table = tabulate(examples, tests, self.min_rows, self.categories_first, self.unmixed)
+            return Search(table, tests, self.max_depth, deadline)
+
+        limits = (self.max_depth, self.min_rows, self.categories_first, self.unmixed, self.time_limit)
+        return training.shared(("frontier", self.aim, smoothing, limits), run)
+
+    def _notes(self, search: Search, depth: int) -> list[str]:
+        notes = []
+        if self.min_rows > search.table.rows:
+            notes.append(f"There are only {search.table.rows} training rows, so no rule can decide {self.min_rows}.")
+        if search.timed_out:
+            notes.append(f"The time limit of {self.time_limit:g} s was reached: this is the best tree found by then.")
+        # Beyond this depth a tree could have more rules than the search keeps count of.
+        exact_depth = search.exact_depth if self.max_rules else min(search.exact_depth, int(math.log2(MOST_RULES)))
+        if search.tests and depth <= exact_depth:
+            rows = "the training rows and the invented ones" if self.smoothing else "the training rows"
+            notes.append(
+                f"Provably optimal for its {len(search.tests)} candidate tests and depth {exact_depth}: within the "
+                f"limits set, no such tree has a lower sum of error and penalties on {rows}."
+            )
+        return notes

@@ -1,0 +1,88 @@
+"""The nodes worth looking into, most promising first. No penalty enters here, so all trees share one graph."""
+
+import heapq
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from rulefront.learners.frontier.lookahead import NOISE, Lookahead, look_ahead
+from rulefront.learners.frontier.table import Table
+
+MOST_NODES = 400
+_POWER = 1.5
+
+
+class Graph(NamedTuple):
+    """Node 0 is the root. A node is a set of branches taken, in any order."""
+
+    allowed: np.ndarray  # (nodes, tests)
+    error: np.ndarray  # (nodes, branches)
+    crep: np.ndarray  # (nodes, branches)
+    child: np.ndarray  # (nodes, branches) the node that a branch leads to, or -1 if it ends in a leaf or a stump
+    stump_starts: np.ndarray  # (nodes * branches + 1,)
+    stumps: np.ndarray
+    deepest_first: np.ndarray
+
+
+class Explored(NamedTuple):
+    """The graph holds a best tree of depth up to `exact_depth`, whatever the penalties."""
+
+    graph: Graph
+    exact_depth: int
+    timed_out: bool
+
+
+def explore(table: Table, depth: int, deadline: float) -> Explored:
+    """Look into the root, all its branches, and then deeper ones by their error and the ranks of their tests."""
+    numbers: dict[frozenset[int], int] = {}
+    paths: list[tuple[int, ...]] = []
+    seen: list[Lookahead] = []
+    children: list[np.ndarray] = []
+    # By node, its branches still to follow with their urgency and trust, the most urgent last.
+    waiting: list[list[tuple[float, float, int]]] = []
+    queue: list[tuple[bool, float, int]] = []
+
+    def offer_next(node: int) -> None:
+        if waiting[node]:
+            heapq.heappush(queue, (node > 0, -waiting[node][-1][0], node))
+
+    def add(path: tuple[int, ...], trust: float) -> int:
+        node = numbers.setdefault(frozenset(path), len(paths))
+        if node == len(paths):
+            paths.append(path)
+            seen.append(look_ahead(table, path, depth - len(path)))
+            children.append(np.full(len(table.branches), -1))
+            waiting.append(_by_urgency(seen[node], trust) if depth - len(path) > 2 else [])
+            offer_next(node)
+        return node
+
+    add((), 1.0)
+    most = max(MOST_NODES, len(table.branches) + 1)
+    while queue and len(paths) < most and time.monotonic() < deadline:
+        node = heapq.heappop(queue)[2]
+        _, trust, branch = waiting[node].pop()
+        offer_next(node)
+        children[node][branch] = add((*paths[node], branch), trust)
+    exact_depth = min([depth, *(len(paths[node]) + 2 for *_, node in queue)])
+    promise, error, crep, stump_counts, stumps = zip(*seen, strict=True)
+    graph = Graph(
+        np.isfinite(promise),
+        np.array(error),
+        np.array(crep),
+        np.array(children),
+        np.concatenate([[0], *stump_counts]).cumsum(),
+        np.concatenate(stumps),
+        np.argsort([-len(path) for path in paths], kind="stable"),
+    )
+    return Explored(graph, exact_depth, timed_out=bool(queue) and len(paths) < most)
+
+
+def _by_urgency(ahead: Lookahead, trust: float) -> list[tuple[float, float, int]]:
+    """Trust falls with each test on the path that was not the most promising. A pure branch needs no more search."""
+    ranks = ahead.promise.round(10).argsort(kind="stable").argsort()
+    trusts = (trust / (1 + ranks) ** _POWER).repeat(2)
+    urgency = trusts * ahead.error
+    order = urgency.argsort(kind="stable")
+    order = order[ahead.error[order] > NOISE]
+    return list(zip(urgency[order].tolist(), trusts[order].tolist(), order.tolist(), strict=True))

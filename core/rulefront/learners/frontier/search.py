@@ -1,0 +1,37 @@
+"""One search of one set of training rows, from which the tree for any penalties is read."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rulefront.learners.frontier.graph import explore
+from rulefront.learners.frontier.table import Table, class_weights_at
+from rulefront.learners.frontier.trees import BestTrees, Path
+from rulefront.rules.conditions import Condition
+
+MOST_RULES = 256
+
+
+class Search:
+    """Trees of depth up to `exact_depth` have all been considered. `deadline` is on `time.monotonic`'s clock."""
+
+    def __init__(self, table: Table, tests: Sequence[Condition], depth: int, deadline: float = math.inf) -> None:
+        self.table = table
+        self.tests = tests
+        self._conditions = [side for test in tests for side in (test, ~test)]
+        self._most_leaves = min(2**depth, MOST_RULES)
+        self._graph, self.exact_depth, self.timed_out = explore(table, depth, deadline)
+        self.best_trees = lru_cache(maxsize=64)(self._best_trees)
+        self.rule = lru_cache(maxsize=4096)(self._rule)
+
+    def tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None = None) -> list[Path]:
+        trees = self.best_trees(crep_penalty)
+        return list(trees.paths(trees.useful_sizes(rule_penalty, max_rules)[-1]))
+
+    def _best_trees(self, crep_penalty: float) -> BestTrees:
+        weights = class_weights_at(self.table, ())
+        return BestTrees(self._graph, weights.sum() - weights.max(), crep_penalty, self._most_leaves)
+
+    def _rule(self, path: Path) -> tuple[tuple[Condition, ...], int]:
+        label = int(class_weights_at(self.table, path).round(14).argmax())
+        return tuple(self._conditions[branch] for branch in path), label

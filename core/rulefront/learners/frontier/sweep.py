@@ -1,0 +1,63 @@
+"""Which of a search's trees to offer as the front."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rulefront.learners.frontier.search import Search
+
+T = TypeVar("T")
+
+# Along the rule count: each price of CREP, with its share of the points.
+_CREP_PRICES = {0.02: 0.5, 0.005: 0.3, 0.0005: 0.2}
+_MOST_RULES_OFFERED = 64
+# Along CREP: each price of a rule, with its share of the points.
+_RULE_PRICES = {0.002: 0.5, 0.006: 0.25, 0.0005: 0.25}
+_CREP_LADDER = (0.5, 0.3, 0.2, 0.15, 0.12, 0.1, 0.08, 0.065, 0.05, 0.04, 0.03, 0.02, 0.015, 0.01, 0.005, 0.002, 0.0)
+
+
+def front_points(
+    search: Search,
+    trials: int,
+    by_crep: bool,
+    crep_penalty: float | None,
+    rule_penalty: float | None,
+    max_rules: int | None,
+) -> list[dict[str, Any]]:
+    """The parameters of up to `trials` different trees. A penalty that is given stays fixed."""
+    ladders = _along_crep if by_crep and crep_penalty is None else _along_rules
+    points: dict[frozenset[frozenset[int]], dict[str, Any]] = {}
+    owed = 0.0
+    for share, ladder in ladders(search, crep_penalty, rule_penalty, max_rules):
+        trees = {frozenset(map(frozenset, search.tree(**point))): point for point in ladder}
+        owed += share * trials
+        new = [tree for tree in trees if tree not in points and len(tree) > 1]
+        points |= {tree: trees[tree] for tree in _thinned(new, int(owed + 0.5) - len(points))}
+    return list(points.values()) or [ladder[-1]]
+
+
+def _along_rules(
+    search: Search, crep_penalty: float | None, rule_penalty: float | None, max_rules: int | None
+) -> Iterator[tuple[float, list[dict[str, Any]]]]:
+    """A cap on the rules reaches every size, even those that no rule penalty would choose."""
+    most = max_rules or max(_MOST_RULES_OFFERED, 3 * search.table.classes)
+    for price, share in (_CREP_PRICES if crep_penalty is None else {crep_penalty: 1.0}).items():
+        prices = {"crep_penalty": price, "rule_penalty": rule_penalty or 0.0}
+        sizes = search.best_trees(price).useful_sizes(prices["rule_penalty"], most)
+        yield share, [{**prices, "max_rules": size} for size in sizes[1:] or [2]]
+
+
+def _along_crep(
+    _search: Search, _crep_penalty: float | None, rule_penalty: float | None, max_rules: int | None
+) -> Iterator[tuple[float, list[dict[str, Any]]]]:
+    for price, share in (_RULE_PRICES if rule_penalty is None else {rule_penalty: 1.0}).items():
+        yield share, [{"crep_penalty": step, "rule_penalty": price, "max_rules": max_rules} for step in _CREP_LADDER]
+
+
+def _thinned(items: Sequence[T], count: int) -> Sequence[T]:
+    """At most `count`, densest at the simple end, where one step matters most."""
+    if len(items) <= count:
+        return items
+    places = np.geomspace(1, len(items), max(count, 0)).round().astype(int) - 1
+    return [items[max(place, rank)] for rank, place in enumerate(places.tolist())]
