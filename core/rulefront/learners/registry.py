@@ -22,7 +22,7 @@ CLASS_NAMES = {
 }
 METHODS = tuple(CLASS_NAMES)
 STUDY_METHODS = ("cart", "j48graft", "rerx", "rulecosi", "fbt")
-DEFAULT_METHODS = STUDY_METHODS
+DEFAULT_METHODS = (*STUDY_METHODS, "frontier")
 
 
 def learner_class(name: str) -> "type[RuleLearner]":
