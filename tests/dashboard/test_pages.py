@@ -120,7 +120,7 @@ def test_editing_in_the_form_with_undo(ids):
 def test_a_new_file_is_decided_or_its_missing_column_named(ids):
     app, (new, _) = opened("explain", **ids), mixed_table(seed=3, rows=20)
     app.file_uploader[0].set_value(("new.csv", new[new.columns[::-1]].to_csv(index=False).encode(), "text/csv")).run()
-    first = load_comparison(Store(), ids["run"]).by_id[app.query_params["pin"][0]].ruleset
+    first = load_comparison(Store(), ids["run"]).by_id[app.session_state["view"].pins[0]].ruleset
     assert app.dataframe[0].value["A prediction"].tolist() == first.predict(new).tolist()
     app.file_uploader[0].set_value(
         ("short.csv", new.drop(columns=first.columns[0]).to_csv(index=False).encode(), "text/csv")

@@ -1,6 +1,5 @@
 """The list of pages."""
 
-import threading
 from pathlib import Path
 
 import streamlit as st
@@ -19,8 +18,6 @@ PAGES = {
     "crep": ("CREP", "help"),
 }
 
-_script_run = threading.local()
-
 
 def page_path(name: str) -> str:
     return f"pages/{name}.py"
@@ -30,13 +27,13 @@ def navigate() -> st.Page:
     """Set the navigation up, and return the page that the address asks for."""
     st.set_page_config(page_title="Rulefront", page_icon=ASSETS / "icon.svg", layout="wide")
     st.logo(ASSETS / "logo.svg", size="large")
-    _script_run.navigated = True
+    st.session_state["navigated"] = True
     pages = [st.Page(page_path(name), title=title, icon=f":material/{icon}:") for name, (title, icon) in PAGES.items()]
     return st.navigation(pages, position="top")
 
 
 def ensure_navigation() -> None:
     """A fresh server answers a deep link by running that page alone, without `app.py`. Start over properly."""
-    if not getattr(_script_run, "navigated", False):
+    if "navigated" not in st.session_state:
         navigate()
         st.rerun()

@@ -1,0 +1,36 @@
+"""What each released version stored must keep opening. Never regenerate a fixture: add a folder for a new version."""
+
+import shutil
+from pathlib import Path
+
+from rulefront import Costs, RuleSet, evaluate
+from rulefront.runs.benchmarking import load_records
+from rulefront.runs.results import load_comparison, load_context
+from rulefront.runs.run_file import unpack_run
+from rulefront.runs.store import Store
+from rulefront.runs.worker import prepare_to_resume, work
+
+VERSION_1 = Path(__file__).parent / "fixtures" / "version-1"
+
+
+def test_version_1(home):
+    home.mkdir()
+    shutil.copy(VERSION_1 / "runs.sqlite", home)
+    store = Store()
+    benchmark, stored = store.runs()
+    assert [record["fold"] for record in load_records(store, benchmark.id)] == [0, 1]
+    for run in (stored, store.run(unpack_run(store, (VERSION_1 / "run.rulefront").read_bytes()))):
+        comparison, context = load_comparison(store, run.id), load_context(store, run.id)
+        assert (run.name, run.notes, run.settings.costs) == ("A comparison", "Keep the policy.", Costs("high", 3))
+        assert len(comparison.solutions) == 6
+        policy, rows = comparison.by_id[run.pins[0]], context.problem.split.train
+        for name in ("rules.json", "rules.txt"):
+            rules = RuleSet.load(VERSION_1 / name)
+            again = evaluate(rules, context.table.X.iloc[rows], context.table.y.iloc[rows])
+            assert (rules, again.rows_decided, policy.train.rows_decided) == (
+                policy.ruleset,
+                [16, 32, 24],
+                [16, 32, 24],
+            )
+    prepare_to_resume(store, stored, methods=["fbt"])
+    assert load_comparison(store, work(store, stored.id).id).pick("fbt").validation.fidelity > 0
