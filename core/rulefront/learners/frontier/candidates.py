@@ -17,7 +17,6 @@ from rulefront.rules.conditions import Condition
 MOST_TESTS = 64
 _BINS = 128
 _GREEDY_NODES = 40
-_RUNNER = 0.5
 
 
 def candidate_tests(examples: Examples, forest: Forest) -> list[Condition]:
@@ -59,7 +58,7 @@ class _Cuts:
         self._sizes = np.array([len(edges) + 1 for _, edges, _ in self._inputs])
 
     def by_gain(self) -> Iterator[Condition | None]:
-        """Grow a tree on Gini, best node first. At each node every input's best cut earns its gain."""
+        """Grow a tree on Gini, best node first. At each, every input's best cut earns a share of its gain."""
         earned: dict[tuple[int, int], float] = defaultdict(float)
         queue: list[tuple[float, int, np.ndarray, np.ndarray]] = []
         order = count()
@@ -69,7 +68,7 @@ class _Cuts:
             gains, cuts = _best_cuts(self._bins, self._sizes, members, examples.y, examples.weights, examples.classes)
             ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)].tolist()
             for rank, source in enumerate(ranked[:MOST_TESTS]):
-                earned[source, cuts[source]] += gains[source] / (1 + rank) ** _RUNNER
+                earned[source, cuts[source]] += gains[source] / (1 + rank) ** 0.5
             if ranked:
                 below = self._bins[ranked[0], members] <= cuts[ranked[0]]
                 heapq.heappush(queue, (-gains[ranked[0]], next(order), members[below], members[~below]))

@@ -9,8 +9,9 @@ import numpy as np
 from rulefront.learners.frontier.lookahead import NOISE, Lookahead, look_ahead
 from rulefront.learners.frontier.table import Table
 
-MOST_NODES = 400
-_POWER = 1.5
+MOST_NODES = 300
+# How fast trust in a path falls with the rank of a test on it.
+_DOUBT = 1.5
 
 
 class Graph(NamedTuple):
@@ -81,7 +82,7 @@ def explore(table: Table, depth: int, deadline: float) -> Explored:
 def _by_urgency(ahead: Lookahead, trust: float) -> list[tuple[float, float, int]]:
     """Trust falls with each test on the path that was not the most promising. A pure branch needs no more search."""
     ranks = ahead.promise.round(10).argsort(kind="stable").argsort()
-    trusts = (trust / (1 + ranks) ** _POWER).repeat(2)
+    trusts = (trust / (1 + ranks) ** _DOUBT).repeat(2)
     urgency = trusts * ahead.error
     order = urgency.argsort(kind="stable")
     order = order[ahead.error[order] > NOISE]

@@ -10,8 +10,11 @@ from rulefront.learners.frontier.search import Search
 T = TypeVar("T")
 
 # Along the rule count: each price of CREP, with its share of the points.
-_CREP_PRICES = {0.02: 0.5, 0.005: 0.3, 0.0005: 0.2}
+_CREP_PRICES = {0.02: 0.5, 0.04: 0.3}
+# Those prices forgo the last few errors, so a low one carries the front on to larger trees.
+_LOW_CREP_PRICE, _LOW_PRICE_SHARE = 0.001, 0.2
 _MOST_RULES_OFFERED = 64
+_SIZE_STEP = 0.15
 # Along CREP: each price of a rule, with its share of the points.
 _RULE_PRICES = {0.002: 0.5, 0.006: 0.25, 0.0005: 0.25}
 _CREP_LADDER = (0.5, 0.3, 0.2, 0.15, 0.12, 0.1, 0.08, 0.065, 0.05, 0.04, 0.03, 0.02, 0.015, 0.01, 0.005, 0.002, 0.0)
@@ -42,10 +45,17 @@ def _along_rules(
 ) -> Iterator[tuple[float, list[dict[str, Any]]]]:
     """A cap on the rules reaches every size, even those that no rule penalty would choose."""
     most = max_rules or max(_MOST_RULES_OFFERED, 3 * search.table.classes)
-    for price, share in (_CREP_PRICES if crep_penalty is None else {crep_penalty: 1.0}).items():
-        prices = {"crep_penalty": price, "rule_penalty": rule_penalty or 0.0}
-        sizes = search.best_trees(price).useful_sizes(prices["rule_penalty"], most)
-        yield share, [{**prices, "max_rules": size} for size in sizes[1:] or [2]]
+
+    def ladder(price: float, above: int = 1) -> list[dict[str, Any]]:
+        sizes = search.best_trees(price).useful_sizes(rule_penalty or 0.0, most)
+        sizes = [size for size in _spaced(sizes, search.table.classes) if size > above] or [max(sizes[-1], 2)]
+        return [{"crep_penalty": price, "rule_penalty": rule_penalty or 0.0, "max_rules": size} for size in sizes]
+
+    if crep_penalty is not None:
+        yield 1.0, ladder(crep_penalty)
+        return
+    yield from ((share, ladder(price)) for price, share in _CREP_PRICES.items())
+    yield _LOW_PRICE_SHARE, ladder(_LOW_CREP_PRICE, above=ladder(min(_CREP_PRICES))[-1]["max_rules"])
 
 
 def _along_crep(
@@ -53,6 +63,15 @@ def _along_crep(
 ) -> Iterator[tuple[float, list[dict[str, Any]]]]:
     for price, share in (_RULE_PRICES if rule_penalty is None else {rule_penalty: 1.0}).items():
         yield share, [{"crep_penalty": step, "rule_penalty": price, "max_rules": max_rules} for step in _CREP_LADDER]
+
+
+def _spaced(sizes: Sequence[int], classes: int) -> list[int]:
+    """Large trees that differ by a rule or two are near copies, each as slow to simplify as the next."""
+    kept: list[int] = []
+    for size in reversed(sizes):
+        if not kept or kept[-1] - size >= _SIZE_STEP * (size - classes):
+            kept.append(size)
+    return kept[::-1]
 
 
 def _thinned(items: Sequence[T], count: int) -> Sequence[T]:

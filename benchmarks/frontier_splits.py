@@ -1,0 +1,102 @@
+"""The splits on which Frontier is judged, with each one's tuned ensemble and rival results kept on disk."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.reference import STUDY_TABLES, load_table
+from rulefront.analysis.protocol import MOST_FOLDS
+from rulefront.data.splits import Split, protocol_splits
+from rulefront.ensembles.forest import Forest
+from rulefront.metrics.fronts import Axes, pareto_front, pick
+from rulefront.search.ensemble import Ensemble, tune_ensemble
+from rulefront.search.problem import Dataset, Problem
+from rulefront.search.records import EnsembleRecord, Solution
+from rulefront.search.settings import Settings
+from rulefront.search.trials import MethodSearch
+
+GROUPS = {
+    "study": STUDY_TABLES,
+    "small": STUDY_TABLES,
+    "unseen": ("labor", "vote", "zoo", "mushroom", "soybean", "adult"),
+}
+FOLDS = 10
+
+
+@dataclass
+class Case:
+    """One fold of the protocol, with the splits and seeds of `rulefront benchmark`."""
+
+    group: str
+    table: str
+    seed: int
+    fold: int
+    folder: Path
+
+    @cached_property
+    def problem(self) -> Problem:
+        dataset = _dataset(self.table)
+        if self.group == "small":
+            dataset, split = _small_sample(dataset, STUDY_TABLES.index(self.table), self.seed, self.fold)
+        else:
+            split = protocol_splits(dataset.y, self.seed, FOLDS)[self.fold]
+        return Problem(dataset, split, Settings(seed=self.seed * MOST_FOLDS + self.fold))
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        def tune() -> dict[str, Any]:
+            tuned = tune_ensemble(self.problem)
+            return {"record": asdict(tuned.record), "forest": tuned.forest.to_json()}
+
+        kept = self._kept("ensemble", tune)
+        return Ensemble(EnsembleRecord(**kept["record"]), Forest.from_json(kept["forest"]))
+
+    def search(self, method: str) -> dict[str, Any]:
+        """The pick and the front, each set as (test score in percent, rules, CREP)."""
+        tuned = self.ensemble if self.problem.settings.needs_tuned_ensemble(method) else None
+        found = [step.solution for step in MethodSearch(self.problem, method, tuned) if step.solution]
+        picked = pick(found, Axes())
+        assert picked is not None
+        return {"pick": _figures(picked), "front": [_figures(solution) for solution in pareto_front(found, Axes())]}
+
+    def rival(self, method: str) -> dict[str, Any]:
+        return self._kept(method, lambda: self.search(method))
+
+    def _kept(self, what: str, build: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        path = self.folder / f"{self.group}-{self.table}-{self.seed}-{self.fold}-{what}.json"
+        if not path.exists():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            draft = path.with_suffix(".part")
+            draft.write_text(json.dumps(build()))
+            draft.replace(path)
+        return json.loads(path.read_text())
+
+
+def _figures(solution: Solution) -> tuple[float, int, float]:
+    return 100 * solution.test.balanced_accuracy, solution.train.rules, solution.train.micro_crep
+
+
+@cache
+def _dataset(table: str) -> Dataset:
+    return Dataset.of(*load_table(table))
+
+
+def _small_sample(dataset: Dataset, number: int, seed: int, fold: int) -> tuple[Dataset, Split]:
+    """150 to 300 rows; every other table has a tenth of its labels flipped.
+
+    A fifth of so few rows would be a noisy judge, so the rows outside the sample are test rows too.
+    """
+    random = np.random.default_rng([seed, number])
+    y = dataset.y
+    if (seed + number) % 2:
+        y = np.where(random.random(len(y)) < 0.1, 1 - y, y)
+    sample = np.sort(random.permutation(len(y))[: random.integers(150, 301)])
+    within = protocol_splits(y[sample], seed, FOLDS)[fold]
+    train, validation = sample[within.train], sample[within.validation]
+    test = np.setdiff1d(np.arange(len(y)), np.union1d(train, validation))
+    return Dataset(dataset.features, y, dataset.classes), Split(train, validation, test)
