@@ -18,4 +18,4 @@ with layout.page():
         else:
             if run is not None:
                 st.subheader("Start a new comparison", anchor=False)
-            train_form.show(table)
+            train_form.show(table, run)

@@ -114,7 +114,7 @@ def test_editing_in_the_form_with_undo(ids):
     for _ in range(3):
         labelled(app.button, "Undo").click()
         undone = rules()
-    assert undone == typed
+    assert undone == typed == RuleSet.from_text(opened("workshop", **ids).text_area[0].value)
 
 
 def test_a_new_file_is_decided_or_its_missing_column_named(ids):

@@ -6,12 +6,13 @@ from rulefront.data.features import Features
 from rulefront.rules import editing
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
-from rulefront.rules.conditions import Threshold
+from rulefront.rules.conditions import OneOf, Threshold
 from tests.rules.random_rules import random_tree
 from tests.tables import mixed_table
 
 LIST = "IF age > 30 AND noise < 1 THEN a ELSE IF age > 20 THEN b ELSE c"
 TREE = "IF age <= 30 THEN a IF age > 30 AND noise <= 0 THEN b IF age > 30 AND noise > 0 THEN a"
+TWICE = " ".join(f"IF c {op} p AND age <= 30 THEN a IF c {op} p AND age > 30 THEN b" for op in ("=", "!="))
 NEW = Threshold("age", "<=", 45)
 
 
@@ -20,6 +21,25 @@ NEW = Threshold("age", "<=", 45)
     [
         (LIST, editing.with_premise, (0, 0, NEW), "IF age <= 45 AND noise < 1 THEN a ELSE IF age > 20 THEN b ELSE c"),
         (TREE, editing.with_premise, (0, 0, NEW), TREE.replace("30", "45")),
+        (
+            TREE,
+            editing.with_premise,
+            (0, 0, Threshold("age", "<", 30)),
+            TREE.replace("<= 30", "< 30").replace("> 30", ">= 30"),
+        ),
+        (
+            TREE,
+            editing.with_premise,
+            (1, 1, Threshold("noise", "<=", 0, True)),
+            TREE.replace("<= 0", "<= 0 OR MISSING"),
+        ),
+        (TWICE, editing.with_premise, (0, 1, NEW), TWICE.replace("30", "45", 2)),
+        (
+            "IF c = p THEN a IF c = q THEN b IF c = r THEN a",
+            editing.with_premise,
+            (1, 0, OneOf("c", frozenset("pq"))),
+            "IF c IN {p, q} THEN b ELSE IF c = p THEN a ELSE IF c = r THEN a ELSE a",
+        ),
         (LIST, editing.without_premise, (0, 1), "IF age > 30 THEN a ELSE IF age > 20 THEN b ELSE c"),
         (LIST, editing.moved, (1, 0), "IF age > 20 THEN b ELSE IF age > 30 AND noise < 1 THEN a ELSE c"),
         (LIST, editing.without_rule, (0,), "IF age > 20 THEN b ELSE c"),

@@ -32,7 +32,7 @@ def explain(arguments: Namespace) -> None:
         return print_json(
             {"prediction": found.label, "rule": found.rule, "read": read, "flip": found.flip and asdict(found.flip)}
         )
-    rows = [(c["rule"], c["condition"], value_text(c["value"]), "yes" if c["holds"] else "no") for c in read]  # type: ignore[arg-type]
+    rows = [(c["rule"], c["condition"], value_text(c["value"]), "yes" if c["holds"] else "no") for c in read]
     print_rows([("rule", "condition", "value", "holds"), *rows])
     print(f'\n{f"Rule {found.rule}" if found.rule else "The fallback"} decides "{found.label}".\n{flip_line(found)}')
 

@@ -56,6 +56,8 @@ def build_parser() -> argparse.ArgumentParser:
     report.add_argument("run", metavar="RUN", help=_RUN)
     report.add_argument("--pins", type=_names, metavar="a,b", help="solution ids (default: the run's pins or picks)")
     report.add_argument("--notes", metavar="TEXT", help="default: those saved with the run")
+    report.add_argument("--positive", metavar="CLASS", help="the class of interest, for the limits")
+    _limit_flags(report)
     _output_flag(report)
 
     compare = _command(commands, "compare", "running:compare", "search each method's front, as a stored run")

@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from rulefront.cli.console import print_json, tell, write_output
+from rulefront.cli.console import limits_from, print_json, tell, write_output
 from rulefront.cli.reports import print_solution
 from rulefront.errors import InputError, unknown_name
 from rulefront.export import formats
@@ -31,7 +31,9 @@ def report(arguments: Namespace) -> None:
         raise InputError(unknown_name("solution", unknown, comparison.by_id))
     pins = [comparison.by_id[pin] for pin in ids] if ids else None
     notes = run.notes if arguments.notes is None else arguments.notes
-    write_output(make_report(comparison, pins, title=run.name, notes=notes, versions=run.versions), arguments.output)
+    limits = limits_from(arguments, run.settings.costs)
+    page = make_report(comparison, pins, title=run.name, notes=notes, limits=limits, versions=run.versions)
+    write_output(page, arguments.output)
 
 
 def add_rules(arguments: Namespace) -> None:

@@ -9,7 +9,7 @@ from rulefront.dashboard import layout, loading, state
 from rulefront.data.reading import Sheet
 from rulefront.data.summary import TableSummary
 from rulefront.data.table import ColumnKind, Table
-from rulefront.errors import InputError
+from rulefront.errors import InputError, listing
 from rulefront.views.palette import class_colour
 from rulefront.views.wording import column_contents
 
@@ -25,6 +25,9 @@ def show() -> None:
     sheet = table = summary = problem = None
     try:
         sheet = loading.current_sheet()
+        if gone := [name for name in view.kinds if name not in sheet.kinds]:
+            view.kinds = {name: kind for name, kind in view.kinds.items() if name not in gone}
+            layout.notice("warning", f"Read this way, the file has no column {listing(gone)}. Check what is kept out.")
         table, summary = loading.chosen_table()
     except InputError as error:
         problem = str(error)
@@ -96,9 +99,8 @@ def _reading_options(sheet: Sheet | None) -> None:
         key, current = f"read_{name}_{view.source}", view.reading.get(name)
 
         def choose() -> None:
-            view.reading[name] = st.session_state[key]
-            # Other columns may come out, so the choices about the old ones no longer apply.
-            view.reading, view.target, view.kinds = {k: v for k, v in view.reading.items() if v}, None, {}
+            chosen = view.reading | {name: st.session_state[key]}
+            view.reading = {option: value for option, value in chosen.items() if value}
 
         index = list(choices).index(current) if current in choices else None
         placeholder = "Automatic" if assumed is None else f"Automatic: {choices.get(str(assumed), assumed)}"

@@ -36,7 +36,8 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     if not found.changes:
         return
     changes.html(changes_html(found, *letters))
-    changed, labels, decisions = np.array(found.changed_rows), np.array(first.train.classes, dtype=object), {}
+    changed, labels = np.array(found.changed_rows), np.array(first.train.classes, dtype=object)
+    decisions: dict[str, np.ndarray] = {}
     for letter, solution in zip(letters, pair, strict=True):
         deciding, predicted = rows.decide(solution.ruleset)
         decisions |= {f"{letter} says": labels[predicted[changed]], f"{letter}'s rule": deciding[changed]}

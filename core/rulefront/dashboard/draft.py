@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from rulefront.runs.store import Run, Store
+
 
 @dataclass
 class Draft:
@@ -35,5 +37,9 @@ class Draft:
             self.edits += 1
 
 
-def current_draft(run_id: str) -> Draft:
-    return st.session_state.setdefault(f"draft_{run_id}", Draft())
+def current_draft(run: Run) -> Draft:
+    """Its text is kept with the run, so that a reload loses nothing."""
+    draft = st.session_state.setdefault(f"draft_{run.id}", Draft(run.draft))
+    if draft.edits and draft.text != run.draft:
+        Store().set_draft(run.id, draft.text)
+    return draft

@@ -81,6 +81,8 @@ def controls(run: Run, comparison: Comparison) -> Controls:
                 **kept(f"limit_{complexity}"),
             )
             limits = _limits(run, comparison, kept)
+    view = state.view()
+    view.limits, view.alpha = replace(limits, max_rules=int(limit) if limit and complexity == "rules" else None), alpha
     axes = Axes(score, complexity, run.settings.costs)
     methods = [method for method in run.settings.methods if method not in hidden]
     within = [
@@ -132,10 +134,10 @@ def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) 
     fronts = [s for method in chosen.methods for s in chosen.comparison.front(method, axes)]
     options = {s.id: s for s in (*same_spot, *fronts, *comparison.own)}
     labels = {
-        s.id: f"{number}. {method_title(s.method)}: {point_facts(s, axes)}"
+        s.id: f"{number}. {s.params.get('name') or method_title(s.method)}: {point_facts(s, axes)}"
         for number, s in enumerate(options.values(), start=1)
     }
-    key = f"preview_{solution.id}"
+    key = f"preview_{labels[solution.id]}_{solution.id}"
 
     def choose() -> None:
         view.previewed = st.session_state.pop(key)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading
+from rulefront.dashboard import layout, loading, state
 from rulefront.errors import InputError
 from rulefront.export.formats import FORMATS, export_rules
 from rulefront.export.report import report
@@ -14,7 +14,7 @@ from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
 from rulefront.views.frames import rules_frame
-from rulefront.views.wording import pin_names, size_line
+from rulefront.views.wording import limits_line, pin_names, size_line
 
 
 def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> None:
@@ -36,9 +36,21 @@ def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> 
         )
         whole = replace(comparison, context=loading.context_of(run))
 
+        view = state.view()
+        if narrowing := limits_line(view.limits):
+            layout.notice("info", f"The report keeps the filters of the Fronts page. {narrowing}")
+
         def made() -> str:
             # Read afresh: the click that asks for the report is often what submits the notes.
-            return report(whole, pins, title=run.name, notes=Store().run(run.id).notes, versions=run.versions)
+            return report(
+                whole,
+                pins,
+                title=run.name,
+                notes=Store().run(run.id).notes,
+                limits=view.limits,
+                alpha=view.alpha,
+                versions=run.versions,
+            )
 
         layout.download("Download the report", made, "report.html", type="primary")
     with layout.panel("run_file"):

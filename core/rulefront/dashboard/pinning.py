@@ -1,5 +1,6 @@
 """The two to four rule sets that the user has set aside to compare."""
 
+import time
 from collections.abc import Sequence
 
 import streamlit as st
@@ -27,14 +28,19 @@ def pinned(run: Run, comparison: Comparison) -> list[Solution]:
 
 
 def pin(solution_id: str) -> None:
-    """When all places are taken, the oldest pin gives way."""
+    """When all places are taken, the new pin takes the oldest one's letter."""
     view = state.view()
     view.previewed = solution_id
     pins = view.pins or []
-    if solution_id not in pins:
-        if len(pins) == MOST_PINS:
-            st.toast("Four sets fit side by side, so the oldest pin made way.", icon=":material/keep:")
-        set_pins([*pins, solution_id][-MOST_PINS:])
+    if solution_id in pins:
+        return
+    if len(pins) < MOST_PINS:
+        set_pins([*pins, solution_id])
+    else:
+        oldest = min(pins, key=lambda pin: view.pinned_at.get(pin, 0))
+        st.toast(f"Four sets fit side by side, so this one is the new {PIN_LETTERS[pins.index(oldest)]}.")
+        set_pins([solution_id if pin == oldest else pin for pin in pins])
+    view.pinned_at[solution_id] = time.time()
 
 
 def unpin(solution_id: str) -> None:
@@ -43,12 +49,15 @@ def unpin(solution_id: str) -> None:
 
 def set_pins(pins: list[str]) -> None:
     view = state.view()
+    store, before = Store(), view.pins or []
+    if pins[: len(before)] != before and store.run(str(view.run)).notes:
+        st.toast("The letters have changed. Check those in your notes for the report.", icon=":material/warning:")
     view.pins = pins
-    Store().set_pins(str(view.run), pins)
+    store.set_pins(str(view.run), pins)
 
 
 def unpin_buttons(pins: Sequence[Solution]) -> None:
-    for name, solution in zip(pin_names(pins), pins, strict=True):
+    for name, solution in zip(pin_names(pins, layout.literal), pins, strict=True):
         label = f"{name}, {counted(solution.train.rules, 'rule')}"
         st.button(
             label,

@@ -15,7 +15,7 @@ MOST_ROWS_SHOWN = 1000
 
 
 def one_of(choices: Sequence[Solution], pins: Sequence[Solution], key: str, label: str = "Rule set") -> Solution:
-    names = {name: s for name, s in zip(pin_names(pins), pins, strict=True) if s in choices}
+    names = {name: s for name, s in zip(pin_names(pins, layout.literal), pins, strict=True) if s in choices}
     name = st.segmented_control(
         label, list(names), default=next(iter(names)), required=True, key=f"{key}_{list(names)}"
     )

@@ -27,6 +27,8 @@ def show(draft: Draft, context: Context, solution: Solution | None, broken: bool
     training = context.problem.training
     commonest = training.classes[int(training.class_sizes.argmax())]
     form = _Form(draft, context, solution.ruleset if solution else RuleSet("list", (Rule((), commonest),)))
+    if draft.text.count("#") > form.ruleset.to_text().count("#"):
+        st.caption("An edit in the form writes the text anew, without your comments. Undo brings them back.")
     form.rule_choice()
     with layout.panel("rule_form"):
         form.conditions()
@@ -88,8 +90,8 @@ class _Form:
             )
         if ruleset.kind == "tree":
             st.caption(
-                "In a tree, a changed value changes the other branches too. Removing a rule or a condition turns it "
-                "into a decision list."
+                "In a tree, the other side of a split follows your change. Edits that a tree cannot hold, such as "
+                "removing a rule, turn it into a decision list."
             )
 
     def conditions(self) -> None:

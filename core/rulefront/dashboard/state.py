@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rulefront.data.reading import ReadOptions
+from rulefront.metrics.fronts import DEFAULT_ALPHA, Limits
 
 
 @dataclass
@@ -19,7 +20,10 @@ class View:
     run: str | None = None
     pins: list[str] | None = None
     benchmark: str | None = None
-    # These two last only as long as the tab.
+    # These last only as long as the tab.
+    pinned_at: dict[str, float] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+    alpha: float = DEFAULT_ALPHA
     previewed: str | None = None
     awaiting_run: bool = False
 
@@ -29,6 +33,7 @@ class View:
     def open_run(self, run_id: str | None, awaiting: bool = False) -> None:
         """If `awaiting`, the Train page moves on to the fronts when the run ends."""
         self.run, self.pins, self.previewed, self.awaiting_run = run_id, None, None, awaiting
+        self.limits, self.alpha = Limits(), DEFAULT_ALPHA
 
     def read_options(self) -> ReadOptions:
         chosen: dict[str, Any] = {option.name: self.reading.get(option.name) for option in fields(ReadOptions)}

@@ -16,7 +16,7 @@ from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COMPLEXITIES
 from rulefront.runs.comparing import create_comparison
-from rulefront.runs.store import Store
+from rulefront.runs.store import Run, Store
 from rulefront.runs.worker import launch
 from rulefront.search.own_model import MAY_HAVE_SEEN_TEST_ROWS
 from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, Settings
@@ -25,7 +25,8 @@ from rulefront.views.wording import careful_advice, counted
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
-def show(table: Table) -> None:
+def show(table: Table, run: Run | None) -> None:
+    """The form starts from the costs of `run`, if that was on the same table."""
     choices, launcher = st.columns([2, 1], gap="medium")
     with choices:
         methods = _method_choice()
@@ -53,7 +54,8 @@ def show(table: Table) -> None:
         tested = "your file has the test rows" if test else f"{settings.test_share:.0%} are kept for testing"
         judged = f"{settings.validation_share:.0%} of the rows judge them"
         st.caption(f"Up to {settings.trials} trials for each method; {judged}, and {tested}.")
-        costs = _costs(table)
+        same_table = run is not None and (run.tables[0].name, run.tables[0].target) == (table.name, table.target)
+        costs = _costs(table, run.settings.costs if run and same_table else None)
         careful = st.toggle(
             "Careful: cross-validate",
             key="careful",
@@ -87,16 +89,31 @@ def start_comparison(table: Table, settings: Settings, model: bytes | None = Non
     layout.go_to("train")
 
 
-def _costs(table: Table) -> Costs | None:
+def _costs(table: Table, last: Costs | None) -> Costs | None:
     help = "Costs then weight the classes, replace the score on the fronts, and decide the automatic picks."
-    if not st.toggle("Some errors cost more", key="use_costs", help=help, **_KEPT):
+    if not st.toggle("Some errors cost more", last is not None, key="use_costs", help=help, **_KEPT):
         return None
     rarest_first = [as_text(label) for label, rows in table.y.value_counts(ascending=True).items() if rows]
-    positive = st.selectbox("Class of interest", rarest_first, key=f"positive_{table.name}_{table.target}", **_KEPT)
+    start = last if last and last.positive in rarest_first else Costs(rarest_first[0], 5)
+    positive = st.selectbox(
+        "Class of interest",
+        rarest_first,
+        rarest_first.index(as_text(start.positive)),
+        key=f"positive_{table.name}_{table.target}",
+        **_KEPT,
+    )
     left, right = st.columns(2)
-    missed = left.number_input("Cost of missing one", 0.001, None, 5.0, 1.0, "%g", key="cost_missed", **_KEPT)
+    missed = left.number_input(
+        "Cost of missing one", 0.001, None, max(float(start.missed), 0.001), 1.0, "%g", key="cost_missed", **_KEPT
+    )
     other = "Cost of a false alarm" if len(rarest_first) == 2 else "Cost of any other error"
-    return Costs(positive, missed, right.number_input(other, 0.001, None, 1.0, 1.0, "%g", key="cost_other", **_KEPT))
+    return Costs(
+        positive,
+        missed,
+        right.number_input(
+            other, 0.001, None, max(float(start.false_alarm), 0.001), 1.0, "%g", key="cost_other", **_KEPT
+        ),
+    )
 
 
 def _own_files() -> tuple[Any, Any]:

@@ -27,7 +27,7 @@ The first rule that matches decides. Conditions use `=`, `!=`, `<`, `<=`, `>`, `
 
 
 def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
-    draft = current_draft(run.id)
+    draft = current_draft(run)
     _toolbar(draft, pins)
     solution = problem = None
     try:
@@ -56,7 +56,7 @@ def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
 
 def _toolbar(draft: Draft, pins: Sequence[Solution]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        for name, solution in zip(pin_names(pins), pins, strict=True):
+        for name, solution in zip(pin_names(pins, layout.literal), pins, strict=True):
             st.button(f"Copy {name}", icon=":material/content_copy:", on_click=draft.write, args=(solution.text,))
         st.space("stretch")
         st.button("Clear", on_click=draft.write, args=("",), disabled=not draft.text)

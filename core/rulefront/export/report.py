@@ -14,7 +14,7 @@ from rulefront.analysis.groups import MOST_GROUPS, group_columns, rates_in_run
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
 from rulefront.metrics.costs import position_of, rarest_class
-from rulefront.metrics.fronts import COMPLEXITIES
+from rulefront.metrics.fronts import COMPLEXITIES, DEFAULT_ALPHA, Limits
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import package_versions
 from rulefront.search.own_model import model_cautions
@@ -36,16 +36,19 @@ def report(
     *,
     title: str | None = None,
     notes: str = "",
+    limits: Limits | None = None,
+    alpha: float = DEFAULT_ALPHA,
     versions: Mapping[str, str] | None = None,
 ) -> str:
     """`pins` are up to four solutions to set side by side; by default the three best picks."""
     context, settings = comparison.rows_context, comparison.settings
     if not comparison.solutions:
         raise InputError("This run has no rule sets to report on.")
-    pins = comparison.best_picks() if pins is None else pins
+    narrowed = comparison.narrowed(limits or Limits())
+    pins = narrowed.best_picks() if pins is None else pins
     if len(pins) > len(PIN_LETTERS):
         raise InputError(f"At most {len(PIN_LETTERS)} rule sets fit side by side.")
-    summary, picks = summarize(context.table), comparison.picks()
+    summary, picks = summarize(context.table), narrowed.picks(alpha=alpha)
     axes = [
         settings.axes,
         replace(settings.axes, complexity="micro_crep" if settings.complexity == "rules" else "rules"),
@@ -58,17 +61,18 @@ def report(
         "plotly": Markup(get_plotlyjs()),
         "notes": notes.strip(),
         "verdict": wording.verdict(picks[0], comparison, settings.axes) if picks else "",
+        "choice": f"{wording.limits_line(limits or Limits())} The picks use alpha {alpha:g}.".strip(),
         "costs": settings.costs and wording.costs_line(settings.costs),
         "cautions": [
             *model_cautions(comparison.ensemble, settings),
             *(f"{name} failed: {why}" for name, why in comparison.failures.items()),
         ],
         "fronts": [
-            _plot(front_figure(comparison, a, picks=picks, pins=pins, height=400), f"front{i}")
+            _plot(front_figure(narrowed, a, picks=picks, pins=pins, height=400), f"front{i}")
             for i, a in enumerate(axes)
         ],
         "legend": Markup(legend_html(comparison.solutions[0].train.classes)),
-        "cards": cards and Markup(cards_html(cards, settings)),
+        "cards": cards and Markup(cards_html(cards, settings, opened=True)),
         "differences": _differences(comparison, pins),
         "groups": _groups(comparison, pins),
         "groups_note": GROUPS_NOTE,
@@ -142,15 +146,15 @@ def _settings(comparison: Comparison, versions: Mapping[str, str]) -> list[list[
     def pairs(values: Mapping[str, Any]) -> str:
         return ", ".join(f"{name} {value}" for name, value in values.items())
 
+    learned = f"{len(split.train):,} training, {len(split.validation):,} validation"
+    if settings.careful:
+        learned = f"{len(split.train) + len(split.validation):,} training"
     rows = {
         "Methods": ", ".join(map(wording.method_title, settings.methods)),
         "Trials per method": f"up to {settings.trials}",
         "Seed": str(settings.seed),
-        "Rows": f"{len(split.train):,} training, {len(split.validation):,} validation, {len(split.test):,} test"
-        + " (a separate file)" * bool(settings.test_rows),
-        "Trials judged by": "cross-validation on the training and validation rows"
-        if settings.careful
-        else "the validation rows",
+        "Rows": f"{learned}, {len(split.test):,} test" + " (a separate file)" * bool(settings.test_rows),
+        "Trials judged by": "cross-validation on the training rows" if settings.careful else "the validation rows",
         "Searched for": f"{settings.axes.title} against {COMPLEXITIES[settings.complexity]}",
         "Class weights": "the costs" if settings.costs else "equal classes" if settings.class_weight else "none",
         "Simplified": "yes" if settings.simplify else "no",

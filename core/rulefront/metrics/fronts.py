@@ -111,12 +111,12 @@ class Limits:
         if shares != (0, 0, 1) and self.positive is None:
             raise InputError("A limit on recall, precision or the share flagged needs a class of interest.")
 
-    def admit(self, candidate: Measured) -> bool:
-        if self.max_rules is not None and candidate.train.rules > self.max_rules:
+    def admit(self, metrics: Metrics) -> bool:
+        if self.max_rules is not None and metrics.rules > self.max_rules:
             return False
         if self.positive is None:
             return True
-        found = rates(candidate.validation.confusion, position_of(self.positive, candidate.validation.classes))
+        found = rates(metrics.confusion, position_of(self.positive, metrics.classes))
         enough = (found.recall or 0) >= self.min_recall and (found.precision or 0) >= self.min_precision
         return enough and found.flagged <= self.max_flagged
 

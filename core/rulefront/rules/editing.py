@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from rulefront.data.labels import Label
 from rulefront.errors import InputError
+from rulefront.rules.branches import branches_of
 from rulefront.rules.conditions import Condition, OneOf, Premise, Threshold
+from rulefront.rules.regions import box_of, conditions_of
 from rulefront.rules.ruleset import Rule, RuleSet
 
 
@@ -20,15 +22,30 @@ def with_label(ruleset: RuleSet, index: int, label: Label) -> RuleSet:
 
 
 def with_premise(ruleset: RuleSet, index: int, position: int, new: Premise) -> RuleSet:
-    """In a tree, the other branches of the same split follow, so that it stays a tree."""
-    old, rules = ruleset.rules[index].premises[position], list(ruleset.rules)
-    above = ruleset.rules[index].premises[:position]
-    for number, rule in enumerate(rules):
-        if number == index:
-            rules[number] = Rule((*above, new, *rule.premises[position + 1 :]), rule.label)
-        elif ruleset.kind == "tree":
-            rules[number] = Rule(tuple(_following(premise, old, new) for premise in rule.premises), rule.label)
-    return _with_rules(ruleset, rules)
+    """In a tree, the other side of the same split follows. Where there is none, the tree becomes a list."""
+    rule = ruleset.rules[index]
+    old, edited = (
+        rule.premises[position],
+        Rule((*rule.premises[:position], new, *rule.premises[position + 1 :]), rule.label),
+    )
+    if ruleset.kind != "tree":
+        return _with_rule(ruleset, index, edited)
+    if isinstance(old, Threshold | OneOf) and isinstance(new, Threshold | OneOf):
+        rules, other_side_found = list(ruleset.rules), False
+        for number in _rules_of_split(ruleset, index, old):
+            premises = list(rules[number].premises)
+            for place, premise in enumerate(premises):
+                if premise == old:
+                    premises[place] = new
+                elif premise in (~old, replace(~old, or_missing=old.or_missing)):
+                    other_side_found = True
+                    gaps_stay = new.or_missing == old.or_missing and premise != ~old
+                    premises[place] = replace(~new, or_missing=old.or_missing) if gaps_stay else ~new
+            rules[number] = Rule(tuple(premises), rules[number].label)
+        if other_side_found and branches_of(tree := _with_rules(ruleset, rules)):
+            return tree
+    # It goes first, so that the edit holds where the rules now overlap.
+    return moved(_with_rule(as_list(ruleset), index, edited), index, 0)
 
 
 def without_premise(ruleset: RuleSet, index: int, position: int) -> RuleSet:
@@ -73,18 +90,15 @@ def _ordered(ruleset: RuleSet) -> RuleSet:
     return as_list(ruleset) if ruleset.kind == "tree" else ruleset
 
 
-def _following(premise: Premise, old: Premise, new: Premise) -> Premise:
-    if isinstance(premise, Threshold) and isinstance(old, Threshold) and isinstance(new, Threshold):
-        return (
-            replace(premise, value=new.value) if (premise.column, premise.value) == (old.column, old.value) else premise
-        )
-    if isinstance(premise, OneOf) and isinstance(old, OneOf) and isinstance(new, OneOf):
-        return (
-            replace(premise, values=new.values)
-            if (premise.column, premise.values) == (old.column, old.values)
-            else premise
-        )
-    return premise
+def _rules_of_split(ruleset: RuleSet, index: int, condition: Condition) -> Sequence[int]:
+    """The rules below the point at which rule `index` meets this condition."""
+    wanted, branch = conditions_of(box_of([condition]) or {}), branches_of(ruleset)
+    while branch is not None and branch.children:
+        child = next(child for child in branch.children if index in child.rules)
+        if set(wanted) & set(child.conditions):
+            return branch.rules
+        branch = child
+    return ()
 
 
 def _with_rule(ruleset: RuleSet, index: int, rule: Rule) -> RuleSet:

@@ -17,7 +17,7 @@ _MIGRATIONS = [
         status TEXT NOT NULL, status_since REAL NOT NULL, message TEXT NOT NULL DEFAULT '',
         stop_requested INTEGER NOT NULL DEFAULT 0, revision INTEGER NOT NULL DEFAULT 0,
         settings TEXT NOT NULL, plan TEXT NOT NULL, versions TEXT NOT NULL, pins TEXT,
-        notes TEXT NOT NULL DEFAULT ''
+        notes TEXT NOT NULL DEFAULT '', draft TEXT NOT NULL DEFAULT ''
     );
     CREATE TABLE run_tables (
         run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, position INTEGER NOT NULL,

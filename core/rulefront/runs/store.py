@@ -48,7 +48,7 @@ class TableFacts:
 
 @dataclass(frozen=True)
 class Run:
-    """`revision` grows whenever results change. `plan` is a benchmark's seeds and folds."""
+    """`revision` grows whenever results change. `plan` is a benchmark's repeats; `draft` the Workshop's text."""
 
     id: str
     kind: Literal["comparison", "benchmark"]
@@ -64,6 +64,7 @@ class Run:
     versions: dict[str, str]
     pins: list[str] | None
     notes: str
+    draft: str
     tables: tuple[TableFacts, ...]
     steps: tuple[Step, ...]
 
@@ -166,6 +167,9 @@ class Store:
 
     def set_notes(self, run_id: str, notes: str) -> None:
         self._update(run_id, notes=notes)
+
+    def set_draft(self, run_id: str, draft: str) -> None:
+        self._update(run_id, draft=draft)
 
     def set_status(self, run_id: str, status: Status, message: str = "") -> None:
         self._update(run_id, status=status, status_since=time.time(), message=message)

@@ -57,7 +57,12 @@ class Comparison:
 
     def narrowed(self, limits: Limits) -> "Comparison":
         """Only the solutions within the limits, so that fronts and picks are drawn from those."""
-        return replace(self, solutions=[s for s in self.solutions if s.method == OWN_RULES or limits.admit(s)])
+
+        def within(solution: Solution) -> bool:
+            # A careful run's validation rates are those of its folds' rules, so the set shown must pass too.
+            return limits.admit(solution.validation) and (not self.settings.careful or limits.admit(solution.train))
+
+        return replace(self, solutions=[s for s in self.solutions if s.method == OWN_RULES or within(s)])
 
     def with_rules(self, rules: RuleSet | str, name: str = "") -> "Comparison":
         """With the user's own rules added, measured on the same rows. They are last in `own`."""

@@ -141,7 +141,8 @@ def card(solution: Solution, part: str = "train", letter: str = "", *, fold: boo
     return Card(solution, letter, shown, open_rules, [line for line in rules if line.number not in in_view], fallback)
 
 
-def cards_html(cards: Sequence[Card], settings: Settings) -> str:
+def cards_html(cards: Sequence[Card], settings: Settings, opened: bool = False) -> str:
+    """If `opened`, notes and confusion matrices start unfolded, as a page that may be printed needs."""
     axes = settings.axes
 
     def test_interval(test: Metrics) -> str:
@@ -160,7 +161,7 @@ def cards_html(cards: Sequence[Card], settings: Settings) -> str:
         "interval": test_interval,
         "judged": judged,
     }
-    return render("cards", "cards", cards, scoring, _HELPERS)
+    return render("cards", "cards", cards, scoring, _HELPERS | {"opened": opened})
 
 
 def explanations_html(pins: Sequence[Solution], explanations: Sequence[Explanation]) -> str:

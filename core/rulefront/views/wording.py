@@ -1,6 +1,6 @@
 """Phrases that the dashboard and the command line share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from rulefront.data.table import Table
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.fronts import COST, Axes
+from rulefront.metrics.fronts import COST, Axes, Limits
 from rulefront.runs.store import ENSEMBLE_STEP, Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
@@ -115,7 +115,8 @@ def same_answer_figures(sample: Metrics, axes: Axes) -> dict[str, float]:
 def verdict(best: Solution, comparison: Comparison, axes: Axes) -> str:
     """The best trade-off, and how it stands against the ensemble and against having no rules."""
     figure, costly = axes.shown(best.validation), axes.score == COST
-    result = f"costs {axes.format(figure)} a row" if costly else f"scores {axes.format(figure)}"
+    measure = axes.title.split(" (")[0] if axes.score in ("roc_auc", "f1") else axes.title.lower()
+    result = f"costs {axes.format(figure)} a row" if costly else f"reaches {axes.format(figure)} {measure}"
     size = f"{counted(best.train.rules, 'rule')} and CREP {best.train.micro_crep:.2f}"
     sentence = f"Best trade-off: {method_title(best.method)} {result} with {size}"
     reference = ensemble_figure(comparison, axes)
@@ -130,6 +131,18 @@ def verdict(best: Solution, comparison: Comparison, axes: Axes) -> str:
 
 def costs_line(costs: Costs) -> str:
     return f'Missing a "{costs.positive}" costs {costs.missed:,.10g}; any other error costs {costs.false_alarm:,.10g}.'
+
+
+def limits_line(limits: Limits) -> str:
+    """Empty if nothing is limited."""
+    parts = {
+        f'a recall of "{limits.positive}" of at least {limits.min_recall:.0%}': limits.min_recall > 0,
+        f'a precision on "{limits.positive}" of at least {limits.min_precision:.0%}': limits.min_precision > 0,
+        f'at most {limits.max_flagged:.0%} of rows flagged as "{limits.positive}"': limits.max_flagged < 1,
+        f"at most {limits.max_rules} rules": limits.max_rules is not None,
+    }
+    applying = [text for text, applies in parts.items() if applies]
+    return f"The fronts hold only sets with {' and '.join(applying)}." if applying else ""
 
 
 def difference_line(found: Difference, first: str, second: str, axes: Axes) -> str:
@@ -163,5 +176,7 @@ def flip_line(explanation: Explanation) -> str:
     return f'If {changes}, {by} would decide "{flip.label}".' + ("" if flip.fewest else " A smaller change may exist.")
 
 
-def pin_names(pins: Sequence[Solution]) -> list[str]:
-    return [f"{letter} · {method_title(s.method)}" for letter, s in zip(PIN_LETTERS, pins, strict=False)]
+def pin_names(pins: Sequence[Solution], guard: Callable[[str], str] = str) -> list[str]:
+    """`guard` is applied to names that the user typed."""
+    titles = (guard(s.params["name"]) if "name" in s.params else method_title(s.method) for s in pins)
+    return [f"{letter} · {title}" for letter, title in zip(PIN_LETTERS, titles, strict=False)]
