@@ -85,7 +85,7 @@ def test_one_click_on_a_sample_outlives_the_tab(page, address):
     later = page.context.new_page()
     later.goto(f"{address}/runs")
     expect(later.get_by_text("finished", exact=True)).to_be_visible(timeout=300_000)
-    press(later, "Open")
+    later.get_by_role("button", name="Open", exact=True).click()
     later.wait_for_url("**/fronts?*")
     go_to(later, "Rules")
     expect(later.locator(".rf-card")).to_have_count(3)

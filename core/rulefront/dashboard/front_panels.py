@@ -112,7 +112,7 @@ def plot(chosen: Controls, pins: Sequence[Solution]) -> None:
 
     comparison = chosen.comparison
     figure = front_figure(
-        comparison, chosen.axes, methods=chosen.methods, picks=chosen.picks, pins=pins, limit=chosen.limit, height=440
+        comparison, chosen.axes, methods=chosen.methods, picks=chosen.picks, pins=pins, limit=chosen.limit, height=470
     )
     # A click is an event: naming the preview changes the figure, which empties its selection for the next click.
     figure.update_layout(meta=state.view().previewed)

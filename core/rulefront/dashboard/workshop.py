@@ -31,7 +31,11 @@ def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
     _toolbar(draft, pins)
     solution = problem = None
     try:
-        solution = context.own_solution(draft.text) if draft.text.strip() else None
+        solution = (
+            context.own_solution(draft.text, st.session_state.get(f"own_name_{run.id}", ""))
+            if draft.text.strip()
+            else None
+        )
     except InputError as error:
         problem = str(error)
     editor, figures = st.columns([6, 5], gap="medium")
@@ -47,7 +51,7 @@ def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
             layout.notice("error", problem)
     with figures:
         if solution is not None:
-            _figures(run, context, draft, solution)
+            _figures(run, solution)
         elif problem is None:
             layout.notice(
                 "info", "Type or paste the policy in force, or copy a pinned set. Its figures will appear here."
@@ -83,14 +87,14 @@ def _text_editor(draft: Draft) -> None:
         st.markdown(_GRAMMAR)
 
 
-def _figures(run: Run, context: Context, draft: Draft, solution: Solution) -> None:
+def _figures(run: Run, solution: Solution) -> None:
     parts = ["train"] if run.settings.careful else ["train", "validation"]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        name = st.text_input(
+        st.text_input(
             "Name", max_chars=60, placeholder="Policy in force", key=f"own_name_{run.id}", persist_state="session"
         )
         if st.button("Save and pin", type="primary", icon=":material/keep:"):
-            save_own_rules(Store(), run.id, context.own_solution(draft.text, name))
+            save_own_rules(Store(), run.id, solution)
             pinning.pin(solution.id)
             layout.go_to("rules")
     layout.notice("warning", *solution.notes)

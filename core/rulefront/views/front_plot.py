@@ -55,7 +55,7 @@ def front_figure(
             "mode": "markers" if method == OWN_RULES else "lines+markers",
             "line": {"color": faded(colour, 0.75), "width": 2, "shape": "hv"},
         }
-        bold.append(_points(front, axes) | common | line | {"marker": {"color": colour, "symbol": marker, "size": 13}})
+        bold.append(_points(front, axes) | common | line | {"marker": {"color": colour, "symbol": marker, "size": 11}})
     ring = {"symbol": "circle-open", "size": 26, "line": {"width": 2}}
     shown_picks = [s for s in within(picks) if s.method in methods]
     rings = _points(shown_picks, axes) | {
