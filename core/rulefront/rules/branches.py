@@ -39,7 +39,10 @@ def branches_of(ruleset: RuleSet) -> Branch | None:
 def first_split(boxes: Sequence[Box], members: Sequence[int]) -> tuple[str, list[tuple[Region, list[int]]]] | None:
     """The earliest-mentioned column on which the boxes fall into disjoint groups, and those groups."""
     for column in boxes[members[0]]:
-        groups = _disjoint_groups([boxes[member].get(column, EVERYTHING) for member in members])
+        regions = [boxes[member].get(column, EVERYTHING) for member in members]
+        if regions.count(regions[0]) == len(regions) or EVERYTHING in regions:
+            continue
+        groups = _disjoint_groups(regions)
         if len(groups) > 1:
             return column, [(region, [members[index] for index in group]) for region, group in groups]
     return None
@@ -49,8 +52,6 @@ def _disjoint_groups(regions: Sequence[Region]) -> list[tuple[Region, list[int]]
     positions: dict[Region, list[int]] = {}
     for index, region in enumerate(regions):
         positions.setdefault(region, []).append(index)
-    if EVERYTHING in positions:
-        return []
     groups: list[tuple[Region, list[int]]] = []
     covered: Region = NOTHING
     for region, indices in positions.items():

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from rulefront.rules.conditions import Condition, Missing, OneOf, Premise, Threshold
 
 
-@dataclass(frozen=True, slots=True)
-class Interval:
+# Named tuples, because simplifying a large tree hashes and compares regions by the hundred thousand.
+class Interval(NamedTuple):
     """Numbers in (low, high], and the missing value if `missing`."""
 
     low: float = -math.inf
@@ -25,8 +24,7 @@ class Interval:
         return self.low == -math.inf and self.high == math.inf
 
 
-@dataclass(frozen=True, slots=True)
-class Categories:
+class Categories(NamedTuple):
     """These values or, if negated, all others; and the missing value if `missing`."""
 
     values: frozenset[str]
