@@ -23,8 +23,9 @@ from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
 
 _RINGS = """JSON.stringify(
-    document.querySelector('.st-key-front .js-plotly-plot').data.find(trace => trace.name == 'Automatic pick').x
+    document.querySelector('.st-key-front .js-plotly-plot')?.data?.find(trace => trace.name == 'Automatic pick').x
 )"""
+_PREVIEWED = "document.querySelector('.rf-card').dataset.solution"
 _EDITED = """IF capital_gain > {} THEN ">50K"
 ELSE IF marital_status = "Married-civ-spouse" AND age > 30 AND hours_per_week >= 40 THEN ">50K"
 ELSE "<=50K"
@@ -34,7 +35,7 @@ ELSE "<=50K"
 def seconds_until(page: Page, act: Callable[[], object], condition: str) -> float:
     start = time.perf_counter()
     act()
-    page.wait_for_function(condition, timeout=300_000)
+    page.wait_for_function(condition, timeout=60_000)
     return time.perf_counter() - start
 
 
@@ -47,20 +48,18 @@ def main_job(page: Page, address: str, store: Store) -> dict[str, list[float]]:
     )
     end = first + seconds_until(page, lambda: None, "document.querySelector('.rf-card')")
     comparison = load_comparison(store, store.runs()[0].id)
-    spots = [(s.train.rules, s.validation.balanced_accuracy) for s in comparison.solutions]
-    fronts = [s for method in comparison.settings.methods for s in comparison.front(method)[1:]]
     clicks, moves = [], []
-    for solution in [s for s in fronts if spots.count((s.train.rules, s.validation.balanced_accuracy)) == 1][-7:]:
+    for solution in comparison.front("fbt"):
         settle(page)
         hover_point(page, solution.id)
-        clicks.append(
-            seconds_until(page, partial(click_here, page), f"document.querySelector('[data-solution={solution.id}]')")
-        )
+        clicks.append(seconds_until(page, partial(click_here, page), f"{_PREVIEWED} != '{page.evaluate(_PREVIEWED)}'"))
     for key in ("End", "Home") * 3:
         settle(page)
         moves.append(
             seconds_until(
-                page, partial(page.get_by_role("slider").press, key), f"{_RINGS} != '{page.evaluate(_RINGS)}'"
+                page,
+                partial(page.get_by_role("slider").press, key),
+                f"![undefined, '{page.evaluate(_RINGS)}'].includes({_RINGS})",
             )
         )
     return {
@@ -75,6 +74,8 @@ def workshop(page: Page, address: str, store: Store) -> dict[str, list[float]]:
     settings = Settings(methods=("rulecosi",), trials=3)
     run_id = work(store, create_comparison(store, read_table(SHARED / "data" / "adult.csv"), settings)).id
     page.goto(f"{address}/workshop?run={run_id}")
+    page.get_by_role("textbox", name="Rules").wait_for()
+    settle(page)
     edits = []
     for threshold in range(5000, 5800, 100):
         page.get_by_role("textbox", name="Rules").fill(_EDITED.format(threshold))

@@ -16,9 +16,10 @@ with layout.page():
         controls = front_panels.controls(run, comparison)
         pins = pinning.pinned(run, comparison)
         plot, side = st.columns([3, 2], gap="medium")
+        # The preview first: it is the answer to a click, and the chart is slower to redraw.
+        with side:
+            front_panels.preview(comparison, controls, pins)
         with plot:
             front_panels.plot(controls, pins)
             pinning.strip(pins)
-        with side:
-            front_panels.preview(comparison, controls, pins)
         front_panels.table(controls)

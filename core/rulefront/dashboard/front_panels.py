@@ -13,7 +13,7 @@ from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.cards import card, cards_html
 from rulefront.views.frames import solutions_frame
-from rulefront.views.front_plot import front_figure, judged_on, point_facts
+from rulefront.views.front_plot import front_figure, judged_on, point_facts, spot
 from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.wording import CREP_HELP, method_title, verdict
 
@@ -129,8 +129,8 @@ def plot(chosen: Controls, pins: Sequence[Solution]) -> None:
 def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) -> None:
     view, axes = state.view(), chosen.axes
     solution = comparison.by_id.get(view.previewed or "") or next(iter(chosen.picks), comparison.solutions[0])
-    spot = (axes.complexity_of(solution), axes.score_of(solution))
-    same_spot = [s for s in comparison.solutions if (axes.complexity_of(s), axes.score_of(s)) == spot]
+    here = spot(solution, axes)
+    same_spot = [s for s in comparison.solutions if spot(s, axes) == here]
     fronts = [s for method in chosen.methods for s in chosen.comparison.front(method, axes)]
     options = {s.id: s for s in (*same_spot, *fronts, *comparison.own)}
     labels = {
@@ -161,7 +161,7 @@ def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) 
     if len(same_spot) > 1:
         st.caption(f"{len(same_spot)} sets share this spot. They are the first in the list above.")
     letter = PIN_LETTERS[pins.index(solution)] if solution in pins else ""
-    st.html(cards_html([card(solution, letter=letter)], comparison.settings))
+    st.html(cards_html([card(solution, letter=letter)], comparison.settings, brief=True))
 
 
 def table(chosen: Controls) -> None:

@@ -11,7 +11,7 @@ from rulefront.views.front_plot import front_figure
 from rulefront.views.palette import method_colour
 from rulefront.views.wording import method_title, run_facts, step_title
 
-_SECONDS_BETWEEN_LOOKS = 0.7
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def show(run: Run) -> None:
@@ -71,10 +71,9 @@ def _panel(run_id: str, was_active: bool) -> None:
         if run.active:
             st.caption("You can close this tab: the run goes on, and is listed under Runs.")
     with plot:
-        if comparison.solutions:
+        # Drawn while still empty, so that the browser has loaded Plotly by the time the first points come.
+        if comparison.solutions or run.active:
             layout.chart(front_figure(comparison, run.settings.axes, height=420 if run.active else 330), "live_front")
-        elif run.active:
-            layout.notice("info", "Starting the workers. The fronts will grow here as trials finish.")
 
 
 def _extension(run: Run) -> None:

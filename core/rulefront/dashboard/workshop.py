@@ -56,6 +56,7 @@ def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
             layout.notice(
                 "info", "Type or paste the policy in force, or copy a pinned set. Its figures will appear here."
             )
+    context.prepare()
 
 
 def _toolbar(draft: Draft, pins: Sequence[Solution]) -> None:

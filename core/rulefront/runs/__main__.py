@@ -3,12 +3,10 @@
 import sys
 from pathlib import Path
 
-from rulefront.runs.executors import warm_up
+from rulefront.runs.executors import LocalExecutor
+from rulefront.runs.store import Store
+from rulefront.runs.worker import work
 
 if __name__ == "__main__":
-    warm_up()
-
-    from rulefront.runs.store import Store
-    from rulefront.runs.worker import work
-
-    work(Store(Path(sys.argv[1])), sys.argv[2])
+    executor = LocalExecutor(fork=sys.platform == "linux")
+    work(Store(Path(sys.argv[1])), sys.argv[2], executor)

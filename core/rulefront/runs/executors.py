@@ -53,11 +53,18 @@ def warm_up() -> None:
 
 
 class LocalExecutor:
-    def __init__(self, workers: int | None = None) -> None:
-        warm_up()
-        context = multiprocessing.get_context("forkserver" if _HAS_FORK_SERVER else "spawn")
-        self._watched, self._lifeline = context.Pipe(duplex=False)
-        self._pool = ProcessPoolExecutor(workers or available_cores(), context, _start_worker, (self._watched,))
+    """`fork` saves loading the libraries twice. It is safe only in a fresh process with no store open."""
+
+    def __init__(self, workers: int | None = None, *, fork: bool = False) -> None:
+        if not fork:
+            warm_up()
+        context = multiprocessing.get_context("fork" if fork else "forkserver" if _HAS_FORK_SERVER else "spawn")
+        watched, self._lifeline = context.Pipe(duplex=False)
+        ends = (watched, self._lifeline if fork else None)
+        self._pool = ProcessPoolExecutor(workers or available_cores(), context, _start_worker, ends)
+        if fork:
+            # The pool forks all its workers at the first task.
+            self._pool.submit(_itself, None).result()
 
     def share(self, value: Any) -> Any:
         return value
@@ -73,7 +80,10 @@ class LocalExecutor:
         self._pool.shutdown()
 
 
-def _start_worker(lifeline: Connection) -> None:
+def _start_worker(lifeline: Connection, inherited_end: Connection | None) -> None:
+    if inherited_end is not None:
+        inherited_end.close()
+
     def end_with_coordinator() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv_bytes()

@@ -51,6 +51,12 @@ class Context:
         identity = solution_id(OWN_RULES, ruleset)
         return Solution(identity, OWN_RULES, params, ruleset.to_json(), train, validation, test, len(ruleset), notes)
 
+    def prepare(self) -> None:
+        """Do now the one-off work that the first `own_solution` would otherwise wait for."""
+        for rows in self.problem.parts.values():
+            if self.ensemble is not None:
+                self.ensemble.bits_on(rows)
+
     def _measure(self, ruleset: RuleSet, part: str) -> Metrics:
         rows = self.problem.parts[part]
         return measure(ruleset, rows, self.ensemble.bits_on(rows) if self.ensemble else None)

@@ -141,8 +141,8 @@ def card(solution: Solution, part: str = "train", letter: str = "", *, fold: boo
     return Card(solution, letter, shown, open_rules, [line for line in rules if line.number not in in_view], fallback)
 
 
-def cards_html(cards: Sequence[Card], settings: Settings, opened: bool = False) -> str:
-    """If `opened`, notes and confusion matrices start unfolded, as a page that may be printed needs."""
+def cards_html(cards: Sequence[Card], settings: Settings, *, opened: bool = False, brief: bool = False) -> str:
+    """If `opened`, notes and confusion matrices start unfolded, for printing. If `brief`, folded rules are left out."""
     axes = settings.axes
 
     def test_interval(test: Metrics) -> str:
@@ -161,7 +161,13 @@ def cards_html(cards: Sequence[Card], settings: Settings, opened: bool = False) 
         "interval": test_interval,
         "judged": judged,
     }
-    return render("cards", "cards", cards, scoring, _HELPERS | {"opened": opened})
+    return render(
+        "cards",
+        "cards",
+        cards,
+        scoring,
+        _HELPERS | {"opened": opened, "most_folded": 0 if brief else _MOST_FOLDED_RULES},
+    )
 
 
 def explanations_html(pins: Sequence[Solution], explanations: Sequence[Explanation]) -> str:
@@ -204,5 +210,4 @@ _HELPERS = {
     "as_text": as_text,
     "value_text": value_text,
     "flip_line": flip_line,
-    "most_folded": _MOST_FOLDED_RULES,
 }

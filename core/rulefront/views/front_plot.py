@@ -37,11 +37,12 @@ def front_figure(
     methods = comparison.settings.methods if methods is None else methods
     fronts = {method: within(comparison.front(method, axes)) for method in methods}
     fronts[OWN_RULES] = within(comparison.own)
+    # Plotly gives a click to the smaller marker, so no faint one may lie under a front's.
+    taken = {spot(solution, axes) for front in fronts.values() for solution in front}
     faint, bold, drawn = [], [], []
     for method, front in fronts.items():
-        on_front = {solution.id for solution in front}
         beaten = [
-            s for s in within(comparison.by_method.get(method, [])) if s.id not in on_front and not is_constant(s)
+            s for s in within(comparison.by_method.get(method, [])) if spot(s, axes) not in taken and not is_constant(s)
         ]
         drawn += front + beaten
         colour, marker = method_colour(method), method_marker(method)
@@ -66,7 +67,7 @@ def front_figure(
     }
     rings["marker"] = ring | {"color": [method_colour(s.method) for s in shown_picks]}
     figure = go.Figure([trace for trace in (*faint, rings, *bold) if trace["x"]])
-    complexities = [axes.complexity_of(solution) for solution in drawn] or [1]
+    complexities = [axes.complexity_of(solution) for solution in drawn] or [2, 50]
     figure.update_layout(
         height=height,
         margin={"l": 10, "r": 10, "t": 10, "b": 10},
@@ -95,6 +96,10 @@ def front_figure(
     in_range = [s for s in (*drawn, *leading) if axes.score_of(s) >= floor]
     _add_score_axis(figure, comparison, axes, [axes.shown(solution.validation) for solution in in_range])
     return figure
+
+
+def spot(solution: Solution, axes: Axes) -> tuple[float, float]:
+    return round(axes.complexity_of(solution), 9), round(axes.score_of(solution), 9)
 
 
 def point_facts(solution: Solution, axes: Axes) -> str:
@@ -160,7 +165,7 @@ def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, value
     costly, lines = axes.score == COST, []
     if comparison.ensemble is not None and (reference := ensemble_figure(comparison, axes)) is not None:
         lines.append((f"{ensemble_title(comparison.ensemble)} itself", reference, "dash", "end"))
-    values = [*values, *(value for _, value, _, _ in lines)] or [0.0, 1.0]
+    values = [*values, *(value for _, value, _, _ in lines)] or [0.55, 0.9]
     span = max(max(values) - min(values), 0.02 * max(values), 1e-9)
     trivial = same_answer_figures(comparison.solutions[0].validation, axes) if comparison.solutions else {}
     # Under balanced accuracy they are all the same, and far below any rule set.
