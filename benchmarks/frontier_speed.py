@@ -1,7 +1,7 @@
 """Frontier's CPU time for a whole front, and its exact mode against STreeD on the same binary tests.
 
-pip install --no-deps --target /tmp/streed pystreed scikit-survival
-PYTHONPATH=/tmp/streed python -m benchmarks.frontier_speed
+pip install --no-deps --target streed pystreed scikit-survival
+PYTHONPATH=streed python -m benchmarks.frontier_speed
 """
 
 from functools import partial

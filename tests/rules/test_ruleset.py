@@ -6,7 +6,7 @@ import pytest
 
 from rulefront import InputError, RuleSet
 from rulefront.data.features import Features
-from rulefront.rules.bitsets import to_bits, to_mask, to_words
+from rulefront.rules.bitsets import to_bits, to_mask
 from tests.rules.random_rules import random_condition
 from tests.tables import mixed_table
 
@@ -65,8 +65,7 @@ def test_a_missing_column_is_named_with_the_nearest():
 def test_bitsets_keep_every_row(rows):
     mask = np.random.default_rng(rows).random(rows) < 0.5
     assert (to_mask(to_bits(mask), rows) == mask).all()
-    words = to_words([to_bits(mask)], rows)[0]
-    assert [bool(int(words[row // 64]) >> row % 64 & 1) for row in range(rows)] == mask.tolist()
+    assert [bool(to_bits(mask) >> row & 1) for row in range(rows)] == mask.tolist()
 
 
 def test_a_notebook_shows_markup_as_text():

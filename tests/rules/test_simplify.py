@@ -64,11 +64,12 @@ def test_a_simplified_tree_is_still_a_tree():
         ("IF x > 7 THEN a ELSE IF x > 8 THEN b ELSE IF x < 2 THEN b ELSE b", "IF x > 7 THEN a ELSE b"),
         ("IF x <= 3 THEN a IF x > 3 AND c = p THEN b IF x > 3 AND c != p THEN b", "IF x <= 3 THEN a IF x > 3 THEN b"),
         ("IF c = p THEN a IF c = q THEN a IF c = r THEN a IF c = s THEN b", "IF c != s THEN a IF c = s THEN b"),
+        ("IF b != false THEN a IF b = false THEN b", "IF b = True THEN a IF b = false THEN b"),
         ("IF x <= 3 THEN a IF x > 3 THEN a", "ELSE a"),
     ],
 )
 def test_each_step(before, after):
-    X = pd.DataFrame({"x": range(12), "c": list("pqrs") * 3})
+    X = pd.DataFrame({"x": range(12), "c": list("pqrs") * 3, "b": [True, False] * 6})
     assert simplifier(X)(RuleSet.from_text(before)).rules == RuleSet.from_text(after).rules
 
 

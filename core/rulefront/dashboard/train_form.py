@@ -188,8 +188,10 @@ def _method_settings(method: str) -> dict[str, Any]:
     if not offered:
         return {}
     st.markdown(f"**{estimator.method.title}**")
-    columns, changed = st.columns(3, vertical_alignment="bottom"), {}
+    changed = {}
     for index, (name, declared) in enumerate(offered.items()):
+        if index % 3 == 0:
+            columns = st.columns(3, vertical_alignment="bottom")
         default = getattr(estimator(), name)
         with columns[index % 3]:
             value = _field(declared, default, f"{method}_{name}")

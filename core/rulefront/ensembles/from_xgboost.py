@@ -23,11 +23,6 @@ _OBJECTIVES = ("binary:logistic", "binary:logitraw", "binary:hinge", "multi:soft
 _RETRAIN = "Train it on one-hot columns, or with XGBoost 3.4 or later."
 
 
-def read_xgboost(booster: Any, inputs: Sequence[Input]) -> Forest:
-    """Read the rounds up to the best iteration. A natively categorical input is a `Ranked` in code order."""
-    return xgboost_source(json.loads(booster.save_raw("json"))).build(inputs)
-
-
 def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Source:
     """After early stopping a classifier predicts with the rounds up to the best, and a `Booster` with them all."""
     learner = document["learner"]

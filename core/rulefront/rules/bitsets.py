@@ -1,4 +1,4 @@
-"""Sets of rows as bits: Python integers for rule sets, uint64 words for kernels."""
+"""Sets of rows as the bits of Python integers."""
 
 from collections.abc import Iterable
 
@@ -16,13 +16,6 @@ def to_bits(mask: np.ndarray) -> int:
 def to_mask(bits: int, rows: int) -> np.ndarray:
     packed = np.frombuffer(bits.to_bytes((rows + 7) // 8, "little"), dtype=np.uint8)
     return np.unpackbits(packed, count=rows, bitorder="little").view(bool)
-
-
-def to_words(row_sets: Iterable[int], rows: int) -> np.ndarray:
-    """A writable uint64 array of shape (sets, words). Row i is bit i % 64 of word i // 64."""
-    words = (rows + 63) // 64
-    packed = bytearray().join(bits.to_bytes(words * 8, "little") for bits in row_sets)
-    return np.frombuffer(packed, dtype="<u8").reshape(-1, words)
 
 
 class RowSets:

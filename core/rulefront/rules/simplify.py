@@ -22,6 +22,9 @@ from rulefront.rules.regions import (
 from rulefront.rules.rounding import Rounder
 from rulefront.rules.ruleset import Rule, RuleSet
 
+# Such a column will never hold a third value, so "is not false" can be said as "is true".
+_OPPOSITES = ({"true", "false"}, {"yes", "no"})
+
 
 @dataclass(frozen=True)
 class _Leaf:
@@ -123,7 +126,14 @@ class Simplifier:
     def _shortest(self, column: str, region: Region) -> Region:
         """A value set or, if that is shorter, its opposite among the training values."""
         seen = self._features.column(column)[0]
-        if not isinstance(region, Categories) or seen.values is None or seen.boolean:
+        if not isinstance(region, Categories) or seen.values is None:
+            return region
+        if region.negated and len(seen.values) == 2 and {value.casefold() for value in seen.values} in _OPPOSITES:
+            others = frozenset(
+                value for code, value in enumerate(seen.values) if code not in map(seen.code, region.values)
+            )
+            return Categories(others, False, region.missing) if len(others) == 1 else region
+        if seen.boolean:
             return region
         if 2 * len(region.values) <= len(seen.values):
             return region

@@ -196,7 +196,7 @@ def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, value
     if far:
         corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
         figure.add_annotation(corner, text="Off the chart. " + "; ".join(far), showarrow=False, font={"size": 13})
-    limits = [min(values) - 0.14 * span, max(values) + 0.14 * span]
+    limits = [min(values) - 0.14 * span, min(max(values) + 0.14 * span, math.inf if costly else 1.08)]
     figure.update_yaxes(
         title=f"{axes.title}, {judged_on(comparison)}",
         tickformat=",~g" if costly else ".1~%",
