@@ -5,8 +5,8 @@ from typing import Any
 
 from rulefront.analysis.stability import Refitter, interpretability, predictivity, simplicities
 from rulefront.data.splits import protocol_splits
-from rulefront.errors import InputError
-from rulefront.learners.declaration import SWITCH, Domain, Whole
+from rulefront.learners.declaration import SWITCH, Domain, Whole, check_value
+from rulefront.metrics.fronts import COMPLEXITIES, SCORES
 from rulefront.metrics.structure import structure
 from rulefront.search.compare import solve, tune_if_needed
 from rulefront.search.problem import Dataset, Problem
@@ -26,8 +26,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         for name, domain in _DOMAINS.items():
-            if getattr(self, name) not in domain:
-                raise InputError(f"{name} must be {domain}, not {getattr(self, name)!r}.")
+            check_value(name, getattr(self, name), domain)
 
 
 def run_fold(dataset: Dataset, name: str, settings: Settings, plan: Plan, seed: int, fold: int) -> list[dict[str, Any]]:
@@ -47,14 +46,8 @@ def run_fold(dataset: Dataset, name: str, settings: Settings, plan: Plan, seed: 
             record["error"] = comparison.failures[method]
             continue
         solution = picks[method]
-        record |= {
-            name: getattr(solution.test, name)
-            for name in ("balanced_accuracy", "accuracy", "roc_auc", "f1", "fidelity")
-        }
-        record |= {
-            name: getattr(solution.train, name)
-            for name in ("rules", "conditions", "micro_crep", "macro_crep", "balanced_crep")
-        }
+        record |= {name: getattr(solution.test, name) for name in SCORES}
+        record |= {name: getattr(solution.train, name) for name in COMPLEXITIES}
         scored = {
             "predictivity": predictivity(solution.train, solution.test),
             "stability": Refitter(problem, solution, ensemble).stability() if plan.stability else None,

@@ -7,13 +7,14 @@ from rulefront.dashboard import layout, loading, state
 from rulefront.data.reading import read_table
 from rulefront.data.samples import SAMPLES
 from rulefront.data.table import Table
+from rulefront.data.wording import counted
 from rulefront.errors import InputError
 from rulefront.learners.registry import METHODS, STUDY_METHODS
 from rulefront.runs.benchmarking import create_benchmark
 from rulefront.runs.store import Store
 from rulefront.runs.worker import launch
 from rulefront.search.settings import MOST_TRIALS, PRESETS, Settings
-from rulefront.views.wording import counted, method_title
+from rulefront.views.wording import method_title
 
 _PRESET_HELP = (
     "The default preset weights the classes equally, keeps categories whole and simplifies. The paper preset follows "

@@ -11,11 +11,12 @@ from rulefront.dashboard import layout, state
 from rulefront.dashboard.row_tables import MOST_ROWS_SHOWN, with_columns_first
 from rulefront.data.holdout import read_like
 from rulefront.data.labels import as_text
+from rulefront.data.wording import counted
 from rulefront.errors import listing
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
 from rulefront.views.cards import explanations_html
-from rulefront.views.wording import PART_TITLES, counted, pin_names
+from rulefront.views.wording import PART_TITLES, pin_names
 
 _FIELDS_ACROSS = 5
 

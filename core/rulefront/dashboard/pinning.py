@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulefront.dashboard import layout, state
+from rulefront.data.wording import counted
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import counted, pin_names
+from rulefront.views.wording import pin_names
 
 MOST_PINS = len(PIN_LETTERS)
 

@@ -7,9 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from rulefront.dashboard import layout, loading
+from rulefront.data.wording import counted
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
-from rulefront.views.wording import counted, pin_names
+from rulefront.views.wording import pin_names
 
 MOST_ROWS_SHOWN = 1000
 

@@ -16,6 +16,7 @@ from rulefront.analysis.stability import (
 )
 from rulefront.dashboard import differences_panel, groups_panel, layout, loading
 from rulefront.dashboard.row_tables import one_of, rows_table
+from rulefront.data.wording import counted
 from rulefront.metrics.structure import structure
 from rulefront.rules.text_writer import premises_text
 from rulefront.runs.store import Run
@@ -24,7 +25,7 @@ from rulefront.views.cards import rule_lines
 from rulefront.views.diagram import tree_figure
 from rulefront.views.frames import details_html
 from rulefront.views.palette import method_colour
-from rulefront.views.wording import PART_TITLES, counted, pin_names
+from rulefront.views.wording import PART_TITLES, pin_names
 
 _MOST_RULES_SHOWN = 30
 

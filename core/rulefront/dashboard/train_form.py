@@ -11,6 +11,7 @@ from rulefront.dashboard import layout, state
 from rulefront.data.holdout import read_like, with_test_rows
 from rulefront.data.labels import as_text
 from rulefront.data.table import Table
+from rulefront.data.wording import counted
 from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner_class
 from rulefront.metrics.costs import Costs
@@ -20,7 +21,7 @@ from rulefront.runs.store import Run, Store
 from rulefront.runs.worker import launch
 from rulefront.search.own_model import MAY_HAVE_SEEN_TEST_ROWS
 from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, Settings
-from rulefront.views.wording import careful_advice, counted
+from rulefront.views.wording import careful_advice
 
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 

@@ -17,11 +17,11 @@ from rulefront.data.labels import encode_labels
 from rulefront.ensembles.model_files import read_model_file
 from rulefront.ensembles.models import adopt_forest, default_ensemble, is_fitted, train_forest
 from rulefront.errors import InputError
-from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, parameter
+from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, check_value, parameter
 from rulefront.learners.finishing import Draft, Finished, finish
 from rulefront.learners.training import ClassWeight, Training
 
-_SEED = Parameter("Seed", "The same seed gives the same rules.", Whole(0, 2**32 - 1), optional=True)
+_SEEDS = Whole(0, 2**32 - 1)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -58,7 +58,7 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         for name, declared in self.parameters().items():
             declared.check(name, getattr(self, name))
         if not isinstance(self.random_state, np.random.RandomState):
-            _SEED.check("random_state", self.random_state)
+            check_value("random_state", self.random_state, _SEEDS, optional=True)
 
     def fit_prepared(self, training: Training) -> Finished:
         return finish(self.learn(training), training, self.simplify)

@@ -58,6 +58,11 @@ Space: TypeAlias = Mapping[str, Domain]
 SWITCH = Choice((True, False))
 
 
+def check_value(name: str, value: object, domain: Domain, optional: bool = False) -> None:
+    if not (value is None and optional) and value not in domain:
+        raise InputError(f"{name} must be {domain}{', or none' * optional}, not {value!r}.")
+
+
 @dataclass(frozen=True)
 class Parameter:
     """`label` is a few plain words for a form; `help` a sentence. If `optional`, None means no limit."""
@@ -69,8 +74,7 @@ class Parameter:
     in_form: bool = False
 
     def check(self, name: str, value: object) -> None:
-        if not (value is None and self.optional) and value not in self.domain:
-            raise InputError(f"{name} must be {self.domain}{', or none' * self.optional}, not {value!r}.")
+        check_value(name, value, self.domain, self.optional)
 
 
 def parameter(

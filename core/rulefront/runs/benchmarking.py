@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 import rulefront
 from rulefront.analysis.protocol import Plan, run_fold
+from rulefront.data.labels import encode_labels
 from rulefront.data.splits import protocol_splits
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
@@ -35,7 +36,7 @@ def create_benchmark(
     named = []
     for table in tables:
         try:
-            protocol_splits(Dataset.of(table.X, table.y).y, settings.seed, plan.folds)
+            protocol_splits(encode_labels(table.y)[1], settings.seed, plan.folds)
         except InputError as error:
             raise InputError(f"{table.name}: {error}") from None
         seen[table.name] += 1

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from rulefront.errors import InputError, unknown_name
-from rulefront.metrics.fronts import DEFAULT_ALPHA, Axes, Limits, pareto_front, pick, standing
+from rulefront.metrics.fronts import COMPLEXITIES, DEFAULT_ALPHA, Axes, Limits, pareto_front, pick, standing
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.context import Context
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
@@ -90,10 +90,7 @@ class Comparison:
             solution.method: {
                 "validation": self.settings.axes.shown(solution.validation),
                 "test": self.settings.axes.shown(solution.test),
-                **{
-                    name: getattr(solution.train, name)
-                    for name in ("rules", "conditions", "micro_crep", "macro_crep", "balanced_crep")
-                },
+                **{name: getattr(solution.train, name) for name in COMPLEXITIES},
             }
             for solution in self.picks()
         }

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from rulefront.errors import InputError, unknown_name
-from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole
+from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole, check_value
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COST, Axes
@@ -61,8 +61,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, domain in _DOMAINS.items():
-            if getattr(self, name) not in domain:
-                raise InputError(f"{name} must be {domain}, not {getattr(self, name)!r}.")
+            check_value(name, getattr(self, name), domain)
         methods = [self.methods] if isinstance(self.methods, str) else self.methods
         if not methods:
             raise InputError("Choose at least one method.")

@@ -10,8 +10,9 @@ from typing import Any
 import pandas as pd
 
 from rulefront.analysis.statistics import SIGNIFICANCE, TESTS, ResultTable, result_table
+from rulefront.data.wording import counted
 from rulefront.views.markup import render, spreadsheet_csv
-from rulefront.views.wording import counted, method_title
+from rulefront.views.wording import method_title
 
 Records = Sequence[Mapping[str, Any]]
 

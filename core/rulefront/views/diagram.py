@@ -9,13 +9,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from rulefront.data.labels import as_text
+from rulefront.data.wording import counted
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.branches import Branch, branches_of
 from rulefront.rules.ruleset import RuleSet
 from rulefront.rules.text_writer import premises_text
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, class_colour, faded
-from rulefront.views.wording import counted
 
 _MOST_LEAVES = 40
 _MOST_LEVELS = 6

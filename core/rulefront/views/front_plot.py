@@ -6,12 +6,13 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from rulefront.data.wording import counted
 from rulefront.metrics.fronts import COMPLEXITIES, COST, Axes, is_constant
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, PIN_LETTERS, faded, method_colour, method_marker
-from rulefront.views.wording import counted, ensemble_figure, ensemble_title, method_title, same_answer_figures
+from rulefront.views.wording import ensemble_figure, ensemble_title, method_title, same_answer_figures
 
 GRID = faded(NEUTRAL, 0.18)
 _TICKS = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rulefront.views.wording import counted, percent
+from rulefront.data.wording import counted
+from rulefront.views.wording import percent
 
 _TEMPLATES = Environment(
     loader=PackageLoader("rulefront.views"),

@@ -9,6 +9,7 @@ from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
 from rulefront.data.summary import ColumnSummary
 from rulefront.data.table import Table
+from rulefront.data.wording import counted
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
@@ -41,10 +42,6 @@ def step_title(name: str) -> str:
 
 def percent(share: float | None, digits: int = 1) -> str:
     return "n/a" if share is None else f"{share:.{digits}%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def size_line(metrics: Metrics, rules_before: int | None = None) -> str:
