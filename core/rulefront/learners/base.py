@@ -20,6 +20,7 @@ from rulefront.errors import InputError
 from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, check_value, parameter
 from rulefront.learners.finishing import Draft, Finished, finish
 from rulefront.learners.training import ClassWeight, Training
+from rulefront.rules.deciding import Decisions
 
 _SEEDS = Whole(0, 2**32 - 1)
 
@@ -38,8 +39,11 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
     simplify: bool = parameter(True, "Simplify", "Merge and shorten rules without changing a training row.", SWITCH)
     random_state: Any = 0
 
-    def learn(self, training: Training) -> Draft:
-        """Class weights and the seed come from `training`, and so does work shared between trials."""
+    def learn(self, training: Training) -> Draft | Finished:
+        """Class weights and the seed come from `training`, and so does work shared between trials.
+
+        A draft is simplified and given probabilities. A method that does that in its own way returns the result.
+        """
         raise NotImplementedError
 
     def sweep(self, training: Training, trials: int, complexity: str) -> Sequence[dict[str, Any]] | None:
@@ -61,7 +65,8 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
             check_value("random_state", self.random_state, _SEEDS, optional=True)
 
     def fit_prepared(self, training: Training) -> Finished:
-        return finish(self.learn(training), training, self.simplify)
+        learned = self.learn(training)
+        return learned if isinstance(learned, Finished) else finish(learned, training, self.simplify)
 
     def fit(self, X: Any, y: Any) -> Self:
         self.check_parameters()
@@ -96,17 +101,17 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        deciding = self._deciding_rules(X)
-        return self.classes_[self.ruleset_.class_table[deciding]]
+        decisions = self._decide(X)
+        return self.classes_[decisions.label]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        deciding = self._deciding_rules(X)
-        return self.ruleset_.probability_table[deciding]
+        decisions = self._decide(X)
+        return self.ruleset_.probabilities_of(decisions)
 
     def _prepare(self, training: Training) -> None:
         """What a search would have prepared, when the learner is fitted on its own."""
 
-    def _deciding_rules(self, X: Any) -> np.ndarray:
+    def _decide(self, X: Any) -> Decisions:
         check_is_fitted(self)
         if not (isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_")):
             X = _checked_frame(X)
@@ -116,7 +121,7 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
                     f"{self.n_features_in_} features as input."
                 )
             X = X.set_axis(self._column_names, axis=1)
-        return self.ruleset_.deciding_rules(X)
+        return self.ruleset_.decide(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -85,6 +85,11 @@ def parameter(
     return field(default=default, metadata={"parameter": declared})
 
 
+Family: TypeAlias = Literal[
+    "Ensemble approximators", "Network approximators", "Trees", "Rule lists", "Characteristic rules", "Scorecards"
+]
+
+
 @dataclass(frozen=True)
 class Method:
     """`space` spreads trials along the front; `paper_space` is that of Onishi et al., where they had one.
@@ -96,7 +101,7 @@ class Method:
     name: str
     title: str
     description: str
-    family: Literal["Ensemble approximators", "Network approximators", "Trees", "Rule lists"]
+    family: Family
     space: Space
     paper_space: Space | None = None
     base: Literal["ensemble", "network"] | None = None

@@ -28,7 +28,7 @@ class Draft:
 class Finished:
     ruleset: RuleSet
     rules_before_simplifying: int
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
 
 def finish(draft: Draft, training: Training, simplify: bool) -> Finished:
@@ -49,7 +49,7 @@ def with_probabilities(ruleset: RuleSet, training: Training) -> RuleSet:
     shares = (counts / counts.sum(axis=1, keepdims=True)).tolist()
     return replace(
         ruleset,
-        rules=tuple(Rule(r.premises, r.label, tuple(p)) for r, p in zip(ruleset.rules, shares, strict=True)),
+        rules=tuple(replace(r, probabilities=tuple(p)) for r, p in zip(ruleset.rules, shares, strict=True)),
     )
 
 

@@ -14,6 +14,7 @@ from rulefront.metrics.costs import Costs
 from rulefront.metrics.crep import crep
 from rulefront.rules.bitsets import RowSets, to_bits
 from rulefront.rules.conditions import Missing, OneOf
+from rulefront.rules.deciding import Decisions
 from rulefront.rules.ruleset import Outcome, RuleSet
 
 # By whether a rule has categorical conditions, and whether it has numeric ones.
@@ -32,6 +33,9 @@ class Metrics:
     `class_counts` has the true classes of the rows that each rule decides, and `uncovered_counts` those
     of the rows that a tree leaves to its fallback. `decided_by` is the share of rows by the kinds of
     condition in their rule. `fidelity` is the share on which the rules agree with the ensemble, if any.
+
+    An additive set also has `matched_counts`, the true classes of the rows that each rule matches. A set that
+    abstains is scored as if it had to answer, and also has the share `answered` and the accuracy on those rows.
     """
 
     balanced_accuracy: float
@@ -57,6 +61,9 @@ class Metrics:
     uncovered_counts: list[int]
     confusion: list[list[int]]
     decided_by: dict[str, float]
+    matched_counts: list[list[int]] | None = None
+    answered: float | None = None
+    accuracy_answered: float | None = None
 
     def to_data(self, costs: Costs | None = None) -> dict[str, Any]:
         """With `costs`, also the cost per row and the rates for the class of interest."""
@@ -85,8 +92,8 @@ class LabelledRows:
 
     def decide(self, ruleset: RuleSet) -> tuple[np.ndarray, np.ndarray]:
         """For each row, the deciding rule's number and the predicted class's position."""
-        deciding = ruleset.deciding_rules(self.rows)
-        return deciding, self.positions_of(ruleset)[ruleset.class_table[deciding]]
+        decisions = ruleset.decide(self.rows)
+        return decisions.rule, self.positions_of(ruleset)[decisions.label]
 
     def count(self, bits: int) -> list[int]:
         """How many of these rows each class has."""
@@ -127,26 +134,36 @@ def measure(ruleset: RuleSet, rows: LabelledRows, ensemble_bits: Sequence[int] |
     size, classes = len(ruleset), len(rows.classes)
     positions = rows.positions_of(ruleset)
     outcomes = ruleset.outcomes(rows.rows)
-    numbers = [outcome.number for outcome in outcomes]
-    predicted = positions[ruleset.class_table[numbers]]
     counts = np.array([rows.count(outcome.decided) for outcome in outcomes])
     decided = counts.sum(axis=1)
-    confusion = counts.T @ np.eye(classes, dtype=int)[predicted]
-    probabilities = np.zeros(counts.shape)
-    probabilities[:, positions] = ruleset.probability_table[numbers]
-    reading = crep(np.array([outcome.cost for outcome in outcomes]), decided, predicted, classes)
+    # The rows of a group get the same answer at the same cost: those of one rule, or else each row alone.
+    if ruleset.first_match:
+        numbers = np.array([outcome.number for outcome in outcomes])
+        groups = Decisions(numbers, ruleset.class_table[numbers], np.array([outcome.cost for outcome in outcomes]))
+        members = counts
+    else:
+        groups, members = ruleset.decide(rows.rows), np.eye(classes, dtype=int)[rows.y]
+    predicted = positions[groups.label]
+    confusion = np.array([np.bincount(predicted, of_class, classes) for of_class in members.T], dtype=int)
+    right = members[np.arange(len(members)), predicted]
+    right_by_rule = np.bincount(groups.rule, right, size + 1)[1:]
+    probabilities = np.zeros(members.shape)
+    probabilities[:, positions] = ruleset.probabilities_of(groups)
+    reading = crep(groups.cost, members.sum(axis=1), predicted, classes)
     fidelity = None
     if ensemble_bits is not None:
-        agreeing = (o.decided & ensemble_bits[label] for o, label in zip(outcomes, predicted, strict=True))
-        fidelity = sum(bits.bit_count() for bits in agreeing) / len(rows)
+        given = [o.decided for o in outcomes] if ruleset.first_match else rows.bits_by_class(predicted)
+        labels = predicted if ruleset.first_match else range(classes)
+        fidelity = sum((bits & ensemble_bits[c]).bit_count() for bits, c in zip(given, labels, strict=True)) / len(rows)
+    answered = groups.answered
     return Metrics(
         balanced_accuracy=scores.balanced_accuracy(confusion),
         accuracy=scores.accuracy(confusion),
-        roc_auc=scores.roc_auc(probabilities, counts),
+        roc_auc=scores.roc_auc(probabilities, members),
         f1=scores.macro_f1(confusion),
         fidelity=fidelity,
-        rules=size,
-        conditions=len(ruleset.conditions),
+        rules=ruleset.size,
+        conditions=ruleset.length,
         largest_value_set=max((len(c.values) for c in ruleset.conditions if isinstance(c, OneOf)), default=0),
         micro_crep=reading.micro,
         macro_crep=reading.macro,
@@ -156,23 +173,27 @@ def measure(ruleset: RuleSet, rows: LabelledRows, ensemble_bits: Sequence[int] |
         rows_decided=decided[:size].tolist(),
         rows_matched=[outcome.matched.bit_count() for outcome in outcomes[:size]],
         rows_uncovered=int(decided[size:].sum()),
-        precisions=[float(counts[i, predicted[i]] / decided[i]) if decided[i] else None for i in range(size)],
+        precisions=[float(right_by_rule[i] / decided[i]) if decided[i] else None for i in range(size)],
         reading_costs=list(ruleset.costs),
         classes=[as_text(label) for label in rows.classes],
         class_counts=counts[:size].tolist(),
         uncovered_counts=counts[size:].sum(axis=0).tolist(),
         confusion=confusion.tolist(),
         decided_by=_decided_by(ruleset, outcomes, rows.features),
+        matched_counts=[rows.count(outcome.matched) for outcome in outcomes] if ruleset.sums else None,
+        answered=None if answered is None else float(answered.mean()),
+        accuracy_answered=float(right[answered].mean()) if answered is not None and answered.any() else None,
     )
 
 
 def _decided_by(ruleset: RuleSet, outcomes: Sequence[Outcome], features: Features) -> dict[str, float]:
     counts = dict.fromkeys(_MIXES.values(), 0)
     for outcome in outcomes:
-        conditions = ruleset.rules[outcome.number - 1].conditions if outcome.number else ()
+        rules = ruleset.rules if ruleset.reads_all else ruleset.rules[outcome.number - 1 : outcome.number]
         categorical = [
             features.column(c.column)[0].categorical if isinstance(c, Missing) else isinstance(c, OneOf)
-            for c in conditions
-        ]
+            for rule in rules
+            for c in rule.conditions
+        ] + [False for rule in rules if rule.linear]
         counts[_MIXES[any(categorical), not all(categorical)]] += outcome.decided.bit_count()
     return {mix: count / len(features) for mix, count in counts.items()}

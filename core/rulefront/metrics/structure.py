@@ -27,9 +27,9 @@ class Structure:
 
     mean_conditions: float | None
     nauck_complexity: float | None
-    fraction_uncovered: float
-    fraction_overlap: float
-    matched_twice: float
+    fraction_uncovered: float | None
+    fraction_overlap: float | None
+    matched_twice: float | None
     uniq: float | None
     explanation_size: float
     length: int
@@ -37,23 +37,26 @@ class Structure:
 
 def structure(ruleset: RuleSet, rows: LabelledRows) -> Structure:
     outcomes = ruleset.outcomes(rows.rows)
-    rules = [rule for rule in ruleset.rules if rule.premises]
+    rules = [rule for rule in ruleset.rules if rule.length]
     matches = np.zeros(len(rows), dtype=np.int64)
     for outcome in outcomes[: len(rules)]:
         matches += to_mask(outcome.matched, len(rows))
-    conditions = len(ruleset.conditions)
     columns_read = sum(
-        len({c.column for number in ruleset.rules_read(outcome.number) for c in ruleset.rules[number - 1].conditions})
-        * outcome.decided.bit_count()
+        len({column for number in ruleset.rules_read(outcome.number) for column in ruleset.rules[number - 1].columns})
+        * (outcome.decided & outcome.matched).bit_count()
+        + len(ruleset.columns) * (outcome.decided & ~outcome.matched).bit_count()
         for outcome in outcomes
     )
+    competing = ruleset.sums is None
+    pairs = max(comb(len(rules), 2), 1)
+    distinct = len(set(ruleset.conditions)) + sum(rule.linear is not None for rule in rules)
     return Structure(
-        mean_conditions=conditions / len(rules) if rules else None,
-        nauck_complexity=len(rows.classes) / conditions if rules else None,
-        fraction_uncovered=float((matches == 0).mean()),
-        fraction_overlap=float((matches * (matches - 1) / 2).mean() / max(comb(len(rules), 2), 1)),
-        matched_twice=float((matches > 1).mean()),
-        uniq=len(set(ruleset.conditions)) / conditions if rules else None,
+        mean_conditions=ruleset.length / (ruleset.size - len(ruleset) + len(rules)) if rules else None,
+        nauck_complexity=len(rows.classes) / ruleset.length if rules else None,
+        fraction_uncovered=float((matches == 0).mean()) if competing else None,
+        fraction_overlap=float((matches * (matches - 1) / 2).mean() / pairs) if competing else None,
+        matched_twice=float((matches > 1).mean()) if competing else None,
+        uniq=distinct / ruleset.length if rules else None,
         explanation_size=columns_read / len(rows),
-        length=sum(len({condition.column for condition in rule.conditions}) for rule in rules),
+        length=sum(len(rule.columns) for rule in rules),
     )

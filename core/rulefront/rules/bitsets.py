@@ -41,6 +41,9 @@ class RowSets:
             bits &= self.meeting(premise)
         return bits
 
+    def mask(self, premises: Iterable[Premise]) -> np.ndarray:
+        return to_mask(self.meeting_all(premises), len(self))
+
     def _work_out(self, premise: Premise) -> int:
         if isinstance(premise, AllOf):
             return self.meeting_all(premise.parts)

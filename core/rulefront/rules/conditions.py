@@ -31,9 +31,7 @@ class Threshold:
         return Threshold(self.column, _OPPOSITE[self.op], self.value, not self.or_missing)
 
     def holds(self, features: Features) -> np.ndarray:
-        column, cells = features.column(self.column)
-        if column.values is not None:
-            cells = _look_up(_as_numbers(column), cells, np.nan)
+        cells = numbers_of(features, self.column)
         met = COMPARE[self.op](cells, self.value)
         return met | np.isnan(cells) if self.or_missing else met
 
@@ -113,6 +111,12 @@ def number_in(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan
+
+
+def numbers_of(features: Features, name: str) -> np.ndarray:
+    """A column's cells as numbers, even if it was read as categories."""
+    column, cells = features.column(name)
+    return cells if column.values is None else _look_up(_as_numbers(column), cells, np.nan)
 
 
 def _as_numbers(column: Column) -> np.ndarray:

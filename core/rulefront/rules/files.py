@@ -10,7 +10,6 @@ from rulefront.errors import InputError
 from rulefront.rules.json_format import parse_json
 from rulefront.rules.ruleset import RuleSet
 from rulefront.rules.text_parser import MOST_CHARACTERS, parse_text
-from rulefront.rules.text_writer import TEXT_VERSION
 
 SUFFIXES = (".json", ".txt")
 
@@ -18,7 +17,7 @@ SUFFIXES = (".json", ".txt")
 def file_content(ruleset: RuleSet, suffix: str) -> str:
     if suffix == ".json":
         return json.dumps(json.loads(ruleset.to_json()), indent=1, ensure_ascii=False) + "\n"
-    return f"# Rulefront rule text, version {TEXT_VERSION}\n{ruleset.to_text()}\n"
+    return f"# Rulefront rule text, version {ruleset.format_version}\n{ruleset.to_text()}\n"
 
 
 def checked_suffix(path: str | os.PathLike[str]) -> str:

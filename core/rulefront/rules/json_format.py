@@ -2,29 +2,25 @@
 
 import json
 import math
+from dataclasses import asdict
 from typing import Any
 
 from rulefront.data.labels import Label
 from rulefront.errors import InputError
 from rulefront.rules.conditions import COMPARE, AllOf, AnyOf, Missing, OneOf, Premise, Threshold
+from rulefront.rules.premise_parser import DEEPEST_NESTING
+from rulefront.rules.readings import Linear, Nearest, Sums
 from rulefront.rules.ruleset import Rule, RuleSet
-from rulefront.rules.text_parser import DEEPEST_NESTING
 
 FORMAT = "rulefront.ruleset"
-JSON_VERSION = 1
+JSON_VERSION = 2
 
 
 def write_json(ruleset: RuleSet) -> str:
-    rules = [
-        {
-            "if": list(map(premise_to_data, rule.premises)),
-            "then": rule.label,
-            "probabilities": rule.probabilities,
-        }
-        for rule in ruleset.rules
-    ]
-    head = {"format": FORMAT, "version": JSON_VERSION, "kind": ruleset.kind, "classes": ruleset.classes}
-    return json.dumps({**head, "rules": rules, "fallback": ruleset.fallback}, ensure_ascii=False)
+    head = {"format": FORMAT, "version": ruleset.format_version, "kind": ruleset.kind, "classes": ruleset.classes}
+    reading = {name: asdict(part) for name, part in (("sums", ruleset.sums), ("nearest", ruleset.nearest)) if part}
+    rules = list(map(_rule_to_data, ruleset.rules))
+    return json.dumps({**head, **reading, "rules": rules, "fallback": ruleset.fallback}, ensure_ascii=False)
 
 
 def parse_json(text: str) -> RuleSet:
@@ -41,6 +37,8 @@ def parse_json(text: str) -> RuleSet:
         rules=tuple(map(_rule, _field(data, "rules", list))),
         fallback=_field(data, "fallback", Label | None),
         classes=tuple(_items(data, "classes", Label)),
+        sums=None if data.get("sums") is None else _sums(data["sums"]),
+        nearest=None if data.get("nearest") is None else _nearest(data["nearest"]),
     )
 
 
@@ -73,15 +71,63 @@ def premise_from_data(data: Any, depth: int = 0) -> Premise:
         return OneOf(column, frozenset(_items(data, "values", str)), op == "not in", or_missing)
     if op not in COMPARE:
         raise _damaged(f'"{op}" is not a comparison')
-    return Threshold(column, op, _finite(_field(data, "value", int | float)), or_missing)
+    return Threshold(column, op, _number(data, "value"), or_missing)
+
+
+def _rule_to_data(rule: Rule) -> dict[str, Any]:
+    optional = {
+        "supporting": rule.supporting,
+        "weights": rule.weights,
+        "linear": rule.linear and asdict(rule.linear),
+        "grades": rule.grades,
+        "gaps": rule.gaps,
+    }
+    premises = list(map(premise_to_data, rule.premises))
+    given = {name: value for name, value in optional.items() if value}
+    return {"if": premises, "then": rule.label, "probabilities": rule.probabilities, **given}
 
 
 def _rule(data: Any) -> Rule:
     premises = tuple(map(premise_from_data, _field(data, "if", list)))
-    probabilities = None
-    if data.get("probabilities") is not None:
-        probabilities = tuple(map(_finite, _items(data, "probabilities", int | float)))
-    return Rule(premises, _field(data, "then", Label), probabilities)
+    linear = None
+    if (term := data.get("linear")) is not None:
+        linear = Linear(_field(term, "column", str), *(_number(term, name) for name in ("low", "high", "if_missing")))
+    return Rule(
+        premises,
+        _field(data, "then", Label),
+        _numbers(data, "probabilities"),
+        supporting=_field(data, "supporting", int | None) or 0,
+        weights=_numbers(data, "weights") or (),
+        linear=linear,
+        grades=tuple((_finite(met), unmet) for met, unmet in _pairs(data, "grades", int | float)),
+        gaps=_pairs(data, "gaps", str),
+    )
+
+
+def _sums(data: Any) -> Sums:
+    scored = tuple(_items(data, "scored", Label))
+    return Sums(scored, _field(data, "against", Label | None), _numbers(data, "per_point"))
+
+
+def _nearest(data: Any) -> Nearest:
+    by = _field(data, "by", str)
+    return Nearest(by, _number(data, "floor"), _number(data, "margin"), _pairs(data, "ranges", str))
+
+
+def _number(data: Any, name: str) -> float:
+    return _finite(_field(data, name, int | float))
+
+
+def _numbers(data: Any, name: str) -> tuple[float, ...] | None:
+    return None if data.get(name) is None else tuple(map(_finite, _items(data, name, int | float)))
+
+
+def _pairs(data: Any, name: str, first: Any) -> tuple[tuple[Any, float], ...]:
+    """Pairs whose second entry is a number."""
+    pairs = _items(data, name, list) if data.get(name) else []
+    if not all(len(pair) == 2 and isinstance(pair[0], first) and isinstance(pair[1], int | float) for pair in pairs):
+        raise _damaged(f'"{name}" has an entry that is not a pair of the right types')
+    return tuple((key, _finite(number)) for key, number in pairs)
 
 
 def _field(data: Any, name: str, expected: Any) -> Any:

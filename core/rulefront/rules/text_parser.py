@@ -1,31 +1,17 @@
 """Rule text, as people type it, to a rule set. The text is parsed and never evaluated."""
 
-import math
 import re
 from collections.abc import Collection
-from dataclasses import replace
-from typing import cast
 
-from rulefront.data.labels import Label
-from rulefront.errors import InputError, nearest, unknown_name
-from rulefront.rules.conditions import (
-    COMPARE,
-    AllOf,
-    AnyOf,
-    Comparison,
-    Condition,
-    Missing,
-    OneOf,
-    Premise,
-    Threshold,
-    number_in,
-)
+from rulefront.errors import InputError
+from rulefront.rules.premise_parser import PremiseParser
+from rulefront.rules.readings import Nearest
 from rulefront.rules.ruleset import Kind, Rule, RuleSet
-from rulefront.rules.text_writer import KEYWORDS, TEXT_VERSION
-from rulefront.rules.tokens import Token, tokenize
+from rulefront.rules.sum_parser import parse_sums
+from rulefront.rules.tokens import tokenize
 
+TEXT_VERSION = 2
 MOST_CHARACTERS = 20_000_000
-DEEPEST_NESTING = 50
 
 _HEADER = re.compile(r"\s*# Rulefront rule text, version (\d{1,9})")
 
@@ -41,45 +27,26 @@ def parse_text(text: str, columns: Collection[str] | None = None) -> RuleSet:
     return _Parser(tokenize(text), columns).ruleset()
 
 
-class _Parser:
-    def __init__(self, tokens: list[Token], columns: Collection[str] | None) -> None:
-        self.tokens = tokens
-        self.columns = columns
-        self.position = 0
-
-    @property
-    def ahead(self) -> Token:
-        return self.tokens[self.position]
-
-    def accept(self, *kinds: str) -> Token | None:
-        if self.ahead.kind not in kinds:
-            return None
-        self.position += 1
-        return self.tokens[self.position - 1]
-
-    def expect(self, wanted: str, *kinds: str) -> Token:
-        token = self.accept(*kinds)
-        if token is None:
-            raise self.unexpected(wanted)
-        return token
-
-    def unexpected(self, wanted: str) -> InputError:
-        token = self.ahead
-        if token.kind == "end":
-            return token.error(f"expected {wanted}, but the text ends.")
-        fitting = [word for word in KEYWORDS if word in re.findall("[A-Z]+", wanted)]
-        keyword = nearest(token.value, fitting) if token.kind == "word" else None
-        hint = f" Did you mean {keyword}?" if keyword else ""
-        if not keyword and token.kind == self.tokens[self.position - 1].kind == "word":
-            hint = ' A value with spaces needs "quotes", and a column name with spaces `backticks`.'
-        return token.error(f'expected {wanted}, but found "{token.value}".{hint}')
-
+class _Parser(PremiseParser):
     def ruleset(self) -> RuleSet:
         if self.ahead.kind == "end":
             raise InputError("The rule text is empty.")
+        if self.accept_word("SCORE"):
+            return parse_sums(self, card=False)
+        if self.accept_word("POINTS"):
+            self.expect_words("FOR")
+            return parse_sums(self, card=True)
+        stated: Kind | None = None
+        if self.accept_word("GRADED"):
+            self.expect_words("PATTERN TREES")
+            stated = "graded"
+        elif self.accept_word("PATTERN"):
+            self.expect_words("TREES")
+            stated = "patterns"
         rules: list[Rule] = []
         chained: bool | None = None
         while True:
+            self.read_definitions()
             start = self.ahead
             after_else = self.accept("ELSE") is not None
             if not self.accept("IF"):
@@ -89,13 +56,27 @@ class _Parser:
             if rules and chained not in (None, after_else):
                 raise start.error("IF and ELSE IF are mixed. Start every rule after the first in one way.")
             chained = after_else if rules else None
-            premise = self.any_of(depth=0)
-            self.expect("AND, OR or THEN", "THEN")
-            rules.append(Rule(premise.parts if isinstance(premise, AllOf) else (premise,), self.label()))
-        return self.ending(rules, bool(chained), after_else)
+            rules.append(self.rule())
+        if stated == "graded":
+            if chained or after_else:
+                raise start.error("graded pattern trees have no ELSE: the tree with the highest score decides.")
+            self.expect("IF or DEFINE", "end")
+            return RuleSet("graded", tuple(rules))
+        return self.ending(rules, stated or ("list" if chained else "unordered" if after_else else "tree"), after_else)
 
-    def ending(self, rules: list[Rule], chained: bool, after_else: bool) -> RuleSet:
-        kind: Kind = "list" if chained else "unordered" if after_else else "tree"
+    def rule(self) -> Rule:
+        premises, grades = self.premises(), tuple(self.grades)
+        own = len(premises)
+        if self.accept_word("SUPPORTED"):
+            self.expect_words("BY")
+            premises += self.premises()
+        self.expect("AND, OR or THEN", "THEN")
+        label, gaps = self.label(), []
+        while self.accept("MISSING"):
+            gaps.append(self.measured_column("COUNTS"))
+        return Rule(premises, label, supporting=len(premises) - own, grades=grades, gaps=tuple(gaps))
+
+    def ending(self, rules: list[Rule], kind: Kind, after_else: bool) -> RuleSet:
         fallback = None
         if kind != "tree":
             if not after_else:
@@ -107,89 +88,26 @@ class _Parser:
             fallback = self.label()
         elif self.ahead.kind != "end":
             raise self.unexpected("IF, ELSE or OTHERWISE")
+        nearest = self.nearest() if self.accept_word("UNMATCHED") else None
         self.expect("nothing more after the closing class", "end")
-        return RuleSet(kind, tuple(rules), fallback)
+        return RuleSet(kind, tuple(rules), fallback, nearest=nearest)
 
-    def any_of(self, depth: int) -> Premise:
-        if depth > DEEPEST_NESTING:
-            raise self.ahead.error(f"brackets are nested deeper than the limit of {DEEPEST_NESTING}.")
-        parts = [self.all_of(depth)]
-        while self.accept("OR"):
-            parts.append(self.all_of(depth))
-        return parts[0] if len(parts) == 1 else AnyOf(tuple(parts))
+    def nearest(self) -> Nearest:
+        self.expect_words("BY NEAREST")
+        box = self.accept_word("BOX")
+        if not box and not self.accept_word("RULE"):
+            raise self.unexpected("RULE or BOX")
+        ranges = []
+        while box and self.accept_word("COLUMN"):
+            ranges.append(self.measured_column("SPANS"))
+        floor = margin = 0.0
+        if self.accept_word("ABSTAIN"):
+            self.expect_words("BELOW")
+            floor = self.number()
+            margin = self.number() if self.accept_word("MARGIN") else 0.0
+        return Nearest("box" if box else "rule", floor, margin, tuple(ranges))
 
-    def all_of(self, depth: int) -> Premise:
-        parts = [self.factor(depth)]
-        while self.accept("AND"):
-            parts.append(self.factor(depth))
-        return parts[0] if len(parts) == 1 else AllOf(tuple(parts))
-
-    def factor(self, depth: int) -> Premise:
-        if self.accept("("):
-            premise = self.any_of(depth + 1)
-            self.expect("AND, OR or a closing bracket", ")")
-            return premise
-        condition = self.condition()
-        following = [token.kind for token in self.tokens[self.position : self.position + 2]]
-        if following == ["OR", "MISSING"] and not isinstance(condition, Missing):
-            self.position += 2
-            return replace(condition, or_missing=True)
-        return condition
-
-    def condition(self) -> Condition:
+    def measured_column(self, verb: str) -> tuple[str, float]:
         column = self.column()
-        if self.accept("IS"):
-            negated = self.accept("NOT") is not None
-            present = self.expect("MISSING or PRESENT", "MISSING", "PRESENT").kind == "PRESENT"
-            return Missing(column, negated != present)
-        if token := self.accept(*COMPARE):
-            return Threshold(column, cast(Comparison, token.kind), self.number())
-        if token := self.accept("=", "!="):
-            return OneOf(column, frozenset([self.value()]), negated=token.kind == "!=")
-        negated = self.accept("NOT") is not None
-        self.expect("IN" if negated else "a comparison (=, !=, <, <=, >, >=, IN, NOT IN or IS)", "IN")
-        closing = "}" if self.expect("an opening {", "{", "(").kind == "{" else ")"
-        values = [self.value()]
-        while self.accept(",", ";"):
-            values.append(self.value())
-        self.expect(f"a comma or a closing {closing}", closing)
-        return OneOf(column, frozenset(values), negated)
-
-    def column(self) -> str:
-        token = self.expect("a column name", "word", "name", "text")
-        if self.columns is None or token.value in self.columns:
-            return token.value
-        alike = [name for name in self.columns if name.casefold() == token.value.casefold()]
-        if len(alike) == 1:
-            return alike[0]
-        if token.kind == self.ahead.kind == "word":
-            raise self.unexpected("a comparison")
-        raise token.error(unknown_name("column", token.value, self.columns))
-
-    def value(self) -> str:
-        if self.ahead.kind == "MISSING":
-            raise self.ahead.error('write IS MISSING for a gap, or "missing" in quotes for such a value.')
-        return self.expect("a value", "word", "text", "name", "PRESENT").value
-
-    def number(self) -> float:
-        token = self.expect("a number", "word")
-        if not math.isfinite(number_in(token.value)):
-            raise token.error(f'expected a number, but found "{token.value}".')
-        if self.ahead.kind == ",":
-            raise self.ahead.error("write numbers with a decimal point and no thousands separator: 1234.5.")
-        return float(token.value)
-
-    def label(self) -> Label:
-        token = self.expect("a class", "word", "text", "name", "MISSING", "PRESENT")
-        self.accept(";")
-        return _typed(token.value) if token.kind == "word" else token.value
-
-
-def _typed(word: str) -> Label:
-    """A bare class is a number or a Boolean if Python would write it so; 007 and true stay text."""
-    if word in ("True", "False"):
-        return word == "True"
-    if re.fullmatch(r"0|-?[1-9][0-9]{0,30}", word):
-        return int(word)
-    number = number_in(word)
-    return number if math.isfinite(number) and repr(number) == word else word
+        self.expect_words(verb)
+        return column, self.number()

@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 from rulefront.data.labels import Label, as_text
+from rulefront.rules.concepts import Body, Concept, concepts_of
 from rulefront.rules.conditions import AllOf, AnyOf, Condition, Missing, Premise, Threshold
-from rulefront.rules.ruleset import RuleSet
+from rulefront.rules.readings import Nearest, Sums
+from rulefront.rules.ruleset import Rule, RuleSet
 
-TEXT_VERSION = 1
 KEYWORDS = ("IF", "THEN", "ELSE", "OTHERWISE", "AND", "OR", "NOT", "IN", "IS", "MISSING", "PRESENT")
 
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*")
@@ -15,22 +17,27 @@ _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 def write_text(ruleset: RuleSet) -> str:
-    lines = []
-    for index, rule in enumerate(ruleset.rules):
-        label = _label(rule.label)
-        if rule.premises:
-            lines.append(f"{lead_word(ruleset, index)} {premises_text(rule.premises)} THEN {label}")
-        else:
-            lines.append(f"ELSE {label}")
-    if ruleset.fallback is not None:
-        lines.append(f"OTHERWISE {_label(ruleset.fallback)}")
+    if ruleset.sums:
+        lines = _sum_lines(ruleset, ruleset.sums)
+    else:
+        lines = _pattern_lines(ruleset) if ruleset.kind in ("patterns", "graded") else _rule_lines(ruleset)
     return "\n".join(lines)
 
 
 def lead_word(ruleset: RuleSet, index: int) -> str:
-    if not ruleset.rules[index].premises:
-        return "ELSE"
-    return "ELSE IF" if index and ruleset.kind == "list" else "IF"
+    rule = ruleset.rules[index]
+    if not rule.premises:
+        return "PER" if rule.linear else "ALWAYS" if ruleset.sums else "ELSE"
+    return "ELSE IF" if index and ruleset.kind in ("list", "patterns") else "IF"
+
+
+def rule_premises_text(rule: Rule) -> str:
+    """What stands between a rule's lead word and its outcome."""
+    if term := rule.linear:
+        bounds = f"FROM {_number(term.low)} TO {_number(term.high)}"
+        return f"{_name(term.column)} {bounds} MISSING {_number(term.if_missing)}"
+    own = len(rule.premises) - rule.supporting
+    return " SUPPORTED BY ".join(premises_text(part) for part in (rule.premises[:own], rule.premises[own:]) if part)
 
 
 def premises_text(premises: tuple[Premise, ...], joint: str = "AND") -> str:
@@ -42,10 +49,78 @@ def operator_and_values(condition: Condition) -> tuple[str, list[str]]:
     if isinstance(condition, Missing):
         return "IS PRESENT" if condition.negated else "IS MISSING", []
     if isinstance(condition, Threshold):
-        return condition.op, [as_text(float(condition.value))]
+        return condition.op, [_number(condition.value)]
     if len(condition.values) == 1:
         return "!=" if condition.negated else "=", list(condition.values)
     return "NOT IN" if condition.negated else "IN", sorted(condition.values)
+
+
+def _rule_lines(ruleset: RuleSet) -> Iterator[str]:
+    for index, rule in enumerate(ruleset.rules):
+        yield _decision(ruleset, index, rule_premises_text(rule))
+        yield from (f"    MISSING {_name(column)} COUNTS {_number(gap)}" for column, gap in rule.gaps)
+    if ruleset.fallback is not None:
+        yield f"OTHERWISE {_label(ruleset.fallback)}"
+    if ruleset.nearest:
+        yield from _nearest_lines(ruleset.nearest)
+
+
+def _decision(ruleset: RuleSet, index: int, premises: str) -> str:
+    label = _label(ruleset.rules[index].label)
+    return f"{lead_word(ruleset, index)} {premises} THEN {label}" if premises else f"ELSE {label}"
+
+
+def _nearest_lines(nearest: Nearest) -> Iterator[str]:
+    yield f"UNMATCHED BY NEAREST {nearest.by.upper()}"
+    yield from (f"    COLUMN {_name(column)} SPANS {_number(width)}" for column, width in nearest.ranges)
+    if nearest.abstains:
+        yield f"ABSTAIN BELOW {_number(nearest.floor)}" + f" MARGIN {_number(nearest.margin)}" * bool(nearest.margin)
+
+
+def _pattern_lines(ruleset: RuleSet) -> Iterator[str]:
+    yield "GRADED PATTERN TREES" if ruleset.kind == "graded" else "PATTERN TREES"
+    for index, (*named, own) in enumerate(concepts_of(ruleset.rules)):
+        yield from (f"DEFINE {concept.name} AS {_concept(concept)}" for concept in named)
+        yield _decision(ruleset, index, _concept(own))
+
+
+def _concept(concept: Concept) -> str:
+    several = len(concept.bodies) > 1
+    return " OR ".join(f"({_body(body)})" if several and len(body) > 1 else _body(body) for body in concept.bodies)
+
+
+def _body(body: Body) -> str:
+    def worth(grade: tuple[float, float] | None) -> str:
+        return f" WORTH {_number(grade[0])} ELSE {_number(grade[1])}" if grade else ""
+
+    return " AND ".join(
+        part if isinstance(part, str) else _premise(part.condition) + worth(part.grade) for part in body
+    )
+
+
+def _sum_lines(ruleset: RuleSet, sums: Sums) -> Iterator[str]:
+    single = sums.against is not None
+
+    def additions(rule: Rule) -> str:
+        moved = [pair for pair in zip(sums.scored, rule.weights, strict=True) if pair[1]] or [(sums.scored[0], 0.0)]
+        return " AND ".join(f"ADD {_number(weight)}" + f" TO {_label(label)}" * (not single) for label, weight in moved)
+
+    against = "" if sums.against is None else f" AGAINST {_label(sums.against)}"
+    yield f"{'POINTS FOR' if sums.per_point else 'SCORE'} {', '.join(map(_label, sums.scored))}{against}"
+    *terms, last = ruleset.rules
+    for index, rule in enumerate(terms):
+        yield f"{lead_word(ruleset, index)} {rule_premises_text(rule)}{' THEN' * (not rule.linear)} {additions(rule)}"
+    if not sums.per_point:
+        yield f"ALWAYS {additions(last)}"
+        return
+    if single:
+        yield f"NEEDS {sums.points_needed(last.weights[0])}"
+    for label, intercept, slope in zip(sums.scored, last.weights, sums.per_point, strict=True):
+        yield f"LOG ODDS {_number(intercept)} PLUS {_number(slope)} PER POINT" + f" FOR {_label(label)}" * (not single)
+
+
+def _number(number: float) -> str:
+    return as_text(float(number))
 
 
 def _premise(premise: Premise) -> str:

@@ -1,0 +1,209 @@
+"""The pieces of rule text: conditions and their combinations, columns, numbers and classes."""
+
+import math
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import cast
+
+from rulefront.data.labels import Label
+from rulefront.errors import InputError, nearest, unknown_name
+from rulefront.rules.conditions import (
+    COMPARE,
+    AllOf,
+    AnyOf,
+    Comparison,
+    Condition,
+    Missing,
+    OneOf,
+    Premise,
+    Threshold,
+    number_in,
+)
+from rulefront.rules.tokens import Token
+
+DEEPEST_NESTING = 50
+# Sub-concepts that each mention the one before twice would otherwise double the rules with every line.
+MOST_EXPANDED_CONDITIONS = 100_000
+
+_OPERATORS = (*COMPARE, "=", "!=", "IS", "IN", "NOT")
+
+
+@dataclass(frozen=True)
+class _Definition:
+    premise: Premise
+    grades: list[tuple[float, float]]
+    conditions: int
+    depth: int
+
+
+class PremiseParser:
+    """Words such as WORTH count only where no name or value can stand, so they remain free as names and values."""
+
+    def __init__(self, tokens: list[Token], columns: Collection[str] | None) -> None:
+        self.tokens = tokens
+        self.columns = columns
+        self.position = 0
+        self.definitions: dict[str, _Definition] = {}
+        self.expanded = 0
+        # Of the premise that was read last.
+        self.grades: list[tuple[float, float]] = []
+        self.conditions = self.depth = 0
+
+    @property
+    def ahead(self) -> Token:
+        return self.tokens[self.position]
+
+    def accept(self, *kinds: str) -> Token | None:
+        if self.ahead.kind not in kinds:
+            return None
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    def expect(self, wanted: str, *kinds: str) -> Token:
+        token = self.accept(*kinds)
+        if token is None:
+            raise self.unexpected(wanted)
+        return token
+
+    def unexpected(self, wanted: str) -> InputError:
+        token = self.ahead
+        if token.kind == "end":
+            return token.error(f"expected {wanted}, but the text ends.")
+        fitting = re.findall("[A-Z]{2,}", wanted)
+        keyword = nearest(token.value, fitting) if token.kind == "word" else None
+        hint = f" Did you mean {keyword}?" if keyword else ""
+        if not keyword and token.kind == self.tokens[self.position - 1].kind == "word":
+            hint = ' A value with spaces needs "quotes", and a column name with spaces `backticks`.'
+        return token.error(f'expected {wanted}, but found "{token.value}".{hint}')
+
+    def accept_word(self, word: str) -> bool:
+        found = self.ahead.kind == "word" and self.ahead.value.upper() == word
+        self.position += found
+        return found
+
+    def expect_words(self, phrase: str) -> None:
+        if not all(map(self.accept_word, phrase.split())):
+            raise self.unexpected(phrase)
+
+    def premises(self) -> tuple[Premise, ...]:
+        self.grades, self.conditions, self.depth = [], 0, 0
+        premise = self.any_of(depth=0)
+        return premise.parts if isinstance(premise, AllOf) else (premise,)
+
+    def read_definitions(self) -> None:
+        while self.accept_word("DEFINE"):
+            name = self.expect("a name for the sub-concept", "word")
+            if name.value.casefold() in self.definitions:
+                raise name.error(f'"{name.value}" is defined twice.')
+            self.expect_words("AS")
+            parts = self.premises()
+            premise = parts[0] if len(parts) == 1 else AllOf(parts)
+            self.definitions[name.value.casefold()] = _Definition(premise, self.grades, self.conditions, self.depth)
+
+    def any_of(self, depth: int) -> Premise:
+        self.reach(depth)
+        parts = [self.all_of(depth)]
+        while self.accept("OR"):
+            parts.append(self.all_of(depth))
+        return parts[0] if len(parts) == 1 else AnyOf(tuple(parts))
+
+    def all_of(self, depth: int) -> Premise:
+        parts = [self.factor(depth)]
+        while self.accept("AND"):
+            parts.append(self.factor(depth))
+        return parts[0] if len(parts) == 1 else AllOf(tuple(parts))
+
+    def factor(self, depth: int) -> Premise:
+        premise: Premise
+        defined = self.definitions.get(self.ahead.value.casefold()) if self.ahead.kind == "word" else None
+        if defined and self.tokens[self.position + 1].kind not in _OPERATORS:
+            return self.mention(defined, depth + 1)
+        if self.accept("("):
+            premise = self.any_of(depth + 1)
+            self.expect("AND, OR or a closing bracket", ")")
+        else:
+            premise = self.condition()
+            self.conditions += 1
+            following = [token.kind for token in self.tokens[self.position : self.position + 2]]
+            if following == ["OR", "MISSING"] and not isinstance(premise, Missing):
+                self.position += 2
+                premise = replace(premise, or_missing=True)
+        if not isinstance(premise, AllOf | AnyOf) and self.accept_word("WORTH"):
+            met = self.number()
+            self.expect("ELSE and the condition's worth if it is not met", "ELSE")
+            self.grades.append((met, self.number()))
+        return premise
+
+    def mention(self, defined: _Definition, depth: int) -> Premise:
+        self.reach(depth + defined.depth)
+        self.expanded += defined.conditions
+        if self.expanded > MOST_EXPANDED_CONDITIONS:
+            raise self.ahead.error(f"the sub-concepts stand for over {MOST_EXPANDED_CONDITIONS:,} conditions.")
+        self.position += 1
+        self.conditions += defined.conditions
+        self.grades += defined.grades
+        return defined.premise
+
+    def reach(self, depth: int) -> None:
+        if depth > DEEPEST_NESTING:
+            raise self.ahead.error(f"brackets are nested deeper than the limit of {DEEPEST_NESTING}.")
+        self.depth = max(self.depth, depth)
+
+    def condition(self) -> Condition:
+        column = self.column(compared=True)
+        if self.accept("IS"):
+            negated = self.accept("NOT") is not None
+            present = self.expect("MISSING or PRESENT", "MISSING", "PRESENT").kind == "PRESENT"
+            return Missing(column, negated != present)
+        if token := self.accept(*COMPARE):
+            return Threshold(column, cast(Comparison, token.kind), self.number())
+        if token := self.accept("=", "!="):
+            return OneOf(column, frozenset([self.value()]), negated=token.kind == "!=")
+        negated = self.accept("NOT") is not None
+        self.expect("IN" if negated else "a comparison (=, !=, <, <=, >, >=, IN, NOT IN or IS)", "IN")
+        closing = "}" if self.expect("an opening {", "{", "(").kind == "{" else ")"
+        values = [self.value()]
+        while self.accept(",", ";"):
+            values.append(self.value())
+        self.expect(f"a comma or a closing {closing}", closing)
+        return OneOf(column, frozenset(values), negated)
+
+    def column(self, compared: bool = False) -> str:
+        token = self.expect("a column name", "word", "name", "text")
+        if self.columns is None or token.value in self.columns:
+            return token.value
+        alike = [name for name in self.columns if name.casefold() == token.value.casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        if compared and token.kind == self.ahead.kind == "word":
+            raise self.unexpected("a comparison")
+        raise token.error(unknown_name("column", token.value, self.columns))
+
+    def value(self) -> str:
+        if self.ahead.kind == "MISSING":
+            raise self.ahead.error('write IS MISSING for a gap, or "missing" in quotes for such a value.')
+        return self.expect("a value", "word", "text", "name", "PRESENT").value
+
+    def number(self) -> float:
+        token = self.expect("a number", "word")
+        if not math.isfinite(number_in(token.value)):
+            raise token.error(f'expected a number, but found "{token.value}".')
+        if self.ahead.kind == ",":
+            raise self.ahead.error("write numbers with a decimal point and no thousands separator: 1234.5.")
+        return float(token.value)
+
+    def label(self) -> Label:
+        token = self.expect("a class", "word", "text", "name", "MISSING", "PRESENT")
+        self.accept(";")
+        return _typed(token.value) if token.kind == "word" else token.value
+
+
+def _typed(word: str) -> Label:
+    """A bare class is a number or a Boolean if Python would write it so; 007 and true stay text."""
+    if word in ("True", "False"):
+        return word == "True"
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,30}", word):
+        return int(word)
+    number = number_in(word)
+    return number if math.isfinite(number) and repr(number) == word else word

@@ -1,0 +1,92 @@
+"""The rule text of additive sets and scorecards."""
+
+from rulefront.data.labels import as_text, find_label
+from rulefront.errors import unknown_name
+from rulefront.rules.premise_parser import PremiseParser
+from rulefront.rules.readings import Linear, Sums
+from rulefront.rules.ruleset import Rule, RuleSet
+
+
+def parse_sums(text: PremiseParser, card: bool) -> RuleSet:
+    """Reads on from after SCORE or, for a `card`, POINTS FOR."""
+    scored = [text.label()]
+    while text.accept(","):
+        scored.append(text.label())
+    against = None
+    if len(scored) == 1:
+        text.expect_words("AGAINST")
+        against = text.label()
+    sums, rules = Sums(tuple(scored), against), []
+    while True:
+        text.read_definitions()
+        if text.accept("IF"):
+            premises = text.premises()
+            text.expect("AND, OR or THEN", "THEN")
+            rules.append(Rule(premises, scored[0], weights=_weights(text, sums)))
+        elif text.accept_word("PER"):
+            linear = _linear(text)
+            rules.append(Rule((), scored[0], weights=_weights(text, sums), linear=linear))
+        else:
+            break
+    if card:
+        sums, intercepts = _card_ending(text, sums)
+    else:
+        intercepts = _weights(text, sums) if text.accept_word("ALWAYS") else (0.0,) * len(scored)
+    text.expect("IF, or at the end NEEDS or LOG ODDS" if card else "IF, PER, or at the end ALWAYS", "end")
+    return RuleSet("additive", (*rules, Rule((), scored[0], weights=intercepts)), sums=sums)
+
+
+def _weights(text: PremiseParser, sums: Sums) -> tuple[float, ...]:
+    weights = [0.0] * len(sums.scored)
+    while True:
+        text.expect_words("ADD")
+        weight = text.number()
+        weights[_scored_class(text, sums, "TO")] += weight
+        if not text.accept("AND"):
+            return tuple(weights)
+
+
+def _scored_class(text: PremiseParser, sums: Sums, preposition: str) -> int:
+    if not text.accept_word(preposition):
+        if sums.against is None:
+            raise text.unexpected(f"{preposition} and a class")
+        return 0
+    token, label = text.ahead, text.label()
+    position = find_label(label, sums.scored)
+    if position is None:
+        raise token.error(unknown_name("scored class", as_text(label), map(as_text, sums.scored)))
+    return position
+
+
+def _linear(text: PremiseParser) -> Linear:
+    column = text.column()
+    text.expect_words("FROM")
+    low = text.number()
+    text.expect_words("TO")
+    high = text.number()
+    text.expect("MISSING and the number that stands in for a gap", "MISSING")
+    return Linear(column, low, high, text.number())
+
+
+def _card_ending(text: PremiseParser, sums: Sums) -> tuple[Sums, tuple[float, ...]]:
+    start, needed = text.ahead, None
+    if sums.against is not None:
+        text.expect_words("NEEDS")
+        needed = text.number()
+        if needed % 1 or abs(needed) > 1e6:
+            raise start.error("a scorecard needs a whole number of points, up to a million.")
+    intercepts, per_point = [0.0] * len(sums.scored), [1.0] * len(sums.scored)
+    stated = False
+    while text.accept_word("LOG"):
+        text.expect_words("ODDS")
+        intercept = text.number()
+        text.expect_words("PLUS")
+        slope = text.number()
+        text.expect_words("PER POINT")
+        position, stated = _scored_class(text, sums, "FOR"), True
+        intercepts[position], per_point[position] = intercept, slope
+    sums = Sums(sums.scored, sums.against, tuple(per_point))
+    # The threshold is what people read and edit, so the odds follow it where the two disagree.
+    if needed is not None and (not stated or sums.points_needed(intercepts[0]) != needed):
+        intercepts[0] = round(per_point[0] * (0.5 - needed), 12)
+    return sums, tuple(intercepts)
