@@ -1,0 +1,47 @@
+"""The ensemble's commonest tests, and the training rows as the sides that they take."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.ensembles.forest import Forest
+from rulefront.learners.class_sample import ClassSample
+from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold, without_needless_gaps
+
+
+class Patterns(NamedTuple):
+    """Rows that agree in class and on every test are one pattern, with the sum of their weights.
+
+    `table` is (patterns, tests + classes): 1 for each test that is met, and for the class.
+    """
+
+    table: np.ndarray
+    weights: np.ndarray
+    tests: int
+
+
+def ranked_tests(forest: Forest, features: Features) -> list[Condition]:
+    """Each distinct split once, the most frequent first; then by column and threshold."""
+    uses = np.bincount(forest.test[forest.test >= 0], minlength=len(forest.tests))
+    counts: Counter[Condition] = Counter()
+    for test, count in zip(forest.tests, uses.tolist(), strict=True):
+        upper = test.op in (">", ">=") if isinstance(test, Threshold) else not test.negated
+        counts[without_needless_gaps(test if upper else ~test, features.with_gaps)] += count
+    return sorted(counts, key=lambda test: (-counts[test], features.positions[test.column], _place(test)))
+
+
+def patterns_of(sample: ClassSample, tests: Sequence[Condition]) -> Patterns:
+    classes = sample.y == np.arange(len(sample.class_weights))[:, None]
+    table = np.vstack([*(test.holds(sample.features) for test in tests), classes]).T
+    packed = np.ascontiguousarray(np.packbits(table, axis=1))
+    _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_counts=True)
+    return Patterns(table[first].astype(float), counts * sample.class_weights[sample.y[first]], len(tests))
+
+
+def _place(test: Condition) -> tuple:
+    if isinstance(test, Missing):
+        return (2,)
+    return (1, sorted(test.values), test.or_missing) if isinstance(test, OneOf) else (0, test.value, test.or_missing)

@@ -1,0 +1,78 @@
+"""The learner: its parameters, and the choice among random starts."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from rulefront.errors import listing
+from rulefront.learners.base import Approximator
+from rulefront.learners.class_sample import class_sample
+from rulefront.learners.declaration import Choice, Method, Real, Whole, parameter
+from rulefront.learners.defrag.bits import patterns_of, ranked_tests
+from rulefront.learners.defrag.boxes import boxes_of, judged, thinned
+from rulefront.learners.defrag.mixture import fit_mixture, random_start
+from rulefront.learners.finishing import Draft
+from rulefront.learners.training import Training
+
+# Beyond this, the mixture is fitted to a sample. Its boxes are still judged on all rows.
+MOST_ROWS = 5_000
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class DefragClassifier(Approximator):
+    """A few boxes that may overlap, read from a mixture over an ensemble's thresholds (Hara and Hayashi 2018)."""
+
+    method = Method(
+        name="defrag",
+        title="defragTrees",
+        description="Sorts the rows into a few typical profiles by an ensemble's thresholds, with a rule for each.",
+        family="Ensemble approximators",
+        base="ensemble",
+        space={
+            "max_components": Whole(2, 40, log=True),
+            "max_thresholds": Whole(3, 100, log=True),
+            "tolerance": Choice((1e-6, 0.01, 0.05)),
+            "restarts": Choice((3,)),
+        },
+    )
+
+    max_components: int | None = parameter(
+        None, "Most profiles", "The fit starts with this many: by default 10, or two for each class.", Whole(1, 1000)
+    )
+    max_thresholds: int | None = parameter(
+        30, "Thresholds kept", "How many of the ensemble's commonest splits are used.", Whole(1, 100_000), optional=True
+    )
+    tolerance: float = parameter(
+        1e-6, "Tolerance", "The share of a profile's rows that each of its bounds may leave out.", Real(1e-9, 0.5)
+    )
+    restarts: int = parameter(
+        10, "Random starts", "The start whose rules do best on the training rows is kept.", Whole(1, 1000)
+    )
+    max_rules: int | None = parameter(None, "Most rules", "Else counts as one.", Whole(2, 100_000))
+
+    def learn(self, training: Training) -> Draft:
+        sample = training.shared("defrag sample", lambda: class_sample(training, MOST_ROWS))
+        ranked = training.shared("defrag tests", lambda: ranked_tests(training.forest, training.features))
+        tests = ranked[: self.max_thresholds]
+        components = self.max_components or max(10, 2 * len(training.classes))
+        patterns = cache(lambda: patterns_of(sample, tests))
+
+        def rates(start: int) -> np.ndarray:
+            random = np.random.default_rng([training.seed, start])
+            return fit_mixture(patterns(), *random_start(patterns(), components, random)).rates
+
+        attempts = []
+        for start in range(self.restarts):
+            fitted = training.shared(("defrag mixture", len(tests), components, start), partial(rates, start))
+            found = boxes_of(fitted, tests, self.tolerance, training)
+            attempts.append(found if self.max_rules is None else thinned(found, self.max_rules - 1, training))
+        boxes = max(attempts, key=lambda found: (judged(found, training)[0], -len(found)))
+        rules = [*((box.conditions, box.label) for box in boxes), ((), judged(boxes, training)[1])]
+        notes = []
+        if len(sample) < len(training):
+            notes.append(f"Profiles were found on a sample of {len(sample):,} of the {len(training):,} rows.")
+        named = {label for _, label in rules}
+        if unnamed := [name for label, name in enumerate(training.classes) if label not in named]:
+            notes.append(f"No rule predicts {listing(unnamed)}.")
+        return Draft("unordered", rules, notes)
