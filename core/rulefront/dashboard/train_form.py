@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import Any
 
 import streamlit as st
 
-from rulefront.dashboard import layout, state
+from rulefront.dashboard import layout, method_picker, state
 from rulefront.data.holdout import read_like, with_test_rows
 from rulefront.data.labels import as_text
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
 from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
-from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner_class
+from rulefront.learners.registry import learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COMPLEXITIES
 from rulefront.runs.comparing import create_comparison
@@ -30,7 +29,7 @@ def show(table: Table, run: Run | None) -> None:
     """The form starts from the costs of `run`, if that was on the same table."""
     choices, launcher = st.columns([2, 1], gap="medium")
     with choices:
-        methods = _method_choice()
+        methods = method_picker.show()
         with st.expander("Your own model or test file"):
             model, test = _own_files()
         with st.expander("Advanced settings"):
@@ -133,22 +132,6 @@ def _own_files() -> tuple[Any, Any]:
     if model is not None and test is None:
         layout.notice("warning", MAY_HAVE_SEEN_TEST_ROWS)
     return model, test
-
-
-def _method_choice() -> list[str]:
-    chosen = set()
-    facts = sorted((learner_class(name).method for name in METHODS), key=lambda method: method.family)
-    left, right = st.columns(2)
-    for family, members in groupby(facts, lambda method: method.family):
-        with left if "approximators" in family else right, layout.panel(family, gap="xxsmall"):
-            st.caption(family.upper())
-            for method in members:
-                if st.checkbox(
-                    f"**{method.title}**", method.name in DEFAULT_METHODS, key=f"method_{method.name}", **_KEPT
-                ):
-                    chosen.add(method.name)
-                st.caption(method.description)
-    return [name for name in METHODS if name in chosen]
 
 
 def _advanced(methods: Sequence[str]) -> dict[str, Any]:
