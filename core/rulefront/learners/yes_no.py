@@ -1,0 +1,150 @@
+"""The yes/no features of a training table, and how many rows of each class meet them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rulefront.data.features import Column
+from rulefront.learners.kernels import kernel, popcount
+from rulefront.learners.training import Training
+from rulefront.rules.bitsets import to_bits
+from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
+
+MOST_CUTS = 9
+MOST_VALUES = 200
+
+
+def yes_no_features(training: Training, gap_tests: bool = False) -> "YesNo":
+    """With `gap_tests`, a column with gaps also offers `IS MISSING`, which blanking a value turns true."""
+    return training.shared(("yes/no features", gap_tests), lambda: YesNo(training, gap_tests))
+
+
+class YesNo:
+    """`x = a` for a category's values, and `x <= t` and `x > t` for a number's cuts: by column, then by value.
+
+    A feature is known by its position in `conditions`. Row sets are the bits of integers, but not in the order
+    of `RowSets`: each class has whole words to itself, so that counting by class costs no more than counting.
+    Make them with `rows`, `pack`, `members` and `everyone`. `totals` has each feature's rows by class.
+    """
+
+    def __init__(self, training: Training, gap_tests: bool) -> None:
+        self._class_weights = training.class_weights
+        self._class_sizes = training.class_sizes
+        self._starts = np.concatenate([[0], np.cumsum((training.class_sizes + 63) // 64)])
+        # The training row behind each bit; -1 is padding.
+        self._order = np.full(64 * self._starts[-1], -1)
+        for label, (start, size) in enumerate(zip(self._starts, training.class_sizes, strict=False)):
+            self._order[64 * start : 64 * start + size] = np.flatnonzero(training.y == label)
+        self.everyone = to_bits(self._order >= 0)
+        self.members = [self.pack(training.y == label) for label in range(len(training.classes))]
+        self.conditions: list[Condition] = []
+        packed = bytearray()
+        for column, cells in zip(training.features.columns, training.features.matrix, strict=True):
+            for condition, met in self._offers(column, cells, training, gap_tests):
+                if np.count_nonzero(met) < len(training):
+                    self.conditions.append(condition)
+                    packed += np.packbits(met, bitorder="little").data
+        self._words = np.frombuffer(packed, dtype=np.uint64).reshape(len(self), self._starts[-1])
+        self.totals = self.count([self.everyone])[0]
+
+    def __len__(self) -> int:
+        return len(self.conditions)
+
+    def rows(self, feature: int) -> int:
+        """The rows that have a feature."""
+        return int.from_bytes(self._words[feature].data, "little")
+
+    def pack(self, mask: np.ndarray) -> int:
+        """The row set of a mask over the training rows."""
+        return to_bits(np.append(mask, False)[self._order])
+
+    def count(self, row_sets: Sequence[int], among: np.ndarray | None = None) -> np.ndarray:
+        """How many rows of each set have each feature, or each of `among`. Shape (sets, features, classes)."""
+        width = self._words.shape[1]
+        packed = b"".join([rows.to_bytes(8 * width, "little") for rows in row_sets])
+        sets = np.frombuffer(packed, dtype=np.uint64).reshape(len(row_sets), width)
+        return _count(sets, self._words, np.arange(len(self)) if among is None else among, self._starts)
+
+    def sizes(self, rows: int) -> np.ndarray:
+        """How many rows of each class a set has."""
+        words = np.frombuffer(rows.to_bytes(8 * self._words.shape[1], "little"), dtype=np.uint64)
+        return np.add.reduceat(np.bitwise_count(words), self._starts[:-1], dtype=float)
+
+    def sides(self, label: int) -> np.ndarray:
+        """Shape (classes, 2): `counts @ sides` are the weights p and n of the rows in a class and outside it."""
+        own = np.arange(len(self._class_weights)) == label
+        return np.column_stack([own, ~own]) * self._class_weights[:, None]
+
+    def merits(self, label: int) -> np.ndarray:
+        """Each feature's p - n on all rows, which orders features as their accuracy alone does."""
+        # Rounded, so that weighted counts which are level compare as level.
+        return (self.totals @ self.sides(label) @ (1, -1)).round(6)
+
+    def rates(self, label: int) -> np.ndarray:
+        """Shape (2, features): p/P and n/N, the shares of a class and of the other rows that have each feature."""
+        sides = self.sides(label)
+        return (self.totals @ sides / (self._class_sizes @ sides)).T.round(12)
+
+    def _offers(
+        self, column: Column, cells: np.ndarray, training: Training, gap_tests: bool
+    ) -> Iterator[tuple[Condition, np.ndarray]]:
+        arranged = np.append(cells, np.nan)[self._order]
+        if column.values is None:
+            for cut in _cuts(cells):
+                yield Threshold(column.name, "<=", cut), arranged <= cut
+                yield Threshold(column.name, ">", cut), arranged > cut
+        else:
+            for code in _telling_codes(cells, len(column.values), training):
+                yield OneOf(column.name, frozenset([column.values[code]])), arranged == code
+        if gap_tests and column.name in training.features.with_gaps:
+            yield Missing(column.name), np.isnan(arranged) & (self._order >= 0)
+
+
+def _cuts(cells: np.ndarray) -> list[float]:
+    """Every midpoint between neighbouring values or, of too many, those next above the deciles."""
+    known = np.sort(cells[~np.isnan(cells)])
+    steps = np.flatnonzero(known[1:] > known[:-1])
+    if len(steps) > MOST_CUTS:
+        deciles = (np.arange(1, MOST_CUTS + 1) * len(known) - 1) // (MOST_CUTS + 1)
+        # Nothing lies above a decile that is the greatest value, so it takes the midpoint below.
+        steps = steps[np.unique(steps.searchsorted(deciles).clip(max=len(steps) - 1))]
+    return [_midpoint(low, high) for low, high in zip(known[steps].tolist(), known[steps + 1].tolist(), strict=True)]
+
+
+def _midpoint(low: float, high: float) -> float:
+    """To four significant digits, or as many more as keep it near the middle."""
+    middle = low / 2 + high / 2
+    for digits in range(4, 18):
+        cut = float(f"{middle:.{digits}g}")
+        if low <= cut < high and abs(cut - middle) <= high / 4 - low / 4:
+            return cut
+    return low
+
+
+def _telling_codes(cells: np.ndarray, values: int, training: Training) -> list[int]:
+    """All of a category's values or, of too many, those whose share in some class most exceeds that outside it."""
+    if values <= MOST_VALUES:
+        return list(range(values))
+    known = ~np.isnan(cells)
+    codes, y = cells[known].astype(np.intp), training.y[known]
+    overall, lead = np.bincount(codes, minlength=values), np.zeros(values)
+    for label, size in enumerate(training.class_sizes):
+        inside = np.bincount(codes[y == label], minlength=values)
+        lead = np.maximum(lead, inside / size - (overall - inside) / (len(training) - size))
+    return np.sort(np.argsort(-lead, kind="stable")[:MOST_VALUES]).tolist()
+
+
+@kernel
+def _count(sets: np.ndarray, words: np.ndarray, among: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    counts = np.empty((len(sets), len(among), len(starts) - 1))
+    for place in range(len(among)):
+        feature = words[among[place]]
+        for index in range(len(sets)):
+            rows = sets[index]
+            for label in range(len(starts) - 1):
+                total = 0
+                # Unsigned positions spare the check for negative ones, which lets the loop be vectorised.
+                for word in range(np.uint64(starts[label]), np.uint64(starts[label + 1])):
+                    total += popcount(feature[word] & rows[word])
+                counts[index, place, label] = total
+    return counts
