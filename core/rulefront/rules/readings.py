@@ -89,8 +89,8 @@ class Nearest:
             raise InputError(f'Unmatched rows go to the nearest "rule" or "box", not "{self.by}".')
         if not (0 <= self.floor <= 1 and 0 <= self.margin <= 1):
             raise InputError("The floor and the margin for abstaining are shares from 0 to 1.")
-        if not all(width > 0 for _, width in self.ranges):
-            raise InputError("A column's range must be above zero.")
+        if not all(width > 0 and self.by == "box" for _, width in self.ranges):
+            raise InputError("A column's span is above zero, and needs the nearest-box reading.")
 
     @property
     def abstains(self) -> bool:
