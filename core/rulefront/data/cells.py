@@ -1,6 +1,7 @@
 """A column of a file as text. All later work is done once per distinct text, not once per row."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self, TypeAlias
 from unicodedata import normalize
 
@@ -9,15 +10,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Stored: TypeAlias = Literal["text", "numbers", "some numbers"]
+Stored: TypeAlias = Literal["text", "numbers", "some with points", "some with commas"]
 
 # These say "no value" in any column.
 GAPS = (
     *("", "?", "NaN", "nan", "NULL", "<NA>", "NaT", "\\N"),
-    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#NV", "#WERT!"),
 )
 # These say so only among numbers or dates: NA is also a region, and - a test result.
-GAPS_AMONG_NUMBERS = r"(?i)^(n[/.]?a\.?|nan|null|nil|[-–—.]+)$"
+GAPS_AMONG_NUMBERS = r"(?i)^(n[/.]?a\.?|nan|null|nil|[-–—.]+|0000-00-00[ 0:]*)$"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00\x{feff}\x{200b}]"
 
 
@@ -25,7 +26,8 @@ _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00\x{feff}\x{200b}]"
 class Cells:
     """Row i holds `texts[codes[i]]`. The texts differ from each other, and each one occurs.
 
-    `stored` is the type that the file itself gives the column. Stored numbers are written with a decimal point.
+    `stored` is the type that the file itself gives the column. Stored numbers are written with a decimal point,
+    except that among numbers typed as text they take the mark of those.
     """
 
     codes: np.ndarray
@@ -33,7 +35,7 @@ class Cells:
     stored: Stored | None = None
 
     @classmethod
-    def of(cls, texts: pd.Series | pa.Array, stored: Stored | None = None) -> Self:
+    def of(cls, texts: pd.Series | pa.Array | pa.ChunkedArray, stored: Stored | None = None) -> Self:
         array = pa.array(texts, pa.large_string()) if isinstance(texts, pd.Series) else texts
         array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
         written = array.fill_null("").dictionary_encode()
@@ -48,13 +50,13 @@ class Cells:
         """How many rows hold each text."""
         return np.bincount(self.codes, minlength=len(self.texts))
 
-    @property
+    @cached_property
     def gaps(self) -> np.ndarray:
         """Which texts stand for a missing value."""
         return among(self.texts, *(("",) if self.stored == "text" else GAPS))
 
     def rows_with(self, text: str) -> np.ndarray:
-        return among(self.texts, text)[self.codes]
+        return self.codes == pc.index(self.texts, pa.scalar(text, self.texts.type)).as_py()
 
     def at(self, rows: np.ndarray) -> list[str]:
         return self.texts.take(self.codes[rows]).to_pylist()
@@ -62,10 +64,17 @@ class Cells:
     def take(self, rows: np.ndarray) -> Self:
         codes = self.codes[rows]
         occurs = np.bincount(codes, minlength=len(self.texts)) > 0
+        if occurs.all():
+            return replace(self, codes=codes)
         return replace(self, codes=(np.cumsum(occurs, dtype=np.int32) - 1)[codes], texts=self.texts.filter(occurs))
 
 
-def matching(texts: pa.Array, pattern: str) -> np.ndarray:
+def matching(texts: pa.Array, pattern: str, candidates: np.ndarray | None = None) -> np.ndarray:
+    """`candidates` marks the only texts that can match, which saves trying a million others."""
+    if candidates is not None:
+        found = candidates.copy()
+        found[candidates] = matching(texts.filter(candidates), pattern)
+        return found
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
@@ -78,4 +87,7 @@ def _tidy(texts: pa.Array) -> pa.Array:
     if not pc.all(pc.ascii_is_printable(texts), min_count=0).as_py():
         texts = pc.replace_substring(pc.replace_substring_regex(texts, _INVISIBLE, ""), "\r\n", "\n")
         texts = pa.array([normalize("NFC", text) for text in texts.to_pylist()], texts.type)
-    return pc.utf8_trim_whitespace(texts)
+    texts = pc.utf8_trim_whitespace(texts)
+    # Exports write ="007" to keep a spreadsheet from dropping the zeros.
+    guarded = pc.any(pc.starts_with(texts, '="')).as_py()
+    return pc.replace_substring_regex(texts, r'^="([^"]*)"$', r"\1") if guarded else texts

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from rulefront.data.cells import GAPS_AMONG_NUMBERS, Cells, matching
-from rulefront.data.dates import Dates, look_like_dates, parse_dates
-from rulefront.data.numbers import Numbers, parse_numbers
-from rulefront.data.spellings import case_may_matter, commonest_spellings, known_spellings, without_zero_decimals
+from rulefront.data.dates import Dates, dates_from_numbers, look_like_dates, may_be_recent_days, parse_dates
+from rulefront.data.numbers import Numbers, parse_numbers, typical_size
+from rulefront.data.spellings import case_may_matter, commonest_spellings, fold, known_spellings, without_zero_decimals
 from rulefront.data.table import ColumnKind, categories, identifies
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
@@ -21,8 +21,15 @@ from rulefront.errors import InputError, listing
 _CODE = r"^(0\d+|\d{17,})$"
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: 0$)|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number|key)\.?$|^(#|index|row)$")
+_DATE_NAME = re.compile(
+    r"(?i:(^|[\W_])(dates?|datetime|timestamp|dob|dt|fecha|born|birthday|opened|closed|created|updated|modified|joined)"
+    r"($|[\W_\d])|(birth|start|end|due)date|datum|_(at|on)$)|[a-z]Date"
+)
 # Fewer distinct values than this say too little: 1, 2, 3 and "more" is a category.
 _MANY = 10
+_FEW_ROWS = 5
+# Numbers this many times larger or smaller than in training are probably in another unit.
+_OTHER_UNIT = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +51,10 @@ class FileColumn:
     @cached_property
     def kind(self) -> ColumnKind:
         """The kind that the column looks like."""
+        if self._is_date():
+            return "date"
         if self.is_numeric:
             return "identifier" if self._is_serial_number() else "numeric"
-        if self._share(look_like_dates(self.cells.texts)) >= 0.9 and self._share(~np.isnat(self._dates.values)) >= 0.9:
-            return "date"
         counts = self._counts[~self.cells.gaps]
         return "identifier" if identifies(len(counts), counts.sum()) else "categorical"
 
@@ -60,13 +67,12 @@ class FileColumn:
         if not readable.any():
             return not self._present.any()
         units = self._numbers.units
-        if matching(self.cells.texts, _CODE).any() and self._has_only_whole_numbers():
+        if self._has_only_whole_numbers() and matching(self.cells.texts, _CODE).any():
             return False
         if len(units) > 1 or (units and units[0].isalpha() and not many):
             return False
         strays = int((self._present & ~readable).sum())
-        share = self._share(readable)
-        return strays == 0 or bool(many and (share >= 0.9 or (strays <= 2 and share > 0.5)))
+        return strays == 0 or bool(many and (strays <= 2 or self._share(readable) >= 0.9))
 
     def typed(self, kind: ColumnKind) -> Typed:
         """The column as this kind. Numbers and dates are refused unless most of the cells are such."""
@@ -75,12 +81,34 @@ class FileColumn:
         if kind == "categorical":
             return self._as_categories()
         if kind == "identifier":
-            return Typed(self.cells.texts.take(self.cells.codes).to_pandas().mask(self._gaps[self.cells.codes]))
+            texts = self.cells.texts.take(self.cells.codes).to_pandas().mask(self._gaps[self.cells.codes])
+            return Typed(texts, () if self.is_numeric else tuple(self._on_numbers_among_text("an identifier")))
         readable = ~np.isnan(self._numbers.values if kind == "numeric" else self._dates.values)
-        if self._present.any() and self._share(readable) <= 0.5:
+        if self._present.any() and kind != self.kind and self._share(readable) <= 0.5:
             wanted = "numeric" if kind == "numeric" else "a date"
             raise InputError(f'"{self.name}" cannot be {wanted}: it holds text such as {self._strays(readable)}.')
-        return self.as_numbers() if kind == "numeric" else self._as_dates()
+        if kind == "date":
+            return self._as_dates()
+        typed = self.as_numbers()
+        if self._present.sum() > _MANY and may_be_recent_days(self._numbers.values):
+            doubt = f'"{self.name}" was read as numbers, though they could be dates as a spreadsheet counts them.'
+            return replace(typed, notices=(*typed.notices, doubt))
+        return typed
+
+    def as_numbers_near(self, typical: float) -> Typed:
+        """`typical` is the size of the column's numbers in training. It settles 1.234, and shows a change of unit."""
+        column = self
+        if self._numbers.ambiguous is not None and self.decimal_basis != "given":
+            other = replace(self, decimal="," if self._numbers.decimal == "." else ".", decimal_basis="guessed")
+            column = min(self, other, key=lambda reading: reading._ratio_to(typical))
+        typed = column.as_numbers()
+        if column._ratio_to(typical) < _OTHER_UNIT or np.count_nonzero(typed.values.fillna(0)) < _FEW_ROWS:
+            return typed
+        doubt = (
+            f'The numbers in "{self.name}" are around {typical_size(typed.values.to_numpy()):,.4g}, but were around '
+            f"{typical:,.4g} in training. Check their unit: a spreadsheet stores 12% as 0.12."
+        )
+        return replace(typed, notices=(*typed.notices, doubt))
 
     def as_numbers(self) -> Typed:
         """Whatever is not a finite number is missing."""
@@ -91,13 +119,13 @@ class FileColumn:
             notices.append(f'"{self.name}" has {cells}, counted as missing.')
         if numbers.units:
             notices.append(f'"{self.name}" was read as numbers, without {listing(numbers.units)}.')
+        if numbers.bare is not None:
+            notices.append(f'In "{self.name}", "{numbers.bare}" has no per cent sign, but was read as if it had one.')
         mark = "point" if numbers.decimal == "." else "comma"
         if numbers.decimal != self.decimal and self.cells.stored is None:
             notices.append(f'Unlike the rest of the file, "{self.name}" was read with a decimal {mark}.')
-        if numbers.ambiguous is not None and self.decimal_basis == "guessed":
-            notices.append(
-                f'"{numbers.ambiguous}" in "{self.name}" can be read in two ways. A decimal {mark} was assumed.'
-            )
+        if doubtful := numbers.mixed or (self.decimal_basis == "guessed" and numbers.ambiguous):
+            notices.append(f'"{doubtful}" in "{self.name}" can be read in two ways. A decimal {mark} was assumed.')
         notices += self._on_strays(~np.isnan(numbers.values), "a number")
         return Typed(pd.Series(np.where(infinite, np.nan, numbers.values)[self.cells.codes]), tuple(notices))
 
@@ -108,6 +136,14 @@ class FileColumn:
         known = set(known)
         spelled = [text if text in known else bare for text, bare in zip(texts, spelled, strict=True)]
         changes = known_spellings(spelled, known)
+        # Where the file has the known spelling too, the other may be a value of its own, as it would be in training.
+        written = set(spelled)
+        apart = bool(changes) and (self.cells.stored == "text" or case_may_matter(written))
+        changes = {
+            text: spelling
+            for text, spelling in changes.items()
+            if spelling not in written or (fold(text) == fold(spelling) and not apart)
+        }
         spelled = [changes.get(text, text) for text in spelled]
         kept = [None if gap and text not in known else text for text, gap in zip(spelled, self._gaps, strict=True)]
         notices = (f'In "{self.name}", spellings were matched to the known ones: {_changes(changes)}.',)
@@ -129,7 +165,7 @@ class FileColumn:
                 changes = {}
             elif changes:
                 notices.append(f'In "{self.name}", spellings were merged into the commonest: {_changes(changes)}.')
-            notices += self._on_numbers_among_text()
+            notices += self._on_numbers_among_text("categories")
         kept = [None if gap else changes.get(text, text) for text, gap in zip(texts, self._gaps, strict=True)]
         return Typed(categories(self.cells.codes, kept), tuple(notices))
 
@@ -138,6 +174,9 @@ class FileColumn:
         notices = self._on_strays(~np.isnat(dates.values), "a date")
         if dates.ambiguous is not None:
             notices.append(f'"{dates.ambiguous}" in "{self.name}" can be read in two ways. The day was put first.')
+        if dates.numbered is not None:
+            text, day = self.cells.texts[dates.numbered].as_py(), dates.values[dates.numbered].astype("datetime64[D]")
+            notices.append(f'In "{self.name}", numbers were read as dates: "{text}" as {day}.')
         return Typed(pd.Series(dates.values[self.cells.codes]), tuple(notices))
 
     @cached_property
@@ -146,7 +185,7 @@ class FileColumn:
 
     @cached_property
     def _dates(self) -> Dates:
-        return parse_dates(self.cells.texts)
+        return dates_from_numbers(self._numbers.values, parse_dates(self.cells.texts))
 
     @cached_property
     def _counts(self) -> np.ndarray:
@@ -155,7 +194,7 @@ class FileColumn:
     @cached_property
     def _present(self) -> np.ndarray:
         """The texts that would be values in a column of numbers or dates."""
-        return ~(self.cells.gaps | matching(self.cells.texts, GAPS_AMONG_NUMBERS))
+        return ~(self.cells.gaps | matching(self.cells.texts, GAPS_AMONG_NUMBERS, np.isnan(self._numbers.values)))
 
     @cached_property
     def _gaps(self) -> np.ndarray:
@@ -165,16 +204,35 @@ class FileColumn:
         """The share of the filled cells that hold one of these texts."""
         return self._counts[texts & self._present].sum() / max(self._counts[self._present].sum(), 1)
 
+    def _ratio_to(self, typical: float) -> float:
+        """How many times larger or smaller the numbers are."""
+        size = typical_size(self._numbers.values[self.cells.codes])
+        return max(size / typical, typical / size) if size and typical else 1.0
+
+    def _is_date(self) -> bool:
+        """Numbers count as dates among written dates, or under a name that says so."""
+        written = look_like_dates(self.cells.texts, np.isnan(self._numbers.values))
+        if written.sum() <= _MANY and self._share(written) < 0.1 and not _DATE_NAME.search(self.name):
+            return False
+        readable = ~np.isnat(self._dates.values)
+        strays = int((self._present & ~readable).sum())
+        if self.is_numeric:
+            return bool(readable.any()) and strays == 0
+        mostly = self._share(readable | written) >= 0.9 and self._share(readable) > 0.5
+        return bool(mostly or (readable.sum() > _MANY and strays <= 2))
+
     def _has_only_whole_numbers(self) -> bool:
         values = self._numbers.values
-        return bool((values[np.isfinite(values)] % 1 == 0).all())
+        return np.array_equal(values, np.rint(values), equal_nan=True)
 
     def _is_serial_number(self) -> bool:
         """Being unique is not enough, since incomes are too: it must count up, or be named as an identifier."""
+        if not self._has_only_whole_numbers():
+            return False
         values = self._numbers.values[self.cells.codes]
         values = values[np.isfinite(values)]
         distinct = int(self._present.sum())
-        if len(values) < 3 or distinct < 0.9 * len(values) or not self._has_only_whole_numbers():
+        if len(values) < 3 or distinct < 0.9 * len(values):
             return False
         if _IDENTIFIER_NAME.search(self.name):
             return True
@@ -190,14 +248,17 @@ class FileColumn:
         fault = f'"{self.name}" has {counted(cells, "cell")} without {wanted}'
         return [f"{fault}, counted as missing: {self._strays(readable)}."] if cells else []
 
-    def _on_numbers_among_text(self) -> list[str]:
+    def _on_numbers_among_text(self, kind: str) -> list[str]:
         if self.cells.stored == "text":
             return []
         readable = ~np.isnan(self._numbers.values)
         if readable.sum() > _MANY and len(self._numbers.units) > 1:
-            return [f'"{self.name}" was read as categories, since its units differ: {listing(self._numbers.units)}.']
+            return [f'"{self.name}" was read as {kind}, since its units differ: {listing(self._numbers.units)}.']
         if 0.5 < self._share(readable) < 1:
-            return [f'"{self.name}" was read as categories, since it also holds {self._strays(readable)}.']
+            return [f'"{self.name}" was read as {kind}, since it also holds {self._strays(readable)}.']
+        if self.kind != "date" and self._share(look_like_dates(self.cells.texts, ~readable)) > 0.5:
+            strays = self._strays(~np.isnat(self._dates.values))
+            return [f'"{self.name}" was read as {kind}, since {strays} does not fit its other dates.']
         return []
 
 

@@ -1,6 +1,7 @@
 """Dates as people write them. One order of day, month and year holds for a whole column."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,30 +9,56 @@ import pyarrow as pa
 
 from rulefront.data.cells import matching
 
-_ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:.*)?$"
+_ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]* ?(Z|[-+][\d:]+)?)?$"
+# How the months begin in English, German, French, Spanish, Italian, Portuguese and Dutch.
+_MONTHS = {
+    "Jan": "jan|jän|ene|gen",
+    "Feb": "feb|f[eé]v",
+    "Mar": "m[aä]r|mrz|maa|mrt",
+    "Apr": "apr|avr|abr",
+    "May": "ma[yig]|mei",
+    "Jun": "jun|juin|giu",
+    "Jul": "jul|juil|lug",
+    "Aug": "aug|ao[uû]|ago",
+    "Sep": "se[pt]",
+    "Oct": "o[cktu]t",
+    "Nov": "nov",
+    "Dec": "d[eé][cz]|dic",
+}
+_MONTH = f"(?:{'|'.join(_MONTHS.values())})[a-zçû]{{0,6}}"
+_FILLER = r"(?i)(?<=\d)(?:st|nd|rd|th)\b|\b(?:de|of)\b|[-/., 年月日]"
 # With points, a short year needs a padded day and month, because 1.2.10 is a version.
 _DAY = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
-    r"|\d\d?[-. ]+[a-z]{3,9}[-., ]+(?:\d{4}|\d\d)|[a-z]{3,9}[. ]+\d\d?[, ]+\d{4}"
+    r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?[.日]?|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
+    rf"|\d\d?(?:st|nd|rd|th| de| of)?[-/. ]*{_MONTH}(?: de)?[-/., ]*(?:\d{{4}}|\d\d)"
+    rf"|{_MONTH}[-. ]+\d\d?(?:st|nd|rd|th)?[-, ]+\d{{4}}"
 )
 _TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-_WRITTEN = rf"(?i)^(?P<day>{_DAY})(?:,? +{_TIME})?$"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
+_WRITTEN = rf"(?i)^{_WEEKDAY}(?P<day>{_DAY})(?:,? +{_TIME}(?: [a-z]{{3,4}}| ?[-+]\d\d:?\d\d)?)?$"
 _ORDERS = (
     *("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %m %y", "%m %d %y"),
     *("%d %b %Y", "%d %b %y", "%b %d %Y"),
 )
+# Spreadsheets count days from here. The spans are the years 1920 to 2060, and 2000 to 2040.
+_DAY_ZERO = np.datetime64("1899-12-30", "us")
+_PLAUSIBLE_DAYS, _RECENT_DAYS = (7_306, 58_806), (36_526, 51_501)
 
 
 @dataclass(frozen=True, eq=False)
 class Dates:
-    """For each distinct text its time, or NaT; and a text that was read day first for want of evidence."""
+    """For each distinct text its time, or NaT; and a text that was read day first for want of evidence.
+
+    `numbered` is the position of a text that is a number.
+    """
 
     values: np.ndarray
     ambiguous: str | None = None
+    numbered: int | None = None
 
 
-def look_like_dates(texts: pa.Array) -> np.ndarray:
-    return matching(texts, f"{_ISO}|{_WRITTEN}")
+def look_like_dates(texts: pa.Array, candidates: np.ndarray) -> np.ndarray:
+    return matching(texts, f"{_ISO}|{_WRITTEN}", candidates)
 
 
 def parse_dates(texts: pa.Array) -> Dates:
@@ -39,18 +66,47 @@ def parse_dates(texts: pa.Array) -> Dates:
     iso = matching(texts, _ISO)
     instants = pd.to_datetime(texts.filter(iso).to_pandas(), format="ISO8601", errors="coerce", utc=True)
     values[iso] = instants.dt.tz_localize(None)
-    written = ~iso & matching(texts, _WRITTEN)
+    written = matching(texts, _WRITTEN, ~iso)
     if not written.any():
         return Dates(values)
 
     parts = texts.filter(written).to_pandas().str.extract(_WRITTEN)
     codes, days = parts["day"].factorize()
-    spaced = days.str.replace(r"[-/., ]+", " ", regex=True).str.replace(r"([A-Za-z]{3})[A-Za-z]+", r"\1", regex=True)
-    readings = [pd.to_datetime(spaced, format=order, errors="coerce") for order in _ORDERS]
-    best, second = sorted(readings, key=lambda reading: reading.isna().sum())[:2]
+    spaced = pd.Index([_in_english(day) for day in days])
+    readings = [pd.to_datetime(spaced, format=order, errors="coerce").as_unit("us").to_numpy() for order in _ORDERS]
+    readings.sort(key=lambda reading: np.isnat(reading).sum())
+    best, second = readings[:2]
+    tied = np.isnat(best).sum() == np.isnat(second).sum()
+    differing = days[~np.isnat(best) & ~np.isnat(second) & (best != second)] if tied else []
+    # Where several people typed, a date in another spelling counts if it can be read in one way only.
+    earliest, latest = np.fmin.reduce(readings), np.fmax.reduce(readings)
+    named = np.array([re.match(r"\d\d? \d\d? ", day) is None for day in spaced])
+    best = np.where(np.isnat(best) & named & (earliest == latest), earliest, best)
     values[written] = best[codes] + pd.to_timedelta(_seconds(parts), unit="s")
-    differing = days[best.notna() & (best != second)] if best.isna().sum() == second.isna().sum() else []
     return Dates(values, differing[0] if len(differing) else None)
+
+
+def dates_from_numbers(numbers: np.ndarray, written: Dates) -> Dates:
+    """Add to the written dates the numbers that are a spreadsheet's count of days, or digits such as 20240131."""
+    values = written.values.copy()
+    counts = (_PLAUSIBLE_DAYS[0] <= numbers) & (numbers < _PLAUSIBLE_DAYS[1])
+    values[counts] = _DAY_ZERO + np.rint(numbers[counts] * 86_400).astype("timedelta64[s]")
+    digits = (numbers >= 1900_00_00) & (numbers < 2100_00_00) & (numbers == np.rint(numbers))
+    values[digits] = pd.to_datetime(numbers[digits].astype(int).astype(str), format="%Y%m%d", errors="coerce")
+    read = np.flatnonzero((counts | digits) & ~np.isnat(values))
+    return replace(written, values=values, numbered=int(read[0]) if len(read) else None)
+
+
+def may_be_recent_days(numbers: np.ndarray) -> bool:
+    numbers = numbers[np.isfinite(numbers)]
+    recent = (_RECENT_DAYS[0] <= numbers) & (numbers < _RECENT_DAYS[1])
+    return bool(recent.all() and (numbers == np.rint(numbers)).all())
+
+
+def _in_english(day: str) -> str:
+    """The three parts, with spaces between them and a month's name as strptime knows it."""
+    parts = re.findall(r"\d+|[^\d ]+", re.sub(_FILLER, " ", day).lower())
+    return " ".join(next((name for name, start in _MONTHS.items() if re.match(start, part)), part) for part in parts)
 
 
 def _seconds(parts: pd.DataFrame) -> np.ndarray:

@@ -4,7 +4,7 @@ import chardet
 
 from rulefront.errors import InputError
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 
 
 def decode_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -17,4 +17,6 @@ def decode_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:
     except LookupError:
         raise InputError(f'There is no encoding "{encoding}".') from None
     except UnicodeError:
-        raise InputError(f"The file is not text in the encoding {encoding}.") from None
+        raise InputError(
+            f"The file is not text in the encoding {encoding}. If it is a table, name its encoding."
+        ) from None

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from rulefront.data.labels import BOOLEANS, as_text, encode_labels, find_label
+from rulefront.data.numbers import typical_size
 from rulefront.data.reading import ReadOptions, Source, read_for_scoring
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
@@ -25,6 +26,7 @@ def read_like(
         categorical=categorical,
         target=target,
         labels=labels,
+        sizes={column: typical_size(X[column].to_numpy(dtype=float)) for column in numeric},
         name=name,
         options=options or ReadOptions(),
     )

@@ -7,16 +7,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulefront.data.cells import GAPS, GAPS_AMONG_NUMBERS, Cells
-from rulefront.data.formats import EARLY_ROWS, Grid
+from rulefront.data.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, matching
+from rulefront.data.grid import EARLY_ROWS, Grid
 from rulefront.data.spellings import fold
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 
-_FIGURE = re.compile(r"\W*\d[\d\W]*(?:[eT][\d\W]+)?(?: ?[^\W\d]{1,3})?")
+# A number or a date, loosely.
+_FIGURE = re.compile(
+    r"(?:\W*(?:EUR|USD|GBP|CHF))?\W*\d[\d\W]*(?:[eT][\d\W]+)?(?: ?[^\W\d]{1,3})?"
+    r"|(?:\w+, )?(?:\d\d?\W*[^\W\d]{3,9}|[^\W\d]{3,9} \d\d?,)\W*\d{2,4}"
+)
+# Longer cells are prose, and would make the pattern slow.
+_LONGEST_FIGURE = 60
 _NO_FIGURE = re.compile(GAPS_AMONG_NUMBERS + r"|^([-+]?inf|none|unknown|missing)$")
-_TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|sum(me|a)?|gesamt|average|mean)\b")
-_MOST_ROWS_AROUND = 30
+_TOTAL_WORDS = r"((grand |sub-?)?total[es]?|totaal|(zwischen|gesamt)?sum(me|a)?|gesamt|average|mean)\b"
+_TOTAL = re.compile(_TOTAL_WORDS, re.IGNORECASE)
+_TOTAL_ALONE = r"(?i)^(grand |sub-?)?totals?:?$"
+_RULED_LINE = re.compile(r"[-=:+_ ]{3,}")
+_MOST_ROWS_ABOVE, _MOST_ROWS_BELOW = 100, 30
 
 
 @dataclass(frozen=True)
@@ -33,12 +42,16 @@ class _Pattern:
     """What the early rows of each column look like, against which one row can be judged."""
 
     def __init__(self, rows: list[list[str]]) -> None:
-        self.seen = [Counter(column) for column in zip(*rows, strict=True)]
-        self.figures, self.repeating = [], []
+        # A rare row counts once, or a header that is repeated would vouch for itself.
+        copies = Counter(map(tuple, rows))
+        voices = [row for row, count in copies.items() for _ in range(count if count > len(rows) / 10 else 1)]
+        self.seen = [Counter(column) for column in zip(*voices, strict=True)]
+        self.figures, self.repeating, self.used = [], [], []
         # Titles and headers are in the upper half.
         for seen, column in zip(self.seen, zip(*rows[len(rows) // 2 :][-40:], strict=True), strict=True):
             values = [text for text in column if text not in GAPS and not _NO_FIGURE.match(text)]
-            self.figures.append(sum(bool(_FIGURE.fullmatch(text)) for text in values) > len(values) / 2)
+            self.used.append(any(column))
+            self.figures.append(sum(map(_is_figure, values)) > len(values) / 2)
             self.repeating.append(sum(seen[text] > 1 for text in values) > 0.8 * len(values))
 
     def judge(self, row: list[str]) -> Counter[str]:
@@ -48,7 +61,7 @@ class _Pattern:
             if text in GAPS or (figures and _NO_FIGURE.match(text)):
                 continue
             if figures:
-                verdicts["figure" if _FIGURE.fullmatch(text) else "word"] += 1
+                verdicts["figure" if _is_figure(text) else "word"] += 1
             elif seen[text] > 1:
                 verdicts["repeat"] += 1
             elif repeating:
@@ -70,10 +83,12 @@ class _Pattern:
         verdicts = self.judge(row)
         return verdicts["word"] > 0 and verdicts["figure"] + verdicts["repeat"] == 0
 
-    def merit_as_header(self, row: list[str]) -> float:
+    def merit_as_header(self, row: list[str]) -> tuple[float, int]:
+        """A title with commas in it may be wider than the header, so only cells above data count."""
         verdicts = self.judge(row)
+        names = [text for text, used in zip(row, self.used, strict=True) if text and used]
         # A column of row numbers often has no name, so a blank first cell counts as one.
-        return len({row[0], *filter(None, row)}) - (verdicts["figure"] + verdicts["repeat"]) / 2
+        return len({row[0], *names}) - (verdicts["figure"] + verdicts["repeat"]) / 2, len(names) - sum(map(bool, row))
 
 
 def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = ()) -> Layout:
@@ -108,7 +123,7 @@ def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = 
     else:
         names = [""] * len(columns)
         notices.append("The file has no header row, so the column names are made up.")
-    rows = _without_footer(rows, columns, pattern, notices)
+    rows = _without_subtotals(_without_footer(rows, columns, pattern, notices), columns, pattern, notices)
     if len(rows) == 0:
         raise InputError("The file has a header but no data rows.")
     # Where every column is asked for, a row of gaps is a case to decide, not spacing.
@@ -122,7 +137,13 @@ def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = 
     if 0 < header_row <= len(grid.fields) and places[-1] >= grid.fields[header_row - 1]:
         names = _names_for_longer_rows(names, columns, rows, places, grid.fields[header_row - 1])
     kept = [index for index, cells in enumerate(columns) if names[index] or not cells.rows_with("").all()]
+    if kept:
+        notices += _on_shorter_rows(rows, np.array(grid.fields), places[kept[-1]] + 1)
     return _named([names[index] for index in kept], [columns[index] for index in kept], header_row, notices)
+
+
+def _is_figure(text: str) -> bool:
+    return len(text) <= _LONGEST_FIGURE and _FIGURE.fullmatch(text) is not None
 
 
 def _texts(columns: list[Cells], rows: np.ndarray) -> list[list[str]]:
@@ -131,7 +152,7 @@ def _texts(columns: list[Cells], rows: np.ndarray) -> list[list[str]]:
 
 def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection[str]) -> int | None:
     """The row with the most expected names, or else the fullest row above the data."""
-    top = early[:_MOST_ROWS_AROUND]
+    top = early[:_MOST_ROWS_ABOVE]
     if wanted := {fold(name) for name in expected}:
         hits = [len(wanted.intersection(map(fold, row))) for row in top]
         if 2 * max(hits) > len(wanted):
@@ -149,13 +170,15 @@ def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection
 def _without_subheaders(
     rows: np.ndarray, columns: list[Cells], names: list[str], pattern: _Pattern, notices: list[str]
 ) -> np.ndarray:
-    """Drop copies of the header, which joining files leaves, and a row of units below it."""
+    """Drop copies of the header, which joining files leaves, and a row of units or dashes below it."""
     copies = np.logical_and.reduce([cells.rows_with(name)[rows] for cells, name in zip(columns, names, strict=True)])
     if copies.any():
         notices.append(f"Skipped {counted(int(copies.sum()), 'row')} in which the header is repeated.")
         rows = rows[~copies]
     if len(rows) > 1:
         first = _texts(columns, rows[:1])[0]
+        if any(first) and all(_RULED_LINE.fullmatch(text) for text in first if text):
+            return rows[1:]
         over_text = any(text and not figures for text, figures in zip(first, pattern.figures, strict=True))
         if pattern.is_heading(first) and (pattern.judge(first)["word"] > 1 or not over_text):
             notices.append(f"Skipped row {rows[0] + 1}, which holds units or notes: {listing(filter(None, first))}.")
@@ -165,15 +188,15 @@ def _without_subheaders(
 
 def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
     """Drop totals and notes from the end."""
-    last = rows[1:][-_MOST_ROWS_AROUND:]
+    last = rows[1:][-_MOST_ROWS_BELOW:]
     end = len(rows)
     for row, texts in zip(last[::-1], _texts(columns, last)[::-1], strict=True):
         filled = [index for index, text in enumerate(texts) if text]
         text, cells = texts[filled[0]], columns[filled[0]]
-        if text in GAPS or _NO_FIGURE.match(text) or _FIGURE.fullmatch(text) or cells.rows_with(text).sum() > 1:
+        if text in GAPS or _NO_FIGURE.match(text) or _is_figure(text) or cells.rows_with(text).sum() > 1:
             break
         among_figures = pattern.figures[filled[0]]
-        total = _TOTAL.match(text) and (among_figures or len(filled) < len(texts))
+        total = _TOTAL.match(text) and (among_figures or len(filled) < len(texts) or re.match(_TOTAL_ALONE, text))
         set_apart = np.any(np.diff(rows[max(end - 4, 0) : end]) > 1) or not any(map(str.isalnum, text))
         if not (total or (len(filled) == 1 < len(texts) and (among_figures or set_apart))):
             break
@@ -182,6 +205,20 @@ def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, n
         )
         end -= 1
     return rows[:end]
+
+
+def _without_subtotals(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
+    """Drop rows that start with a word like "Total" where a figure belongs, or that have it and no last cell."""
+    first = columns[0]
+    totals = matching(first.texts, f"(?i)^{_TOTAL_WORDS}")[first.codes[rows]]
+    if not pattern.figures[0]:
+        # Among text, "average" and "total loss" are values.
+        totals &= matching(first.texts, _TOTAL_ALONE)[first.codes[rows]]
+        totals &= columns[-1].rows_with("")[rows]
+    if not 0 < 2 * totals.sum() < len(rows):
+        return rows
+    notices.append(f"Skipped {counted(int(totals.sum()), 'row')} of totals, the first being row {rows[totals][0] + 1}.")
+    return rows[~totals]
 
 
 def _names_for_longer_rows(
@@ -198,6 +235,15 @@ def _names_for_longer_rows(
         f"Row {rows[longer][0] + 1} has more fields than the header's {header_fields}. "
         "A value that holds the separator needs quotes around it."
     )
+
+
+def _on_shorter_rows(rows: np.ndarray, fields: np.ndarray, width: int) -> list[str]:
+    """Nothing shows which of a row's values was left out."""
+    shorter = np.intersect1d(rows, np.flatnonzero((fields > 0) & (fields < width)), assume_unique=True)
+    if len(shorter) == 0:
+        return []
+    where = f"{counted(len(shorter), 'row')}, first in row {shorter[0] + 1}"
+    return [f"Fields are lacking in {where}. The last ones count as missing."]
 
 
 def _named(written: list[str], columns: list[Cells], header_row: int | None, notices: list[str]) -> Layout:

@@ -4,6 +4,7 @@ from rulefront.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_LINE_BYTES = 10_000_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
@@ -22,11 +23,26 @@ def check_unpacked_size(size: int) -> None:
         )
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_lines(content: bytes) -> None:
+    """What can be refused before a text is decoded."""
+    start = 0
+    while (end := start + MAX_LINE_BYTES) < len(content):
+        start = max(content.rfind(b"\n", start, end), content.rfind(b"\r", start, end)) + 1
+        if start == 0:
+            raise InputError(f"The file has a line of over {MAX_LINE_BYTES / 1e6:,.0f} MB, which is the limit.")
+    if len(content) > MAX_ROWS:
+        check_shape(lines_in(content) - 1, 1)
+
+
+def lines_in(content: bytes) -> int:
+    return max(content.count(b"\n"), content.count(b"\r") if b"\r" in content else 0)
+
+
+def check_shape(rows: int, columns: int, subject: str = "The table") -> None:
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise InputError(f"The table has {count:,} {what}, and the limit is {limit:,}.")
+            raise InputError(f"{subject} has {count:,} {what}, and the limit is {limit:,}.")

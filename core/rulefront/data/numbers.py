@@ -11,34 +11,44 @@ from rulefront.data.cells import Cells, among, matching
 
 _EXPONENT = r"([eE][-+]?\d+)?"
 _PLAIN = rf"^[-+]?((\d+\.?\d*|\.\d+){_EXPONENT}|(?i:inf|infinity))$"
-_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF"
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|Rs\.?|kr\.?|Fr\."
 _DRESSED = (
-    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|) ?(?P<inner>-?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
-    r" ?(?P<after>%|\p{Sc}|[°µμ]?[A-Za-z]{1,8}(?:/[A-Za-z]+)?[23]?|°|)(?P<close>\)?)$"
+    rf"^'?(?P<open>\(?)(?P<sign>[-+]?) *(?P<before>{_CURRENCY}|) *(?P<inner>[-(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)(?:[.,]-)?(?P<last>[-)]?)"
+    r" *(?P<after>%|\p{Sc}|zł|Kč|[°µμ]?[A-Za-z]{1,8}(?:/[A-Za-z]+)?[23]?|°|)(?P<close>\)?)'?$"
 )
 _WRITTEN_WITH = {
     # Groups of two digits are Indian: 1,23,456.
     ".": rf"^(\d*|[1-9]\d{{0,2}}(([,' ]\d{{3}})+|(,\d\d)+,\d{{3}}))(\.\d+)?{_EXPONENT}$",
     ",": rf"^(\d*|[1-9]\d{{0,2}}([.' ]\d{{3}})+)(,\d+)?{_EXPONENT}$",
 }
-_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_GROUPED_BY_POINT = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_EITHER_WAY = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
+_STORED_MARKS: dict[str | None, str] = {"numbers": ".", "some with points": ".", "some with commas": ","}
+# Excel's accounting format shows 0 as a currency sign and a dash.
+_ACCOUNTING_ZERO = r"^(\p{Sc} *-+|-+ *\p{Sc})$"
 _PROBE = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """For each distinct text its value, or NaN; the mark used; the units met; and a text that reads two ways."""
+    """For each distinct text its value, or NaN; the mark used; the units met; and a text that reads two ways.
+
+    `bare` is a number that has no per cent sign although others do. `mixed` reads two ways in a column that
+    has both decimal marks.
+    """
 
     values: np.ndarray
     decimal: str
     units: tuple[str, ...] = ()
     ambiguous: str | None = None
+    bare: str | None = None
+    mixed: str | None = None
 
 
 def evident_decimal_mark(columns: Iterable[Cells]) -> str | None:
     """The mark that more columns can only be read with."""
-    marks = [_evident_mark(cells.texts) for cells in columns if cells.stored is None]
+    marks = [evident_mark(cells.texts) for cells in columns if cells.stored is None]
     points, commas = marks.count("."), marks.count(",")
     return None if points == commas else "." if points > commas else ","
 
@@ -46,27 +56,47 @@ def evident_decimal_mark(columns: Iterable[Cells]) -> str | None:
 def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Numbers:
     """`decimal` settles texts like 1.234 where the column's other texts do not, or everywhere with `insist`."""
     texts = cells.texts
-    evident = "." if cells.stored in ("numbers", "some numbers") else decimal if insist else _evident_mark(texts)
+    evident = _STORED_MARKS.get(cells.stored) or (decimal if insist else evident_mark(texts))
     decimal = evident or decimal
-    plain = matching(texts, _PLAIN)
+    pointed = pc.replace_substring(texts, ",", ".") if decimal == "," else texts
+    plain = matching(pointed, _PLAIN)
     if decimal == ",":
-        plain &= ~matching(texts, _EITHER_WAY)
+        plain &= ~matching(texts, _GROUPED_BY_POINT)
     values = np.full(len(texts), np.nan)
-    values[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
+    values[plain] = pointed.filter(plain).cast(pa.float64()).to_numpy()
 
-    others = np.flatnonzero(~plain & matching(texts, r"[0-9\x{ff10}-\x{ff19}]"))
+    others = np.flatnonzero(matching(texts, r"[0-9\x{ff10}-\x{ff19}]", ~plain))
     units: tuple[str, ...] = ()
     if len(others):
         parts = _undress(texts.take(others))
         values[others] = _signs(parts) * _magnitudes(parts["digits"], decimal)
+        # Grades such as 2- and 2+ are no amounts.
+        if matching(texts.take(others), r"\d\+$").any():
+            values[others[among(parts["last"], "-")]] = np.nan
         # A word after a few of the numbers, as in 950 and 1.2k, changes their meaning.
         worded = others[matching(parts["after"], "[A-Za-z]") & ~np.isnan(values[others])]
         if 2 * len(worded) <= np.count_nonzero(~np.isnan(values)):
             values[worded] = np.nan
         found = pc.binary_join_element_wise(parts["before"], parts["after"], pa.scalar("", texts.type))
         units = tuple(filter(None, found.filter(~np.isnan(values[others])).unique().to_pylist()))
-    unsure = [] if evident else texts.filter(matching(texts, r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"))[:1].to_pylist()
-    return Numbers(values, decimal, units, unsure[0] if unsure else None)
+    unsure = None if evident else _first(texts, matching(texts, _EITHER_WAY, ~np.isnan(values)))
+    values[matching(texts, _ACCOUNTING_ZERO, ~plain)] = 0
+    bare = _first(texts, plain & (values != 0)) if "%" in units else None
+    # Only the other mark explains these, so the column has both.
+    contrary = rf"\d[{',' if decimal == '.' else '.'}](\d\d?|\d{{4,}})\D*$"
+    both = matching(texts, contrary, ~np.isnan(values) & (~plain | (decimal == ","))).any()
+    mixed = _first(texts, matching(texts, _EITHER_WAY, ~np.isnan(values))) if both else None
+    return Numbers(values, decimal, units, unsure, bare, mixed)
+
+
+def typical_size(values: np.ndarray) -> float:
+    """The median size of the numbers other than 0, or 0 if there are none."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    return float(np.quantile(sizes, 0.5, method="lower")) if len(sizes) else 0.0
+
+
+def _first(texts: pa.Array, marked: np.ndarray) -> str | None:
+    return texts[int(marked.argmax())].as_py() if marked.any() else None
 
 
 def _undress(texts: pa.Array) -> dict[str, pa.Array]:
@@ -80,9 +110,10 @@ def _undress(texts: pa.Array) -> dict[str, pa.Array]:
 
 
 def _signs(parts: dict[str, pa.Array]) -> np.ndarray:
-    """Accountants put a negative amount in brackets."""
-    opened, closed = among(parts["open"], "("), among(parts["close"], ")")
-    negative = opened | among(parts["sign"], "-") | among(parts["inner"], "-")
+    """Accountants put a negative amount in brackets, and their systems put the minus last."""
+    opened = among(parts["open"], "(") | among(parts["inner"], "(")
+    closed = among(parts["last"], ")") | among(parts["close"], ")")
+    negative = opened | among(parts["sign"], "-") | among(parts["inner"], "-") | among(parts["last"], "-")
     return np.where(opened != closed, np.nan, np.where(negative, -1.0, 1.0))
 
 
@@ -98,7 +129,7 @@ def _magnitudes(digits: pa.Array, decimal: str) -> np.ndarray:
     return values
 
 
-def _evident_mark(texts: pa.Array) -> str | None:
+def evident_mark(texts: pa.Array) -> str | None:
     marked = texts[:_PROBE].filter(matching(texts[:_PROBE], r"\d[.,]\d"))
     if len(marked) == 0:
         return None

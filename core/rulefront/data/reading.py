@@ -52,6 +52,11 @@ class Sheet:
     def table(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> Table:
         """`kinds` overrides the kinds of the columns that it names."""
         target, overrides = resolve_choices(list(self.kinds), target, kinds or {})
+        if len(self.kinds) == 1 and self.assumed.separator is not None:
+            raise InputError(
+                f'There is no usable column besides "{target}". If that holds several, name the separator between '
+                "them, and see that whole lines are not in quotes."
+            )
         if self._file.columns[target].is_numeric:
             refuse_measurement(target, self._as(target, "numeric").values)
         chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: "categorical"}
@@ -98,12 +103,14 @@ def read_for_scoring(
     categorical: Mapping[str, Collection[str]],
     target: str | None = None,
     labels: Collection[str] = (),
+    sizes: Mapping[str, float] | None = None,
     name: str | None = None,
     options: ReadOptions = _AUTOMATIC,
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The rows that existing rules are applied to, and notices.
 
     Named columns take the given kinds and spellings; the others are typed as they look. Unlabelled rows are dropped.
+    `sizes` has the typical size of each numeric column in training, where that is known.
     """
     wanted = {*numeric, *categorical} | (set() if target is None else {target})
     file = _open(source, name, options, wanted)
@@ -117,7 +124,7 @@ def read_for_scoring(
         if title == target or title in categorical:
             typed[title] = column.as_known_categories(labels if title == target else categorical[title])
         elif title in numeric:
-            typed[title] = column.as_numbers()
+            typed[title] = column.as_numbers_near(sizes[title]) if sizes else column.as_numbers()
         else:
             typed[title] = column.typed("ignored")
     frame, notices = _frame(typed), _notices(file, typed)

@@ -37,7 +37,9 @@ def known_spellings(texts: Iterable[str], known: Iterable[str]) -> dict[str, str
     """The known spelling of each text that is spelled otherwise and resembles exactly one."""
 
     def key(text: str) -> str:
-        return without_zero_decimals(fold(text)).replace(" ", "")
+        # A spreadsheet drops the zeros before a code, and writes 1.5 with its own decimal mark.
+        bare = re.sub(r"^0+(?=\d+$)", "", without_zero_decimals(fold(text)).replace(" ", ""))
+        return re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", bare)
 
     exact = set(known)
     alike = defaultdict(list)

@@ -1,0 +1,103 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from contextlib import suppress
+from itertools import islice
+
+import clevercsv
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from rulefront.data import limits
+from rulefront.data.cells import Cells
+from rulefront.data.grid import EARLY_ROWS, Grid, refusing
+from rulefront.data.options import ReadOptions
+from rulefront.errors import InputError
+
+_SAMPLE_BYTES = 20_000
+
+
+def delimited_grid(content: bytes, encoding: str, separator: str | None) -> Grid:
+    """`content` is in UTF-8; `encoding` is the one that the file had."""
+    with refusing("a table"):
+        if separator is None:
+            sample = content[:_SAMPLE_BYTES].decode(errors="ignore")
+            dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(",;\t|"))
+            separator = (dialect and dialect.delimiter) or ","
+        lines = limits.lines_in(content)
+        fields = _fields(content, separator, EARLY_ROWS)
+        limits.check_shape(lines - 1, width := max(1, *fields))
+        if (texts := _even_rows(content, separator, width)) is None:
+            fields = _fields(content, separator, None)
+            limits.check_shape(lines - 1, width := max(1, *fields))
+            texts = _any_rows(content, separator, width)
+    # Each column's text is freed as soon as it is coded.
+    columns = [Cells.of(texts.pop(0)) for _ in range(width)]
+    notices = _on_swallowed_rows(columns, separator) if b'"' in content else []
+    if not encoding.lower().startswith(("ascii", "utf")):
+        notices.append(f"The text was read in the encoding {encoding}.")
+    return Grid(columns, ReadOptions(encoding=encoding, separator=separator), fields=fields, notices=tuple(notices))
+
+
+def _fields(content: bytes, separator: str, rows: int | None) -> list[int]:
+    lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
+    fields: list[int] = []
+    try:
+        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), rows):
+            fields.append(len(row))
+    except csv.Error:
+        raise InputError(
+            f"Row {len(fields) + 1} has a quote that is not closed, or a cell of over {csv.field_size_limit():,} "
+            "characters."
+        ) from None
+    return fields
+
+
+def _even_rows(content: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+    """Arrow is five times as fast as pandas, but cannot pad a row, skip spaces or see that a quote is left open."""
+    if separator == " " or (b'"' in content and (b' "' in content or content.count(b'"') % 2)):
+        return None
+    names = [str(index) for index in range(width)]
+    with suppress(pa.ArrowInvalid):
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=limits.MAX_LINE_BYTES),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        ).columns
+    return None
+
+
+def _any_rows(content: bytes, separator: str, width: int) -> list[pd.Series]:
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(content),
+            sep=separator,
+            header=None,
+            names=range(width),
+            dtype=str,
+            na_filter=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+        )
+    except pd.errors.ParserError as error:
+        if found := re.search(r"inside string starting at row (\d+)", str(error)):
+            raise InputError(f"Row {int(found[1]) + 1} has a quote that is not closed.") from None
+        raise
+    return [frame[index] for index in range(width)]
+
+
+def _on_swallowed_rows(columns: list[Cells], separator: str) -> list[str]:
+    """Two stray quotes make one cell of all the rows between them."""
+    for cells in columns if len(columns) > 1 else ():
+        broken = np.flatnonzero(pc.match_substring(cells.texts, "\n"))
+        separators = pc.count_substring(cells.texts.take(broken), separator).to_numpy()
+        if len(suspects := broken[separators >= max(len(columns) - 1, 2)]):
+            row = np.argmax(cells.codes == suspects[0]) + 1
+            return [f"A cell in row {row} runs over several lines that look like rows. Check it for a stray quote."]
+    return []
