@@ -1,5 +1,6 @@
 """The learner: its parameters, and the choice among random starts."""
 
+import math
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -8,7 +9,7 @@ import numpy as np
 from rulefront.errors import listing
 from rulefront.learners.base import Approximator
 from rulefront.learners.class_sample import class_sample
-from rulefront.learners.declaration import Choice, Method, Real, Whole, parameter
+from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
 from rulefront.learners.defrag.bits import patterns_of, ranked_tests
 from rulefront.learners.defrag.boxes import boxes_of, judged, thinned
 from rulefront.learners.defrag.mixture import fit_mixture, random_start
@@ -49,23 +50,27 @@ class DefragClassifier(Approximator):
     restarts: int = parameter(
         10, "Random starts", "The start whose rules do best on the training rows is kept.", Whole(1, 1000)
     )
+    vary_thresholds: bool = parameter(
+        True, "Vary the thresholds", "Starts take turns with all, half and a quarter of the thresholds kept.", SWITCH
+    )
     max_rules: int | None = parameter(None, "Most rules", "Else counts as one.", Whole(2, 100_000))
 
     def learn(self, training: Training) -> Draft:
         sample = training.shared("defrag sample", lambda: class_sample(training, MOST_ROWS))
         ranked = training.shared("defrag tests", lambda: ranked_tests(training.forest, training.features))
-        tests = ranked[: self.max_thresholds]
         components = self.max_components or max(10, 2 * len(training.classes))
-        patterns = cache(lambda: patterns_of(sample, tests))
+        patterns = cache(lambda size: patterns_of(sample, ranked[:size]))
 
-        def rates(start: int) -> np.ndarray:
+        def rates(size: int, start: int) -> np.ndarray:
             random = np.random.default_rng([training.seed, start])
-            return fit_mixture(patterns(), *random_start(patterns(), components, random)).rates
+            return fit_mixture(patterns(size), *random_start(patterns(size), components, random)).rates
 
         attempts = []
         for start in range(self.restarts):
-            fitted = training.shared(("defrag mixture", len(tests), components, start), partial(rates, start))
-            found = boxes_of(fitted, tests, self.tolerance, training)
+            # The class is one factor among many: with fewer thresholds, the components follow it more closely.
+            size = math.ceil(len(ranked[: self.max_thresholds]) / 2 ** (start % 3 if self.vary_thresholds else 0))
+            fitted = training.shared(("defrag mixture", size, components, start), partial(rates, size, start))
+            found = boxes_of(fitted, ranked[:size], self.tolerance, training)
             attempts.append(found if self.max_rules is None else thinned(found, self.max_rules - 1, training))
         boxes = max(attempts, key=lambda found: (judged(found, training)[0], -len(found)))
         rules = [*((box.conditions, box.label) for box in boxes), ((), judged(boxes, training)[1])]
