@@ -14,6 +14,7 @@ from rulefront.views.wording import method_title, run_facts
 
 _RUNS_PER_PAGE = 15
 _COLOURS: dict[str, Any] = {
+    "waiting": "gray",
     "starting": "blue",
     "running": "blue",
     "finished": "green",

@@ -1,4 +1,4 @@
-"""What `worker.launch` starts: `python -m rulefront.runs HOME RUN`."""
+"""What `queue.advance` starts: `python -m rulefront.runs HOME RUN`."""
 
 import sys
 from pathlib import Path

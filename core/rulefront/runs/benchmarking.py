@@ -42,9 +42,10 @@ def create_benchmark(
         seen[table.name] += 1
         named.append(table if seen[table.name] == 1 else replace(table, name=f"{table.name} ({seen[table.name]})"))
     title = name or "Benchmark on " + listing([table.name for table in named], 3).replace('"', "")
-    run_id = store.create("benchmark", title, settings, named, plan=asdict(plan))
-    for table in named:
-        store.set_step(run_id, table.name, "waiting", 0, plan.seeds * plan.folds)
+    with store.writing():
+        run_id = store.create("benchmark", title, settings, named, plan=asdict(plan))
+        for table in named:
+            store.set_step(run_id, table.name, "waiting", 0, plan.seeds * plan.folds)
     return run_id
 
 
@@ -89,7 +90,7 @@ def coordinate_benchmark(store: Store, run: Run, executor: Executor) -> Iterator
 
 
 def _save(store: Store, run: Run, key: tuple[int, int, int], records: list[dict[str, Any]]) -> None:
-    with store.db:
+    with store.writing(run.id):
         store.db.execute(
             "INSERT INTO fold_results VALUES (?, ?, ?, ?, ?, ?)", (run.id, *key, time.time(), json.dumps(records))
         )

@@ -8,6 +8,7 @@ from rulefront.data.table import Table
 from rulefront.ensembles.model_files import read_model_file
 from rulefront.errors import reason_for
 from rulefront.runs import tasks
+from rulefront.runs.database import StoreError
 from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import ensemble_record, save_ensemble
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
@@ -28,10 +29,11 @@ def create_comparison(
     ensemble = None
     if model is not None:
         ensemble = own_model(read_model_file(model, problem.dataset.features, problem.dataset.classes)[0], problem)
-    run_id = store.create("comparison", name or table.name, settings, [table], split=problem.split)
-    if ensemble is not None:
-        save_ensemble(store, run_id, ensemble)
-    _plan_steps(store, store.run(run_id), redo=settings.methods)
+    with store.writing():
+        run_id = store.create("comparison", name or table.name, settings, [table], split=problem.split)
+        if ensemble is not None:
+            save_ensemble(store, run_id, ensemble)
+        _plan_steps(store, store.run(run_id), redo=settings.methods)
     return run_id
 
 
@@ -41,10 +43,11 @@ def extend_comparison(store: Store, run_id: str, methods: Sequence[str] = (), tr
     settings = replace(
         before.settings, methods=(*before.settings.methods, *methods), trials=max(trials or 0, before.settings.trials)
     )
-    store.reopen(before, settings)
     finished = {step.name for step in before.steps if step.state == "finished"}
     more_trials = settings.trials > before.settings.trials
-    _plan_steps(store, store.run(run_id), redo=[m for m in settings.methods if more_trials or m not in finished])
+    with store.writing(run_id):
+        store.reopen(before, settings)
+        _plan_steps(store, store.run(run_id), redo=[m for m in settings.methods if more_trials or m not in finished])
 
 
 def coordinate_comparison(store: Store, run: Run, executor: Executor) -> Iterator[None]:
@@ -64,7 +67,7 @@ def coordinate_comparison(store: Store, run: Run, executor: Executor) -> Iterato
         for name in [name for name, task in running.items() if task.done()]:
             try:
                 running.pop(name).result()
-            except BrokenExecutor:
+            except (BrokenExecutor, StoreError):
                 raise
             except Exception as error:
                 store.set_step(run.id, name, "failed", message=reason_for(error))

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import platformdirs
@@ -46,9 +47,18 @@ _MIGRATIONS = [
         PRIMARY KEY (run, position, seed, fold)
     );
     CREATE TABLE uploads (id TEXT PRIMARY KEY, name TEXT NOT NULL, created REAL NOT NULL, content BLOB NOT NULL);
+    """,
+    # From here on a run may also be "waiting", and its solutions may be of more kinds than lists and trees.
     """
+    ALTER TABLE runs ADD COLUMN owner TEXT;
+    CREATE INDEX runs_by_status ON runs (status, status_since)
+    """,
 ]
 SCHEMA_VERSION = len(_MIGRATIONS)
+
+
+class StoreError(InputError):
+    """The store cannot be opened or written to. That interrupts a run, where another error fails one method."""
 
 
 def home_folder() -> Path:
@@ -60,23 +70,39 @@ def connect(home: Path) -> sqlite3.Connection:
     """Open the store in this folder, creating or upgrading it. A newer one is refused and left untouched."""
     path = home / "runs.sqlite"
     try:
-        for folder in ("locks", "logs"):
-            (home / folder).mkdir(parents=True, exist_ok=True)
+        home.mkdir(parents=True, exist_ok=True)
         # The garbage collector may close it from another thread.
         connection = sqlite3.connect(path, timeout=60, isolation_level="IMMEDIATE", check_same_thread=False)
-        if _version(connection) > SCHEMA_VERSION:
-            raise InputError(
-                f"The run store {path} is version {_version(connection)}, from a newer Rulefront. Please upgrade."
-            )
-        if _version(connection) < SCHEMA_VERSION:
+        version = _version(connection)
+        if version > SCHEMA_VERSION:
+            _close_without_writing(connection, path)
+            raise StoreError(f"The run store {path} is version {version}, from a newer Rulefront. Please upgrade.")
+        for folder in ("locks", "logs"):
+            (home / folder).mkdir(exist_ok=True)
+        if version < SCHEMA_VERSION:
             with FileLock(home / "locks" / "schema.lock"):
                 _upgrade(connection)
         # Secure delete, because a deleted run may hold personal data.
         connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
     except (OSError, sqlite3.DatabaseError) as error:
-        raise InputError(f"The run store {path} cannot be opened: {error}. RULEFRONT_HOME sets its folder.") from None
+        raise StoreError(f"The run store {path} cannot be opened: {error}. RULEFRONT_HOME sets its folder.") from None
     connection.row_factory = sqlite3.Row
     return connection
+
+
+def connect_to_memory() -> sqlite3.Connection:
+    """An empty store that nobody else sees."""
+    connection = sqlite3.connect(":memory:", check_same_thread=False)
+    _upgrade(connection)
+    connection.row_factory = sqlite3.Row
+    return connection
+
+
+def _close_without_writing(connection: sqlite3.Connection, path: Path) -> None:
+    """The last connection to close moves the write-ahead log into the file, unless it is read-only."""
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as last:
+        _version(last)
+        connection.close()
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -2,16 +2,14 @@
 
 import multiprocessing
 import os
-import signal
 import threading
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from typing import Any, Protocol
 
 from rulefront.errors import InputError
+from rulefront.runs.task_process import TaskProcess
 
 _SECONDS_TO_CONNECT = 5
 # Where there is a fork server it imports these once, and each worker starts with them loaded.
@@ -53,45 +51,51 @@ def warm_up() -> None:
 
 
 class LocalExecutor:
-    """`fork` saves loading the libraries twice. It is safe only in a fresh process with no store open."""
+    """Each task has a process to itself, so one that hangs can be killed while the others go on.
+
+    `fork` saves loading the libraries twice. It is safe only in a fresh process with no store open.
+    """
 
     def __init__(self, workers: int | None = None, *, fork: bool = False) -> None:
         if not fork:
             warm_up()
-        context = multiprocessing.get_context("fork" if fork else "forkserver" if _HAS_FORK_SERVER else "spawn")
-        watched, self._lifeline = context.Pipe(duplex=False)
-        ends = (watched, self._lifeline if fork else None)
-        self._pool = ProcessPoolExecutor(workers or available_cores(), context, _start_worker, ends)
-        if fork:
-            # The pool forks all its workers at the first task.
-            self._pool.submit(_itself, None).result()
+        count = workers or available_cores()
+        self._watched, self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._started = [TaskProcess("fork", self._watched, self._lifeline) for _ in range(count if fork else 0)]
+        self._idle = list(self._started)
+        self._guard = threading.Lock()
+        self._attendants = ThreadPoolExecutor(count)
 
     def share(self, value: Any) -> Any:
         return value
 
     def submit(self, function: Callable[..., Any], *args: Any) -> Task:
-        return self._pool.submit(function, *args)
+        return self._attendants.submit(self._attend, function, args)
 
     def notice(self) -> str:
         return ""
 
     def close(self) -> None:
-        self._lifeline.close()
-        self._pool.shutdown()
+        self._attendants.shutdown(wait=False, cancel_futures=True)
+        with self._guard:
+            self._lifeline.close()
+            for process in self._started:
+                process.kill()
+        self._attendants.shutdown()
 
-
-def _start_worker(lifeline: Connection, inherited_end: Connection | None) -> None:
-    if inherited_end is not None:
-        inherited_end.close()
-
-    def end_with_coordinator() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
-        os._exit(0)
-
-    # The line breaks when the coordinator closes it or dies, so a stop is immediate and no worker is orphaned.
-    threading.Thread(target=end_with_coordinator, daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    def _attend(self, function: Callable[..., Any], args: tuple) -> Any:
+        with self._guard:
+            if self._lifeline.closed:
+                raise BrokenExecutor
+            if not self._idle:
+                self._started.append(TaskProcess("forkserver" if _HAS_FORK_SERVER else "spawn", self._watched))
+                self._idle.append(self._started[-1])
+            process = self._idle.pop()
+        try:
+            return process.call(function, args)
+        finally:
+            if not process.killed:
+                self._idle.append(process)
 
 
 class DaskExecutor:

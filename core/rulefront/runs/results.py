@@ -46,7 +46,7 @@ def load_trials(store: Store, run_id: str, method: str) -> dict[str, Solution]:
 
 
 def save_trial(store: Store, run_id: str, params: Mapping[str, Any], solution: Solution) -> None:
-    with store.db:
+    with store.writing(run_id):
         store.db.execute(
             "INSERT OR IGNORE INTO solutions VALUES (?, ?, ?, ?, ?)",
             (run_id, solution.id, solution.method, _record(solution), solution.ruleset_json),
@@ -60,19 +60,20 @@ def save_trial(store: Store, run_id: str, params: Mapping[str, Any], solution: S
 
 def save_own_rules(store: Store, run_id: str, solution: Solution) -> None:
     """Saving the same rules again gives them their new name."""
-    save_trial(store, run_id, {"typed": solution.id}, solution)
-    update_solutions(store, run_id, [solution])
+    with store.writing(run_id):
+        save_trial(store, run_id, {"typed": solution.id}, solution)
+        update_solutions(store, run_id, [solution])
 
 
 def update_solutions(store: Store, run_id: str, solutions: Iterable[Solution]) -> None:
     rows = [(_record(solution), run_id, solution.id) for solution in solutions]
-    with store.db:
+    with store.writing(run_id):
         store.db.executemany("UPDATE solutions SET record = ? WHERE run = ? AND id = ?", rows)
         note_change(store, run_id)
 
 
 def save_ensemble(store: Store, run_id: str, ensemble: Ensemble) -> None:
-    with store.db:
+    with store.writing(run_id):
         store.db.execute(
             "INSERT INTO ensembles VALUES (?, ?, ?)",
             (run_id, json.dumps(asdict(ensemble.record)), ensemble.forest.to_json()),

@@ -1,19 +1,20 @@
 """The process that carries a run out, and how the dashboard starts one."""
 
-import subprocess
-import sys
 import time
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
 from rulefront.errors import InputError, reason_for
 from rulefront.runs.benchmarking import coordinate_benchmark
 from rulefront.runs.comparing import coordinate_comparison, extend_comparison
+from rulefront.runs.database import StoreError
 from rulefront.runs.executors import Executor, LocalExecutor
+from rulefront.runs.queue import advance
 from rulefront.runs.store import Run, Status, Store
 
 _SECONDS_BETWEEN_LOOKS = 0.05
@@ -50,7 +51,12 @@ def work(
         except Exception as error:
             status, message = "interrupted", reason_for(error)
             _log(store, run_id, traceback.format_exc())
-        store.set_status(run_id, status, message)
+        try:
+            store.set_status(run_id, status, message)
+        except StoreError as error:
+            # Others see the interruption from the freed lock.
+            return replace(store.run(run_id), status="interrupted", message=str(error))
+    advance(store.home)
     return store.run(run_id)
 
 
@@ -62,19 +68,11 @@ def prepare_to_resume(store: Store, run: Run, methods: Sequence[str] = (), trial
 
 
 def launch(store: Store, run_id: str) -> None:
-    """Carry out a starting run in a process of its own, which outlives this one."""
-    with store.log_path(run_id).open("ab") as log:
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "rulefront.runs", str(store.home), run_id],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            cwd=store.home,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+    """Have a starting run carried out, when its turn comes, in a process that outlives this one."""
+    store.move(run_id, "starting", "waiting")
+    advance(store.home)
 
 
 def _log(store: Store, run_id: str, text: str) -> None:
-    with store.log_path(run_id).open("a", encoding="utf-8") as log:
+    with suppress(OSError), store.log_path(run_id).open("a", encoding="utf-8") as log:
         log.write(text)
