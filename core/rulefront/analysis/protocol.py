@@ -29,12 +29,14 @@ class Plan:
             check_value(name, getattr(self, name), domain)
 
 
-def run_fold(dataset: Dataset, name: str, settings: Settings, plan: Plan, seed: int, fold: int) -> list[dict[str, Any]]:
+def run_fold(
+    dataset: Dataset, name: str, settings: Settings, plan: Plan, seed: int, fold: int, solver: Any = solve
+) -> list[dict[str, Any]]:
     """A flat record for each method: scores on the test rows, all else on the training rows; or its `error`."""
     split = protocol_splits(dataset.y, seed, plan.folds)[fold]
     problem = Problem(dataset, split, replace(settings, seed=(seed * MOST_FOLDS + fold) % 2**31))
     ensemble = tune_if_needed(problem)
-    comparison = solve(problem, ensemble)
+    comparison = solver(problem, ensemble)
     picks = {solution.method: solution for solution in comparison.picks() if solution.method not in comparison.failures}
     structures = {method: structure(solution.ruleset, problem.training) for method, solution in picks.items()}
     simplicity = simplicities({method: measured.length for method, measured in structures.items()})

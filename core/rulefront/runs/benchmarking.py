@@ -2,25 +2,27 @@
 
 import json
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from typing import Any
-
-from threadpoolctl import threadpool_limits
+from typing import Any, TypeAlias
 
 import rulefront
-from rulefront.analysis.protocol import Plan, run_fold
+from rulefront.analysis.protocol import Plan
 from rulefront.data.labels import encode_labels
 from rulefront.data.splits import protocol_splits
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
+from rulefront.runs import tasks
 from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import note_change
 from rulefront.runs.store import Run, Store
+from rulefront.runs.task_process import Hung
 from rulefront.search.ensemble import check_installed
-from rulefront.search.problem import Dataset
 from rulefront.search.settings import Settings
+
+# A table's position, a seed and a fold.
+Key: TypeAlias = tuple[int, int, int]
 
 _LOOKS_BETWEEN_NOTICES = 40
 
@@ -69,14 +71,18 @@ def coordinate_benchmark(store: Store, run: Run, executor: Executor) -> Iterator
     stored = store.db.execute("SELECT position, seed, fold FROM fold_results WHERE run = ?", (run.id,))
     finished = {tuple(row) for row in stored}
     tables = [executor.share(store.table_bytes(run.id, position)) for position in range(len(run.tables))]
+    hung: defaultdict[Key, dict[str, str]] = defaultdict(dict)
+
+    def submit(key: Key) -> Task:
+        arguments = (tables[key[0]], settings.to_json(), plan, *key[1:], rulefront.__version__, dict(hung[key]))
+        return executor.submit(tasks.fold, *arguments)
+
     # Tables take turns, so that partial results cover them all and the pace so far predicts the rest.
-    running: dict[tuple[int, int, int], Task] = {
-        (position, seed, fold): executor.submit(
-            _task, table, settings.to_json(), plan, seed, fold, rulefront.__version__
-        )
+    running = {
+        (position, seed, fold): submit((position, seed, fold))
         for seed in range(settings.seed, settings.seed + plan.seeds)
         for fold in range(plan.folds)
-        for position, table in enumerate(tables)
+        for position in range(len(tables))
         if (position, seed, fold) not in finished
     }
     looks = 0
@@ -86,10 +92,17 @@ def coordinate_benchmark(store: Store, run: Run, executor: Executor) -> Iterator
             store.set_message(run.id, executor.notice())
         looks += 1
         for key in [key for key, task in running.items() if task.done()]:
-            _save(store, run, key, running.pop(key).result())
+            try:
+                _save(store, run, key, running.pop(key).result())
+            except Hung as error:
+                if error.doing not in settings.methods:
+                    raise
+                # The fold starts over, for the sake of its other methods.
+                hung[key][error.doing] = str(error)
+                running[key] = submit(key)
 
 
-def _save(store: Store, run: Run, key: tuple[int, int, int], records: list[dict[str, Any]]) -> None:
+def _save(store: Store, run: Run, key: Key, records: list[dict[str, Any]]) -> None:
     with store.writing(run.id):
         store.db.execute(
             "INSERT INTO fold_results VALUES (?, ?, ?, ?, ?, ?)", (run.id, *key, time.time(), json.dumps(records))
@@ -100,11 +113,3 @@ def _save(store: Store, run: Run, key: tuple[int, int, int], records: list[dict[
             (run.id, run.tables[key[0]].name),
         )
         note_change(store, run.id)
-
-
-def _task(content: bytes, settings: str, plan: Plan, seed: int, fold: int, version: str) -> list[dict[str, Any]]:
-    if version != rulefront.__version__:
-        raise InputError(f"A worker has Rulefront {rulefront.__version__}, but this benchmark needs {version}.")
-    table = Table.from_bytes(content)
-    with threadpool_limits(1):
-        return run_fold(Dataset.of(table.X, table.y), table.name, Settings.from_json(settings), plan, seed, fold)

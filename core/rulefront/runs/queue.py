@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from rulefront.errors import InputError
 from rulefront.runs.limits import runs_at_once
 from rulefront.runs.store import Store
 
@@ -18,7 +19,7 @@ def advance(home: Path) -> None:
     with FileLock(home / "locks" / "queue.lock"):
         # In this order, so that a run that moves on meanwhile is not missed.
         started = {*store.ids_with_status("starting"), *store.ids_with_status("running")}
-        room = runs_at_once() - sum(store.run(run_id).active for run_id in started)
+        room = runs_at_once() - sum(_is_going(store, run_id) for run_id in started)
         for run_id in store.ids_with_status("waiting"):
             if room > 0 and store.move(run_id, "waiting", "starting"):
                 room -= 1
@@ -26,6 +27,14 @@ def advance(home: Path) -> None:
                     _start_worker(store, run_id)
                 except OSError as error:
                     store.set_status(run_id, "interrupted", f"Its worker could not start: {error.strerror}.")
+
+
+def _is_going(store: Store, run_id: str) -> bool:
+    try:
+        return store.run(run_id).active
+    except InputError:
+        # It was interrupted, and has just been deleted.
+        return False
 
 
 def _start_worker(store: Store, run_id: str) -> None:

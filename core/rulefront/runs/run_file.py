@@ -3,27 +3,26 @@
 import base64
 import io
 import json
-import secrets
-import sqlite3
 import zipfile
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
-
-from rulefront.analysis.protocol import Plan
-from rulefront.analysis.statistics import MEASURES, result_table
+from rulefront.data.limits import check_file_size
 from rulefront.errors import InputError
-from rulefront.metrics.evaluation import measure
-from rulefront.runs.benchmarking import load_records
-from rulefront.runs.results import load_comparison, load_context
-from rulefront.runs.store import Store
-from rulefront.search.records import OWN_RULES
+from rulefront.runs.consistency import check_run, require
+from rulefront.runs.database import StoreError, connect_to_memory
+from rulefront.runs.store import Store, new_id
 
 SUFFIX = ".rulefront"
-FILE_VERSION = 1
+# Version 2 has the layout of version 1, but may hold methods and kinds of rule set that its readers do not know.
+FILE_VERSION = 2
 MOST_UNPACKED_BYTES = 2 * 2**30
+# Parsed, JSON takes several times its size.
+MOST_RESULT_BYTES = 500 * 2**20
+
+_Rows: TypeAlias = dict[str, list[dict[str, Any]]]
 
 _FORMAT = "rulefront.run"
+_INDEX = "run.json"
 # By table, the columns that a file of this version holds. Later columns must have defaults.
 _COLUMNS = {
     "runs": (
@@ -46,91 +45,98 @@ _COLUMNS = {
     "trials": ("method", "params", "solution"),
     "fold_results": ("position", "seed", "fold", "finished", "results"),
 }
+_TYPES = {"TEXT": str, "INTEGER": int, "REAL": int | float, "BLOB": bytes}
 
 
 def pack_run(store: Store, run_id: str) -> bytes:
     """The run with its table, results, pins and notes."""
-    if store.run(run_id).active:
-        raise InputError("This run is still going. Save it when it has ended.")
-    data: dict[str, Any] = {"format": _FORMAT, "version": FILE_VERSION}
-    for table, columns in _COLUMNS.items():
-        query = f"SELECT {', '.join(columns)} FROM {table} WHERE {_owner(table)} = ? ORDER BY rowid"
-        data[table] = [dict(row) for row in store.db.execute(query, (run_id,))]
-    packed = io.BytesIO()
+    rows, packed = _rows(store, run_id), io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for row in data["run_tables"]:
+        for row in rows["run_tables"]:
             archive.writestr(f"table-{row['position']}.parquet", row.pop("content"))
             row["split"] = row["split"] and base64.b64encode(row["split"]).decode()
-        archive.writestr("run.json", json.dumps(data))
+        archive.writestr(_INDEX, json.dumps({"format": _FORMAT, "version": FILE_VERSION, **rows}))
     return packed.getvalue()
 
 
 def unpack_run(store: Store, content: bytes) -> str:
     """Add a file's run to the store, under a new id. A file that does not open whole adds nothing."""
-    run_id = secrets.token_hex(8)
+    check_file_size(len(content))
     try:
-        with store.db:
-            _insert(store, run_id, _contents(content))
-            _check(store, run_id)
-    except (InputError, sqlite3.OperationalError):
-        raise
-    except Exception:
+        rows = _contents(content)
+        # Tried apart, because a long transaction in the real store would hold up every run that is going.
+        apart = Store(store.home, db=connect_to_memory())
+        _check_types(apart, rows)
+        check_run(apart, _insert(apart, rows))
+    except Exception as error:
+        if isinstance(error, InputError) and not isinstance(error, StoreError):
+            raise
         raise InputError("This is not a saved Rulefront run, or it is damaged.") from None
-    return run_id
+    return _insert(store, rows)
 
 
-def _contents(content: bytes) -> dict[str, Any]:
+def copy_run(store: Store, run_id: str) -> str:
+    """A run of one's own with the same results, to change or go on with."""
+    rows = _rows(store, run_id)
+    rows["runs"][0]["name"] += " (copy)"
+    return _insert(store, rows)
+
+
+def _rows(store: Store, run_id: str) -> _Rows:
+    if store.run(run_id).active:
+        raise InputError("This run is still going. Save it when it has ended.")
+    rows = {}
+    for table, columns in _COLUMNS.items():
+        query = f"SELECT {', '.join(columns)} FROM {table} WHERE {_run_column(table)} = ? ORDER BY rowid"
+        rows[table] = [dict(row) for row in store.db.execute(query, (run_id,))]
+    return rows
+
+
+def _contents(content: bytes) -> _Rows:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
             raise InputError(f"The run unpacks to more than the limit of {MOST_UNPACKED_BYTES // 2**30} GB.")
-        data = json.loads(archive.read("run.json"))
-        _require(data["format"] == _FORMAT)
+        if archive.getinfo(_INDEX).file_size > MOST_RESULT_BYTES:
+            raise InputError(f"The run's results unpack to more than the limit of {MOST_RESULT_BYTES // 2**20} MB.")
+        data = json.loads(_member(archive, _INDEX))
+        require(data["format"] == _FORMAT and isinstance(data["version"], int))
         if data["version"] > FILE_VERSION:
             raise InputError(f"This run file is version {data['version']}, from a newer Rulefront. Please upgrade.")
-        for row in data["run_tables"]:
-            row["content"] = archive.read(f"table-{row['position']}.parquet")
+        for position, row in enumerate(data["run_tables"]):
+            row["content"] = _member(archive, f"table-{position}.parquet")
             row["split"] = row["split"] and base64.b64decode(row["split"])
-    return dict(data)
+    return {table: data[table] for table in _COLUMNS}
 
 
-def _insert(store: Store, run_id: str, data: dict[str, Any]) -> None:
-    (run,) = data["runs"]
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """A zip may understate a size. `zipfile` keeps to it only for these two methods, and only when told the size."""
+    facts = archive.getinfo(name)
+    require(facts.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))
+    with archive.open(facts) as member:
+        return member.read(facts.file_size)
+
+
+def _check_types(store: Store, rows: _Rows) -> None:
+    """SQLite would keep text in a column of numbers."""
+    for table, columns in _COLUMNS.items():
+        declared = {column["name"]: column["type"] for column in store.db.execute(f"PRAGMA table_info({table})")}
+        for name in columns:
+            kind: Any = _TYPES[declared[name]]
+            require(all(row[name] is None or isinstance(row[name], kind) for row in rows[table]))
+
+
+def _insert(store: Store, rows: _Rows) -> str:
+    run_id = new_id()
+    (run,) = rows["runs"]
     if run["status"] not in ("finished", "stopped"):
         run["status"] = "interrupted"
-    for table, columns in _COLUMNS.items():
-        query = f"INSERT INTO {table} ({_owner(table)}, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})"
-        store.db.executemany(query, [(run_id, *(row[column] for column in columns)) for row in data[table]])
+    with store.writing():
+        for table, columns in _COLUMNS.items():
+            query = f"INSERT INTO {table} ({_run_column(table)}, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})"
+            store.db.executemany(query, [(run_id, *(row[column] for column in columns)) for row in rows[table]])
+        store.db.execute("UPDATE runs SET owner = ? WHERE id = ?", (store.visitor, run_id))
+    return run_id
 
 
-def _check(store: Store, run_id: str) -> None:
-    """Load everything once, and measure the rules again, so that what the file claims is what they do."""
-    run = store.run(run_id)
-    _require(0 < float(run.created) < 2**35 and all(isinstance(pin, str) for pin in run.pins or ()))
-    if run.kind == "benchmark":
-        folds, records = Plan(**run.plan).folds, load_records(store, run_id)
-        _require(all(len(store.table(run_id, position).frame) == t.rows for position, t in enumerate(run.tables)))
-        _require(all(record["method"] in run.settings.methods for record in records))
-        for name in MEASURES:
-            result_table(records, name, folds)
-        return
-    context = load_context(store, run_id)
-    if context.ensemble is not None:
-        forest = context.ensemble.forest
-        inner = np.flatnonzero(forest.test >= 0)
-        # Children come after their parents, so no walk can loop.
-        _require(bool((forest.left[inner] > inner).all() and (forest.right[inner] > inner).all()))
-        context.ensemble.bits_on(context.problem.parts["test"])
-    for solution in load_comparison(store, run_id).solutions:
-        _require(solution.method in (*run.settings.methods, OWN_RULES))
-        for part in ("train", "test"):
-            again, stored = measure(solution.ruleset, context.problem.parts[part]), getattr(solution, part)
-            _require((again.confusion, again.class_counts) == (stored.confusion, stored.class_counts))
-
-
-def _owner(table: str) -> str:
+def _run_column(table: str) -> str:
     return "id" if table == "runs" else "run"
-
-
-def _require(holds: bool) -> None:
-    if not holds:
-        raise ValueError("inconsistent run file")

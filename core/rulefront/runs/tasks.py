@@ -1,21 +1,32 @@
-"""The parts of a comparison that run side by side, each in a worker process that writes to the store."""
+"""The parts of a run that go side by side, each in a process of its own. Those of a comparison write to the store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+import rulefront
+from rulefront.analysis.protocol import Plan, run_fold
+from rulefront.data.table import Table
+from rulefront.errors import InputError
 from rulefront.learners.kernels import COMPILING_NOTICE, on_compile
 from rulefront.runs import results
 from rulefront.runs.limits import trial_seconds
 from rulefront.runs.store import ENSEMBLE_STEP, Store
 from rulefront.runs.task_process import allow
-from rulefront.search.ensemble import tune_ensemble
-from rulefront.search.problem import Problem
+from rulefront.search.compare import solve
+from rulefront.search.comparison import Comparison
+from rulefront.search.ensemble import Ensemble, tune_ensemble
+from rulefront.search.problem import Dataset, Problem
 from rulefront.search.records import Progress
+from rulefront.search.settings import Settings
 from rulefront.search.trials import MethodSearch, with_fidelity
+
+# Measuring a pick's stability fits it ten times more.
+_FITS_AFTER_A_SEARCH = 10
 
 
 def tune(home: Path, run_id: str) -> None:
@@ -47,6 +58,33 @@ def add_fidelity(home: Path, run_id: str) -> None:
     if lacking and ensemble is not None:
         problem = results.load_problem(store, run_id)
         results.update_solutions(store, run_id, [with_fidelity(s, problem, ensemble) for s in lacking])
+
+
+def fold(
+    content: bytes, settings: str, plan: Plan, seed: int, number: int, version: str, hung: Mapping[str, str]
+) -> list[dict[str, Any]]:
+    """One fold of a benchmark, which needs no store. The methods in `hung` fail at once, with those messages."""
+    if version != rulefront.__version__:
+        raise InputError(f"A worker has Rulefront {rulefront.__version__}, but this benchmark needs {version}.")
+    table, chosen = Table.from_bytes(content), Settings.from_json(settings)
+    dataset = Dataset.of(table.X, table.y)
+
+    def watched(problem: Problem, method: str, ensemble: Ensemble | None) -> Iterator[Progress]:
+        if method in hung:
+            raise InputError(hung[method])
+        _allow_a_trial(problem, method)
+        for progress in MethodSearch(problem, method, ensemble):
+            _allow_a_trial(problem, method)
+            yield progress
+
+    def solver(problem: Problem, ensemble: Ensemble | None) -> Comparison:
+        comparison = solve(problem, ensemble, watched)
+        allow(_FITS_AFTER_A_SEARCH * sum(trial_seconds(chosen, m, table.X.size) for m in chosen.methods), "picks")
+        return comparison
+
+    allow(chosen.base_trials * trial_seconds(chosen, ENSEMBLE_STEP, table.X.size), ENSEMBLE_STEP)
+    with threadpool_limits(1):
+        return run_fold(dataset, table.name, chosen, plan, seed, number, solver)
 
 
 def _report(store: Store, run_id: str, problem: Problem, name: str, progress: Progress) -> None:

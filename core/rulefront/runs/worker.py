@@ -55,6 +55,7 @@ def work(
             store.set_status(run_id, status, message)
         except StoreError as error:
             # Others see the interruption from the freed lock.
+            _log(store, run_id, f"{error}\n")
             return replace(store.run(run_id), status="interrupted", message=str(error))
     advance(store.home)
     return store.run(run_id)

@@ -91,14 +91,14 @@ def tune_if_needed(problem: Problem) -> Ensemble | None:
     return tune_ensemble(problem) if any(map(settings.needs_tuned_ensemble, settings.methods)) else None
 
 
-def solve(problem: Problem, ensemble: Ensemble | None) -> Comparison:
+def solve(problem: Problem, ensemble: Ensemble | None, search: Any = MethodSearch) -> Comparison:
     """Search every method. A method that fails keeps what it found and does not stop the others."""
     settings = problem.settings
     found: list[Solution] = []
     failures = {}
     for method in settings.methods:
         try:
-            found.extend(step.solution for step in MethodSearch(problem, method, ensemble) if step.solution)
+            found.extend(step.solution for step in search(problem, method, ensemble) if step.solution)
         except Exception as error:
             failures[method] = reason_for(error)
     trials = Counter(solution.id for solution in found)

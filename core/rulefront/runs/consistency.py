@@ -1,0 +1,135 @@
+"""Whether a run that came from outside holds together, so that no page stumbles on it or shows a false figure."""
+
+import io
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from rulefront.analysis.protocol import Plan
+from rulefront.analysis.statistics import MEASURES, result_table
+from rulefront.data.limits import check_shape, check_unpacked_size
+from rulefront.data.splits import PARTS
+from rulefront.metrics.evaluation import measure
+from rulefront.metrics.fronts import SCORES
+from rulefront.metrics.scores import FROM_CONFUSION
+from rulefront.runs.benchmarking import load_records
+from rulefront.runs.results import load_comparison, load_context
+from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
+from rulefront.search.ensemble import Ensemble
+from rulefront.search.problem import Problem
+from rulefront.search.records import OWN_RULES, Solution
+from rulefront.search.settings import OWN_MODEL
+
+
+def check_run(store: Store, run_id: str) -> None:
+    """Load everything once. Any exception means that the run is damaged."""
+    run = store.run(run_id)
+    run.settings.check_params()
+    require(0 < run.created < 2**35 and _texts(run.pins or []) and _texts([*run.versions.values()]))
+    for step in run.steps:
+        require(step.state in ("waiting", "running", "finished", "failed") and min(step.done, step.total) >= 0)
+    require(bool(run.tables))
+    for position, facts in enumerate(run.tables):
+        _check_table_size(store.table_bytes(run_id, position))
+        table = store.table(run_id, position)
+        require((len(table.frame), table.target) == (facts.rows, facts.target))
+    {"comparison": _check_comparison, "benchmark": _check_benchmark}[run.kind](store, run)
+
+
+def require(holds: Any) -> None:
+    if not holds:
+        raise ValueError("inconsistent run")
+
+
+def _check_table_size(content: bytes) -> None:
+    """Before it is read: a few kilobytes of Parquet can stand for a billion rows."""
+    parquet = pq.read_metadata(io.BytesIO(content))
+    groups = [parquet.row_group(number) for number in range(parquet.num_row_groups)]
+    check_shape(max(parquet.num_rows, sum(group.num_rows for group in groups)), parquet.num_columns)
+    check_unpacked_size(sum(group.total_byte_size for group in groups))
+
+
+def _check_benchmark(store: Store, run: Run) -> None:
+    names, records = [table.name for table in run.tables], load_records(store, run.id)
+    require([step.name for step in run.steps] == names and {"seeds", "folds"} <= run.plan.keys())
+    for record in records:
+        require(record["method"] in run.settings.methods and record["dataset"] in names)
+        require(_number(record["seed"]) and _number(record["fold"]))
+        if "error" in record:
+            require(isinstance(record["error"], str))
+            continue
+        require(all(record.get(name) is None or _number(record[name]) for name in MEASURES))
+        for point in (record, *record["front"]):
+            require(all(_number(point[name]) for name in ("rules", "micro_crep", "balanced_accuracy")))
+    folds = Plan(**run.plan).folds
+    for name in MEASURES:
+        result_table(records, name, folds)
+
+
+def _check_comparison(store: Store, run: Run) -> None:
+    require(all(step.name in (*run.settings.methods, ENSEMBLE_STEP) for step in run.steps))
+    context = load_context(store, run.id)
+    require(sum(len(getattr(context.problem.split, part)) for part in PARTS) == run.tables[0].rows)
+    require(isinstance(run.settings.test_rows, int) and 0 <= run.settings.test_rows < run.tables[0].rows)
+    if context.ensemble is not None:
+        _check_ensemble(context.ensemble, context.problem)
+    solutions = load_comparison(store, run.id).solutions
+    for solution in solutions:
+        require(solution.method in (*run.settings.methods, OWN_RULES))
+        _check_solution(solution, context.problem)
+    trials = store.db.execute("SELECT method, solution FROM trials WHERE run = ?", (run.id,))
+    require({tuple(trial) for trial in trials} <= {(solution.method, solution.id) for solution in solutions})
+
+
+def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
+    record, forest = ensemble.record, ensemble.forest
+    require(record.kind == problem.settings.ensemble and forest.kind in ("boosting", "bagging"))
+    # A refit hands these to the library, in which a parameter of text can name a file or a host.
+    require(record.kind == OWN_MODEL or all(name.isidentifier() and _number(v) for name, v in record.params.items()))
+    require(all(_number(record.validation[name]) for name in FROM_CONFUSION))
+    require(_number(record.validation["roc_auc"] or 0))
+    require(np.array(record.validation["confusion"], int).shape == (len(problem.dataset.classes),) * 2)
+    inner, nodes = np.flatnonzero(forest.test >= 0), len(forest.test)
+    # Children come after their one parent, so no walk can loop or meet a node twice.
+    require((forest.left[inner] > inner).all() and (forest.right[inner] > inner).all())
+    reached = np.concatenate([forest.roots, forest.left[inner], forest.right[inner]])
+    require(reached.dtype.kind == "i" and np.array_equal(np.sort(reached), np.arange(nodes)))
+    require(forest.test.max() < len(forest.tests) and forest.value.shape == (nodes, len(problem.dataset.classes)))
+    ensemble.bits_on(problem.parts["test"])
+
+
+def _check_solution(solution: Solution, problem: Problem) -> None:
+    """Measure the rules again, so that what the file claims is what they do."""
+    require(re.fullmatch(r"[\w-]+", solution.id) and _texts(list(solution.notes)))
+    require(isinstance(solution.params, dict) and _number(solution.rules_before_simplifying))
+    for part in PARTS:
+        stored = getattr(solution, part)
+        # These would take a refit or the whole ensemble to confirm.
+        trusted = ["fidelity", *(SCORES if problem.settings.careful and part == "validation" else ())]
+        claims = {name: getattr(stored, name) for name in trusted}
+        require(all(_number(v) or (v is None and name in ("fidelity", "roc_auc")) for name, v in claims.items()))
+        if "accuracy" in claims:
+            claims["confusion"] = np.array(stored.confusion, int).reshape(len(stored.classes), -1).tolist()
+        require(_agree(vars(stored), vars(replace(measure(solution.ruleset, problem.parts[part]), **claims))))
+
+
+def _agree(stored: Any, measured: Any) -> bool:
+    if isinstance(measured, dict):
+        return stored.keys() == measured.keys() and all(_agree(stored[name], measured[name]) for name in measured)
+    if isinstance(measured, list):
+        return len(stored) == len(measured) and all(map(_agree, stored, measured))
+    if isinstance(measured, float):
+        return math.isclose(stored, measured, abs_tol=1e-9)
+    return bool(stored == measured)
+
+
+def _number(value: Any) -> bool:
+    return isinstance(value, int | float) and abs(value) < 1e15
+
+
+def _texts(values: Any) -> bool:
+    return isinstance(values, list) and all(isinstance(value, str) for value in values)
