@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rulefront.learners.training import Training
-from rulefront.rules.conditions import Condition, without_needless_gaps
+from rulefront.rules.conditions import AllOf, AnyOf, Condition, Premise, Threshold, without_needless_gaps
+from rulefront.rules.rounding import Rounder
 from rulefront.rules.ruleset import Kind, Rule, RuleSet
 from rulefront.rules.simplify import Simplifier
 
@@ -53,16 +54,22 @@ def with_probabilities(ruleset: RuleSet, training: Training) -> RuleSet:
     )
 
 
+def rounded(premise: Premise, training: Training) -> Premise:
+    """With the roundest thresholds that split the training rows alike."""
+    if isinstance(premise, AllOf | AnyOf):
+        return replace(premise, parts=tuple(rounded(part, training) for part in premise.parts))
+    if isinstance(premise, Threshold):
+        return training.shared("rounder", lambda: Rounder(training.features))(premise)
+    return premise
+
+
 def _ruleset(draft: Draft, training: Training, simplify: bool) -> RuleSet:
     gaps = training.features.with_gaps
     rules = tuple(
         Rule(tuple(without_needless_gaps(condition, gaps) for condition in conditions), training.classes[label])
         for conditions, label in draft.rules
     )
-    # The weighted majority; where the weights make the classes level, the commonest class.
-    totals = (training.class_sizes * training.class_weights).round(6)
-    majority = max(range(len(totals)), key=lambda label: (totals[label], training.class_sizes[label]))
-    ruleset = RuleSet(draft.kind, rules, training.classes[majority], training.classes)
+    ruleset = RuleSet(draft.kind, rules, training.classes[training.majority], training.classes)
     if simplify:
         ruleset = training.shared("simplifier", lambda: Simplifier(training.rows))(ruleset)
     return with_probabilities(ruleset, training)

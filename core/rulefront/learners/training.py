@@ -49,6 +49,12 @@ class Training(LabelledRows):
     def weights(self) -> np.ndarray:
         return self.class_weights[self.y]
 
+    @cached_property
+    def majority(self) -> int:
+        """The weighted majority; where the weights make the classes level, the commonest class."""
+        totals = (self.class_sizes * self.class_weights).round(6)
+        return max(range(len(totals)), key=lambda label: (totals[label], self.class_sizes[label]))
+
     @property
     def forest(self) -> Forest:
         if self._forest is None:

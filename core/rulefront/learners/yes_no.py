@@ -60,15 +60,19 @@ class YesNo:
 
     def count(self, row_sets: Sequence[int], among: np.ndarray | None = None) -> np.ndarray:
         """How many rows of each set have each feature, or each of `among`. Shape (sets, features, classes)."""
-        width = self._words.shape[1]
-        packed = b"".join([rows.to_bytes(8 * width, "little") for rows in row_sets])
-        sets = np.frombuffer(packed, dtype=np.uint64).reshape(len(row_sets), width)
-        return _count(sets, self._words, np.arange(len(self)) if among is None else among, self._starts)
+        among = np.arange(len(self)) if among is None else among
+        return _count(self._as_words(row_sets), self._words, among, self._starts)
+
+    def weigh(self, row_sets: Sequence[int], among: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """p and n of each set's rows that have each feature, shape (sets, features, 2), and of all its rows."""
+        sets = self._as_words(row_sets)
+        counts = _count(sets, self._words, among, self._starts)
+        met = (counts.reshape(-1, len(sides)) @ sides).reshape(len(sets), len(among), 2)
+        return met, self._by_class(sets) @ sides
 
     def sizes(self, rows: int) -> np.ndarray:
         """How many rows of each class a set has."""
-        words = np.frombuffer(rows.to_bytes(8 * self._words.shape[1], "little"), dtype=np.uint64)
-        return np.add.reduceat(np.bitwise_count(words), self._starts[:-1], dtype=float)
+        return self._by_class(self._as_words([rows]))[0]
 
     def sides(self, label: int) -> np.ndarray:
         """Shape (classes, 2): `counts @ sides` are the weights p and n of the rows in a class and outside it."""
@@ -84,6 +88,14 @@ class YesNo:
         """Shape (2, features): p/P and n/N, the shares of a class and of the other rows that have each feature."""
         sides = self.sides(label)
         return (self.totals @ sides / (self._class_sizes @ sides)).T.round(12)
+
+    def _as_words(self, row_sets: Sequence[int]) -> np.ndarray:
+        width = self._words.shape[1]
+        packed = b"".join([rows.to_bytes(8 * width, "little") for rows in row_sets])
+        return np.frombuffer(packed, dtype=np.uint64).reshape(len(row_sets), width)
+
+    def _by_class(self, sets: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(np.bitwise_count(sets), self._starts[:-1], axis=1, dtype=float)
 
     def _offers(
         self, column: Column, cells: np.ndarray, training: Training, gap_tests: bool

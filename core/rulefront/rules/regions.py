@@ -54,7 +54,7 @@ def box_of(premises: Iterable[Premise]) -> Box | None:
     for premise in premises:
         if not isinstance(premise, Threshold | OneOf | Missing):
             return None
-        region, known = _region_of(premise), box.get(premise.column)
+        region, known = region_of(premise), box.get(premise.column)
         if known is not None and not comparable(region, known):
             return None
         box[premise.column] = region if known is None else intersection(known, region)
@@ -100,7 +100,7 @@ def adjoin(a: Region, b: Region) -> bool:
     return True
 
 
-def _region_of(condition: Condition) -> Region:
+def region_of(condition: Condition) -> Region:
     if isinstance(condition, Missing):
         return Interval(missing=False) if condition.negated else Interval(math.inf, -math.inf, True)
     if isinstance(condition, OneOf):

@@ -1,0 +1,131 @@
+"""The learner: its parameters, and the classes' trees as one rule set."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from rulefront.errors import listing
+from rulefront.learners.abpt.search import Search, Tree
+from rulefront.learners.abpt.tautologies import without_tautologies
+from rulefront.learners.base import RuleLearner
+from rulefront.learners.characteristic import most_reliable_first
+from rulefront.learners.declaration import Choice, Method, Whole, parameter
+from rulefront.learners.finishing import Finished, rounded, with_probabilities
+from rulefront.learners.training import Training
+from rulefront.learners.yes_no import yes_no_features
+from rulefront.rules.conditions import AllOf, AnyOf, Condition, Premise
+from rulefront.rules.ruleset import Rule, RuleSet
+
+EVALUATIONS = Choice(("boolean", "probabilistic"))
+# How far a leaf's worth stays from 0 and 1. Any value below a half ranks the classes alike.
+UNCERTAINTY = 0.1
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class AbptClassifier(RuleLearner):
+    """Alternating Boolean pattern trees (Beck, Fürnkranz and Huynh 2024): the smallest of the most accurate."""
+
+    method = Method(
+        name="abpt",
+        title="Pattern trees",
+        description="One nested AND/OR description for each class, as short as accuracy allows.",
+        family="Characteristic rules",
+        space={"max_leaves": Whole(1, 30, log=True), "evaluation": EVALUATIONS},
+    )
+    characteristic: ClassVar[bool] = False
+
+    max_leaves: int = parameter(20, "Most conditions per class", "The leaves of one class's tree.", Whole(1, 60))
+    evaluation: str = parameter(
+        "boolean", "Evaluation", "The first true tree decides, or each gives a score and the highest wins.", EVALUATIONS
+    )
+
+    def learn(self, training: Training) -> Finished:
+        grown = (self._grown(training, label) for label in range(len(training.classes)))
+        trees = most_reliable_first([tree for tree in grown if tree], training)
+        if self.evaluation == "probabilistic" and trees:
+            ruleset, before = self._graded(trees, training), len(trees)
+        else:
+            trees = _better_than_else(trees, training)
+            ruleset, before = self._boolean(trees, training), len(trees) + 1
+        named = {rule.label for rule in ruleset.rules}
+        unnamed = [label for label in training.classes if label not in named]
+        return Finished(ruleset, before, (f"No rule predicts {listing(unnamed)}.",) if unnamed else ())
+
+    def _grown(self, training: Training, label: int) -> Rule | None:
+        # A class that weighs next to nothing would still claim every corner that no other class reaches.
+        if training.class_sizes[label] * training.class_weights[label] < 0.5:
+            return None
+        features = yes_no_features(training)
+        search = training.shared(("pattern tree", label), partial(Search, features, label))
+        tree = search.best(self.max_leaves, largest=self.characteristic)
+        if tree is None:
+            return None
+        leaves = [features.conditions[feature] for feature in search.ranked]
+        return Rule(_premises(_spelled(tree, leaves)), training.classes[label])
+
+    def _boolean(self, trees: list[Rule], training: Training) -> RuleSet:
+        default = training.classes[training.majority]
+        if self.simplify:
+            kept = []
+            for tree in trees:
+                short = _shortened(tree, training)
+                if short is True:
+                    default = tree.label
+                    break
+                if short:
+                    kept.append(short)
+            while kept and kept[-1].label == default:
+                kept.pop()
+            trees = kept
+        ruleset = RuleSet("patterns", (*trees, Rule((), default)), classes=training.classes)
+        return with_probabilities(ruleset, training)
+
+    def _graded(self, trees: list[Rule], training: Training) -> RuleSet:
+        rules = []
+        for tree in trees:
+            short = self.simplify and _shortened(tree, training)
+            # A tree that is true or false throughout still gives scores, so it stays as it is.
+            rules.append(with_grades(short if isinstance(short, Rule) else tree, training))
+        return RuleSet("graded", tuple(rules), classes=training.classes)
+
+
+def with_grades(tree: Rule, training: Training) -> Rule:
+    """A met leaf is worth the share of the class that meets it; one not met, the class's share of those that do not."""
+    label, totals = training.classes.index(tree.label), training.class_sizes * training.class_weights
+
+    def grade(condition: Condition) -> tuple[float, float]:
+        lacking = training.count(training.rows.everyone ^ training.rows.meeting(condition)) * training.class_weights
+        shares = np.array([1 - lacking[label] / totals[label], lacking[label] / (lacking.sum() or 1)])
+        met, unmet = (UNCERTAINTY + (1 - 2 * UNCERTAINTY) * shares).tolist()
+        return round(met, 4), round(unmet, 4)
+
+    return replace(tree, grades=tuple(map(grade, tree.conditions)))
+
+
+def _better_than_else(trees: list[Rule], training: Training) -> list[Rule]:
+    """Without the trees that would take more rows from Else's class than they get right."""
+    kept, undecided = [], training.rows.everyone
+    for tree in trees:
+        decided = training.rows.meeting_all(tree.premises) & undecided
+        weights = (training.count(decided) * training.class_weights).round(6)
+        if weights[training.classes.index(tree.label)] >= weights[training.majority]:
+            kept.append(tree)
+            undecided ^= decided
+    return kept
+
+
+def _shortened(tree: Rule, training: Training) -> Rule | bool:
+    short = without_tautologies(AllOf(tree.premises), training.features)
+    return short if isinstance(short, bool) else Rule(_premises(rounded(short, training)), tree.label)
+
+
+def _spelled(tree: Tree, leaves: list[Condition]) -> Premise:
+    if isinstance(tree, int):
+        return leaves[tree]
+    return (AnyOf if tree.is_or else AllOf)(tuple(_spelled(child, leaves) for child in tree.children))
+
+
+def _premises(tree: Premise) -> tuple[Premise, ...]:
+    return tree.parts if isinstance(tree, AllOf) else (tree,)
