@@ -1,5 +1,8 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
 from rulefront.dashboard.navigation import navigate
+from rulefront.dashboard.visitors import admit
 
-navigate().run()
+page = navigate()
+admit()
+page.run()

@@ -9,6 +9,8 @@ from pathlib import Path
 import rulefront
 from rulefront.errors import InputError
 
+_EVERY_INTERFACE = ("0.0.0.0", "::", "")
+
 
 def serve(arguments: Namespace) -> int:
     package = Path(rulefront.__file__).parent
@@ -19,6 +21,9 @@ def serve(arguments: Namespace) -> int:
         if not 0 < arguments.port < 2**16:
             raise InputError(f"The port must be from 1 to 65535, not {arguments.port}.")
         command.append(f"--server.port={arguments.port}")
+    if arguments.address in _EVERY_INTERFACE and "STREAMLIT_BROWSER_SERVER_ADDRESS" not in os.environ:
+        # Otherwise Streamlit asks a web service for this machine's public address, only to print it.
+        command.append("--browser.serverAddress=localhost")
     if arguments.no_browser:
         command.append("--server.headless=true")
     if os.name == "posix":

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from rulefront.analysis.statistics import MEASURES, STUDY_MEASURES, TESTS, result_table
-from rulefront.dashboard import layout
-from rulefront.dashboard.run_progress import step_bar, stop_or_resume, tell_if_cut_short
+from rulefront.dashboard import layout, loading, sharing
+from rulefront.dashboard.run_progress import step_bar, stop_or_resume, tell_if_held_up
 from rulefront.metrics.fronts import COMPLEXITIES
 from rulefront.runs.benchmarking import load_records, seconds_left
 from rulefront.runs.store import Run, Store
@@ -23,6 +23,7 @@ _DOWNLOADS = {"CSV": ("csv", "csv"), "Markdown": ("markdown", "md"), "LaTeX": ("
 
 
 def show(run: Run) -> None:
+    sharing.tell_if_shared(run)
     if run.status != "finished":
         st.fragment(_progress, run_every=2 if run.active else None)(run)
     records = load_records(Store(), run.id)
@@ -52,17 +53,16 @@ def show(run: Run) -> None:
 
 
 def _progress(shown: Run) -> None:
-    store = Store()
-    run = store.run(shown.id)
+    run = loading.polled(shown.id)
     if (run.active, run.revision) != (shown.active, shown.revision):
         st.rerun()
     with layout.panel("progress"), layout.errors_shown():
         layout.bars([step_bar(step, run, step.name, NEUTRAL) for step in run.steps])
-        tell_if_cut_short(run)
+        tell_if_held_up(run)
         with st.container(horizontal=True, vertical_alignment="center"):
             stop_or_resume(run)
             if run.active:
-                left = seconds_left(store, run)
+                left = seconds_left(Store(), run)
                 eta = (
                     "Results appear as the first folds end."
                     if left is None

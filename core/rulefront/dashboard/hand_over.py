@@ -31,8 +31,9 @@ def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> 
             run.notes,
             height=180,
             key=key,
-            on_change=lambda: Store().set_notes(run.id, st.session_state[key]),
+            on_change=lambda: _keep_notes(run.id, st.session_state[key]),
             placeholder="Which set you recommend, and why.",
+            disabled=not run.editable,
         )
         whole = replace(comparison, context=loading.context_of(run))
 
@@ -81,6 +82,11 @@ def exports_panel(run_id: str, pins: Sequence[Solution]) -> None:
                     "Per-rule CSV", rules_frame(solution, "train"), f"{solution.id}.csv", key=f"{solution.id}.csv"
                 )
             layout.notice("warning", *refusals)
+
+
+def _keep_notes(run_id: str, notes: str) -> None:
+    with layout.errors_shown():
+        Store().set_notes(run_id, notes)
 
 
 def _export_button(run_id: str, solution: Solution, form: str) -> str | None:

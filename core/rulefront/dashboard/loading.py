@@ -7,24 +7,29 @@ from typing import Any
 
 import streamlit as st
 
-from rulefront.dashboard import layout, state
+from rulefront.dashboard import layout, sharing, state
+from rulefront.dashboard.visitors import server_is_shared
 from rulefront.data.reading import ReadOptions, Sheet, load_sheet
 from rulefront.data.samples import SAMPLES
 from rulefront.data.summary import TableSummary, summarize
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
 from rulefront.runs.database import home_folder
+from rulefront.runs.queue import advance
 from rulefront.runs.results import load_comparison, load_context
-from rulefront.runs.store import Run, Store
+from rulefront.runs.store import UPLOAD_GONE, Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
 from rulefront.search.own_model import model_cautions
 from rulefront.views.wording import step_title
 
+# Ten visitors, each with a table of their own, should not push each other's out.
+_TABLES_KEPT = 12 if server_is_shared() else 4
+
 
 def current_sheet() -> Sheet:
     view = state.view()
-    return _sheet(str(view.source), view.read_options())
+    return _sheet(_readable(view.source), view.read_options())
 
 
 def current_table() -> Table | None:
@@ -41,7 +46,7 @@ def current_table() -> Table | None:
 
 def chosen_table() -> tuple[Table, TableSummary]:
     view = state.view()
-    return _table(str(view.source), view.read_options(), view.target, view.kinds)
+    return _table(_readable(view.source), view.read_options(), view.target, view.kinds)
 
 
 def current_run() -> Run | None:
@@ -55,6 +60,24 @@ def current_benchmark() -> Run | None:
     run = _run(state.view().benchmark, "benchmark")
     state.view().benchmark = run.id if run else None
     return run
+
+
+def polled(run_id: str) -> Run:
+    """A run afresh, for a fragment that watches it."""
+    store = Store()
+    try:
+        run = store.run(run_id)
+    except InputError:
+        # It was deleted, which the whole page will say.
+        st.rerun()
+    if run.status == "waiting":
+        # Each worker starts the next as it ends, unless it is killed.
+        advance(store.home)
+    return run
+
+
+def queue_line(run: Run) -> str:
+    return f"Waiting for other runs to end: number {run.place} in the queue."
 
 
 def comparison_of(run: Run) -> Comparison:
@@ -71,6 +94,7 @@ def comparison_or_guidance(run: Run | None) -> Comparison | None:
             layout.notice("info", "No comparison is open. Train some methods on your table first.")
             layout.link("train", "Choose methods", primary=True)
         return None
+    sharing.tell_if_shared(run)
     comparison = comparison_of(run)
     layout.notice("warning", *(f"{step_title(name)} failed: {why}" for name, why in comparison.failures.items()))
     layout.notice("warning", *model_cautions(comparison.ensemble, run.settings))
@@ -80,27 +104,36 @@ def comparison_or_guidance(run: Run | None) -> Comparison | None:
         layout.notice("info", "This run ended before it found any rule set.")
         layout.link("train", "See the run", primary=True)
     elif run.status != "finished":
-        layout.notice("info", f"This run was {run.status}, so its fronts are partial. The Train page can resume it.")
+        remedy = " The Train page can resume it." if run.editable else ""
+        layout.notice("info", f"This run was {run.status}, so its fronts are partial.{remedy}")
     return comparison if comparison.solutions else None
 
 
 @st.fragment(run_every=1)
 def _while_running(run_id: str, any_shown: bool) -> None:
     # The chart stays outside this fragment: redrawn on every tick, it would lose clicks.
-    run = Store().run(run_id)
+    run = polled(run_id)
     if not run.active or (not any_shown and comparison_of(run).solutions):
         st.rerun()
     done, total = (sum(getattr(step, count) for step in run.steps) for count in ("done", "total"))
-    layout.notice("info", f"Still training: {done} of {total} trials. This page updates when the run ends.")
+    progress = queue_line(run) if run.place else f"Still training: {done} of {total} trials."
+    layout.notice("info", f"{progress} This page updates when the run ends.")
 
 
 def context_of(run: Run) -> Context:
     return _context(home_folder(), run.id, comparison_of(run).ensemble is not None)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
+@st.cache_resource(max_entries=_TABLES_KEPT + 4, show_spinner=False)
 def _context(home: Path, run_id: str, has_ensemble: bool) -> Context:
     return load_context(Store(home), run_id)
+
+
+def _readable(source: str | None) -> str:
+    """Asked before the caches, which all visitors share."""
+    if not state.can_read(source):
+        raise InputError(UPLOAD_GONE)
+    return str(source)
 
 
 def _run(run_id: str | None, kind: str) -> Run | None:
@@ -117,7 +150,7 @@ def _comparison(home: Path, run_id: str, version: tuple) -> Comparison:
     return load_comparison(Store(home), run_id)
 
 
-@st.cache_resource(max_entries=4, show_spinner="Reading the table...")
+@st.cache_resource(max_entries=_TABLES_KEPT, show_spinner="Reading the table...")
 def _sheet(source: str, options: ReadOptions) -> Sheet:
     kind, _, name = source.partition(":")
     if kind == "upload":
@@ -129,7 +162,7 @@ def _sheet(source: str, options: ReadOptions) -> Sheet:
     return load_sheet(name, options=options)
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
+@st.cache_resource(max_entries=_TABLES_KEPT, show_spinner=False)
 def _table(
     source: str, options: ReadOptions, target: str | None, kinds: Mapping[str, Any]
 ) -> tuple[Table, TableSummary]:

@@ -49,12 +49,17 @@ def unpin(solution_id: str) -> None:
 
 
 def set_pins(pins: list[str]) -> None:
+    """On another visitor's run they are kept in the address only."""
     view = state.view()
     store, before = Store(), view.pins or []
-    if pins[: len(before)] != before and store.run(str(view.run)).notes:
-        st.toast("The letters have changed. Check those in your notes for the report.", icon=":material/warning:")
     view.pins = pins
-    store.set_pins(str(view.run), pins)
+    run = store.run(str(view.run))
+    if not run.editable:
+        return
+    if pins[: len(before)] != before and run.notes:
+        st.toast("The letters have changed. Check those in your notes for the report.", icon=":material/warning:")
+    with layout.errors_shown():
+        store.set_pins(run.id, pins)
 
 
 def unpin_buttons(pins: Sequence[Solution]) -> None:

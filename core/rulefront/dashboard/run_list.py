@@ -1,13 +1,14 @@
 """The stored runs: reopen, rename, resume, delete."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
-from rulefront.dashboard import layout, state
+from rulefront.dashboard import layout, loading, sharing, state
 from rulefront.dashboard.run_progress import stop_or_resume
+from rulefront.dashboard.visitors import server_is_shared
 from rulefront.runs.run_file import SUFFIX, pack_run, unpack_run
 from rulefront.runs.store import Run, Store
 from rulefront.views.wording import method_title, run_facts
@@ -33,8 +34,8 @@ def show(runs: Sequence[Run]) -> None:
     for run in runs[first : first + _RUNS_PER_PAGE]:
         with layout.panel(run.id):
             _row(run)
-    if active := [run.id for run in runs if run.active]:
-        _rerun_when_one_ends(active)
+    if active := {run.id: _standing(run) for run in runs if run.active}:
+        _rerun_when_one_moves(active)
 
 
 def saved_run_opener() -> None:
@@ -45,17 +46,21 @@ def saved_run_opener() -> None:
 
 
 @st.fragment(run_every=1)
-def _rerun_when_one_ends(run_ids: Sequence[str]) -> None:
-    if not all(Store().run(run_id).active for run_id in run_ids):
+def _rerun_when_one_moves(standings: Mapping[str, str]) -> None:
+    if any(_standing(loading.polled(run_id)) != shown for run_id, shown in standings.items()):
         st.rerun()
 
 
+def _standing(run: Run) -> str:
+    return f"no. {run.place} in queue" if run.place else "running" if run.active else run.status
+
+
 def _row(run: Run) -> None:
-    facts, status, actions = st.columns([5.3, 1.2, 5.5], vertical_alignment="center")
+    facts, status, actions = st.columns([4.4, 1.4, 6.2], vertical_alignment="center")
     with facts:
         started = time.strftime("%d %b %Y, %H:%M", time.localtime(run.created))
         layout.titled(run.name, f"{started} · {run_facts(run)}\n{', '.join(map(method_title, run.settings.methods))}")
-    status.badge("running" if run.active else run.status, color=_COLOURS[run.status])
+    status.badge(_standing(run), color=_COLOURS[run.status])
     with actions, st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"), layout.errors_shown():
         stop_or_resume(run)
         if st.button("Open", key=f"open_{run.id}", type="primary"):
@@ -68,6 +73,8 @@ def _row(run: Run) -> None:
             disabled=run.active,
             help="One file, with the table, to open on another installation.",
         )
+        if server_is_shared() and st.button("Share", key=f"share_{run.id}"):
+            sharing.show_link(run)
         if st.button("Rename", key=f"rename_{run.id}"):
             _rename(run)
         if st.button("Delete", key=f"delete_{run.id}", disabled=run.active):

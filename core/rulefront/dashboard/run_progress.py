@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, state
+from rulefront.dashboard import layout, loading, sharing, state
+from rulefront.dashboard.visitors import server_is_shared
 from rulefront.learners.registry import METHODS
 from rulefront.runs.store import Run, Step, Store
 from rulefront.runs.worker import launch, prepare_to_resume
@@ -11,7 +12,8 @@ from rulefront.views.front_plot import front_figure
 from rulefront.views.palette import method_colour
 from rulefront.views.wording import method_title, run_facts, step_title
 
-_SECONDS_BETWEEN_LOOKS = 0.5
+# Each look redraws a chart, in the one process that serves every visitor.
+_SECONDS_BETWEEN_LOOKS = 1.5 if server_is_shared() else 0.5
 
 
 def show(run: Run) -> None:
@@ -20,6 +22,7 @@ def show(run: Run) -> None:
         view.awaiting_run = False
         if run.status == "finished":
             layout.go_to("fronts")
+    sharing.tell_if_shared(run)
     st.fragment(_panel, run_every=_SECONDS_BETWEEN_LOOKS if run.active else None)(run.id, run.active)
 
 
@@ -33,6 +36,8 @@ def step_bar(step: Step, run: Run, title: str, colour: str) -> layout.Bar:
 
 
 def stop_or_resume(run: Run) -> None:
+    if not run.editable:
+        return
     if run.active:
         label = "Stopping..." if run.stop_requested else "Stop"
         st.button(
@@ -47,13 +52,15 @@ def stop_or_resume(run: Run) -> None:
         _go_on(run)
 
 
-def tell_if_cut_short(run: Run) -> None:
-    if run.status in ("stopped", "interrupted"):
+def tell_if_held_up(run: Run) -> None:
+    if run.place:
+        layout.notice("info", loading.queue_line(run))
+    elif run.status in ("stopped", "interrupted"):
         layout.notice("warning", f"This run was {run.status}; what it finished is kept. {run.message}")
 
 
 def _panel(run_id: str, was_active: bool) -> None:
-    run = Store().run(run_id)
+    run = loading.polled(run_id)
     if run.active != was_active:
         st.rerun()
     comparison = loading.comparison_of(run)
@@ -62,17 +69,17 @@ def _panel(run_id: str, was_active: bool) -> None:
     with steps, layout.errors_shown():
         layout.titled(run.name, run_facts(run))
         layout.bars([step_bar(step, run, step_title(step.name), method_colour(step.name)) for step in run.steps])
-        tell_if_cut_short(run)
+        tell_if_held_up(run)
         with st.container(horizontal=True):
             layout.link("fronts", "See the fronts", primary=not run.active, disabled=not comparison.solutions)
             stop_or_resume(run)
-            if not run.active:
+            if run.editable and not run.active:
                 _extension(run)
-        if run.active:
+        if run.editable and run.active:
             st.caption("You can close this tab: the run goes on, and is listed under Runs.")
     with plot:
         # Drawn while still empty, so that the browser has loaded Plotly by the time the first points come.
-        if comparison.solutions or run.active:
+        if comparison.solutions or (run.active and not run.place):
             layout.chart(front_figure(comparison, run.settings.axes, height=420 if run.active else 330), "live_front")
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from rulefront.data.reading import ReadOptions
 from rulefront.metrics.fronts import DEFAULT_ALPHA, Limits
+from rulefront.runs.store import Store
 
 
 @dataclass
@@ -58,7 +59,17 @@ def view() -> View:
             pins=query.get_all("pin") or None,
             benchmark=query.get("benchmark"),
         )
+        opened = st.session_state["view"]
+        if (opened.run or opened.benchmark) and not can_read(opened.source):
+            # A link to a run also names the upload that its sender had open.
+            opened.choose_source(None)
     return st.session_state["view"]
+
+
+def can_read(source: str | None) -> bool:
+    """False for an upload that has expired, or is another visitor's."""
+    kind, _, name = (source or "").partition(":")
+    return kind != "upload" or Store().has_upload(name)
 
 
 def write_address() -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, state
+from rulefront.dashboard import layout, loading, state, visitors
 from rulefront.dashboard.train_form import start_comparison
 from rulefront.data.samples import SAMPLES
 from rulefront.runs.store import Store
@@ -20,7 +20,11 @@ def show() -> None:
             key="upload",
             on_change=_keep_upload,
         )
-        st.caption("The table stays on the computer that runs Rulefront.")
+        st.caption(
+            "The table is kept on this server. Other visitors see it only if you give them a run's link."
+            if visitors.server_is_shared()
+            else "The table stays on the computer that runs Rulefront."
+        )
     st.subheader("Or try a sample", anchor=False)
     for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES.values(), strict=True):
         with column, layout.panel(sample.name, height="stretch"):
@@ -43,4 +47,5 @@ def show() -> None:
 
 def _keep_upload() -> None:
     if file := st.session_state["upload"]:
-        state.view().choose_source(f"upload:{Store().add_upload(file.name, file.getvalue())}")
+        with layout.errors_shown():
+            state.view().choose_source(f"upload:{Store().add_upload(file.name, file.getvalue())}")

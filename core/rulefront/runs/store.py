@@ -25,6 +25,7 @@ from rulefront.search.settings import Settings
 Status: TypeAlias = Literal["waiting", "starting", "running", "finished", "stopped", "interrupted"]
 
 ENSEMBLE_STEP = "ensemble"
+UPLOAD_GONE = "That upload is no longer kept. Please upload the file again."
 _SECONDS_TO_START = 60
 _SECONDS_TO_KEEP_UPLOADS = 24 * 3600
 
@@ -300,7 +301,7 @@ class Store:
         query = "SELECT name, content FROM uploads WHERE id = ?"
         row = self.db.execute(query, (self._upload_key(upload_id),)).fetchone()
         if row is None:
-            raise InputError("That upload is no longer kept. Please upload the file again.")
+            raise InputError(UPLOAD_GONE)
         return row["name"], row["content"]
 
     def _upload_key(self, upload_id: str) -> str:
