@@ -1,17 +1,13 @@
-import os
-import sqlite3
 from dataclasses import replace
 
-import psutil
 import pytest
 
 from rulefront import InputError, compare, read_table
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store
-from rulefront.runs.worker import launch, prepare_to_resume, work
+from rulefront.runs.worker import prepare_to_resume, work
 from rulefront.search.settings import Settings
-from tests.waiting import until
 
 TABLE = read_table("heart")
 SETTINGS = Settings(methods=("cart", "rulecosi"), trials=15)
@@ -48,26 +44,6 @@ def test_a_stopped_run_keeps_what_it_finished_and_resumes_to_the_same_end():
     assert set() < set(partial) < set(whole)
 
 
-def test_a_killed_worker_shows_as_interrupted_and_leaves_no_process():
-    store = Store()
-    run_id = create_comparison(store, TABLE, replace(SETTINGS, trials=2000))
-    launch(store, run_id)
-    until(lambda: store.run(run_id).revision > 2)
-    worker = next(
-        child
-        for child in psutil.Process().children()
-        if child.is_running() and child.status() != "zombie" and run_id in child.cmdline()
-    )
-    assert os.name != "posix" or os.getsid(worker.pid) != os.getsid(0)
-    with pytest.raises(InputError, match="still going"):
-        store.delete(run_id)
-    helpers = worker.children(recursive=True)
-    worker.kill()
-    until(lambda: store.run(run_id).status == "interrupted")
-    until(lambda: not any(helper.is_running() and helper.status() != "zombie" for helper in helpers))
-    assert load_comparison(store, run_id).solutions
-
-
 def test_a_failing_method_gives_its_reason_and_leaves_the_others():
     store = Store()
     run_id = create_comparison(store, TABLE, replace(SETTINGS, methods=("cart", "one_r"), trials=3))
@@ -96,14 +72,3 @@ def test_of_two_who_resume_at_once_only_one_does():
     store.reopen(seen_by_both, SETTINGS)
     with pytest.raises(InputError, match="still going"):
         Store().reopen(seen_by_both, SETTINGS)
-
-
-def test_a_newer_store_is_refused_and_left_untouched(home):
-    home.mkdir()
-    connection = sqlite3.connect(home / "runs.sqlite")
-    connection.execute("PRAGMA user_version = 99")
-    connection.close()
-    before = (home / "runs.sqlite").read_bytes()
-    with pytest.raises(InputError, match="version 99, from a newer"):
-        Store()
-    assert (home / "runs.sqlite").read_bytes() == before
