@@ -44,9 +44,9 @@ def random_table(chance):
     return table
 
 
-def as_text_file(table, chance):
+def as_text_file(table, names, chance):
     separator = chance.choice(",;\t|")
-    rows = _rows(table, chance, typed=False, comma=chance.random() < (0.8 if separator == ";" else 0.1))
+    rows = _rows(table, names, chance, typed=False, comma=chance.random() < (0.8 if separator == ";" else 0.1))
     if chance.random() < 0.5:
         width = max(map(len, rows)) + chance.choice([0, 0, 2])
         rows = [row + [""] * (width - len(row)) for row in rows]
@@ -58,8 +58,8 @@ def as_text_file(table, chance):
     return text.getvalue().removesuffix(chance.choice(["", ending])).encode(encoding)
 
 
-def as_workbook(table, chance):
-    rows = _rows(table, chance, typed=True, comma=chance.random() < 0.3)
+def as_workbook(table, names, chance):
+    rows = _rows(table, names, chance, typed=True, comma=chance.random() < 0.3)
     output, left = io.BytesIO(), chance.choice([0, 0, 2])
     with xlsxwriter.Workbook(output, {"in_memory": True, "default_date_format": "dd/mm/yyyy"}) as book:
         if chance.random() < 0.3:
@@ -70,8 +70,21 @@ def as_workbook(table, chance):
     return output.getvalue()
 
 
-def _rows(table, chance, typed, comma):
-    header = [chance.choice(NAMES.get(role, [role])) for role in table]
+def named_at_random(table, chance):
+    return {role: chance.choice(NAMES.get(role, [role])) for role in table}
+
+
+def damaged(content, chance):
+    fillers = [b"", b'"', b"\n", b"\r", b",", b";", b"\t", b".", b"-", b"\0", b"9" * 30, b"e999", chance.randbytes(2)]
+    for _ in range(chance.choice([1, 1, 2, 6])):
+        start, filler = chance.randrange(len(content) + 1), chance.choice(fillers)
+        end = len(content) if chance.random() < 0.08 else start + chance.choice([0, len(filler), len(filler), 3])
+        content = content[:start] + filler + content[end:]
+    return content
+
+
+def _rows(table, names, chance, typed, comma):
+    header = list(names.values())
     header = list(map(chance.choice([str, str.upper, " {} ".format]), header))
     columns = [_spelled(role, values, chance, typed, comma) for role, values in table.items()]
     body = [list(row) for row in zip(*columns, strict=True)]

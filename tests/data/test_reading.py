@@ -4,6 +4,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from rulefront.data import limits
 from rulefront.data.reading import ReadOptions, load_sheet, read_for_scoring, read_table
@@ -54,6 +55,11 @@ def column(texts, name="x", **options):
         (csv(HEADER, "years,points,,", *ROWS), "units"),
         (csv(HEADER, *ROWS[:9], HEADER, *ROWS[9:]), "repeated"),
         (csv(HEADER, *ROWS, "Total,345,,", "", "Source: a survey"), "totals"),
+        (csv(HEADER, *ROWS, "Insgesamt,345,,"), "totals"),
+        (csv(HEADER, *ROWS, ",345,,Σ"), "totals"),
+        (csv(HEADER, *ROWS, "Subtotal,345,,", "", "city,rows,share,", "Bern,8,0.33,x", "Graz,8,0.33,y"), "set apart"),
+        (csv(HEADER, "How old?,How well?,Where?,Paid?", "Q1,Q2,Q3,Q4", *ROWS), "row 3, which holds units"),
+        (PLAIN.replace(b"1.25", "\u200e1.25".encode()), ""),
         (PLAIN.replace(b"Bern", b"BERN", 1), '"BERN" as "Bern"'),
     ],
 )
@@ -125,12 +131,33 @@ def test_categories_stay_as_written(texts):
         ["2/1/24", "3/25/24 2:30 PM"],
         ["1 February 2024", "25-Mar-2024 14:30:00"],
         ["Feb 1, 2024", "March 25, 2024, 2:30pm"],
+        ["2/1/2024, 12:00\u202fAM", "3/25/2024 2:30 p.m."],
+        ["Thu Feb  1 00:00:00 2024", "Mon Mar 25 14:30:00 CET 2024"],
+        ["01-FEB-24", "25-MAR-24 02.30.00.000000 PM"],
+        ["1. Februar 2024", "25 de marzo de 2024 14:30"],
     ],
 )
 def test_date_spellings(texts):
     kind, values, notices = column(texts)
     assert (kind, values) == ("date", [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-03-25 14:30")])
     assert "two ways" not in notices
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "kind"),
+    [("opened", 45000, "date"), ("dob", 9000, "date"), ("paid to date", 9000, "numeric"), ("pay", 45000, "numeric")],
+)
+def test_counts_of_days_are_dates_only_under_a_name_that_says_so(name, first, kind):
+    found, _, notices = column(range(first, first + 600, 30), name)
+    assert (found, "dates" in notices) == (kind, name != "paid to date")
+
+
+def test_a_short_year_is_placed_as_a_spreadsheet_does():
+    assert [day.year for day in column(["13/02/55", "14/02/31"])[1]] == [1955, 2031]
+
+
+def test_a_large_last_value_is_no_total():
+    assert len(load_sheet(csv(HEADER, *ROWS, "30,345,Bern,no")).frame) == 25
 
 
 def test_dates_that_read_two_ways_are_reported():
@@ -183,6 +210,31 @@ def test_parquet_keeps_declared_types():
     assert list(table.kinds.values()) == ["numeric", "categorical", "date", "categorical"]
     np.testing.assert_array_equal(table.X["x"], numbers.astype(float))
     assert table.y.tolist() == ["2", "7", "2"]
+
+
+def test_parquet_lists_are_read_as_text():
+    frame = pd.DataFrame({"x": [1, 2], "tags": [[1, 2], [3]], "class": ["a", "b"]})
+    assert read_table(frame.to_parquet()).X["tags"].tolist() == ["[1 2]", "[3]"]
+
+
+def test_a_stray_cell_matters_only_on_the_sheet_that_is_read():
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        book.add_worksheet("notes").write_row(0, 0, ["a", *[None] * 6000, "b"])
+        sheet = book.add_worksheet("data")
+        for number, row in enumerate([HEADER, *ROWS]):
+            sheet.write_row(number, 0, row.split(","))
+    assert len(read_table(content.getvalue()).frame) == 24
+    with pytest.raises(InputError, match=r"6,002 columns.*stray cells"):
+        read_table(content.getvalue(), options=ReadOptions(sheet="notes"))
+
+
+def test_a_shared_text_counts_towards_the_unpacked_size_in_each_cell(monkeypatch):
+    content = workbook(data=pd.DataFrame({"note": "x" * 30_000, "class": ["a", "b"] * 50}))
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 3_100_000)
+    assert len(load_sheet(content).frame) == 100
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2_000_000)
+    with pytest.raises(InputError, match="unpacks to 3 MB"):
+        load_sheet(content)
 
 
 def test_arff_ranges_and_dates():

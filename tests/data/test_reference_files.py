@@ -2,9 +2,12 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from benchmarks.reference import SHARED
+from rulefront import compare
+from rulefront.data.holdout import read_like
 from rulefront.data.reading import read_table
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
@@ -44,3 +47,16 @@ def test_awkward_files(shared, name, expected):
         if column["kind"] == "numeric":
             column["sum"] = pytest.approx(table.frame[column["name"]].sum(), abs=1e-6)
         assert {key: column[key] for key in wanted} == wanted | {"name": wanted["name"] or column["name"]}
+
+
+@pytest.mark.parametrize(("name", "expected"), [case for case in cases("inputs/expected.json") if "rows" in case[1]])
+def test_awkward_files_train_and_are_scored_as_they_were_read(shared, name, expected):
+    path = shared / "inputs" / name
+    table = read_table(path, None if expected["target"] == -1 else expected["target"])
+    comparison = compare(table, methods=["cart", "rulecosi"], trials=2)
+    assert not comparison.failures
+    assert {solution.method for solution in comparison.solutions} == {"cart", "rulecosi"}
+    again = read_like(table, path, labelled=True)[0]
+    pd.testing.assert_frame_equal(again[list(table.X)], table.X)
+    for solution in comparison.solutions:
+        assert set(solution.ruleset.predict(again)) <= set(expected["classes"])

@@ -19,7 +19,7 @@ GAPS = (
 )
 # These say so only among numbers or dates: NA is also a region, and - a test result.
 GAPS_AMONG_NUMBERS = r"(?i)^(n[/.]?a\.?|nan|null|nil|[-–—.]+|0000-00-00[ 0:]*)$"
-_INVISIBLE = r"\x1b\[[0-9;]*m|[\x00\x{feff}\x{200b}]"
+_INVISIBLE = r"\x1b\[[0-9;]*m|[\x00\x{feff}\x{200b}\x{200e}\x{200f}\x{202a}-\x{202c}]"
 
 
 @dataclass(frozen=True, eq=False)

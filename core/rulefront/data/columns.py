@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rulefront.data.cells import GAPS_AMONG_NUMBERS, Cells, matching
-from rulefront.data.dates import Dates, dates_from_numbers, look_like_dates, may_be_recent_days, parse_dates
+from rulefront.data.dates import Dates, are_recent, dates_from_numbers, look_like_dates, may_be_recent_days, parse_dates
 from rulefront.data.numbers import Numbers, parse_numbers, typical_size
 from rulefront.data.spellings import case_may_matter, commonest_spellings, fold, known_spellings, without_zero_decimals
 from rulefront.data.table import ColumnKind, categories, identifies
@@ -22,8 +22,12 @@ _CODE = r"^(0\d+|\d{17,})$"
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: 0$)|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number|key)\.?$|^(#|index|row)$")
 _DATE_NAME = re.compile(
-    r"(?i:(^|[\W_])(dates?|datetime|timestamp|dob|dt|fecha|born|birthday|opened|closed|created|updated|modified|joined)"
-    r"($|[\W_\d])|(birth|start|end|due)date|datum|_(at|on)$)|[a-z]Date"
+    r"(?i:(^|[\W_])(dates?|datetime|timestamp|dob|dt|fecha|born|birthday)($|[\W_\d])|(birth|start|end|due)date|datum)"
+    r"|[a-z]Date"
+)
+# These name amounts too: "revenue closed", "paid to date".
+_EVENT_NAME = re.compile(
+    r"(?i)(^|[\W_])(opened|closed|created|updated|modified|joined)($|[\W_\d])|_(at|on)$|to[\W_]?date"
 )
 # Fewer distinct values than this say too little: 1, 2, 3 and "more" is a category.
 _MANY = 10
@@ -212,7 +216,7 @@ class FileColumn:
     def _is_date(self) -> bool:
         """Numbers count as dates among written dates, or under a name that says so."""
         written = look_like_dates(self.cells.texts, np.isnan(self._numbers.values))
-        if written.sum() <= _MANY and self._share(written) < 0.1 and not _DATE_NAME.search(self.name):
+        if written.sum() <= _MANY and self._share(written) < 0.1 and not self._is_named_as_date():
             return False
         readable = ~np.isnat(self._dates.values)
         strays = int((self._present & ~readable).sum())
@@ -220,6 +224,11 @@ class FileColumn:
             return bool(readable.any()) and strays == 0
         mostly = self._share(readable | written) >= 0.9 and self._share(readable) > 0.5
         return bool(mostly or (readable.sum() > _MANY and strays <= 2))
+
+    def _is_named_as_date(self) -> bool:
+        if _EVENT_NAME.search(self.name):
+            return are_recent(self._dates.values)
+        return _DATE_NAME.search(self.name) is not None
 
     def _has_only_whole_numbers(self) -> bool:
         values = self._numbers.values

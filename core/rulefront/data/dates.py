@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rulefront.data.cells import matching
 
@@ -33,9 +34,11 @@ _DAY = (
     rf"|\d\d?(?:st|nd|rd|th| de| of)?[-/. ]*{_MONTH}(?: de)?[-/., ]*(?:\d{{4}}|\d\d)"
     rf"|{_MONTH}[-. ]+\d\d?(?:st|nd|rd|th)?[-, ]+\d{{4}}"
 )
-_TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+_TIME = r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.? ?m\.?)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
-_WRITTEN = rf"(?i)^{_WEEKDAY}(?P<day>{_DAY})(?:,? +{_TIME}(?: [a-z]{{3,4}}| ?[-+]\d\d:?\d\d)?)?$"
+_WRITTEN = rf"(?i)^{_WEEKDAY}(?P<day>{_DAY})(?:(?:,? +| at |[T:]){_TIME}(?:Z| [a-z]{{3,4}}| ?[-+]\d\d:?\d\d)?)?$"
+# Unix tools and Java put the year after the time.
+_YEAR_LAST = r"^(\w{3} \w{3} +\d\d?) (\d\d:\d\d:\d\d(?: [-+\w]+)?) (\d{4})$"
 _ORDERS = (
     *("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %m %y", "%m %d %y"),
     *("%d %b %Y", "%d %b %y", "%b %d %Y"),
@@ -58,11 +61,14 @@ class Dates:
 
 
 def look_like_dates(texts: pa.Array, candidates: np.ndarray) -> np.ndarray:
-    return matching(texts, f"{_ISO}|{_WRITTEN}", candidates)
+    found = candidates.copy()
+    found[candidates] = matching(_regular(texts.filter(candidates)), f"{_ISO}|{_WRITTEN}")
+    return found
 
 
 def parse_dates(texts: pa.Array) -> Dates:
     values = np.full(len(texts), np.datetime64("NaT"), dtype="datetime64[us]")
+    texts = _regular(texts)
     iso = matching(texts, _ISO)
     instants = pd.to_datetime(texts.filter(iso).to_pandas(), format="ISO8601", errors="coerce", utc=True)
     values[iso] = instants.dt.tz_localize(None)
@@ -73,7 +79,7 @@ def parse_dates(texts: pa.Array) -> Dates:
     parts = texts.filter(written).to_pandas().str.extract(_WRITTEN)
     codes, days = parts["day"].factorize()
     spaced = pd.Index([_in_english(day) for day in days])
-    readings = [pd.to_datetime(spaced, format=order, errors="coerce").as_unit("us").to_numpy() for order in _ORDERS]
+    readings = [_read_as(spaced, order) for order in _ORDERS]
     readings.sort(key=lambda reading: np.isnat(reading).sum())
     best, second = readings[:2]
     tied = np.isnat(best).sum() == np.isnat(second).sum()
@@ -103,6 +109,25 @@ def may_be_recent_days(numbers: np.ndarray) -> bool:
     return bool(recent.all() and (numbers == np.rint(numbers)).all())
 
 
+def are_recent(dates: np.ndarray) -> bool:
+    days = (dates[~np.isnat(dates)] - _DAY_ZERO) // np.timedelta64(1, "D")
+    return may_be_recent_days(days)
+
+
+def _regular(texts: pa.Array) -> pa.Array:
+    """Browsers and phones put a no-break space before PM."""
+    spaced = pc.replace_substring(pc.replace_substring(texts, "\u202f", " "), "\u00a0", " ")
+    return pc.replace_substring_regex(spaced, _YEAR_LAST, r"\1 \3 \2")
+
+
+def _read_as(days: pd.Index, order: str) -> np.ndarray:
+    dates = pd.to_datetime(days, format=order, errors="coerce").as_unit("us")
+    if "%y" in order:
+        # strptime takes 55 for 2055, and a spreadsheet for 1955.
+        dates = dates.where(dates.year < 2050, dates - pd.DateOffset(years=100))
+    return dates.to_numpy()
+
+
 def _in_english(day: str) -> str:
     """The three parts, with spaces between them and a month's name as strptime knows it."""
     parts = re.findall(r"\d+|[^\d ]+", re.sub(_FILLER, " ", day).lower())
@@ -111,5 +136,5 @@ def _in_english(day: str) -> str:
 
 def _seconds(parts: pd.DataFrame) -> np.ndarray:
     hour, minute, second = parts[["hour", "minute", "second"]].astype(float).fillna(0).to_numpy().T
-    hour = np.where(parts["half"].isna(), hour, hour % 12 + 12 * (parts["half"].str.lower() == "pm"))
+    hour = np.where(parts["half"].isna(), hour, hour % 12 + 12 * (parts["half"].str.lower() == "p"))
     return hour * 3600 + minute * 60 + second

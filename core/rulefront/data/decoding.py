@@ -4,7 +4,7 @@ import chardet
 
 from rulefront.errors import InputError
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 
 
 def decode_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:

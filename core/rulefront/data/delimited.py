@@ -40,7 +40,7 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None) -> Grid
     columns = [Cells.of(texts.pop(0)) for _ in range(width)]
     notices = _on_swallowed_rows(columns, separator) if b'"' in content else []
     if not encoding.lower().startswith(("ascii", "utf")):
-        notices.append(f"The text was read in the encoding {encoding}.")
+        notices.append(f"The text was read in the encoding {encoding}. If its letters look wrong, name another.")
     return Grid(columns, ReadOptions(encoding=encoding, separator=separator), fields=fields, notices=tuple(notices))
 
 

@@ -16,7 +16,7 @@ from rulefront.data.decoding import decode_text
 from rulefront.data.delimited import delimited_grid
 from rulefront.data.grid import Grid, refusing
 from rulefront.data.options import ReadOptions
-from rulefront.errors import InputError, listing
+from rulefront.errors import InputError
 
 _FORMATS = "Tables are read from CSV, TSV, Excel, Parquet and ARFF files."
 # gzip, bzip2, xz, zstd, 7z and rar.
@@ -60,10 +60,12 @@ def _parquet(content: bytes) -> Grid:
         limits.check_shape(facts.num_rows, facts.num_columns)
         groups = [facts.row_group(index) for index in range(facts.num_row_groups)]
         limits.check_unpacked_size(sum(group.total_byte_size for group in groups))
-        if nested := [field.name for field in facts.schema.to_arrow_schema() if pa.types.is_nested(field.type)]:
-            raise InputError(f"Every cell must be a single value, but {listing(nested)} holds lists or records.")
+        # A cell may hold a list.
+        chunks = [group.column(index) for group in groups for index in range(facts.num_columns)]
+        limits.check_cells(sum(chunk.num_values for chunk in chunks))
+        flat = [field.name for field in facts.schema.to_arrow_schema() if not pa.types.is_nested(field.type)]
         # As a dictionary, a long text that fills a column takes its room once.
-        frame = pq.ParquetFile(io.BytesIO(content), read_dictionary=facts.schema.names).read().to_pandas()
+        frame = pq.ParquetFile(io.BytesIO(content), read_dictionary=flat).read().to_pandas()
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
         columns = [_stored_column(series) for _, series in frame.items()]
     return Grid(columns, ReadOptions(), names=[str(name) for name in frame.columns])

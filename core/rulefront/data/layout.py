@@ -9,6 +9,7 @@ import numpy as np
 
 from rulefront.data.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, matching
 from rulefront.data.grid import EARLY_ROWS, Grid
+from rulefront.data.numbers import parse_numbers
 from rulefront.data.spellings import fold
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
@@ -25,7 +26,8 @@ _TOTAL_WORDS = r"((grand |sub-?)?total[es]?|totaal|(zwischen|gesamt)?sum(me|a)?|
 _TOTAL = re.compile(_TOTAL_WORDS, re.IGNORECASE)
 _TOTAL_ALONE = r"(?i)^(grand |sub-?)?totals?:?$"
 _RULED_LINE = re.compile(r"[-=:+_ ]{3,}")
-_MOST_ROWS_ABOVE, _MOST_ROWS_BELOW = 100, 30
+_MOST_ROWS_ABOVE, _MOST_SUBHEADERS, _MOST_ROWS_BELOW = 100, 3, 30
+_FEWEST_SUMMED = 5
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,8 @@ def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = 
     else:
         names = [""] * len(columns)
         notices.append("The file has no header row, so the column names are made up.")
-    rows = _without_subtotals(_without_footer(rows, columns, pattern, notices), columns, pattern, notices)
+    for without in (_without_second_table, _without_footer, _without_subtotals):
+        rows = without(rows, columns, pattern, notices)
     if len(rows) == 0:
         raise InputError("The file has a header but no data rows.")
     # Where every column is asked for, a row of gaps is a case to decide, not spacing.
@@ -170,20 +173,34 @@ def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection
 def _without_subheaders(
     rows: np.ndarray, columns: list[Cells], names: list[str], pattern: _Pattern, notices: list[str]
 ) -> np.ndarray:
-    """Drop copies of the header, which joining files leaves, and a row of units or dashes below it."""
+    """Drop copies of the header, which joining files leaves, and rows of units or dashes below it."""
     copies = np.logical_and.reduce([cells.rows_with(name)[rows] for cells, name in zip(columns, names, strict=True)])
     if copies.any():
         notices.append(f"Skipped {counted(int(copies.sum()), 'row')} in which the header is repeated.")
         rows = rows[~copies]
-    if len(rows) > 1:
-        first = _texts(columns, rows[:1])[0]
-        if any(first) and all(_RULED_LINE.fullmatch(text) for text in first if text):
-            return rows[1:]
-        over_text = any(text and not figures for text, figures in zip(first, pattern.figures, strict=True))
-        if pattern.is_heading(first) and (pattern.judge(first)["word"] > 1 or not over_text):
+    for first in _texts(columns, rows[:-1][:_MOST_SUBHEADERS]):
+        if not all(_RULED_LINE.fullmatch(text) for text in first if text):
+            over_text = any(text and not figures for text, figures in zip(first, pattern.figures, strict=True))
+            if not pattern.is_heading(first) or (over_text and pattern.judge(first)["word"] == 1):
+                break
             notices.append(f"Skipped row {rows[0] + 1}, which holds units or notes: {listing(filter(None, first))}.")
-            return rows[1:]
+        rows = rows[1:]
     return rows
+
+
+def _without_second_table(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
+    """Drop a summary that stands below an empty row, under a heading of its own."""
+    start = max(len(rows) - _MOST_ROWS_BELOW, len(rows) // 2, 1)
+    last, end = _texts(columns, rows[start:]), len(rows)
+    for index, texts in reversed(list(enumerate(last, start))):
+        if pattern.is_data(texts):
+            break
+        if rows[index] - rows[index - 1] > 1 and index + 1 < len(rows) and pattern.is_heading(texts):
+            end = index if max(sum(map(bool, row)) for row in last[index - start :]) > 1 else end
+    if end < len(rows):
+        skipped = counted(len(rows) - end, "row")
+        notices.append(f"Skipped {skipped} from row {rows[end] + 1} on, which are set apart and unlike the data.")
+    return rows[:end]
 
 
 def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
@@ -193,6 +210,10 @@ def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, n
     for row, texts in zip(last[::-1], _texts(columns, last)[::-1], strict=True):
         filled = [index for index, text in enumerate(texts) if text]
         text, cells = texts[filled[0]], columns[filled[0]]
+        if _sums_up(rows[:end], texts, columns, pattern):
+            notices.append(f"Skipped row {row + 1} below the data, which holds the totals of the rows above it.")
+            end -= 1
+            continue
         if text in GAPS or _NO_FIGURE.match(text) or _is_figure(text) or cells.rows_with(text).sum() > 1:
             break
         among_figures = pattern.figures[filled[0]]
@@ -205,6 +226,26 @@ def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, n
         )
         end -= 1
     return rows[:end]
+
+
+def _sums_up(rows: np.ndarray, texts: list[str], columns: list[Cells], pattern: _Pattern) -> bool:
+    """Whether the last row is a total, whatever it is called: most of its figures are the sums of their columns."""
+    cells = list(zip(texts, columns, pattern.figures, strict=True))
+    words = [(text, column) for text, column, _ in cells if text and not _is_figure(text)]
+    if any(column.rows_with(text).sum() > 1 for text, column in words):
+        return False
+    figures = [column for text, column, among_figures in cells if among_figures and _is_figure(text)]
+    # A sum is larger than its parts, so a figure that occurs above need not be added up.
+    unique = [column for column in figures if np.count_nonzero(column.codes == column.codes[rows[-1]]) == 1]
+    if 2 * len(unique) < len(figures):
+        return False
+    sums = 0
+    for column in unique:
+        values = np.nan_to_num(parse_numbers(column, ".").values, posinf=0, neginf=0)[column.codes[rows]]
+        parts, total = values[:-1], values[-1]
+        if np.count_nonzero(parts) >= _FEWEST_SUMMED and abs(total) > np.abs(parts).max():
+            sums += bool(np.isclose((parts / total).sum(), 1, rtol=1e-3))
+    return sums > 0 and 2 * sums >= len(figures)
 
 
 def _without_subtotals(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:

@@ -39,10 +39,15 @@ def lines_in(content: bytes) -> int:
 
 
 def check_shape(rows: int, columns: int, subject: str = "The table") -> None:
-    for count, limit, what in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(f"{subject} has {count:,} {what}, and the limit is {limit:,}.")
+    _check_count(rows, MAX_ROWS, "rows", subject)
+    _check_count(columns, MAX_COLUMNS, "columns", subject)
+    check_cells(rows * columns, subject)
+
+
+def check_cells(cells: int, subject: str = "The table") -> None:
+    _check_count(cells, MAX_CELLS, "cells", subject)
+
+
+def _check_count(count: int, limit: int, what: str, subject: str) -> None:
+    if count > limit:
+        raise InputError(f"{subject} has {count:,} {what}, and the limit is {limit:,}.")

@@ -11,11 +11,13 @@ from rulefront.data.cells import Cells, among, matching
 
 _EXPONENT = r"([eE][-+]?\d+)?"
 _PLAIN = rf"^[-+]?((\d+\.?\d*|\.\d+){_EXPONENT}|(?i:inf|infinity))$"
-_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|Rs\.?|kr\.?|Fr\."
+_CURRENCY = (
+    r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|CZK|HUF|CNY|BRL|MXN|NZD|ZAR|Rs\.?|kr\.?|Fr\."
+)
 _DRESSED = (
     rf"^'?(?P<open>\(?)(?P<sign>[-+]?) *(?P<before>{_CURRENCY}|) *(?P<inner>[-(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)(?:[.,]-)?(?P<last>[-)]?)"
-    r" *(?P<after>%|\p{Sc}|zł|Kč|[°µμ]?[A-Za-z]{1,8}(?:/[A-Za-z]+)?[23]?|°|)(?P<close>\)?)'?$"
+    r" *(?P<after>[%‰]|\p{Sc}|zł|Kč|[°µμ]?[A-Za-z]{1,8}(?:/[A-Za-z]+)?[23]?|°|)(?P<close>\)?)'?$"
 )
 _WRITTEN_WITH = {
     # Groups of two digits are Indian: 1,23,456.

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import zipfile
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ from rulefront.data.spellings import find_name
 from rulefront.errors import InputError, listing
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SHARED_TEXTS = "xl/sharedstrings.xml"
+_SHARED_CELL = re.compile(rb't="s"[^<]{1,200}<(?:\w+:)?v>(\d+)')
 _STRAY_CELL = "If the table is smaller than that, delete the stray cells far below or beside it."
 
 
@@ -40,7 +43,9 @@ def workbook_grid(content: bytes, wanted: str | None, decimal: str | None) -> Gr
             sheet = _sheet(book, name)
             spanned += sheet.height * sheet.width
             if spanned > limits.MAX_CELLS:
-                raise InputError(f"The sheets span over {limits.MAX_CELLS:,} cells, which is the limit. Choose one.")
+                raise InputError(
+                    f"The sheets span {spanned:,} cells or more, and the limit is {limits.MAX_CELLS:,}. Choose one."
+                )
             rows = _rows(sheet)
             used += [name] * bool(rows.cells)
             if rows.cells > largest.cells:
@@ -51,6 +56,10 @@ def workbook_grid(content: bytes, wanted: str | None, decimal: str | None) -> Gr
     others = [name for name in used if name != chosen]
     notice = f'The sheet "{chosen}" was read, being the largest. The workbook also has {listing(others)}.'
     numbers = np.array(list(largest.filled))
+    try:
+        limits.check_shape(numbers[-1], len(largest.filled[numbers[-1]]), f'The sheet "{chosen}"')
+    except InputError as error:
+        raise InputError(f"{error} {_STRAY_CELL}") from None
     columns = [_column(values, numbers, decimal) for values in zip(*largest.filled.values(), strict=True)]
     return Grid(columns, ReadOptions(sheet=chosen), sheets=tuple(book.sheet_names), notices=(notice,) * bool(others))
 
@@ -62,19 +71,37 @@ def sheet_names(content: bytes) -> tuple[str, ...]:
 
 def _open(content: bytes) -> CalamineWorkbook:
     if content.startswith(b"PK"):
-        parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        parts = archive.infolist()
         if not any(part.filename.lower().startswith(("xl/", "xl\\", "content.xml")) for part in parts):
             raise InputError("The file is a zip archive, not a workbook. Unpack it, and give the table that is inside.")
         limits.check_unpacked_size(sum(part.file_size for part in parts))
+        _check_shared_texts(archive)
     try:
         return CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:
         raise InputError("The workbook has a password. Save a copy without one.") from None
 
 
+def _check_shared_texts(archive: zipfile.ZipFile) -> None:
+    """A workbook stores each text once, but reading copies it into every cell that shows it."""
+    parts = {part.filename.lower(): part for part in archive.infolist()}
+    if _SHARED_TEXTS not in parts:
+        return
+    ends = (found.end() for found in re.finditer(rb"</(?:\w+:)?si>", archive.read(parts[_SHARED_TEXTS])))
+    sizes = np.diff(np.fromiter(ends, np.int64), prepend=0)
+    sheets = [part for name, part in parts.items() if name.startswith("xl/worksheets/")]
+    most_cells = sum(part.file_size for part in sheets) // len('<c t="s"><v>0</v></c>')
+    if most_cells * int(sizes.max(initial=0)) > limits.MAX_UNPACKED_BYTES:
+        cells = (found for part in sheets for found in _SHARED_CELL.finditer(archive.read(part)))
+        shown = np.fromiter((int(found[1]) for found in cells), np.int64)
+        # The markup around a text is not copied.
+        limits.check_unpacked_size(int((sizes - len("<si><t></t></si>"))[shown].sum()))
+
+
 def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
     try:
-        sheet = book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name)
     except CalamineError as error:
         # calamine has the same limit, and applies it before it allocates the cells.
         if "Cell limit exceeded" not in str(error):
@@ -82,11 +109,6 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
         raise InputError(
             f'The sheet "{name}" spans over {limits.MAX_CELLS:,} cells, which is the limit. {_STRAY_CELL}'
         ) from None
-    try:
-        limits.check_shape(sheet.end[0] if sheet.end else 0, sheet.width, f'The sheet "{name}"')
-    except InputError as error:
-        raise InputError(f"{error} {_STRAY_CELL}") from None
-    return sheet
 
 
 def _rows(sheet: CalamineSheet) -> _Rows:
