@@ -1,6 +1,9 @@
 """Seeded random rule sets over the columns of `mixed_table`."""
 
+from dataclasses import replace
+
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Threshold
+from rulefront.rules.readings import Linear, Nearest, Sums
 from rulefront.rules.ruleset import Rule, RuleSet
 
 VALUES = {"colour": ["red", "green", "blue", "dark grey", "<5"], "region": ["north", "south", "east"]}
@@ -51,3 +54,48 @@ def random_tree(random):
         return [rule for branch in branches for rule in grow((*path, branch))]
 
     return RuleSet("tree", tuple(grow(())), random_label(random))
+
+
+LABELS = ("low", "high", "mid")
+
+
+def random_additive(random):
+    """Round weights, so that totals often tie."""
+    scored, card = LABELS[: random.choice([1, 3])], random.random() < 0.4
+
+    def weights(scale):
+        return tuple((random.integers(-2, 3, len(scored)) * scale).tolist())
+
+    rules = [
+        Rule(tuple(random_premise(random) for _ in range(random.integers(1, 3))), "low", weights=weights(1.0))
+        for _ in range(random.integers(1, 12))
+    ]
+    if not card:
+        rules.append(Rule((), "low", weights=weights(0.01), linear=Linear("age", 25, 60, 33)))
+    sums = Sums(scored, "high" if len(scored) == 1 else None, (0.5,) * len(scored) if card else None)
+    return RuleSet("additive", (*rules, Rule((), "low", weights=weights(0.5))), sums=sums)
+
+
+def random_graded(random):
+    rules = []
+    for label in LABELS:
+        options = (AnyOf((random_condition(random), random_premise(random, (AllOf, AnyOf)))) for _ in range(2))
+        rule = Rule((random_condition(random), *options), label)
+        rules.append(replace(rule, grades=tuple(tuple(random.random(2).round(1).tolist()) for _ in rule.conditions)))
+    return RuleSet("graded", tuple(rules))
+
+
+def random_nearest(random):
+    by_box = random.random() < 0.5
+    rules = [
+        Rule(tuple(random_condition(random) for _ in range(random.integers(3, 7))), str(random.choice(LABELS)))
+        for _ in range(random.integers(1, 12))
+    ]
+    if by_box:
+        rules = [replace(rule, gaps=((rule.columns[0], 0.3),)) for rule in rules]
+    doubts = [float(random.choice([0, share])) for share in (0.75, 0.25)]
+    nearest = Nearest("box", *doubts, (("age", 60.0),)) if by_box else Nearest("rule", *doubts)
+    return RuleSet("unordered", (*rules, Rule((), "low")), nearest=nearest)
+
+
+OTHER_KINDS = (random_additive, random_graded, random_nearest)

@@ -7,6 +7,7 @@ from rulefront.rules import editing
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
 from rulefront.rules.conditions import OneOf, Threshold
+from tests.rules.other_kinds import TEXTS
 from tests.rules.random_rules import random_tree
 from tests.tables import mixed_table
 
@@ -79,3 +80,29 @@ def test_a_tree_decides_the_same_as_a_list_and_stays_a_tree_when_split():
 def test_idle_rules_are_pointed_out(text, said):
     found = idle_rules(RuleSet.from_text(text), RowSets(Features.of(mixed_table()[0])))
     assert [said in sentence for sentence in found] == [True] * (said is not None)
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "arguments", "old", "new"),
+    [
+        ("additive", editing.with_weight, (1, 0, 0.5), "ADD -1.8", "ADD 0.5"),
+        ("additive", editing.with_premise, (1, 0, NEW), "`net income` <= 18000", "age <= 45"),
+        ("additive", editing.with_new_rule, (NEW, "low"), '"low"\n', '"low"\nIF age <= 45 THEN ADD -1\n'),
+        ("additive by class", editing.with_weight, (1, 0, 1), "ADD 2.5", 'ADD 1 TO "high" AND ADD 2.5'),
+        ("scorecard", editing.with_points_needed, (3,), "NEEDS 2\nLOG ODDS -2.2", "NEEDS 3\nLOG ODDS -3.25"),
+        ("scorecard", editing.without_rule, (2,), "IF age > 55 THEN ADD 1\n", ""),
+        ("nearest rule", editing.with_condition, (0, NEW, "low"), "50 SUPPORTED", "50 AND age <= 45 SUPPORTED"),
+        ("nearest rule", editing.without_premise, (0, 1), 'BY colour = "red" AND', "BY"),
+        ("nearest rule", editing.without_premise, (0, 0), "age > 50 SUPPORTED BY ", ""),
+        ("patterns", editing.with_premise, (0, 0, NEW), "IF age > 30", "IF age <= 45"),
+    ],
+)
+def test_an_edit_keeps_the_rest_of_a_set_of_any_kind(name, edit, arguments, old, new):
+    assert edit(RuleSet.from_text(TEXTS[name]), *arguments).to_text() == TEXTS[name].replace(old, new)
+
+
+def test_without_its_rules_a_nearest_rule_set_is_its_else():
+    assert (
+        editing.without_rule(editing.without_rule(RuleSet.from_text(TEXTS["nearest box"]), 0), 0).to_text()
+        == 'ELSE "low"'
+    )

@@ -48,7 +48,11 @@ def suggestions(
         raise InputError(unknown_name("criterion", criterion, CRITERIA))
     if not 1 <= number <= len(ruleset):
         raise InputError(f"There is no rule {number}: the set has {len(ruleset)}.")
-    decided = np.flatnonzero(ruleset.deciding_rules(rows.rows) == number)
+    premises = ruleset.rules[number - 1].premises
+    if ruleset.sums and not premises:
+        return []
+    # A term of an additive set counts for every row that it matches.
+    decided = np.flatnonzero(rows.rows.mask(premises) if ruleset.sums else ruleset.deciding_rules(rows.rows) == number)
     if len(np.unique(rows.y[decided])) < 2:
         return []
     label = int(rows.positions_of(ruleset)[ruleset.class_table[number]])

@@ -21,6 +21,8 @@ from rulefront.rules.checking import idle_rules, unknown_classes, unknown_values
 from rulefront.rules.conditions import OneOf, Threshold
 from rulefront.rules.files import load_rules
 from rulefront.rules.ruleset import RuleSet
+from rulefront.rules.text_writer import rule_opening, rule_outcome
+from rulefront.views.readings import abstention_line
 from rulefront.views.wording import costs_line, percent, size_line
 
 
@@ -47,8 +49,13 @@ def score(arguments: Namespace) -> None:
         print(f"{costs_line(costs)} Cost per row {data['cost']:.4g}; {rates}.")
     print(f"{size_line(metrics)}.\n")
     columns = (metrics.rows_decided, metrics.rows_matched, map(percent, metrics.precisions), metrics.reading_costs)
-    rows = zip(range(1, len(rules) + 1), *columns, rules.to_text().split("\n"), strict=False)
-    print_rows([("rule", "decides", "matches", "right", "reads", ""), *rows])
+    lines = rules.to_text().split("\n")
+    if rules.format_version > 1:
+        lines = [f"{rule_opening(rules, index)} -> {rule_outcome(rules, index)}" for index in range(len(rules))]
+    rows = zip(range(1, len(rules) + 1), *columns, lines, strict=False)
+    print_rows([("rule", "main reason for" if rules.sums else "decides", "matches", "right", "reads", ""), *rows])
+    if metrics.answered is not None:
+        print(f"\n{abstention_line(metrics)}")
     if groups is not None:
         print(f'\nBy group, for the class "{data["positive"]}":\n{groups.round(3).to_string()}')
 
@@ -77,8 +84,9 @@ def rules_and_rows(
     """The table, with each tested column read as the rules treat it and spelled as they spell it."""
     rulesets = [load_rules(path) for path in paths]
     conditions = [condition for rules in rulesets for condition in rules.conditions]
-    tested = {condition.column.casefold() for condition in conditions}
+    tested = {column.casefold() for rules in rulesets for column in rules.columns}
     numeric = {condition.column for condition in conditions if isinstance(condition, Threshold)}
+    numeric |= {rule.linear.column for rules in rulesets for rule in rules.rules if rule.linear}
     categorical: dict[str, set[str]] = {
         name: set() for name in (*arguments.categorical, *codes) if name.casefold() not in tested
     }

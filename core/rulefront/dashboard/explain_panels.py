@@ -69,7 +69,10 @@ def new_file(context: Context, pins: Sequence[Solution]) -> None:
         decided = with_columns_first(frame, decisions)
         layout.download(f"Download {counted(len(frame), 'decision')}", decided, "decisions.csv", type="primary")
         st.dataframe(decided.head(MOST_ROWS_SHOWN), hide_index=True, placeholder="")
-        st.caption("Rule 0 is a tree's fallback, for a row that no rule covers.")
+        st.caption(
+            "Rule 0 is a tree's fallback, for a row that no rule covers. In an additive set, the rule is the main "
+            "reason. An empty prediction is one on which the set abstains."
+        )
 
 
 def _field(context: Context, name: str, value: Any, key: str) -> str | float | None:

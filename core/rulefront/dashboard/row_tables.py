@@ -15,11 +15,16 @@ from rulefront.views.wording import pin_names
 MOST_ROWS_SHOWN = 1000
 
 
-def one_of(choices: Sequence[Solution], pins: Sequence[Solution], key: str, label: str = "Rule set") -> Solution:
+def one_of(
+    choices: Sequence[Solution],
+    pins: Sequence[Solution],
+    key: str,
+    label: str = "Rule set",
+    first: Solution | None = None,
+) -> Solution:
     names = {name: s for name, s in zip(pin_names(pins, layout.literal), pins, strict=True) if s in choices}
-    name = st.segmented_control(
-        label, list(names), default=next(iter(names)), required=True, key=f"{key}_{list(names)}"
-    )
+    default = next(name for name, solution in names.items() if first is None or solution is first)
+    name = st.segmented_control(label, list(names), default=default, required=True, key=f"{key}_{list(names)}")
     return names[str(name)]
 
 

@@ -14,17 +14,16 @@ from rulefront.analysis.stability import (
     predictivity,
     simplicities,
 )
-from rulefront.dashboard import differences_panel, groups_panel, layout, loading
+from rulefront.dashboard import differences_panel, groups_panel, layout, loading, overlap_panel
 from rulefront.dashboard.row_tables import one_of, rows_table
 from rulefront.data.wording import counted
 from rulefront.metrics.structure import structure
-from rulefront.rules.text_writer import premises_text
 from rulefront.runs.store import Run
 from rulefront.search.records import OWN_RULES, Solution
-from rulefront.views.cards import rule_lines
 from rulefront.views.diagram import tree_figure
 from rulefront.views.frames import details_html
 from rulefront.views.palette import method_colour
+from rulefront.views.rule_lines import rule_lines
 from rulefront.views.wording import PART_TITLES, pin_names
 
 _MOST_RULES_SHOWN = 30
@@ -35,6 +34,7 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
         "Differences": differences_panel.show,
         "Groups": groups_panel.show,
         "Rows behind a rule": _rows_of_rule,
+        "Overlap": overlap_panel.show,
         "Tree diagram": _diagram,
         "All measures": _measures,
         "Would it come back?": _recurrence,
@@ -50,17 +50,19 @@ def _rows_of_rule(run: Run, pins: Sequence[Solution], part: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         solution = one_of(pins, pins, "rows")
         lines = {line.number: line for line in rule_lines(solution.ruleset, getattr(solution, part), solution.train)}
-        labels = {n: f"{n}. {line.lead} {premises_text(line.premises)} → {line.label}" for n, line in lines.items()}
+        labels = {n: f"{n}. {line.opening} → {line.outcome}" for n, line in lines.items()}
         number = st.selectbox("Rule", list(lines), format_func=labels.__getitem__, key=f"rule_{solution.id}")
-    deciding = solution.ruleset.deciding_rules(loading.context_of(run).problem.parts[part].rows)
-    st.markdown(f"It decides {counted(lines[number].decided, PART_TITLES[part].lower() + ' row')}.")
-    rows_table(run, part, np.flatnonzero(deciding == number), solution.ruleset.columns, {}, f"rule-{number}-rows.csv")
+    ruleset, rows = solution.ruleset, loading.context_of(run).problem.parts[part].rows
+    behind = rows.mask(lines[number].rule.premises) if ruleset.sums else ruleset.deciding_rules(rows) == number
+    how_many = counted(int(behind.sum()), PART_TITLES[part].lower() + " row")
+    st.markdown(f"It {'counts for' if ruleset.sums else 'decides'} {how_many}.")
+    rows_table(run, part, np.flatnonzero(behind), ruleset.columns, {}, f"rule-{number}-rows.csv")
 
 
 def _diagram(_run: Run, pins: Sequence[Solution], part: str) -> None:
     trees = [solution for solution in pins if solution.ruleset.kind == "tree"]
     if not trees:
-        return layout.notice("info", "None of the pinned sets is a tree. A decision list is read from top to bottom.")
+        return layout.notice("info", "None of the pinned sets is a tree, so there is no diagram to draw.")
     solution = one_of(trees, pins, "diagram")
     figure = tree_figure(solution.ruleset, getattr(solution, part))
     if figure is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from rulefront.data.labels import as_text
 from rulefront.rules import editing
 from rulefront.rules.conditions import COMPARE, Condition, OneOf, Premise, Threshold
 from rulefront.rules.ruleset import Rule, RuleSet
-from rulefront.rules.text_writer import lead_word, premises_text
+from rulefront.rules.text_writer import premises_text, rule_opening
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
 
@@ -27,13 +28,16 @@ def show(draft: Draft, context: Context, solution: Solution | None, broken: bool
     training = context.problem.training
     commonest = training.classes[int(training.class_sizes.argmax())]
     form = _Form(draft, context, solution.ruleset if solution else RuleSet("list", (Rule((), commonest),)))
+    if form.ruleset.kind == "graded":
+        return layout.notice("info", "Graded pattern trees give every condition two worths. Edit them as text.")
     if draft.text.count("#") > form.ruleset.to_text().count("#"):
         st.caption("An edit in the form writes the text anew, without your comments. Undo brings them back.")
     form.rule_choice()
     with layout.panel("rule_form"):
         form.conditions()
         form.new_condition()
-    form.suggested()
+    if form.rule.premises or not form.ruleset.sums:
+        form.suggested()
 
 
 class _Form:
@@ -53,10 +57,8 @@ class _Form:
         return {"key": key, "on_change": lambda: self.apply(edit(st.session_state[key]) or self.ruleset)}
 
     def rule_choice(self) -> None:
-        ruleset, index, classes = self.ruleset, self.index, self.training.classes
-        labels = [
-            f"{n + 1}. {lead_word(ruleset, n)} {premises_text(rule.premises)}" for n, rule in enumerate(ruleset.rules)
-        ]
+        ruleset, index = self.ruleset, self.index
+        labels = [f"{n + 1}. {rule_opening(ruleset, n)}" for n in range(len(ruleset))]
         key = f"rule_{self.draft.edits}"
         st.selectbox(
             "Rule to edit",
@@ -68,13 +70,7 @@ class _Form:
         )
         movable = range(len(ruleset) - (ruleset.kind != "tree"))
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            st.selectbox(
-                "Its class",
-                classes,
-                classes.index(self.rule.label),
-                as_text,
-                **self.field("class", lambda label: editing.with_label(ruleset, index, label)),
-            )
+            self._outcome()
             for label, to in (("Up", index - 1), ("Down", index + 1)):
                 st.button(
                     label,
@@ -93,6 +89,26 @@ class _Form:
                 "In a tree, the other side of a split follows your change. Edits that a tree cannot hold, such as "
                 "removing a rule, turn it into a decision list."
             )
+
+    def _outcome(self) -> None:
+        ruleset, index, classes, sums = self.ruleset, self.index, self.training.classes, self.ruleset.sums
+        if sums is None:
+            field = self.field("class", lambda label: editing.with_label(ruleset, index, label))
+            st.selectbox("Its class", classes, classes.index(self.rule.label), as_text, **field)
+        elif sums.per_point and sums.against is not None and not self.rule.premises:
+            field = self.field("needed", lambda points: editing.with_points_needed(ruleset, points))
+            st.number_input("Points needed", value=sums.points_needed(self.rule.weights[0]), step=1, **field)
+        else:
+            whole = bool(sums.per_point and self.rule.premises) and max(map(abs, self.rule.weights)) < 2**53
+            for position, (label, weight) in enumerate(zip(sums.scored, self.rule.weights, strict=True)):
+                st.number_input(
+                    f"{'Points' if whole else 'Weight'} for {layout.literal(as_text(label))}",
+                    value=int(weight) if whole else weight,
+                    step=1 if whole else 0.1,
+                    format="%d" if whole else "%g",
+                    width=150,
+                    **self.field(f"weight_{position}", partial(editing.with_weight, ruleset, index, position)),
+                )
 
     def conditions(self) -> None:
         for position, premise in enumerate(self.rule.premises):
@@ -116,7 +132,7 @@ class _Form:
         if not isinstance(premise, Threshold | OneOf):
             with st.container():
                 return layout.say(premises_text((premise,)))
-        name = layout.literal(premise.column)
+        name = layout.literal(premise.column) + " (supporting)" * (position >= len(self.rule.own_premises))
         if isinstance(premise, Threshold):
             signs = list(COMPARE)
             st.selectbox(
@@ -221,7 +237,7 @@ class _Form:
                 ),
             )
         st.caption(
-            "On the training rows that this rule decides, with the run's class weights."
+            f"On the training rows that this rule {'matches' if self.ruleset.sums else 'decides'}, with class weights."
             if found
             else "There is nothing to suggest: the rule's rows are of one class, or too few."
         )

@@ -23,6 +23,14 @@ ELSE "bad"
 ```
 The first rule that matches decides. Conditions use `=`, `!=`, `<`, `<=`, `>`, `>=`, `IN`, `NOT IN`, `IS MISSING` and
 `IS PRESENT`, joined by `AND` and `OR`. A value with spaces needs quotes, and a column name with spaces needs backticks.
+
+A scorecard adds up whole points. With `SCORE` for `POINTS FOR`, and `ALWAYS ADD -0.4` for `NEEDS`, any weights do.
+```text
+POINTS FOR "bad" AGAINST "good"
+IF duration > 24 THEN ADD 2
+IF housing != "own" THEN ADD 1
+NEEDS 2
+```
 """
 
 

@@ -14,7 +14,7 @@ from rulefront.metrics.costs import Costs
 from rulefront.metrics.crep import crep
 from rulefront.rules.bitsets import RowSets, to_bits
 from rulefront.rules.conditions import Missing, OneOf
-from rulefront.rules.deciding import Decisions
+from rulefront.rules.deciding import Decisions, points
 from rulefront.rules.ruleset import Outcome, RuleSet
 
 # By whether a rule has categorical conditions, and whether it has numeric ones.
@@ -34,8 +34,10 @@ class Metrics:
     of the rows that a tree leaves to its fallback. `decided_by` is the share of rows by the kinds of
     condition in their rule. `fidelity` is the share on which the rules agree with the ensemble, if any.
 
-    An additive set also has `matched_counts`, the true classes of the rows that each rule matches. A set that
-    abstains is scored as if it had to answer, and also has the share `answered` and the accuracy on those rows.
+    An additive set also has `matched_counts`, the true classes of the rows that each rule matches, and a two-class
+    scorecard `counts_by_points`, those of the rows with each total. `rows_nearest` are the rows that each rule
+    decides without their matching it. A set that abstains is scored as if it had to answer, and also has the share
+    `answered` and the accuracy on those rows.
     """
 
     balanced_accuracy: float
@@ -64,6 +66,8 @@ class Metrics:
     matched_counts: list[list[int]] | None = None
     answered: float | None = None
     accuracy_answered: float | None = None
+    rows_nearest: list[int] | None = None
+    counts_by_points: list[list[Any]] | None = None
 
     def to_data(self, costs: Costs | None = None) -> dict[str, Any]:
         """With `costs`, also the cost per row and the rates for the class of interest."""
@@ -183,7 +187,18 @@ def measure(ruleset: RuleSet, rows: LabelledRows, ensemble_bits: Sequence[int] |
         matched_counts=[rows.count(outcome.matched) for outcome in outcomes] if ruleset.sums else None,
         answered=None if answered is None else float(answered.mean()),
         accuracy_answered=float(right[answered].mean()) if answered is not None and answered.any() else None,
+        rows_nearest=[(o.decided & ~o.matched).bit_count() for o in outcomes] if ruleset.nearest else None,
+        counts_by_points=_counts_by_points(ruleset, rows),
     )
+
+
+def _counts_by_points(ruleset: RuleSet, rows: LabelledRows) -> list[list[Any]] | None:
+    sums = ruleset.sums
+    if not (sums and sums.per_point and sums.against is not None):
+        return None
+    reached, level = np.unique(points(ruleset.rules, sums, rows.rows)[0], return_inverse=True)
+    counts = np.bincount(level * len(rows.classes) + rows.y, minlength=len(reached) * len(rows.classes))
+    return [[int(total), line] for total, line in zip(reached, counts.reshape(len(reached), -1).tolist(), strict=True)]
 
 
 def _decided_by(ruleset: RuleSet, outcomes: Sequence[Outcome], features: Features) -> dict[str, float]:

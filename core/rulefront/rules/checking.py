@@ -8,9 +8,9 @@ from rulefront.data.features import Features
 from rulefront.data.labels import BOOLEANS, Label, as_text, find_label
 from rulefront.errors import unknown_name
 from rulefront.rules.bitsets import RowSets
-from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, number_in
+from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, Threshold, number_in
 from rulefront.rules.regions import EVERYTHING, Box, box_of, comparable, intersection, is_empty
-from rulefront.rules.ruleset import Rule, RuleSet
+from rulefront.rules.ruleset import RuleSet
 
 
 def respelled(ruleset: RuleSet, features: Features, classes: Sequence[Label]) -> RuleSet:
@@ -28,8 +28,16 @@ def respelled(ruleset: RuleSet, features: Features, classes: Sequence[Label]) ->
         position = find_label(_spelling(as_text(old), [as_text(known) for known in classes]), classes)
         return old if position is None else classes[position]
 
-    rules = tuple(Rule(tuple(map(premise, rule.premises)), label(rule.label)) for rule in ruleset.rules)
-    return RuleSet(ruleset.kind, rules, None if ruleset.fallback is None else label(ruleset.fallback), tuple(classes))
+    rules = tuple(
+        replace(rule, premises=tuple(map(premise, rule.premises)), label=label(rule.label), probabilities=None)
+        for rule in ruleset.rules
+    )
+    sums = ruleset.sums
+    if sums:
+        against = None if sums.against is None else label(sums.against)
+        sums = replace(sums, scored=tuple(map(label, sums.scored)), against=against)
+    fallback = None if ruleset.fallback is None else label(ruleset.fallback)
+    return replace(ruleset, rules=rules, fallback=fallback, classes=tuple(classes), sums=sums)
 
 
 def unknown_values(ruleset: RuleSet, features: Features) -> list[str]:
@@ -50,7 +58,8 @@ def unknown_values(ruleset: RuleSet, features: Features) -> list[str]:
 
 
 def unknown_classes(ruleset: RuleSet, classes: Sequence[Label]) -> list[str]:
-    labels = dict.fromkeys(ruleset.classes[position] for position in ruleset.class_table)
+    named = ruleset.sums.classes if ruleset.sums else [ruleset.classes[position] for position in ruleset.class_table]
+    labels = dict.fromkeys(named)
     unknown = [as_text(label) for label in labels if find_label(label, classes) is None]
     return [unknown_name("class", label, map(as_text, classes)) for label in unknown]
 
@@ -61,7 +70,7 @@ def idle_rules(ruleset: RuleSet, rows: RowSets) -> list[str]:
     outcomes = ruleset.outcomes(rows)[: len(ruleset)]
     found = []
     for index, (outcome, box) in enumerate(zip(outcomes, boxes, strict=True)):
-        if outcome.decided or not ruleset.rules[index].premises:
+        if outcome.decided or not ruleset.rules[index].premises or (ruleset.sums and outcome.matched):
             continue
         clash = next((column for column, region in (box or {}).items() if is_empty(region)), None)
         shadow = next(
@@ -69,11 +78,21 @@ def idle_rules(ruleset: RuleSet, rows: RowSets) -> list[str]:
         )
         if clash is not None:
             found.append(f'Rule {outcome.number} can never fire: its conditions on "{clash}" contradict each other.')
+        elif ruleset.reads_all:
+            cause = "adds nothing: no row matches it" if ruleset.sums else "decides no row: another always scores more"
+            found.append(f"Rule {outcome.number} {cause}.")
         elif shadow is not None:
             found.append(f"Rule {outcome.number} can never fire: rule {shadow} comes first and takes all its rows.")
         else:
             cause = "earlier rules take all that match it" if outcome.matched else "none matches it"
             found.append(f"Rule {outcome.number} decides no row: {cause}.")
+    if ruleset.nearest and ruleset.nearest.by == "box":
+        numeric = dict.fromkeys(c.column for c in ruleset.conditions if isinstance(c, Threshold))
+        found += [
+            f'"{column}" has no COLUMN ... SPANS line, so its distances count in its own units.'
+            for column in numeric
+            if column not in dict(ruleset.nearest.ranges)
+        ]
     if ruleset.kind == "tree" and any(outcome.matched != outcome.decided for outcome in outcomes):
         found.append(
             "Some rows match several rules, so these are not a tree, and their CREP comes out too low. "

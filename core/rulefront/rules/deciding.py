@@ -37,15 +37,21 @@ def term_values(rule: Rule, rows: RowSets) -> np.ndarray:
     return rule.linear.values(rows.features) if rule.linear else rows.mask(rule.premises)
 
 
-def totals(rules: Sequence[Rule], sums: Sums, rows: RowSets) -> np.ndarray:
-    """Log odds, of shape (scored classes, rows)."""
+def points(rules: Sequence[Rule], sums: Sums, rows: RowSets) -> np.ndarray:
+    """What the terms add up to without the intercepts, of shape (scored classes, rows)."""
     found = np.zeros((len(sums.scored), len(rows)))
     for rule in rules[:-1]:
         values = term_values(rule, rows)
         for total, weight in zip(found, rule.weights, strict=True):
             if weight:
                 total += weight * values
-    return found * np.array(sums.per_point or 1.0).reshape(-1, 1) + np.array(rules[-1].weights)[:, None]
+    return found
+
+
+def totals(rules: Sequence[Rule], sums: Sums, rows: RowSets) -> np.ndarray:
+    """Log odds, of shape (scored classes, rows)."""
+    per_point = np.array(sums.per_point or 1.0).reshape(-1, 1)
+    return points(rules, sums, rows) * per_point + np.array(rules[-1].weights)[:, None]
 
 
 def reasons(rules: Sequence[Rule], sums: Sums, label: Label) -> list[int]:
@@ -110,6 +116,7 @@ def column_gap(rule: Rule, column: str, nearest: Nearest, features: Features) ->
     return gap
 
 
+@np.errstate(over="ignore")
 def box_distances(ruleset: "RuleSet", nearest: Nearest, features: Features) -> np.ndarray:
     """From each row to each rule but Else. Shape (rules, rows)."""
     squares = np.zeros((len(ruleset) - 1, len(features)))
@@ -124,7 +131,8 @@ def by_nearest(ruleset: "RuleSet", nearest: Nearest, rows: RowSets) -> Decisions
     top, lead = top_and_lead(ruleset, shares)
     deciding = np.where(top > 0, shares.argmax(axis=0) + 1, len(ruleset))
     if nearest.by == "box":
-        deciding = np.where(top == 1, deciding, _first_best(-box_distances(ruleset, nearest, rows.features)) + 1)
+        squares = box_distances(ruleset, nearest, rows.features) ** 2
+        deciding = np.where(top == 1, deciding, (squares <= squares.min(axis=0) * (1 + TIE)).argmax(axis=0) + 1)
     cost = np.where(top == 1, np.array(ruleset.costs)[deciding - 1], ruleset.length)
     answered = (top >= nearest.floor - TIE) & (lead >= nearest.margin - TIE) if nearest.abstains else None
     return Decisions(deciding, ruleset.class_table[deciding], cost, answered=answered)

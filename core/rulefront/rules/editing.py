@@ -14,20 +14,32 @@ from rulefront.rules.ruleset import Rule, RuleSet
 def as_list(ruleset: RuleSet) -> RuleSet:
     """The same decisions, as a decision list."""
     rules = list(ruleset.rules) if ruleset.fallback is None else [*ruleset.rules, Rule((), ruleset.fallback)]
-    return replace(ruleset, kind="list", rules=tuple(Rule(rule.premises, rule.label) for rule in rules))
+    return replace(ruleset, kind="list", rules=tuple(replace(rule, probabilities=None) for rule in rules))
 
 
 def with_label(ruleset: RuleSet, index: int, label: Label) -> RuleSet:
-    return _with_rule(ruleset, index, Rule(ruleset.rules[index].premises, label))
+    return _with_rule(ruleset, index, replace(ruleset.rules[index], label=label))
+
+
+def with_weight(ruleset: RuleSet, index: int, position: int, weight: float) -> RuleSet:
+    """Change what a term of an additive set adds to the total at `position` among the scored classes."""
+    rule = ruleset.rules[index]
+    weights = (*rule.weights[:position], float(weight), *rule.weights[position + 1 :])
+    return _with_rule(ruleset, index, replace(rule, weights=weights))
+
+
+def with_points_needed(ruleset: RuleSet, points: int) -> RuleSet:
+    """Move a two-class scorecard's threshold. Its odds follow."""
+    if not (ruleset.sums and ruleset.sums.per_point and ruleset.sums.against is not None):
+        raise InputError("Only a scorecard of two classes has a number of points needed.")
+    return with_weight(ruleset, len(ruleset) - 1, 0, ruleset.sums.intercept_needing(points))
 
 
 def with_premise(ruleset: RuleSet, index: int, position: int, new: Premise) -> RuleSet:
     """In a tree, the other side of the same split follows. Where there is none, the tree becomes a list."""
     rule = ruleset.rules[index]
-    old, edited = (
-        rule.premises[position],
-        Rule((*rule.premises[:position], new, *rule.premises[position + 1 :]), rule.label),
-    )
+    old = rule.premises[position]
+    edited = replace(rule, premises=(*rule.premises[:position], new, *rule.premises[position + 1 :]))
     if ruleset.kind != "tree":
         return _with_rule(ruleset, index, edited)
     if isinstance(old, Threshold | OneOf) and isinstance(new, Threshold | OneOf):
@@ -41,7 +53,7 @@ def with_premise(ruleset: RuleSet, index: int, position: int, new: Premise) -> R
                     other_side_found = True
                     gaps_stay = new.or_missing == old.or_missing and premise != ~old
                     premises[place] = replace(~new, or_missing=old.or_missing) if gaps_stay else ~new
-            rules[number] = Rule(tuple(premises), rules[number].label)
+            rules[number] = replace(rules[number], premises=tuple(premises))
         if other_side_found and branches_of(tree := _with_rules(ruleset, rules)):
             return tree
     # It goes first, so that the edit holds where the rules now overlap.
@@ -49,17 +61,20 @@ def with_premise(ruleset: RuleSet, index: int, position: int, new: Premise) -> R
 
 
 def without_premise(ruleset: RuleSet, index: int, position: int) -> RuleSet:
-    premises = ruleset.rules[index].premises
-    if len(premises) == 1:
+    rule = ruleset.rules[index]
+    if len(rule.premises) == 1:
         raise InputError("That is the rule's only condition. Remove the rule instead.")
-    shorter = Rule((*premises[:position], *premises[position + 1 :]), ruleset.rules[index].label)
+    premises = (*rule.premises[:position], *rule.premises[position + 1 :])
+    supporting = rule.supporting - (position >= len(rule.own_premises))
+    # With nothing left to support, the supporting conditions are the rule.
+    shorter = replace(rule, premises=premises, supporting=supporting * (supporting < len(premises)))
     return _with_rule(_ordered(ruleset), index, shorter)
 
 
 def with_condition(ruleset: RuleSet, index: int, condition: Condition, other: Label) -> RuleSet:
     """Narrow a rule. The rows that it loses fall through; in a tree, or from Else, they get the class `other`."""
     rule, rules = ruleset.rules[index], list(ruleset.rules)
-    narrowed = Rule((*rule.premises, condition), rule.label)
+    narrowed = replace(rule, premises=(*rule.own_premises, condition, *rule.supporting_premises))
     if not rule.premises:
         rules.insert(index, Rule((~condition,), other))
     else:
@@ -71,7 +86,10 @@ def with_condition(ruleset: RuleSet, index: int, condition: Condition, other: La
 def with_new_rule(ruleset: RuleSet, condition: Condition, label: Label) -> RuleSet:
     """It goes first, where it is sure to be reached."""
     ruleset = _ordered(ruleset)
-    return _with_rules(ruleset, [Rule((condition,), label), *ruleset.rules])
+    weights: tuple[float, ...] = ()
+    if sums := ruleset.sums:
+        weights = (-1.0,) if label == sums.against else tuple(float(label == scored) for scored in sums.scored)
+    return _with_rules(ruleset, [Rule((condition,), label, weights=weights), *ruleset.rules])
 
 
 def without_rule(ruleset: RuleSet, index: int) -> RuleSet:
@@ -107,4 +125,5 @@ def _with_rule(ruleset: RuleSet, index: int, rule: Rule) -> RuleSet:
 
 def _with_rules(ruleset: RuleSet, rules: Sequence[Rule]) -> RuleSet:
     """Probabilities are dropped: they were counted for the rules as they stood."""
-    return replace(ruleset, rules=tuple(Rule(rule.premises, rule.label) for rule in rules))
+    kept = (replace(r, probabilities=None, gaps=tuple(gap for gap in r.gaps if gap[0] in r.columns)) for r in rules)
+    return replace(ruleset, rules=tuple(kept), nearest=ruleset.nearest if len(rules) > 1 else None)

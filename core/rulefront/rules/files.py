@@ -8,8 +8,9 @@ from pathlib import Path
 from rulefront.data.decoding import decode_text
 from rulefront.errors import InputError
 from rulefront.rules.json_format import parse_json
+from rulefront.rules.limits import MOST_CHARACTERS
 from rulefront.rules.ruleset import RuleSet
-from rulefront.rules.text_parser import MOST_CHARACTERS, parse_text
+from rulefront.rules.text_parser import parse_text
 
 SUFFIXES = (".json", ".txt")
 
@@ -38,4 +39,6 @@ def load_rules(path: str | os.PathLike[str], columns: Collection[str] | None = N
 
 
 def parse_rules(text: str, columns: Collection[str] | None = None) -> RuleSet:
-    return parse_json(text) if text.lstrip().startswith("{") else parse_text(text, columns)
+    # JSON past the size limit is left to the text parser, which refuses it unread.
+    is_json = len(text) <= MOST_CHARACTERS and text.lstrip().startswith("{")
+    return parse_json(text) if is_json else parse_text(text, columns)

@@ -8,7 +8,7 @@ from typing import Any
 from rulefront.data.labels import Label
 from rulefront.errors import InputError
 from rulefront.rules.conditions import COMPARE, AllOf, AnyOf, Missing, OneOf, Premise, Threshold
-from rulefront.rules.premise_parser import DEEPEST_NESTING
+from rulefront.rules.limits import DEEPEST_NESTING
 from rulefront.rules.readings import Linear, Nearest, Sums
 from rulefront.rules.ruleset import Rule, RuleSet
 

@@ -20,11 +20,8 @@ from rulefront.rules.conditions import (
     Threshold,
     number_in,
 )
+from rulefront.rules.limits import DEEPEST_NESTING, MOST_EXPANDED_CONDITIONS
 from rulefront.rules.tokens import Token
-
-DEEPEST_NESTING = 50
-# Sub-concepts that each mention the one before twice would otherwise double the rules with every line.
-MOST_EXPANDED_CONDITIONS = 100_000
 
 _OPERATORS = (*COMPARE, "=", "!=", "IS", "IN", "NOT")
 

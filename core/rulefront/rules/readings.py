@@ -60,6 +60,10 @@ class Sums:
         """How much a rule of these weights speaks for a class."""
         return weights[self.scored.index(label)] if label in self.scored else -weights[0]
 
+    def moved(self, weights: Sequence[float]) -> list[tuple[Label, float]]:
+        """The totals that a rule changes, each with its weight. There is always one."""
+        return [pair for pair in zip(self.scored, weights, strict=True) if pair[1]] or [(self.scored[0], 0.0)]
+
     def concerned(self, weights: Sequence[float]) -> Label:
         """The class that a rule speaks for; of several totals, the one that it moves most."""
         if self.against is not None:
@@ -69,6 +73,10 @@ class Sums:
     def points_needed(self, intercept: float) -> int:
         """The least points with which a two-class scorecard decides for its class."""
         return math.floor(np.clip((TIE - intercept) / (self.per_point or (1,))[0], -1e18, 1e18)) + 1
+
+    def intercept_needing(self, points: float) -> float:
+        """The intercept that puts even odds half a point below `points`."""
+        return round((self.per_point or (1,))[0] * (0.5 - points), 12)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,14 @@ class Rule:
         return tuple(conditions_in(self.premises))
 
     @property
+    def own_premises(self) -> tuple[Premise, ...]:
+        return self.premises[: len(self.premises) - self.supporting]
+
+    @property
+    def supporting_premises(self) -> tuple[Premise, ...]:
+        return self.premises[len(self.premises) - self.supporting :]
+
+    @property
     def length(self) -> int:
         """The conditions, where a linear term counts as one."""
         return len(self.conditions) + (self.linear is not None)

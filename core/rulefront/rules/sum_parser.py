@@ -88,5 +88,5 @@ def _card_ending(text: PremiseParser, sums: Sums) -> tuple[Sums, tuple[float, ..
     sums = Sums(sums.scored, sums.against, tuple(per_point))
     # The threshold is what people read and edit, so the odds follow it where the two disagree.
     if needed is not None and (not stated or sums.points_needed(intercepts[0]) != needed):
-        intercepts[0] = round(per_point[0] * (0.5 - needed), 12)
+        intercepts[0] = sums.intercept_needing(needed)
     return sums, tuple(intercepts)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from rulefront.errors import InputError
+from rulefront.rules.limits import MOST_CHARACTERS
 from rulefront.rules.premise_parser import PremiseParser
 from rulefront.rules.readings import Nearest
 from rulefront.rules.ruleset import Kind, Rule, RuleSet
@@ -11,7 +12,6 @@ from rulefront.rules.sum_parser import parse_sums
 from rulefront.rules.tokens import tokenize
 
 TEXT_VERSION = 2
-MOST_CHARACTERS = 20_000_000
 
 _HEADER = re.compile(r"\s*# Rulefront rule text, version (\d{1,9})")
 

@@ -36,8 +36,26 @@ def rule_premises_text(rule: Rule) -> str:
     if term := rule.linear:
         bounds = f"FROM {_number(term.low)} TO {_number(term.high)}"
         return f"{_name(term.column)} {bounds} MISSING {_number(term.if_missing)}"
-    own = len(rule.premises) - rule.supporting
-    return " SUPPORTED BY ".join(premises_text(part) for part in (rule.premises[:own], rule.premises[own:]) if part)
+    return " SUPPORTED BY ".join(premises_text(part) for part in (rule.own_premises, rule.supporting_premises) if part)
+
+
+def rule_opening(ruleset: RuleSet, index: int) -> str:
+    """A rule up to its outcome, on one line, for lists and labels."""
+    return f"{lead_word(ruleset, index)} {rule_premises_text(ruleset.rules[index])}".strip()
+
+
+def rule_outcome(ruleset: RuleSet, index: int) -> str:
+    """A rule's class or, in an additive set, what it adds."""
+    rule, sums = ruleset.rules[index], ruleset.sums
+    if sums is None:
+        return as_text(rule.label)
+    if sums.per_point and not rule.premises:
+        return "the points decide"
+    return ", ".join(f"{signed(weight)} to {as_text(label)}" for label, weight in sums.moved(rule.weights))
+
+
+def signed(number: float) -> str:
+    return "+" * (number >= 0) + _number(number + 0.0)
 
 
 def premises_text(premises: tuple[Premise, ...], joint: str = "AND") -> str:
@@ -80,11 +98,11 @@ def _nearest_lines(nearest: Nearest) -> Iterator[str]:
 def _pattern_lines(ruleset: RuleSet) -> Iterator[str]:
     yield "GRADED PATTERN TREES" if ruleset.kind == "graded" else "PATTERN TREES"
     for index, (*named, own) in enumerate(concepts_of(ruleset.rules)):
-        yield from (f"DEFINE {concept.name} AS {_concept(concept)}" for concept in named)
-        yield _decision(ruleset, index, _concept(own))
+        yield from (f"DEFINE {concept.name} AS {concept_text(concept)}" for concept in named)
+        yield _decision(ruleset, index, concept_text(own))
 
 
-def _concept(concept: Concept) -> str:
+def concept_text(concept: Concept) -> str:
     several = len(concept.bodies) > 1
     return " OR ".join(f"({_body(body)})" if several and len(body) > 1 else _body(body) for body in concept.bodies)
 
@@ -102,7 +120,7 @@ def _sum_lines(ruleset: RuleSet, sums: Sums) -> Iterator[str]:
     single = sums.against is not None
 
     def additions(rule: Rule) -> str:
-        moved = [pair for pair in zip(sums.scored, rule.weights, strict=True) if pair[1]] or [(sums.scored[0], 0.0)]
+        moved = sums.moved(rule.weights)
         return " AND ".join(f"ADD {_number(weight)}" + f" TO {_label(label)}" * (not single) for label, weight in moved)
 
     against = "" if sums.against is None else f" AGAINST {_label(sums.against)}"

@@ -42,7 +42,8 @@ class Context:
         ruleset = respelled(ruleset, features, classes)
         if unknown := unknown_classes(ruleset, classes):
             raise InputError(" ".join(unknown))
-        ruleset = with_probabilities(ruleset, self.problem.training)
+        if not ruleset.reads_all:
+            ruleset = with_probabilities(ruleset, self.problem.training)
         notes: tuple[str, ...] = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
         if self.problem.settings.careful:
             notes = (*notes, _NOT_CROSS_VALIDATED)

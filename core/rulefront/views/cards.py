@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,20 @@ import numpy as np
 from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.scores import balanced_accuracy_interval, wilson_interval
+from rulefront.metrics.scores import balanced_accuracy_interval
+from rulefront.rules.concepts import Concept, concepts_of
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise
-from rulefront.rules.ruleset import KIND_TITLES, RuleSet
-from rulefront.rules.text_writer import lead_word, operator_and_values, premises_text
+from rulefront.rules.ruleset import RuleSet
+from rulefront.rules.text_writer import concept_text, operator_and_values, premises_text, signed
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
+from rulefront.views.explanations import contributions, reading_verdict, sum_line
 from rulefront.views.markup import render
 from rulefront.views.palette import PIN_LETTERS, class_colour, method_colour
+from rulefront.views.readings import GRADES_LINE, abstention_line, nearest_line, total_line
+from rulefront.views.rule_lines import RuleLine, rule_lines
 from rulefront.views.wording import CREP_HELP, flip_line, method_title, value_text
 
-_FEW_ROWS = 15
 _MOST_OPEN_RULES = 8
 _MOST_FOLDED_RULES = 150
 _SIGNS = {
@@ -34,33 +38,6 @@ _SIGNS = {
 
 
 @dataclass(frozen=True)
-class RuleLine:
-    """Counts are on the rows on view; `contribution` is to CREP, and so on the training rows."""
-
-    number: int
-    lead: str
-    premises: tuple[Premise, ...]
-    label: str
-    colour: str
-    counts: list[int]
-    decided: int
-    matched: int
-    precision: float | None
-    cost: int
-    contribution: float
-    ruled_out: range
-    training_rows: int
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return wilson_interval(round((self.precision or 0) * self.decided), self.decided)
-
-    @property
-    def rests_on_few(self) -> bool:
-        return self.number > 0 and self.training_rows < _FEW_ROWS
-
-
-@dataclass(frozen=True)
 class Card:
     """`shown` has the figures on the chosen rows. Only a card with a pin's `letter` tells its test score."""
 
@@ -71,71 +48,38 @@ class Card:
     folded_rules: list[RuleLine]
     fallback: RuleLine | None
 
+    @cached_property
+    def concepts(self) -> dict[int, dict[str | None, Concept]]:
+        """Of pattern trees: by rule number, its sub-concepts by name and, under None, its own."""
+        ruleset = self.solution.ruleset
+        trees = [rule for rule in ruleset.rules if rule.premises and ruleset.kind in ("patterns", "graded")]
+        return {n: {concept.name: concept for concept in found} for n, found in enumerate(concepts_of(trees), start=1)}
+
+    @property
+    def how_to_read(self) -> str:
+        ruleset = self.solution.ruleset
+        if ruleset.kind == "graded":
+            return GRADES_LINE
+        return f"{nearest_line(ruleset)} {abstention_line(self.shown)}".strip()
+
     @property
     def backs_a_minority(self) -> bool:
         train = self.solution.train
-        weighted = self.solution.method != OWN_RULES
+        weighted = self.solution.method != OWN_RULES and not self.solution.ruleset.sums
         return weighted and any(
             train.rows_decided[line.number - 1] and (train.precisions[line.number - 1] or 0) < 0.5
             for line in self.open_rules
         )
 
 
-def rule_lines(ruleset: RuleSet, shown: Metrics, train: Metrics) -> list[RuleLine]:
-    """A line for each rule, and last, as number 0, a tree's fallback."""
-    lines = []
-    for index, rule in enumerate(ruleset.rules):
-        label = as_text(rule.label)
-        cost = ruleset.costs[index]
-        lines.append(
-            RuleLine(
-                number=index + 1,
-                lead=lead_word(ruleset, index),
-                premises=rule.premises,
-                label=label,
-                colour=class_colour(shown.classes.index(label)),
-                counts=shown.class_counts[index],
-                decided=shown.rows_decided[index],
-                matched=shown.rows_matched[index],
-                precision=shown.precisions[index],
-                cost=cost,
-                contribution=cost * train.rows_decided[index] / train.rows,
-                ruled_out=ruleset.ruled_out_before(index + 1),
-                training_rows=train.rows_decided[index],
-            )
-        )
-    if ruleset.fallback is not None:
-        label, left, cost = as_text(ruleset.fallback), shown.rows_uncovered, len(ruleset.conditions)
-        position = shown.classes.index(label)
-        precision = shown.uncovered_counts[position] / left if left else None
-        share = train.rows_uncovered / train.rows
-        lines.append(
-            RuleLine(
-                0,
-                "OTHERWISE",
-                (),
-                label,
-                class_colour(position),
-                shown.uncovered_counts,
-                left,
-                left,
-                precision,
-                cost,
-                cost * share,
-                ruleset.ruled_out_before(0),
-                train.rows_uncovered,
-            )
-        )
-    return lines
-
-
 def card(solution: Solution, part: str = "train", letter: str = "", *, fold: bool = True) -> Card:
     shown, ruleset = getattr(solution, part), solution.ruleset
     lines = rule_lines(ruleset, shown, solution.train)
     rules, fallback = lines[: len(ruleset)], next(iter(lines[len(ruleset) :]), None)
-    # Else always stays in view: a list cannot be read without it.
-    commonest = sorted(rules, key=lambda line: (bool(line.premises), -solution.train.rows_decided[line.number - 1]))
-    most = _MOST_OPEN_RULES if fold and len(rules) > _MOST_OPEN_RULES + 1 else len(rules)
+    # Else always stays in view: a list cannot be read without it. Terms come in the order of their importance.
+    commonest = sorted(rules, key=lambda line: (bool(line.rule.length), 0 if ruleset.sums else -line.training_rows))
+    fill_in_card = ruleset.sums and ruleset.sums.per_point and len(rules) <= _MOST_FOLDED_RULES
+    most = _MOST_OPEN_RULES if fold and not fill_in_card and len(rules) > _MOST_OPEN_RULES + 1 else len(rules)
     in_view = {line.number for line in commonest[:most]}
     open_rules = [line for line in rules if line.number in in_view]
     return Card(solution, letter, shown, open_rules, [line for line in rules if line.number not in in_view], fallback)
@@ -204,10 +148,15 @@ _HELPERS = {
     "class_colour": class_colour,
     "method_colour": method_colour,
     "method_title": method_title,
-    "kind_titles": KIND_TITLES,
+    "concept_text": concept_text,
+    "signed": signed,
+    "total_line": total_line,
     "crep_help": CREP_HELP,
     "premises_text": premises_text,
     "as_text": as_text,
     "value_text": value_text,
     "flip_line": flip_line,
+    "contributions": contributions,
+    "reading_verdict": reading_verdict,
+    "sum_line": sum_line,
 }

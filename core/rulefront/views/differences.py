@@ -12,11 +12,10 @@ from rulefront.metrics.scores import wilson_interval
 from rulefront.rules.text_writer import premises_text
 from rulefront.search.records import Solution
 from rulefront.views.markup import plot_text, render
-from rulefront.views.palette import NEUTRAL, class_colour, faded
+from rulefront.views.palette import DISAGREEING, NEUTRAL, class_colour, faded
 from rulefront.views.wording import percent
 
 _MOST_RULES_A_SIDE = 12
-_CHANGED = "#d94f4f"
 _FEW_GROUP_ROWS = 30
 
 
@@ -32,10 +31,12 @@ def flow_figure(found: Difference, pair: Sequence[Solution], letters: Sequence[s
         for number in sorted(sizes):
             label = as_text(ruleset.classes[ruleset.class_table[number]])
             name = (f"rule {number}" if number else "fallback") if number in commonest else "other rules"
-            text = f"{letter} {name} → {plot_text(label)}"
+            # The intercept is the main reason of rows of any class.
+            intercept = ruleset.sums is not None and number == len(ruleset)
+            text = f"{letter} no term stands out" if intercept else f"{letter} {name} → {plot_text(label)}"
             if text not in labels:
                 labels.append(text)
-                colours.append(class_colour(solution.train.classes.index(label)))
+                colours.append(NEUTRAL if intercept else class_colour(solution.train.classes.index(label)))
                 details.append(
                     plot_text(premises_text(ruleset.rules[number - 1].premises)) if name.startswith("rule") else ""
                 )
@@ -48,7 +49,7 @@ def flow_figure(found: Difference, pair: Sequence[Solution], letters: Sequence[s
         "source": [source for source, _, _ in links],
         "target": [target for _, target, _ in links],
         "value": list(links.values()),
-        "color": [faded(_CHANGED, 0.5) if changed else faded(NEUTRAL, 0.22) for _, _, changed in links],
+        "color": [faded(DISAGREEING, 0.5) if changed else faded(NEUTRAL, 0.22) for _, _, changed in links],
         "hovertemplate": "%{value} rows from %{source.label} to %{target.label}<extra></extra>",
     }
     node["hovertemplate"] = "%{label}: %{value} rows<br>%{customdata}<extra></extra>"

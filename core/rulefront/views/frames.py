@@ -6,11 +6,10 @@ import pandas as pd
 
 from rulefront.metrics.fronts import COMPLEXITIES, COST, SCORES, Axes
 from rulefront.metrics.structure import STRUCTURE_MEASURES, Structure
-from rulefront.rules.text_writer import premises_text
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
-from rulefront.views.cards import rule_lines
 from rulefront.views.markup import render
+from rulefront.views.rule_lines import rule_lines
 from rulefront.views.wording import method_title, percent
 
 
@@ -45,8 +44,8 @@ def rules_frame(solution: Solution, part: str) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "rule": line.number,
-            "conditions": f"{line.lead} {premises_text(line.premises)}".strip(),
-            "class": line.label,
+            "conditions": line.opening,
+            "class": line.outcome,
             "rows decided": line.decided,
             "share decided": line.decided / shown.rows,
             "rows matched": line.matched,

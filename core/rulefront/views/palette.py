@@ -3,11 +3,18 @@
 from rulefront.learners.registry import METHODS
 
 NEUTRAL = "#8a90a0"
+AGREEING, DISAGREEING = "#5b9be6", "#e06666"
 PIN_LETTERS = "ABCD"
 
 # Okabe and Ito's colours for colour-blind readers, then further ones; markers differ too.
-_METHOD_COLOURS = ("#1f83c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#a39b2e", "#a9764f", "#8b6ff0")
-_METHOD_MARKERS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "cross", "x", "hexagram")
+_METHOD_COLOURS = (
+    *("#1f83c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#a39b2e", "#a9764f", "#8b6ff0"),
+    *("#e0506e", "#2bb8b3", "#6fae3a", "#c25bd6", "#6f86ad", "#e88a6a", "#c9a227"),
+)
+_METHOD_MARKERS = (
+    *("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "cross", "x", "hexagram"),
+    *("triangle-left", "triangle-right", "bowtie", "diamond-tall", "diamond-wide", "star-square", "hexagon"),
+)
 _CLASS_COLOURS = (
     *("#e8963a", "#4c7fe0", "#35a893", "#cc6677", "#a070d0", "#88c4e8", "#999933", "#d8c26a", "#aa4499", "#8c7a6b"),
     *("#b5562a", "#6b63c7", "#3f8f4a", "#eba3b8", "#5f8f9f", "#8fd0a5", "#c9b2ec", "#a3a8b5", "#d94f4f", "#c2a47e"),

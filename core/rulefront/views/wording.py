@@ -45,7 +45,8 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 
 def size_line(metrics: Metrics, rules_before: int | None = None) -> str:
-    before = f" ({rules_before} before simplifying)" if rules_before and rules_before != metrics.rules else ""
+    simplified = rules_before and rules_before != len(metrics.rows_decided)
+    before = f" ({rules_before} before simplifying)" if simplified else ""
     return (
         f"{counted(metrics.rules, 'rule')}{before}, {counted(metrics.conditions, 'condition')}; micro-CREP "
         f"{metrics.micro_crep:.2f}, macro-CREP {metrics.macro_crep:.2f}, balanced CREP {metrics.balanced_crep:.2f}"
@@ -169,7 +170,7 @@ def flip_line(explanation: Explanation) -> str:
         f"{name} were {value_text(new)} instead of {value_text(explanation.values[name])}"
         for name, new in flip.changes.items()
     )
-    by = f"rule {flip.rule}" if flip.rule else "the fallback"
+    by = "the total" if explanation.totals else f"rule {flip.rule}" if flip.rule else "the fallback"
     return f'If {changes}, {by} would decide "{flip.label}".' + ("" if flip.fewest else " A smaller change may exist.")
 
 

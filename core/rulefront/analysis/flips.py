@@ -1,0 +1,163 @@
+"""The smallest change to a row that a rule set would decide otherwise."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from rulefront.data.features import Column, Features
+from rulefront.data.labels import Label
+from rulefront.rules.conditions import Missing
+from rulefront.rules.deciding import Decisions
+from rulefront.rules.ruleset import RuleSet
+
+Value = str | float | None
+
+_MOST_CELLS_TRIED = 2_000_000
+_STEPS_ALONG_A_COLUMN = 40
+
+
+@dataclass(frozen=True)
+class Flip:
+    """`changes` maps columns to their new values. `fewest` is whether no fewer columns could do it."""
+
+    changes: dict[str, Value]
+    label: Label
+    rule: int
+    fewest: bool
+
+
+class FlipSearch:
+    """Tries changes of one column, then of two, and so on. A change is a position in each column's options."""
+
+    def __init__(self, rules: RuleSet, values: dict[str, Value], known: Features, label: Label) -> None:
+        self.rules, self.known, self.label, self.names = rules, known, label, list(values)
+        choices = [_options(rules, known, name, value) for name, value in values.items()]
+        self.options = [list(choice) for choice in choices]
+        self.distances = [np.array(list(choice.values())) for choice in choices]
+
+    def smallest(self) -> Flip | None:
+        movable = [index for index, options in enumerate(self.options) if len(options) > 1]
+        # The coefficients of this product count the changes of each size.
+        counts = np.array([1.0])
+        for index in movable:
+            counts = np.convolve(counts, [1, len(self.options[index]) - 1])
+        for size in range(1, len(movable) + 1):
+            if size > 1 and counts[size] * len(self.names) > _MOST_CELLS_TRIED:
+                guesses = self._step_by_step(movable) if self.rules.reads_all else self._into_other_rules()
+                return self._best(list(guesses), proven_size=size)
+            if flip := self._best(list(self._changes(movable, size)), proven_size=size):
+                return flip
+        return None
+
+    def _changes(self, movable: Sequence[int], size: int) -> Iterator[dict[int, int]]:
+        for columns in combinations(movable, size):
+            for picks in product(*(range(1, len(self.options[column])) for column in columns)):
+                yield dict(zip(columns, picks, strict=True))
+
+    def _into_other_rules(self) -> Iterator[dict[int, int]]:
+        """For each rule of another class, the nearest options that meet its conditions, column by column."""
+        alone = [
+            rows_of_options(self.known, [options], [name], np.arange(len(options))[None])
+            for name, options in zip(self.names, self.options, strict=True)
+        ]
+        for rule in self.rules.rules:
+            if rule.label != self.label:
+                distances = [distance.copy() for distance in self.distances]
+                for condition in rule.conditions:
+                    index = self.names.index(condition.column)
+                    distances[index][~condition.holds(alone[index])] = np.inf
+                yield {index: int(distance.argmin()) for index, distance in enumerate(distances)}
+
+    def _step_by_step(self, movable: Sequence[int]) -> Iterator[dict[int, int]]:
+        """Keeps adding the one change that most weakens the class given, until some further change flips it."""
+        given, made = self.rules.classes.index(self.label), dict[int, int]()
+        for _ in movable:
+            steps = [made | step for step in self._changes([index for index in movable if index not in made], 1)]
+            decisions = self._decide(steps)[1]
+            if (decisions.label != given).any():
+                yield from steps
+                return
+            made = steps[int(self.rules.probabilities_of(decisions)[:, given].argmin())]
+
+    def _decide(self, changes: list[dict[int, int]]) -> tuple[np.ndarray, Decisions]:
+        picks = np.zeros((len(self.names), len(changes)), dtype=np.intp)
+        for row, change in enumerate(changes):
+            picks[list(change), row] = list(change.values())
+        return picks, self.rules.decide(rows_of_options(self.known, self.options, self.names, picks))
+
+    def _best(self, changes: list[dict[int, int]], proven_size: int) -> Flip | None:
+        if not changes:
+            return None
+        picks, decisions = self._decide(changes)
+        flipped = np.flatnonzero(decisions.label != self.rules.classes.index(self.label))
+        if not len(flipped):
+            return None
+        sizes = (picks > 0).sum(axis=0)
+        distance = sum(distances[row] for distances, row in zip(self.distances, picks, strict=True))
+        best = flipped[np.lexsort((np.asarray(distance)[flipped], sizes[flipped]))[0]]
+        changed = {
+            name: options[pick]
+            for name, options, pick in zip(self.names, self.options, picks[:, best], strict=True)
+            if pick
+        }
+        # Between the steps along a column, the nearest box may be another.
+        fewest = len(changed) == (1 if _by_box(self.rules) else proven_size)
+        return Flip(changed, self.rules.classes[decisions.label[best]], int(decisions.rule[best]), fewest)
+
+
+def _by_box(rules: RuleSet) -> bool:
+    return rules.nearest is not None and rules.nearest.by == "box"
+
+
+def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[Value, float]:
+    """The row's value, then the nearest known value for each other way of meeting the column's conditions.
+
+    Where the number itself counts, so do the farthest value of each way and some steps along the column.
+    """
+    column, cells = known.column(name)
+    seen, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
+    others: list[Value] = seen.tolist() if column.values is None else [column.values[int(code)] for code in seen]
+    # Another category is a whole step away, a common one slightly less.
+    distances = 1 - 0.01 * counts / max(counts.sum(), 1)
+    if isinstance(value, float):
+        passed = np.append(0, counts.cumsum()) / max(counts.sum(), 1)
+        distances = np.abs((passed[1:] + passed[:-1]) / 2 - passed[seen.searchsorted(value)]) + 1e-9
+    conditions = {c for c in rules.conditions if c.column == name}
+    if any(isinstance(c, Missing) for c in conditions):
+        others, distances = [*others, None], np.append(distances, 2)
+    candidates, distances = [value, *others], np.append(0, distances)
+    alone = rows_of_options(known, [candidates], [name], np.arange(len(candidates))[None])
+    order = distances.argsort(kind="stable")
+    # The row's own value may be missing, and then differs from every known one.
+    tests = [*conditions, Missing(name)] if _counts_as_number(rules, column) else conditions
+    signatures = np.packbits([test.holds(alone) for test in tests], axis=0).T
+    kept = set(order[np.unique(signatures[order], axis=0, return_index=True)[1]])
+    if _counts_as_number(rules, column) and len(seen):
+        ends = np.flatnonzero((signatures[1 : len(seen)] != signatures[2 : len(seen) + 1]).any(axis=1)) + 1
+        kept |= {*ends, *(ends + 1), *np.linspace(1, len(seen), _STEPS_ALONG_A_COLUMN).round().astype(int)}
+    options: dict[Value, float] = {}
+    for index in sorted(kept, key=lambda index: (distances[index], index)):
+        options.setdefault(candidates[index], float(distances[index]))
+    return options
+
+
+def _counts_as_number(rules: RuleSet, column: Column) -> bool:
+    linear = any(rule.linear and rule.linear.column == column.name for rule in rules.rules)
+    return not column.categorical and (linear or _by_box(rules))
+
+
+def rows_of_options(
+    known: Features, options: Sequence[Sequence[Value]], names: Sequence[str], picks: np.ndarray
+) -> Features:
+    """Rows in which column i takes the value `options[i][picks[i, row]]`."""
+    columns, matrix = [], np.empty(picks.shape)
+    for index, (name, values) in enumerate(zip(names, options, strict=True)):
+        texts = sorted({value for value in values if isinstance(value, str)})
+        code = {text: position for position, text in enumerate(texts)}
+        columns.append(Column(name, tuple(texts) if texts else None, known.column(name)[0].boolean))
+        cells = [math.nan if value is None else code[value] if isinstance(value, str) else value for value in values]
+        matrix[index] = np.array(cells)[picks[index]]
+    return Features(tuple(columns), matrix)
