@@ -11,9 +11,11 @@ import pytest
 import rulefront
 from rulefront import RuleSet
 from rulefront.rules.conditions import COMPARE, AllOf, AnyOf, Missing, OneOf, Threshold
+from rulefront.rules.readings import Sums
 from rulefront.rules.ruleset import Rule
 from tests.export.scorers import AWKWARD, SCORERS, in_product
-from tests.rules.random_rules import random_list, random_tree
+from tests.rules.other_kinds import TEXTS
+from tests.rules.random_rules import OTHER_KINDS, random_list, random_tree
 from tests.tables import mixed_table
 
 FLAGS = [(negated, or_missing) for negated in (False, True) for or_missing in (False, True)]
@@ -80,12 +82,34 @@ def test_random_sets(agree, make):
     assert (0 in numbers) == (make is random_tree)
 
 
+@pytest.mark.parametrize("name", TEXTS)
+def test_sets_that_do_not_stop_at_the_first_match(agree, name):
+    assert len(agree(RuleSet.from_text(TEXTS[name]), new_rows())) > 1
+
+
+@pytest.mark.parametrize("make", OTHER_KINDS)
+def test_random_sets_that_add_grade_or_match_in_part(agree, make):
+    X = new_rows()
+    assert len(set().union(*(agree(make(np.random.default_rng(seed)), X) for seed in range(8)))) > 2
+
+
+def test_columns_named_like_the_working_quantities(agree):
+    rules = RuleSet.from_text("SCORE a, b IF total_1 > 0 THEN ADD 1 TO b PER top FROM 0 TO 3 MISSING 0 ADD 1 TO a")
+    assert agree(rules, pd.DataFrame({"total_1": [1, 1, 0], "top": [0, 2, 0], "q": 0, "lead_1": 0})) == {1, 3}
+
+
 def test_awkward_names_values_and_classes(agree):
     X = pd.DataFrame(dict.fromkeys(AWKWARD, (*AWKWARD, "", "other", None)))
     rules = [Rule((OneOf(text, frozenset([text])),), text) for text in AWKWARD]
     assert len(agree(RuleSet("tree", tuple(rules), AWKWARD[0]), X)) == len(AWKWARD) + 1
     sets = [frozenset([*AWKWARD[::2], ""]), frozenset(AWKWARD[1::2])]
     agree(*each_on_its_own([OneOf(AWKWARD[0], values, *flags) for values in sets for flags in FLAGS], X[AWKWARD[:1]]))
+
+
+def test_awkward_values_in_a_sum(agree):
+    terms = [Rule((OneOf(text, frozenset([text])),), "a", weights=(1.0,)) for text in AWKWARD]
+    rules = RuleSet("additive", (*terms, Rule((), "a", weights=(-0.5,))), sums=Sums(("a",), "b"))
+    assert len(agree(rules, pd.DataFrame(dict.fromkeys(AWKWARD, (*AWKWARD, "", "other", None))))) == len(AWKWARD) + 1
 
 
 def test_thresholds_are_exact(agree):

@@ -10,6 +10,8 @@ from rulefront.export.formats import export_rules
 from rulefront.rules.conditions import OneOf, Threshold
 from rulefront.rules.ruleset import Rule
 from tests.export.scorers import AWKWARD
+from tests.rules.other_kinds import TEXTS
+from tests.tables import mixed_table
 
 TREE = RuleSet.from_text("IF x <= 1.5 THEN a IF x > 2 AND (job IN {cook, vet} OR MISSING) THEN b OTHERWISE a")
 X = pd.DataFrame({"x": [1, 1, 3, 2, 2], "job": ["cook", "cook", None, "vet", "vet"]})
@@ -91,3 +93,16 @@ def test_nothing_is_cut_short():
             whole[-1][1] += texts[1]
     lines = [f"{step} {conditions} {'THEN' if conditions else ''} {label}" for step, conditions, label in whole]
     assert RuleSet.from_text("\n".join(lines)) == rules
+
+
+def test_an_additive_set_has_its_weights_and_how_to_read_them():
+    book = sheets(RuleSet.from_text(TEXTS["additive"]))
+    assert [row[-1] for row in book["Rules"]] == ["Weight for high", 2, -1.8, 0.02, -0.9]
+    assert book["How to read"][1][0].startswith("Add up the weights")
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_the_workbook_holds_the_whole_of_every_kind_of_set(name):
+    rules = RuleSet.from_text(TEXTS[name])
+    book = sheets(rules, evaluate(rules, *mixed_table(classes=3)))
+    assert RuleSet.from_text("\n".join(row[0] for row in book["How to read"][2:])) == rules

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rulefront.data.labels import Label
 from rulefront.errors import InputError
 from rulefront.rules.conditions import OneOf, Threshold, number_in
-from rulefront.rules.ruleset import KIND_TITLES, RuleSet
+from rulefront.rules.ruleset import RuleSet
+from rulefront.views.readings import reading_line
 
 
 @dataclass
@@ -40,17 +40,15 @@ def column_uses(ruleset: RuleSet) -> dict[str, ColumnUse]:
             uses[condition.column].compared = True
         elif isinstance(condition, OneOf):
             uses[condition.column].values |= condition.values
+    for rule in ruleset.rules:
+        if rule.linear:
+            uses[rule.linear.column].compared = True
     return uses
 
 
 def numbers_among(values: Iterable[str]) -> list[float]:
     """The finite numbers that these categories spell, which is what they match in a numeric column."""
     return sorted({number for number in map(number_in, values) if math.isfinite(number)})
-
-
-def last_resort(ruleset: RuleSet) -> tuple[int, Label]:
-    """The rule number and the class of a row that meets no rule's conditions."""
-    return (len(ruleset), ruleset.rules[-1].label) if ruleset.fallback is None else (0, ruleset.fallback)
 
 
 def label_type(ruleset: RuleSet) -> type:
@@ -63,7 +61,9 @@ def label_type(ruleset: RuleSet) -> type:
 def description(ruleset: RuleSet) -> str:
     """Holds none of the user's text, so it is safe in any comment."""
     size = f"{len(ruleset):,} rule{'s' * (len(ruleset) != 1)}"
-    return f"Rulefront {KIND_TITLES[ruleset.kind]} of {size}. The first rule that a row meets decides it."
+    if ruleset.sums:
+        return f"Rulefront {ruleset.title} of {size}. Their total decides a row, and its rule is the main reason."
+    return f"Rulefront {ruleset.title} of {size}. {reading_line(ruleset)}"
 
 
 def refuse_characters(ruleset: RuleSet, pattern: str, title: str) -> None:

@@ -1,10 +1,12 @@
 """A rule set as PMML 4.4: a TreeModel of one level, whose first true node decides and is named by its rule number.
 
 A RuleSetModel would be the closer fit, but pypmml does not report which of its rules fired. A predicate on a
-missing value is unknown, which a node treats as false, as the rules do.
+missing value is unknown, which a node treats as false, as the rules do. Totals, shares and distances are
+derived fields, which the nodes test.
 """
 
 import sys
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -15,10 +17,10 @@ from rulefront.export.contents import (
     column_uses,
     description,
     label_type,
-    last_resort,
     numbers_among,
     refuse_characters,
 )
+from rulefront.export.plan import AtLeast, Cell, Choice, Formula, Operation, Test, plan_of
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.ruleset import RuleSet
 
@@ -54,16 +56,90 @@ def write_pmml(ruleset: RuleSet) -> str:
     SubElement(output, "OutputField", {"name": prediction, **class_type}, feature="predictedValue")
     SubElement(output, "OutputField", name=rule_number, optype="categorical", dataType="integer", feature="entityId")
 
-    top = SubElement(model, "Node", id="root")
-    SubElement(top, "True")
-    for number, rule in enumerate(ruleset.rules, start=1):
-        if rule.premises:
-            node = SubElement(top, "Node", id=str(number), score=_label(rule.label, kind))
-            node.append(_predicate(AllOf(rule.premises), uses))
-    last_number, last_label = last_resort(ruleset)
-    SubElement(SubElement(top, "Node", id=str(last_number), score=_label(last_label, kind)), "True")
+    model.extend(_Steps(ruleset, uses).elements())
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+class _Steps:
+    """The derived fields and the nodes of a set's plan."""
+
+    def __init__(self, ruleset: RuleSet, uses: Mapping[str, ColumnUse]) -> None:
+        self.plan, self.kind, self.uses = plan_of(ruleset), label_type(ruleset), uses
+        self.derived = Element("LocalTransformations")
+        self.compared: dict[AtLeast, str] = {}
+
+    def elements(self) -> list[Element]:
+        for name, formula in self.plan.quantities.items():
+            self.derive(name, formula)
+        top, times_used = Element("Node", id="root"), Counter[int]()
+        SubElement(top, "True")
+        answers = self.plan.answers
+        for step in self.plan.steps:
+            score = {"score": _label(step.label, self.kind)}
+            # A node without a score abstains.
+            nodes = [((*step.tests, answers), score), (step.tests, {})] if answers else [(step.tests, score)]
+            for tests, outcome in nodes:
+                # Ids must differ, yet one rule can end several steps: leading zeros keep its number.
+                node = SubElement(top, "Node", {"id": "0" * times_used[step.number] + str(step.number), **outcome})
+                times_used[step.number] += 1
+                node.append(_joined("and", [*map(self.test, tests)]) if tests else Element("True"))
+        return [self.derived, top] if len(self.derived) else [top]
+
+    def derive(self, name: str, formula: Formula) -> str:
+        name = _unused(name, self.uses)
+        field = SubElement(self.derived, "DerivedField", name=name, optype="continuous", dataType="double")
+        field.append(self.expression(formula))
+        return name
+
+    def test(self, test: Test) -> Element:
+        if not isinstance(test, AtLeast):
+            return _predicate(test, self.uses)
+        if test not in self.compared:
+            lead = Operation("sum", (test.left, Operation("product", (-1.0, test.right))))
+            self.compared[test] = self.derive(f"lead_{len(self.compared) + 1}", lead)
+        return _simple(self.compared[test], "greaterOrEqual", value="0")
+
+    def expression(self, formula: Formula) -> Element:
+        if isinstance(formula, str | Cell):
+            return Element(
+                "FieldRef", field=formula.column if isinstance(formula, Cell) else _unused(formula, self.uses)
+            )
+        if isinstance(formula, Choice):
+            holds = _truth(formula.premise, self.uses)
+            return _apply("if", holds, self.expression(formula.met), self.expression(formula.unmet))
+        if isinstance(formula, Operation):
+            return _apply(formula.operator, *map(self.expression, formula.operands))
+        return _constant(formula)
+
+
+def _truth(premise: Premise, uses: Mapping[str, ColumnUse]) -> Element:
+    """A premise as an expression that is true or false, and never unknown."""
+    if isinstance(premise, AllOf | AnyOf):
+        return _apply("and" if isinstance(premise, AllOf) else "or", *(_truth(part, uses) for part in premise.parts))
+    cell = Element("FieldRef", field=premise.column)
+    if isinstance(premise, Missing):
+        return _apply("isNotMissing" if premise.negated else "isMissing", cell)
+    if isinstance(premise, Threshold):
+        test = _apply(_OPERATORS[premise.op], cell, _constant(premise.value))
+    else:
+        # pypmml misreads a Constant with an escaped character, but not an attribute.
+        values = _values(premise, uses[premise.column])
+        hits = _apply("sum", _constant(0), *(Element("NormDiscrete", field=premise.column, value=v) for v in values))
+        test = _apply("equal" if premise.negated else "greaterThan", hits, _constant(0))
+    return _apply("if", _truth(Missing(premise.column), uses), _constant(premise.or_missing), test)
+
+
+def _apply(function: str, *arguments: Element) -> Element:
+    applied = Element("Apply", function=function)
+    applied.extend(arguments)
+    return applied
+
+
+def _constant(value: float | bool) -> Element:
+    constant = Element("Constant", dataType="boolean" if isinstance(value, bool) else "double")
+    constant.text = str(value).lower() if isinstance(value, bool) else repr(float(value))
+    return constant
 
 
 def _unused(name: str, taken: Collection[str]) -> str:
@@ -103,7 +179,7 @@ def _predicate(premise: Premise, uses: Mapping[str, ColumnUse]) -> Element:
 
 def _membership(condition: OneOf, use: ColumnUse) -> Element:
     column, negated = condition.column, condition.negated
-    values = [*map(repr, numbers_among(condition.values))] if use.compared else _spellings(condition.values, use)
+    values = _values(condition, use)
     if not values:
         return _simple(column, "isNotMissing") if negated else Element("False")
     # Scorers disagree on escapes inside an array, so a value that would need one is tested on its own.
@@ -112,6 +188,10 @@ def _membership(condition: OneOf, use: ColumnUse) -> Element:
     alone = sorted(set(values) - set(arrayed)) if tests else values
     tests += [_simple(column, "notEqual" if negated else "equal", value=value) for value in alone]
     return _joined("and" if negated else "or", tests)
+
+
+def _values(condition: OneOf, use: ColumnUse) -> list[str]:
+    return [*map(repr, numbers_among(condition.values))] if use.compared else _spellings(condition.values, use)
 
 
 def _spellings(values: Iterable[str], use: ColumnUse) -> list[str]:

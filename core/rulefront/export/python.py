@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable
 
 from rulefront.data.labels import Label, plain
-from rulefront.export.contents import description, last_resort
-from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
+from rulefront.export.contents import column_uses, description
+from rulefront.export.plan import AtLeast, Cell, Choice, Formula, Operation, Test, plan_of
+from rulefront.rules.conditions import AllOf, AnyOf, Missing, Threshold
 from rulefront.rules.ruleset import RuleSet
 
 _LINE_LENGTH = 100
@@ -81,18 +82,36 @@ def spells(text, cell):
 
 def write_python(ruleset: RuleSet) -> str:
     pieces = [_HEAD.format(description=description(ruleset), columns=f"[{_texts(ruleset.columns)}]")]
-    for number, rule in enumerate(ruleset.rules, start=1):
-        if rule.premises:
-            # Early returns, since a chain of thousands of `elif` is too deep for the compiler.
-            pieces.append(f"    if {_all(rule.premises)}:\n        return {_label(rule.label)}, {number}\n")
-    number, label = last_resort(ruleset)
-    pieces += [f"    return {_label(label)}, {number}\n", _CLEAN]
-    used = set(map(type, ruleset.conditions))
-    pieces += [helper for kind, helper in ((Threshold, _NUMBER), (OneOf, _ONE_OF)) if kind in used]
+    plan = plan_of(ruleset)
+    pieces += [f"    {name} = {_formula(formula)}\n" for name, formula in plan.quantities.items()]
+    if plan.answers:
+        pieces.append(f"    answers = {_premise(plan.answers)}\n")
+    for step in plan.steps:
+        result = f"return {_label(step.label)}{' if answers else None' * bool(plan.answers)}, {step.number}\n"
+        # Early returns, since a chain of thousands of `elif` is too deep for the compiler.
+        pieces.append(f"    if {_all(step.tests)}:\n        {result}" if step.tests else f"    {result}")
+    uses = column_uses(ruleset).values()
+    pieces += [_CLEAN, _NUMBER * any(use.compared for use in uses), _ONE_OF * any(use.values for use in uses)]
     return "".join(pieces)
 
 
-def _all(premises: tuple[Premise, ...]) -> str:
+def _formula(formula: Formula) -> str:
+    if isinstance(formula, Cell):
+        return f"number(row[{plain(formula.column)!r}])"
+    if isinstance(formula, Choice):
+        return f"({_formula(formula.met)} if {_premise(formula.premise)} else {_formula(formula.unmet)})"
+    if not isinstance(formula, Operation):
+        return formula if isinstance(formula, str) else repr(float(formula))
+    operands = [_formula(operand) for operand in formula.operands]
+    if formula.operator in ("min", "max"):
+        return f"{formula.operator}({', '.join(operands)})"
+    line = f"({(' + ' if formula.operator == 'sum' else ' * ').join(operands)})"
+    if formula.operator == "product" or len(line) <= _LINE_LENGTH or len(operands) == 2:
+        return line
+    return "sum([\n" + "".join(f"        {operand},\n" for operand in operands) + "    ])"
+
+
+def _all(premises: tuple[Test, ...]) -> str:
     terms = [_premise(premise) for premise in premises]
     line = " and ".join(terms)
     if len(terms) == 1 or len(f"    if {line}:") <= _LINE_LENGTH:
@@ -100,7 +119,9 @@ def _all(premises: tuple[Premise, ...]) -> str:
     return "(\n        " + "\n        and ".join(terms) + "\n    )"
 
 
-def _premise(premise: Premise) -> str:
+def _premise(premise: Test) -> str:
+    if isinstance(premise, AtLeast):
+        return f"{_formula(premise.left)} >= {_formula(premise.right)}"
     if isinstance(premise, AllOf | AnyOf):
         return f"({(' and ' if isinstance(premise, AllOf) else ' or ').join(map(_premise, premise.parts))})"
     cell = f"row[{plain(premise.column)!r}]"

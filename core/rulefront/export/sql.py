@@ -14,10 +14,10 @@ from rulefront.export.contents import (
     column_uses,
     description,
     label_type,
-    last_resort,
     numbers_among,
     refuse_characters,
 )
+from rulefront.export.plan import AtLeast, Cell, Choice, Formula, Operation, Plan, Test, plan_of
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.ruleset import RuleSet
 
@@ -26,25 +26,30 @@ _BOOLEAN_TEXTS = {"True": ("1", "true"), "False": ("0", "false")}
 # SQLite refuses a chain of 1,000 ANDs, and its parser's stack overflows at about 30 brackets opened mid-chain.
 _LONGEST_CHAIN = 100
 _DEEPEST_IN_READING_ORDER = 8
+_MOST_RESULT_COLUMNS = 2000
 
 
 def write_sql(ruleset: RuleSet, table: str) -> str:
     _check_names(ruleset, table)
     numeric = frozenset(column for column, use in column_uses(ruleset).items() if use.may_be_numeric)
-    ruled = [rule for rule in ruleset.rules if rule.premises]
-    tests = [_chain([_premise(part, numeric) for part in rule.premises], "\n      AND ") for rule in ruled]
-    last_number, last_label = last_resort(ruleset)
-    kind = label_type(ruleset)
-    labels = [_label(label, kind) for label in (*(rule.label for rule in ruled), last_label)]
-    numbers = [str(number) for number in (*range(1, len(ruled) + 1), last_number)]
+    plan, kind = plan_of(ruleset), label_type(ruleset)
+    tests = [_chain([_test(test, numeric) for test in step.tests], "\n      AND ") for step in plan.steps[:-1]]
+    prediction = _case(tests, [_label(step.label, kind) for step in plan.steps])
+    if plan.answers:
+        prediction = f"CASE WHEN {_test(plan.answers, numeric)} THEN {prediction} END"
+    rule = _case(tests, [str(step.number) for step in plan.steps])
+    if stages := _stages(plan, numeric):
+        # Inside a subquery, so that the quantities do not become columns of the result.
+        common = ",\n  ".join(stages)
+        prediction, rule = (f"(WITH {common}\n  SELECT {c} FROM stage_{len(stages)} AS q)" for c in (prediction, rule))
     # Deriving one column from the other would take a subquery, in which a column named "rule" would shadow ours.
     return (
         "SELECT\n"
         f"  -- {description(ruleset)}\n"
         f"  -- NULL is a missing value, and so are NaN and the infinities ({_INFINITY}).\n"
         "  t.*,\n"
-        f"  {_case(tests, labels)} AS prediction,\n"
-        f"  {_case(tests, numbers)} AS rule\n"
+        f"  {prediction} AS prediction,\n"
+        f"  {rule} AS rule\n"
         f"FROM {_name(table)} AS t\n"
     )
 
@@ -60,6 +65,60 @@ def _check_names(ruleset: RuleSet, table: str) -> None:
         # Both engines fold ASCII letters only, as `bytes.lower` does.
         if (other := seen.setdefault(column.encode().lower(), column)) != column:
             raise InputError(f'SQL cannot tell the columns "{other}" and "{column}" apart: it ignores letter case.')
+
+
+def _stages(plan: Plan, numeric: frozenset[str]) -> list[str]:
+    """Common table expressions of one row each. A quantity comes in the first stage after those that it uses."""
+    if len(plan.quantities) > _MOST_RESULT_COLUMNS:
+        raise InputError(
+            f"SQL cannot hold this set: it takes {len(plan.quantities):,} working columns, and SQLite allows "
+            f"{_MOST_RESULT_COLUMNS:,}. Export to Python."
+        )
+    stage_of: dict[str, int] = {}
+
+    def stage_after(formula: Formula) -> int:
+        if isinstance(formula, Operation):
+            return max(map(stage_after, formula.operands))
+        return stage_of[formula] + 1 if isinstance(formula, str) else 1
+
+    columns: dict[int, list[str]] = {}
+    for name, formula in plan.quantities.items():
+        stage_of[name] = stage_after(formula)
+        columns.setdefault(stage_of[name], []).append(f"\n    {_formula(formula, numeric)} AS {_name(name)}")
+    # Unless they are materialized, SQLite copies each quantity's formula to every place that uses it.
+    return [
+        f"stage_{stage} AS MATERIALIZED (SELECT{' q.*,' * (stage > 1)}{','.join(added)}"
+        + (f"\n    FROM stage_{stage - 1} AS q)" if stage > 1 else ")")
+        for stage, added in sorted(columns.items())
+    ]
+
+
+def _formula(formula: Formula, numeric: frozenset[str]) -> str:
+    if isinstance(formula, str):
+        return f"q.{_name(formula)}"
+    if isinstance(formula, Cell):
+        return f"CAST(t.{_name(formula.column)} AS DOUBLE)"
+    if isinstance(formula, Choice):
+        met, unmet = _formula(formula.met, numeric), _formula(formula.unmet, numeric)
+        return f"CASE WHEN {_premise(formula.premise, numeric)} THEN {met} ELSE {unmet} END"
+    if not isinstance(formula, Operation):
+        return f"CAST({_number(formula)} AS DOUBLE)"
+    operands = [_formula(operand, numeric) for operand in formula.operands]
+    if formula.operator in ("sum", "product"):
+        plus = "\n      + " if len(operands) > 2 else " + "
+        return f"({_chain(operands, plus if formula.operator == 'sum' else ' * ')})"
+    sign = ">=" if formula.operator == "max" else "<="
+    branches = (
+        f"WHEN {' AND '.join(f'{first} {sign} {later}' for later in operands[at + 1 :])} THEN {first}"
+        for at, first in enumerate(operands[:-1])
+    )
+    return f"CASE {' '.join(branches)} ELSE {operands[-1]} END"
+
+
+def _test(test: Test, numeric: frozenset[str]) -> str:
+    if isinstance(test, AtLeast):
+        return f"{_formula(test.left, numeric)} >= {_formula(test.right, numeric)}"
+    return _premise(test, numeric)
 
 
 def _case(tests: Sequence[str], results: Sequence[str]) -> str:

@@ -14,7 +14,8 @@ from rulefront.export.contents import description
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.conditions import Missing, Threshold
 from rulefront.rules.ruleset import RuleSet
-from rulefront.rules.text_writer import lead_word, operator_and_values, premises_text
+from rulefront.rules.text_writer import lead_word, operator_and_values, rule_premises_text
+from rulefront.views.readings import reading_line, total_line
 
 Cell: TypeAlias = str | float | None
 
@@ -50,6 +51,9 @@ def write_workbook(ruleset: RuleSet, metrics: Metrics | None) -> bytes:
         book.set_properties({"title": description(ruleset), "comments": f"Made by Rulefront {__version__}"})
         _add_sheet(book, "Rules", *_rules(ruleset, metrics))
         _add_sheet(book, "Conditions", _CONDITION_HEADINGS, list(_conditions(ruleset)))
+        if ruleset.format_version > 1:
+            lines = [reading_line(ruleset), None, *ruleset.to_text().split("\n")]
+            _add_sheet(book, "How to read", [_Heading("The whole set", 130)], [[line] for line in lines])
         if metrics is not None:
             _add_sheet(book, "Summary", [_Heading("Measure", 44), _Heading("Value", 14, _COUNT)], _summary(metrics))
     return content.getvalue()
@@ -57,17 +61,26 @@ def write_workbook(ruleset: RuleSet, metrics: Metrics | None) -> bytes:
 
 def _rules(ruleset: RuleSet, metrics: Metrics | None) -> tuple[list[_Heading], list[Row]]:
     headings = [_Heading("Rule", 7), _Heading("Step", 12), _Heading("Conditions", 80), _Heading("Class", 18)]
+    sums = ruleset.sums
     rows: list[list[Cell]] = [
-        [index + 1, lead_word(ruleset, index), premises_text(rule.premises) or None, as_text(rule.label)]
+        [index + 1, lead_word(ruleset, index), rule_premises_text(rule) or None, as_text(rule.label)]
         for index, rule in enumerate(ruleset.rules)
     ]
     if ruleset.fallback is not None:
         rows.append([0, "OTHERWISE", None, as_text(ruleset.fallback)])
+    if sums:
+        headings[-1:] = [
+            _Heading(f"{'Points' if sums.per_point else 'Weight'} for {as_text(c)}", 16) for c in sums.scored
+        ]
+        rows = [[*row[:-1], *rule.weights] for row, rule in zip(rows, ruleset.rules, strict=True)]
+        if sums.per_point:
+            # The intercept is in log odds, not points. "How to read" has the threshold.
+            rows[-1] = [len(ruleset), "TOTAL", total_line(ruleset), *[None] * len(sums.scored)]
     if metrics is None:
         return headings, [*rows]
     headings += [
-        _Heading("Rows decided", 10, _COUNT),
-        _Heading("Share decided", 10, _SHARE),
+        _Heading("Main reason for" if sums else "Rows decided", 10, _COUNT),
+        _Heading("Share of rows" if sums else "Share decided", 10, _SHARE),
         _Heading("Rows matched", 10, _COUNT),
         _Heading("Precision", 10, _SHARE),
         _Heading("Conditions read", 11, _COUNT),
@@ -79,12 +92,13 @@ def _rules(ruleset: RuleSet, metrics: Metrics | None) -> tuple[list[_Heading], l
 def _figures(ruleset: RuleSet, metrics: Metrics) -> Iterator[list[Cell]]:
     for index, decided in enumerate(metrics.rows_decided):
         matched, precision, cost = metrics.rows_matched[index], metrics.precisions[index], ruleset.costs[index]
-        yield [decided, decided / metrics.rows, matched, precision, cost, *metrics.class_counts[index]]
+        counts = (metrics.matched_counts or metrics.class_counts)[index]
+        yield [decided, decided / metrics.rows, matched, precision, cost, *counts]
     if ruleset.fallback is not None:
         left, counts = metrics.rows_uncovered, metrics.uncovered_counts
         position = find_label(ruleset.fallback, metrics.classes)
         precision = counts[position] / left if left and position is not None else None
-        yield [left, left / metrics.rows, left, precision, len(ruleset.conditions), *counts]
+        yield [left, left / metrics.rows, left, precision, ruleset.length, *counts]
 
 
 _CONDITION_HEADINGS = [
@@ -100,6 +114,8 @@ _CONDITION_HEADINGS = [
 def _conditions(ruleset: RuleSet) -> Iterator[Row]:
     """A row for each value of each condition, with names and values as the table spells them."""
     for number, rule in enumerate(ruleset.rules, start=1):
+        if rule.linear:
+            yield [number, 1, rule.linear.column, "PER UNIT", None, None]
         for place, condition in enumerate(rule.conditions, start=1):
             test, texts = operator_and_values(condition)
             values: Sequence[Cell] = [condition.value] if isinstance(condition, Threshold) else texts
@@ -118,6 +134,8 @@ def _summary(metrics: Metrics) -> list[Row]:
         "ROC AUC": _Figure(metrics.roc_auc, _SHARE),
         "Macro F1": _Figure(metrics.f1, _SHARE),
         "Fidelity to the ensemble": _Figure(metrics.fidelity, _SHARE),
+        "Share answered": _Figure(metrics.answered, _SHARE),
+        "Accuracy on the rows answered": _Figure(metrics.accuracy_answered, _SHARE),
         "Micro-CREP (conditions read per decision)": _Figure(metrics.micro_crep, _DECIMAL),
         "Macro-CREP": _Figure(metrics.macro_crep, _DECIMAL),
         "Balanced CREP": _Figure(metrics.balanced_crep, _DECIMAL),
