@@ -1,6 +1,6 @@
-"""The ensemble's commonest tests, and the training rows as the sides that they take."""
+"""The ensemble's most telling tests, and the training rows as the sides that they take."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,13 +24,19 @@ class Patterns(NamedTuple):
 
 
 def ranked_tests(forest: Forest, features: Features) -> list[Condition]:
-    """Each distinct split once, the most frequent first; then by column and threshold."""
-    uses = np.bincount(forest.test[forest.test >= 0], minlength=len(forest.tests))
-    counts: Counter[Condition] = Counter()
-    for test, count in zip(forest.tests, uses.tolist(), strict=True):
+    """Each distinct split once, the most used first; then by column and threshold.
+
+    In boosting a use counts by its gain, because late rounds return again and again to splits that tell little.
+    """
+    inner = forest.test >= 0
+    by_test = np.bincount(
+        forest.test[inner], forest.gain[inner] if forest.kind == "boosting" else None, len(forest.tests)
+    )
+    uses: dict[Condition, float] = defaultdict(float)
+    for test, use in zip(forest.tests, by_test.tolist(), strict=True):
         upper = test.op in (">", ">=") if isinstance(test, Threshold) else not test.negated
-        counts[without_needless_gaps(test if upper else ~test, features.with_gaps)] += count
-    return sorted(counts, key=lambda test: (-counts[test], features.positions[test.column], _place(test)))
+        uses[without_needless_gaps(test if upper else ~test, features.with_gaps)] += use
+    return sorted(uses, key=lambda test: (-uses[test], features.positions[test.column], _place(test)))
 
 
 def patterns_of(sample: ClassSample, tests: Sequence[Condition]) -> Patterns:

@@ -34,6 +34,7 @@ class DefragClassifier(Approximator):
             "max_components": Whole(2, 40, log=True),
             "max_thresholds": Whole(3, 100, log=True),
             "tolerance": Choice((1e-6, 0.01, 0.05)),
+            "drop_components": SWITCH,
             "restarts": Choice((3,)),
         },
     )
@@ -41,8 +42,15 @@ class DefragClassifier(Approximator):
     max_components: int | None = parameter(
         None, "Most profiles", "The fit starts with this many: by default 10, or two for each class.", Whole(1, 1000)
     )
+    drop_components: bool = parameter(
+        True, "Drop small profiles", "A penalty starves profiles of few rows, and so may starve a rare class.", SWITCH
+    )
     max_thresholds: int | None = parameter(
-        30, "Thresholds kept", "How many of the ensemble's commonest splits are used.", Whole(1, 100_000), optional=True
+        30,
+        "Thresholds kept",
+        "How many of the ensemble's most telling splits are used.",
+        Whole(1, 100_000),
+        optional=True,
     )
     tolerance: float = parameter(
         1e-6, "Tolerance", "The share of a profile's rows that each of its bounds may leave out.", Real(1e-9, 0.5)
@@ -63,13 +71,15 @@ class DefragClassifier(Approximator):
 
         def rates(size: int, start: int) -> np.ndarray:
             random = np.random.default_rng([training.seed, start])
-            return fit_mixture(patterns(size), *random_start(patterns(size), components, random)).rates
+            mixture, masses = random_start(patterns(size), components, random)
+            return fit_mixture(patterns(size), mixture, masses, self.drop_components).rates
 
         attempts = []
         for start in range(self.restarts):
             # The class is one factor among many: with fewer thresholds, the components follow it more closely.
             size = math.ceil(len(ranked[: self.max_thresholds]) / 2 ** (start % 3 if self.vary_thresholds else 0))
-            fitted = training.shared(("defrag mixture", size, components, start), partial(rates, size, start))
+            key = ("defrag mixture", size, components, self.drop_components, start)
+            fitted = training.shared(key, partial(rates, size, start))
             found = boxes_of(fitted, ranked[:size], self.tolerance, training)
             attempts.append(found if self.max_rules is None else thinned(found, self.max_rules - 1, training))
         boxes = max(attempts, key=lambda found: (judged(found, training)[0], -len(found)))

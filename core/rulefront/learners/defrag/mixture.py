@@ -35,9 +35,10 @@ def random_start(patterns: Patterns, components: int, random: np.random.Generato
     return Mixture(shares / shares.sum(), rates), memberships / memberships.sum(axis=0) @ patterns.weights
 
 
-def fit_mixture(patterns: Patterns, mixture: Mixture, masses: np.ndarray) -> Mixture:
+def fit_mixture(patterns: Patterns, mixture: Mixture, masses: np.ndarray, penalised: bool) -> Mixture:
+    """Without the penalty, this is ordinary expectation-maximisation."""
     table, weights, tests = patterns
-    price = (1 + table.shape[1]) / 2
+    price = (1 + table.shape[1]) / 2 if penalised else 0.0
     slopes, intercepts = _log_terms(mixture, tests)
     for done in range(_MOST_ROUNDS):
         updates = _EARLY_UPDATES if done < _EARLY_ROUNDS else _UPDATES
