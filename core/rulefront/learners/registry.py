@@ -19,6 +19,13 @@ CLASS_NAMES = {
     "one_r": "OneRClassifier",
     "ripper": "RipperClassifier",
     "frontier": "FrontierClassifier",
+    "intrees": "InTreesClassifier",
+    "defrag": "DefragClassifier",
+    "rulefit": "RuleFitClassifier",
+    "abpt": "AbptClassifier",
+    "abpt_characteristic": "CharacteristicAbptClassifier",
+    "covering": "CoveringClassifier",
+    "scorecard": "ScorecardClassifier",
 }
 METHODS = tuple(CLASS_NAMES)
 STUDY_METHODS = ("cart", "j48graft", "rerx", "rulecosi", "fbt")

@@ -30,7 +30,7 @@ def check_rules(kind: str, rules: Sequence[Rule], sums: Sums | None, nearest: Ne
             raise InputError("Supporting conditions follow a rule's own, in a tree, a list or an unordered set.")
         if rule.gaps and not (nearest and nearest.by == "box" and min(gap for _, gap in rule.gaps) >= 0):
             raise InputError("The distance of a missing value is zero or more, and needs the nearest-box reading.")
-        if rule.weights and max(map(abs, rule.weights)) > _LARGEST_NUMBER:
+        if sums and max(map(abs, (*rule.weights, *(sums.per_point or ())))) > _LARGEST_NUMBER:
             raise InputError(f"A weight may be at most {_LARGEST_NUMBER:g}.")
     if sums and sums.per_point and any(r.linear or any(weight % 1 for weight in r.weights) for r in conditional):
         raise InputError("A scorecard gives whole points to conditions. For other terms, start with SCORE.")
