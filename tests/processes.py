@@ -7,11 +7,11 @@ import psutil
 from tests.waiting import until
 
 
-def worker_of(run_id, parent=None):
+def child_with(argument, parent=None):
     def found():
         for child in (parent or psutil.Process()).children():
             with suppress(psutil.NoSuchProcess):
-                if run_id in child.cmdline():
+                if argument in child.cmdline():
                     return child
 
     return until(found)

@@ -21,7 +21,7 @@ from rulefront.runs.run_file import pack_run, unpack_run
 from rulefront.runs.store import Store
 from rulefront.runs.worker import launch, prepare_to_resume, work
 from rulefront.search.settings import Settings
-from tests.processes import wait_until_gone, worker_of
+from tests.processes import child_with, wait_until_gone
 from tests.waiting import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits on another process, and fork")
@@ -63,7 +63,7 @@ def test_a_fault_in_mid_run_loses_nothing_and_the_run_resumes(fault, message, un
     run_id = create_comparison(store, TABLE, SETTINGS)
     launch(store, run_id)
     finished = until(lambda: store.run(run_id).revision > 2 and load_comparison(store, run_id).solutions)
-    worker = worker_of(run_id)
+    worker = child_with(run_id)
     helpers = worker.children(recursive=True)
     assert os.getsid(worker.pid) != os.getsid(0)
     with pytest.raises(InputError, match="still going"):

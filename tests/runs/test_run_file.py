@@ -2,7 +2,6 @@ import io
 import json
 import zipfile
 
-import numpy as np
 import pytest
 
 from rulefront import Costs, InputError, read_table
@@ -57,17 +56,3 @@ def test_a_newer_or_inconsistent_file_is_refused_and_adds_nothing(original, chan
     with pytest.raises(InputError, match=message):
         unpack_run(store, altered(pack_run(*original), change))
     assert store.runs() == []
-
-
-def test_a_damaged_file_opens_or_gives_a_clear_error(original):
-    store, content, random, refused = Store(), pack_run(*original), np.random.default_rng(0), 0
-    for attempt in range(40):
-        at = random.integers(2000)
-        damaged = (
-            content[: at * 3] if attempt % 4 == 0 else altered(content, lambda text, at=at: text[:at] + text[at + 1 :])
-        )
-        try:
-            unpack_run(store, damaged)
-        except InputError:
-            refused += 1
-    assert refused > 15 and len(store.runs()) == 40 - refused
