@@ -72,7 +72,7 @@ def most_reliable_first(rules: Sequence[Rule], training: Training) -> list[Rule]
     """By (p + 1) / (p + n + 2) on all training rows."""
 
     def laplace(rule: Rule) -> float:
-        weights = training.count(training.rows.meeting_all(rule.premises)) * training.class_weights
+        weights = training.class_weights * training.count(training.rows.meeting_all(rule.premises))
         return round((weights[training.classes.index(rule.label)] + 1) / (weights.sum() + 2), 12)
 
     return sorted(rules, key=laplace, reverse=True)
