@@ -112,7 +112,7 @@ def _own_part(rule: Rule, training: Training) -> Rule:
     label = find_label(rule.label, training.classes)
     if label is None:
         raise InputError(f'The rules name the class "{rule.label}", but the rows have {listing(training.classes)}.')
-    return Rule(rule.premises[: len(rule.premises) - rule.supporting], training.classes[label])
+    return Rule(rule.own_premises, training.classes[label])
 
 
 def _disjoint(rules: Sequence[Rule], training: Training) -> bool:

@@ -96,7 +96,7 @@ def with_grades(tree: Rule, training: Training) -> Rule:
     label, totals = training.classes.index(tree.label), training.class_sizes * training.class_weights
 
     def grade(condition: Condition) -> tuple[float, float]:
-        lacking = training.count(training.rows.everyone ^ training.rows.meeting(condition)) * training.class_weights
+        lacking = training.class_weights * training.count(training.rows.everyone ^ training.rows.meeting(condition))
         shares = np.array([1 - lacking[label] / totals[label], lacking[label] / (lacking.sum() or 1)])
         met, unmet = (UNCERTAINTY + (1 - 2 * UNCERTAINTY) * shares).tolist()
         return round(met, 4), round(unmet, 4)
@@ -109,7 +109,7 @@ def _better_than_else(trees: list[Rule], training: Training) -> list[Rule]:
     kept, undecided = [], training.rows.everyone
     for tree in trees:
         decided = training.rows.meeting_all(tree.premises) & undecided
-        weights = (training.count(decided) * training.class_weights).round(6)
+        weights = (training.class_weights * training.count(decided)).round(6)
         if weights[training.classes.index(tree.label)] >= weights[training.majority]:
             kept.append(tree)
             undecided ^= decided
