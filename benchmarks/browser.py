@@ -42,11 +42,11 @@ def free_port() -> int:
 
 
 @contextmanager
-def dashboard(home: Path, python: str = sys.executable) -> Iterator[str]:
+def dashboard(home: Path, python: str = sys.executable, listen_on: str = "127.0.0.1") -> Iterator[str]:
     """A fresh server with its store in `home`. Yields its address."""
     port = free_port()
     home.mkdir(parents=True, exist_ok=True)
-    command = [python, "-m", "rulefront", "app", "--port", str(port), "--no-browser"]
+    command = [python, "-m", "rulefront", "app", "--port", str(port), "--address", listen_on, "--no-browser"]
     server = subprocess.Popen(
         command, cwd=home, env=os.environ | {"RULEFRONT_HOME": str(home)}, stdout=subprocess.DEVNULL
     )
