@@ -1,43 +1,15 @@
 import io
-import json
 import pickle  # noqa: TID251
-import random
 import re
 
 import joblib
 import pytest
 import xgboost
 
-from rulefront.data.features import Features
 from rulefront.ensembles import model_files
-from rulefront.ensembles.from_catboost import catboost_document
-from rulefront.ensembles.model_files import read_model_file
 from rulefront.errors import InputError
-from tests.ensembles.probing import CATBOOST, LIGHTGBM, NUMBERS, XGBOOST, assert_same, table
-
-X, CLASSES, Y = table(3)
-FEATURES = Features.of(X)
-
-
-def read(content):
-    return read_model_file(bytes(content), FEATURES, CLASSES)
-
-
-def small_file(kind):
-    if kind == "lightgbm":
-        model = pytest.importorskip(kind).LGBMClassifier(**LIGHTGBM | {"n_estimators": 1, "num_leaves": 5})
-        return model.fit(X, Y).booster_.model_to_string().encode()
-    if kind == "catboost":
-        model = pytest.importorskip(kind).CatBoostClassifier(**CATBOOST | {"iterations": 2})
-        document = catboost_document(model.fit(X[NUMBERS], Y))
-        about = document["model_info"]
-        document["model_info"] = {
-            "params": {"loss_function": about["params"]["loss_function"]},
-            "class_params": about["class_params"],
-        }
-        return json.dumps(document).encode()
-    model = xgboost.XGBClassifier(n_estimators=1, max_depth=2, enable_categorical=True)
-    return bytes(model.fit(X, Y).get_booster().save_raw(kind))
+from tests.ensembles.probing import NUMBERS, XGBOOST, assert_same
+from tests.ensembles.small_files import X, Y, read, small_file
 
 
 @pytest.mark.parametrize("suffix", ["json", "ubj"])
@@ -102,25 +74,12 @@ def test_damage_is_named(kind, pattern, damage):
         read(re.sub(pattern, lambda _: damage, small_file(kind), count=1))
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("kind", ["json", "ubj", "lightgbm", "catboost"])
-def test_random_damage_gives_a_working_forest_or_an_input_error(kind):
-    content, chance, refused = small_file(kind), random.Random(0), 0
-    for _ in range(150):
-        start = chance.randrange(len(content))
-        filler = chance.choice([b"", b"-", b"0", b"9", b"99999999999", b"e999", b"null", chance.randbytes(1)])
-        end = len(content) if chance.random() < 0.1 else start + chance.randrange(3)
-        try:
-            forest, _ = read(content[:start] + filler + content[end:])
-        except InputError:
-            refused += 1
-        else:
-            assert forest.predict_proba(FEATURES).sum() == pytest.approx(len(X))
-    assert refused > 15
-
-
-@pytest.mark.parametrize("limit", ["MAX_MODEL_BYTES", "MAX_NODES", "MAX_SCORES", "MAX_DEPTH"])
-def test_limits(limit, monkeypatch):
-    monkeypatch.setattr(model_files, limit, 1)
+@pytest.mark.parametrize(
+    "limit",
+    ["MAX_MODEL_BYTES", "MAX_NODES", "MAX_SCORES", "MAX_DEPTH", "MAX_INPUTS", "MAX_CATEGORY_CODES", "MAX_PARTS"],
+)
+@pytest.mark.parametrize("kind", ["json", "ubj", "lightgbm"])
+def test_limits(kind, limit, monkeypatch):
+    monkeypatch.setattr(model_files, limit, 0)
     with pytest.raises(InputError, match="the limit is"):
-        read(small_file("json"))
+        read(small_file(kind))

@@ -88,7 +88,9 @@ class ForestBuilder:
 def set_bits(words: Sequence[int]) -> set[int]:
     """The members of a bitset of 32-bit words."""
     packed = np.array(words, dtype="<u4").view(np.uint8)
-    return set(np.flatnonzero(np.unpackbits(packed, bitorder="little")).tolist())
+    places = np.flatnonzero(packed)
+    rows, bits = np.nonzero(np.unpackbits(packed[places, None], axis=1, bitorder="little"))
+    return set((8 * places[rows] + bits).tolist())
 
 
 def float32_cuts(thresholds: np.ndarray, *, strict: bool) -> np.ndarray:

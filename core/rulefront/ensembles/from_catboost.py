@@ -74,6 +74,8 @@ def catboost_source(document: dict[str, Any]) -> Source:
     features = [*described.get("float_features", ()), *described.get("categorical_features", ())]
     names = {feature["flat_feature_index"]: feature.get("feature_id", "") for feature in features}
     outputs = len(_scale_and_bias(document)[1])
+    if outputs == 0 or len(names) < len(features):
+        raise ValueError("the model has no output, or an input twice")
     classes = about.get("class_params", {})
     labels = [int(label) for label in classes.get("class_to_label", ())]
     return Source(

@@ -54,6 +54,7 @@ def lightgbm_source(text: str) -> Source:
         build=partial(_forest, header, trees),
         categories=partial(_categories, header, tail),
         nodes=sum(2 * tree["leaf_value"].count(" ") + 1 for tree in trees),
+        category_codes=sum(int(word).bit_count() for tree in trees for word in tree.get("cat_threshold", "").split()),
         spelling=lambda name: name.replace(" ", "_"),
     )
 
@@ -69,7 +70,7 @@ def _forest(header: _Fields, trees: list[_Fields], inputs: Sequence[Input]) -> F
     builder = ForestBuilder("boosting", np.zeros(max(outputs, 2)))
     by_position = dict(enumerate(inputs))
     for index, tree in enumerate(trees):
-        leaves = np.array(tree["leaf_value"].split(), dtype=float)
+        leaves = np.array(tree["leaf_value"].strip().split(" "), dtype=float)
         splits = len(leaves) - 1
         # The leaves follow the splits: a child n below 0 is leaf ~n.
         left, right = (

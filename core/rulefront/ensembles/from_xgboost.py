@@ -47,6 +47,7 @@ def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Sou
         build=partial(_forest, learner, all_rounds),
         categories=partial(_categories, learner, document["version"] < [3, 4]),
         nodes=sum(len(tree["left_children"]) for tree in model["trees"]),
+        category_codes=sum(len(tree.get("categories", ())) for tree in model["trees"]),
     )
 
 
@@ -77,7 +78,7 @@ def _forest(learner: dict[str, Any], all_rounds: bool, inputs: Sequence[Input]) 
             left=tree["left_children"],
             right=tree["right_children"],
             test_at=partial(_test_at, tree, cuts[nodes], category_slots, by_position),
-            values=numbers[nodes] * dart_weights[index],
+            values=numbers[nodes] * float(dart_weights[index]),
             gains=tree["loss_changes"],
             tree_class=model["tree_info"][index] if classes else 1,
             tree_round=index // per_round,

@@ -1,6 +1,7 @@
 """Fits a model that was trained elsewhere to a table: its inputs to columns, and its classes to labels."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -114,10 +115,13 @@ def _one_hot_inputs(source: Source, names: list[str], features: Features, taken:
     """Those of the names that read `column_value`, for columns that are not `taken` as inputs themselves."""
     found: dict[str, Indicator] = {}
     absent: dict[str, Indicator] = {}
+    names = sorted(names)
     # Shortest first, so that `home_type_flat` ends up with `home_type` and not with `home`.
     for column in sorted(features.columns, key=lambda column: len(column.name)):
         prefix = source.spelling(column.name) + "_"
-        suffixes = {name: name.removeprefix(prefix) for name in names if name.startswith(prefix)}
+        # The character after "_" is "`".
+        prefixed = names[bisect_left(names, prefix) : bisect_left(names, prefix[:-1] + "`")]
+        suffixes = {name: name.removeprefix(prefix) for name in prefixed}
         if not suffixes or (prefix[:-1] in taken and not holds_text(column)):
             continue
         values = values_in(features, column.name)

@@ -16,12 +16,18 @@ from rulefront.ensembles.matching import fit_to_table
 from rulefront.ensembles.source import Source
 from rulefront.ensembles.ubjson import read_ubjson
 from rulefront.errors import InputError
+from rulefront.rules.conditions import OneOf
 
 MAX_MODEL_BYTES = 100_000_000
 MAX_NODES = 2_000_000
 # A forest holds a score for every node and class.
 MAX_SCORES = 40_000_000
 MAX_DEPTH = 500
+MAX_INPUTS = 1_000_000
+MAX_CATEGORY_CODES = 20_000_000
+# Lists, objects or lines. An empty one takes thirty times as much memory as it does in the file.
+MAX_PARTS = 10_000_000
+_LONGEST_MESSAGE = 2000
 
 _HOW_TO_SAVE = (
     'Save the model with save_model("model.json") in XGBoost, booster_.save_model("model.txt") in LightGBM, '
@@ -53,13 +59,16 @@ def read_model_file(content: bytes, features: Features, classes: Sequence[Label]
     try:
         with np.errstate(all="ignore"):
             source, library = _parse(content)
-            most_nodes = min(MAX_NODES, MAX_SCORES // max(len(classes), 1))
-            if source.nodes > most_nodes:
-                raise _too_large(f"has {source.nodes:,} nodes", f"{most_nodes:,}")
+            _check_count(source.nodes, min(MAX_NODES, MAX_SCORES // max(len(classes), 1)), "nodes")
+            _check_count(source.category_codes, MAX_CATEGORY_CODES, "categories in its splits")
+            _check_count(len(source.names), MAX_INPUTS, "inputs")
+            if len(set(named := [name for name in source.names if name])) < len(named):
+                raise ValueError("two inputs have one name")
             forest = fit_to_table(source, features, classes)
             _check(forest)
-    except InputError:
-        raise
+    except InputError as error:
+        # Messages quote the file, and JSON can spell half a character, which no page can show.
+        raise InputError(str(error)[:_LONGEST_MESSAGE].encode(errors="replace").decode()) from None
     except _DAMAGE as error:
         raise InputError(f"The model file is damaged or incomplete. {_HOW_TO_SAVE}") from error
     return forest, library
@@ -76,9 +85,11 @@ def _parse(content: bytes) -> tuple[Source, str]:
         )
     content = content.removeprefix(codecs.BOM_UTF8).lstrip()
     if content.startswith((b"tree\n", b"tree\r\n")):
+        _check_count(content.count(b"\n"), MAX_PARTS, "lines")
         return lightgbm_source(content.decode()), "lightgbm"
     if content.startswith(b"{"):
-        document = read_ubjson(content) if content.startswith(_UBJSON) else json.loads(content)
+        _check_count(content.count(b"[") + content.count(b"{"), MAX_PARTS, "lists and objects")
+        document = read_ubjson(content, MAX_PARTS) if content.startswith(_UBJSON) else json.loads(content)
         if "learner" in document:
             return xgboost_source(document), "xgboost"
         if "features_info" in document:
@@ -89,6 +100,10 @@ def _parse(content: bytes) -> tuple[Source, str]:
 def _check(forest: Forest) -> None:
     if not np.isfinite(np.abs(forest.value).sum() + np.abs(forest.base).sum() + forest.gain.sum()):
         raise ValueError("a score is not a number")
+    if forest.base.ndim != 1 or forest.gain.ndim != 1 or forest.tree_round.min() < 0:
+        raise ValueError("a number is out of place")
+    # Raises on half a character.
+    "".join(value for test in forest.tests if isinstance(test, OneOf) for value in test.values).encode()
     level = forest.roots
     for _ in range(MAX_DEPTH + 1):
         splits = level[forest.test[level] >= 0]
@@ -96,6 +111,11 @@ def _check(forest: Forest) -> None:
             return
         level = np.concatenate([forest.left[splits], forest.right[splits]])
     raise _too_large("has a very deep tree", f"a depth of {MAX_DEPTH}")
+
+
+def _check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise _too_large(f"has {count:,} {what}", f"{limit:,}")
 
 
 def _too_large(size: str, limit: str) -> InputError:

@@ -17,8 +17,9 @@ class Source:
     """A model with `width` inputs. `names` and `labels` are empty where it does not record them.
 
     `categories(columns, features)` gives, by position, the values in code order of each input that the library
-    coded itself; `columns` has the table's column for each input, or None for a one-hot input. `nodes` bounds the
-    forest's size, for a model that can come from a file. `spelling` is how the library stores a column's name.
+    coded itself; `columns` has the table's column for each input, or None for a one-hot input. `nodes` and
+    `category_codes` bound the forest's size, for a model that can come from a file. `spelling` is how the library
+    stores a column's name.
     """
 
     width: int
@@ -28,4 +29,5 @@ class Source:
     labels: Sequence[Label] = ()
     categories: Callable[[Sequence[Column | None], Features], Categories] = lambda _columns, _features: {}
     nodes: int = 0
+    category_codes: int = 0
     spelling: Callable[[str], str] = str

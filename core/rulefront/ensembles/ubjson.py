@@ -8,17 +8,24 @@ _NUMBERS = {b"i": "b", b"U": "B", b"I": "h", b"l": "i", b"L": "q", b"d": "f", b"
 _CONSTANTS = {b"Z": None, b"T": True, b"F": False}
 
 
-def read_ubjson(content: bytes) -> Any:
-    """Damage raises a ValueError or a LookupError. Every value takes up a byte, so a false count cannot run on."""
-    return _Reader(content).value()
+def read_ubjson(content: bytes, most_values: int) -> Any:
+    """Damage raises a ValueError or a LookupError. Every value takes up a byte, so a false count cannot run on.
+
+    A typed array counts as one of `most_values`.
+    """
+    return _Reader(content, most_values).value()
 
 
 class _Reader:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, most_values: int) -> None:
         self._content = content
         self._position = 0
+        self._values_left = most_values
 
     def value(self) -> Any:
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise ValueError("there are more values than a model has")
         marker = self._take(1)
         if marker == b"{":
             return {self._text(): self.value() for _ in self._members(b"}")}
