@@ -17,7 +17,8 @@ def total_line(ruleset: RuleSet) -> str:
     if sums is None:
         return ""
     if sums.against is None:
-        return f"Add up each class's {'points' if sums.per_point else 'weights'}. The greatest total wins."
+        adding = "points, and turn them into its total" if sums.per_point else "weights"
+        return f"Add up each class's {adding}. The greatest total wins."
     outcomes = f"“{as_text(sums.scored[0])}”; otherwise “{as_text(sums.against)}”."
     if not sums.per_point:
         return f"Add up the weights. A total above 0 means {outcomes}"
