@@ -1,16 +1,18 @@
-"""inTrees and defragTrees beside the accuracy that their specifications lead one to expect.
+"""inTrees, defragTrees and RuleFit beside the accuracy that their specifications lead one to expect.
 
 python -m benchmarks.expected_accuracy [--splits N]
 
 The expected figures are each from one stratified 70/30 split. Ours are means over such splits, without class weights
-or simplifying: on the random forest that the specification names, and on the default XGBoost.
+or simplifying: on the kind of ensemble that the specification names, and on the default XGBoost. Exits with 1 if
+any mean is more than 5 points short.
 """
 
 import argparse
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
 from benchmarks.reference import load_table
@@ -22,6 +24,7 @@ from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import LabelledRows, measure
 
 TABLES = ("heart", "australian", "banknote")
+LEAST_LEAD = -5
 
 
 class Expected(NamedTuple):
@@ -43,10 +46,17 @@ EXPECTED = {
         Expected({"max_thresholds": 30}, (74, 82, 94)),
         Expected({"max_thresholds": None}, (68, 71, 90)),
     ],
+    "rulefit": [
+        Expected({"max_terms": 3}, (74, 86, 92)),
+        Expected({"max_terms": 10}, (80, 84, 94)),
+        Expected({"max_terms": 30}, (79, 87, 99)),
+    ],
 }
-FORESTS = {
+SPECIFIED = {
     "intrees": RandomForestClassifier(100),
     "defrag": RandomForestClassifier(100, max_leaf_nodes=16, min_samples_leaf=5),
+    # The specification draws each tree's size at random, with this mean.
+    "rulefit": GradientBoostingClassifier(learning_rate=0.01, subsample=0.5, max_leaf_nodes=4, max_depth=None),
 }
 
 
@@ -66,12 +76,13 @@ def measured(method: str, table: str, ensemble: Any, splits: int) -> np.ndarray:
     return figures.mean(axis=0)
 
 
-def report(method: str, splits: int) -> None:
+def report(method: str, splits: int) -> float:
+    """Returns the least lead over an expected figure, in points."""
     print(f"\n{method}: test accuracy in percent (rules), mean of {splits} splits")
-    print(f"{'table':<12}{'setting':<22}{'expected':>10}{'forest':>14}{'XGBoost':>14}")
+    print(f"{'table':<12}{'setting':<22}{'expected':>10}{'specified':>14}{'XGBoost':>14}")
     leads = []
     for place, table in enumerate(TABLES):
-        ours = [measured(method, table, ensemble, splits) for ensemble in (FORESTS[method], default_ensemble(0))]
+        ours = [measured(method, table, ensemble, splits) for ensemble in (SPECIFIED[method], default_ensemble(0))]
         for expected, *figures in zip(EXPECTED[method], *ours, strict=True):
             setting = ", ".join(f"{name}={value}" for name, value in expected.params.items())
             theirs = f"{expected.accuracy[place]} ({expected.rules[place]})".removesuffix(" ()")
@@ -80,15 +91,15 @@ def report(method: str, splits: int) -> None:
             leads.append([accuracy - expected.accuracy[place] for accuracy, _ in figures])
     for title, points in (("mean lead", np.mean(leads, axis=0)), ("least lead", np.min(leads, axis=0))):
         print(f"{f'{title}, points':<44}" + "".join(f"{lead:>+14.1f}" for lead in points))
+    return float(np.min(leads))
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--splits", type=int, default=10)
     splits = parser.parse_args().splits
-    for method in EXPECTED:
-        report(method, splits)
+    return int(min(report(method, splits) for method in EXPECTED) < LEAST_LEAD)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

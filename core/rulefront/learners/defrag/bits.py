@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -24,19 +25,23 @@ class Patterns(NamedTuple):
 
 
 def ranked_tests(forest: Forest, features: Features) -> list[Condition]:
-    """Each distinct split once, the most used first; then by column and threshold.
+    """Each distinct split once: in turn the next by total gain, and the next by number of uses.
 
-    In boosting a use counts by its gain, because late rounds return again and again to splits that tell little.
+    Gain alone heaps near-equal thresholds on one column. Use alone favours columns of few values, and the idle
+    splits of late boosting rounds.
     """
     inner = forest.test >= 0
-    by_test = np.bincount(
-        forest.test[inner], forest.gain[inner] if forest.kind == "boosting" else None, len(forest.tests)
-    )
+    by_test = [np.bincount(forest.test[inner], weights, len(forest.tests)) for weights in (forest.gain[inner], None)]
+    gains: dict[Condition, float] = defaultdict(float)
     uses: dict[Condition, float] = defaultdict(float)
-    for test, use in zip(forest.tests, by_test.tolist(), strict=True):
+    for test, gain, count in zip(forest.tests, *(figures.tolist() for figures in by_test), strict=True):
         upper = test.op in (">", ">=") if isinstance(test, Threshold) else not test.negated
-        uses[without_needless_gaps(test if upper else ~test, features.with_gaps)] += use
-    return sorted(uses, key=lambda test: (-uses[test], features.positions[test.column], _place(test)))
+        split = without_needless_gaps(test if upper else ~test, features.with_gaps)
+        gains[split] += gain
+        uses[split] += count
+    by_gain = sorted(gains, key=lambda test: (-gains[test], features.positions[test.column], _place(test)))
+    by_use = sorted(by_gain, key=lambda test: -uses[test])
+    return list(dict.fromkeys(chain.from_iterable(zip(by_gain, by_use, strict=True))))
 
 
 def patterns_of(sample: ClassSample, tests: Sequence[Condition]) -> Patterns:

@@ -25,12 +25,12 @@ def boxes_of(rates: np.ndarray, tests: Sequence[Condition], tolerance: float, tr
     for line in rates[:, : len(tests)]:
         sides = [
             tests[number] if line[number] > 0.5 else ~tests[number]
-            for number in np.flatnonzero((line > 1 - tolerance) | (line < tolerance))
+            for number in np.flatnonzero((line > 1 - tolerance) | (line < tolerance)).tolist()
         ]
         bounds = [without_needless_gaps(side, training.features.with_gaps) for side in sides]
         matched = training.rows.meeting_all(bounds)
         if matched not in (0, training.rows.everyone) and matched not in boxes:
-            weights = training.count(matched) * training.class_weights
+            weights = training.class_weights * training.count(matched)
             label = int(heaviest(weights))
             purity = round((weights[label] + 1) / (weights.sum() + len(weights)), 12)
             boxes[matched] = Box(_needed(_tightest(bounds), training.rows), matched, label, purity)
@@ -44,7 +44,7 @@ def judged(boxes: Sequence[Box], training: Training) -> tuple[float, int]:
         decided = box.matched & unmatched
         right += (decided & training.class_bits[box.label]).bit_count() * training.class_weights[box.label]
         unmatched ^= decided
-    left = training.count(unmatched) * training.class_weights
+    left = training.class_weights * training.count(unmatched)
     default = heaviest(left if unmatched else training.class_sizes * training.class_weights)
     return round(right + left.max(), 6), int(default)
 

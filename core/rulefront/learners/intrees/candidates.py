@@ -42,7 +42,7 @@ def from_paths(forest: Forest, rows: Rows, trees: int, depth: int, gaps: frozens
             bodies.setdefault(frozenset(path), path)
     table = rows.numbered([body for body in bodies.values() if body])
     weights = rows.weights(table, rows.everyone)
-    return Candidates(table, heaviest(weights)).take(weights.any(axis=1))
+    return Candidates(table, heaviest(weights)).take(weights.sum(axis=1) > 0)
 
 
 def shortened(candidates: Candidates, rows: Rows, tolerance: float, relative: bool) -> Candidates:
