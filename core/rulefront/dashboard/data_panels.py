@@ -1,22 +1,44 @@
 """How a file was read, and the controls that correct it."""
 
+from contextlib import suppress
 from typing import get_args
 
 import pandas as pd
 import streamlit as st
 
 from rulefront.dashboard import layout, loading, state
-from rulefront.data.reading import Sheet
+from rulefront.data.reading import ReadOptions, Sheet
 from rulefront.data.summary import TableSummary
 from rulefront.data.table import ColumnKind, Table
+from rulefront.data.workbooks import sheet_names
 from rulefront.errors import InputError, listing
+from rulefront.runs.store import Store
 from rulefront.views.palette import class_colour
 from rulefront.views.wording import column_contents
 
 _PREVIEW_ROWS = 200
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "vertical bar", " ": "space"}
 _DECIMALS = {".": "1,234.5", ",": "1.234,5"}
-_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "iso-8859-15", "mac-roman", "shift_jis", "gb18030")
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western (Windows-1252)",
+    "iso-8859-15": "Western (ISO 8859-15)",
+    "mac-roman": "Western (Mac)",
+    "cp850": "Western (DOS)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+}
+_HEADER_ROWS = {"0": "none"} | {str(row): f"in row {row}" for row in range(1, 101)}
 
 
 def show() -> None:
@@ -38,6 +60,8 @@ def show() -> None:
         _reading_options(sheet)
         st.button("Use another table", icon=":material/swap_horiz:", on_click=view.choose_source, args=(None,))
         layout.link("train", "Next: choose methods", primary=True, disabled=table is None)
+    if sheet is not None and (assumed := _as_assumed(sheet.assumed)):
+        layout.say(f"Read with: {assumed}.")
     if problem is not None:
         layout.notice("error", problem)
     if sheet is None:
@@ -89,6 +113,25 @@ def _kept_out(sheet: Sheet, table: Table | None) -> None:
     )
 
 
+def _as_assumed(assumed: ReadOptions) -> str:
+    row = assumed.header_row
+    phrases = (
+        assumed.sheet and f'the sheet "{assumed.sheet}"',
+        assumed.encoding and f"the encoding {_ENCODINGS.get(assumed.encoding, assumed.encoding.upper())}",
+        assumed.separator and f"a {_SEPARATORS.get(assumed.separator, assumed.separator)} between columns",
+        row is not None and (f"column names in row {row}" if row else "no column names"),
+        assumed.decimal and f"numbers written as {_DECIMALS[assumed.decimal]}",
+    )
+    return "; ".join(phrase for phrase in phrases if phrase)
+
+
+def _sheets_of_unread_file() -> tuple[str, ...]:
+    """Where one sheet is refused, another can still be chosen."""
+    with suppress(InputError):
+        return sheet_names(Store().upload(str(state.view().source).removeprefix("upload:"))[1])
+    return ()
+
+
 def _reading_options(sheet: Sheet | None) -> None:
     view = state.view()
 
@@ -102,16 +145,19 @@ def _reading_options(sheet: Sheet | None) -> None:
             chosen = view.reading | {name: st.session_state[key]}
             view.reading = {option: value for option, value in chosen.items() if value}
 
+        # A link may carry a choice that is not on the list, and it must be possible to clear that too.
+        choices = choices if current is None else choices | {current: choices.get(current, current)}
         index = list(choices).index(current) if current in choices else None
         placeholder = "Automatic" if assumed is None else f"Automatic: {choices.get(str(assumed), assumed)}"
         st.selectbox(label, list(choices), index, choices.__getitem__, key, on_change=choose, placeholder=placeholder)
 
     with st.popover("How it was read", icon=":material/tune:"):
-        if sheet is not None:
-            option("sheet", "Sheet", {name: name for name in sheet.sheets})
-        option("encoding", "Encoding", {name: name for name in _ENCODINGS})
-        option("separator", "Separator", _SEPARATORS)
-        option("header_row", "Column names", {"0": "none"} | {str(row): f"in row {row}" for row in range(1, 31)})
+        if sheets := sheet.sheets if sheet else _sheets_of_unread_file():
+            option("sheet", "Sheet", {name: name for name in sheets})
+        else:
+            option("encoding", "Encoding", _ENCODINGS)
+            option("separator", "Separator", _SEPARATORS)
+        option("header_row", "Column names", _HEADER_ROWS)
         option("decimal", "Numbers are written", _DECIMALS)
 
 
