@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rulefront import InputError, RuleSet, learner
-from rulefront.learners.characteristic import make_characteristic, why_not
+from rulefront.learners.characteristic import characteristic_on, why_not
 from rulefront.learners.covering import CoveringClassifier
 from rulefront.rules.conditions import Threshold
 from rulefront.rules.deciding import box_distances, shares_met
@@ -63,16 +63,16 @@ def test_ten_countries_under_the_short_models(text, missed):
 
 
 def test_ten_countries_by_the_nearest_rule():
-    rules = make_characteristic(SIZE_RULES, training_of(TRAIN))
+    rules = characteristic_on(SIZE_RULES, training_of(TRAIN))
     met = 3 * shares_met(rules, training_of(COUNTRIES).rows)
     assert met[0] == pytest.approx([3, 0, 0, 3, 0, 3, 2, 2, 2, 1])
     assert met.sum(axis=0) == pytest.approx(3)
     assert wrong(rules, COUNTRIES) == []
-    assert list(make_characteristic(SIZE_RULES, training_of(TRAIN), floor=1).predict(TEST)) == [None] * 4
+    assert list(characteristic_on(SIZE_RULES, training_of(TRAIN), floor=1).predict(TEST)) == [None] * 4
 
 
 def test_ten_countries_by_the_nearest_box():
-    rules = make_characteristic(SIZE_RULES, training_of(TRAIN), unmatched="box")
+    rules = characteristic_on(SIZE_RULES, training_of(TRAIN), unmatched="box")
     assert dict(rules.nearest.ranges) == {"size": 8466, "age": 18.9, "CO2": 7.5}
     expected = np.array([[0.3333, 0.0204, 0.328, 0.2655], [0.0366, 0.667, 0.0826, 0.0009]])
     assert box_distances(rules, rules.nearest, training_of(TEST).features) == pytest.approx(expected, abs=5e-5)
@@ -83,7 +83,7 @@ def test_ten_countries_by_the_nearest_box():
 @pytest.mark.parametrize("unmatched", ["rule", "box"])
 def test_no_training_row_that_a_rule_decided_changes_class(method, classes, unmatched):
     short, training = fitted(method, classes)
-    long = make_characteristic(short, training, unmatched=unmatched, least_excluded=0.05)
+    long = characteristic_on(short, training, unmatched=unmatched, least_excluded=0.05)
     matches = [
         sorted((training.rows.meeting_all(rule.premises), rule.label) for rule in rules.rules if rule.premises)
         for rules in (short, long)
@@ -91,13 +91,13 @@ def test_no_training_row_that_a_rule_decided_changes_class(method, classes, unma
     assert matches[0] == matches[1]
     by_rule = short.deciding_rules(training.rows) <= len(matches[0])
     assert list(short.predict(training.rows)[by_rule]) == list(long.predict(training.rows)[by_rule])
-    assert make_characteristic(long, training, unmatched=unmatched, least_excluded=0.05) == long
+    assert characteristic_on(long, training, unmatched=unmatched, least_excluded=0.05) == long
 
 
 @pytest.mark.parametrize("method", ["cart", "c45", "covering"])
 def test_supporting_conditions_speak_for_the_class_and_repeat_no_bound(method):
     short, training = fitted(method, 3)
-    long = make_characteristic(short, training, supporting=2, least_excluded=0.3)
+    long = characteristic_on(short, training, supporting=2, least_excluded=0.3)
     assert 0 < max(rule.supporting for rule in long.rules) <= 2
     assert long.length == short.length + sum(rule.supporting for rule in long.rules)
     for rule in long.rules:
@@ -114,7 +114,7 @@ def test_supporting_conditions_speak_for_the_class_and_repeat_no_bound(method):
 @every_set
 @pytest.mark.parametrize("params", [{}, {"unmatched": "box"}, {"floor": 0.75, "margin": 0.1}], ids=str)
 def test_text_and_json_give_the_same_decisions(method, classes, params):
-    rules = make_characteristic(*fitted(method, classes), **params)
+    rules = characteristic_on(*fitted(method, classes), **params)
     for copy in (RuleSet.from_text(rules.to_text()), RuleSet.from_json(rules.to_json())):
         assert copy == rules
         assert list(copy.predict(new_rows())) == list(rules.predict(new_rows()))
@@ -122,8 +122,8 @@ def test_text_and_json_give_the_same_decisions(method, classes, params):
 
 @every_set
 def test_nearest_rule_and_abstaining_row_by_row(method, classes):
-    rules = make_characteristic(*fitted(method, classes))
-    wary = make_characteristic(*fitted(method, classes), floor=0.6, margin=0.15)
+    rules = characteristic_on(*fitted(method, classes))
+    wary = characteristic_on(*fitted(method, classes), floor=0.6, margin=0.15)
     features = training_of(new_rows(), [0] * len(NEW)).features
     met = [np.array([condition.holds(features) for condition in rule.conditions]) for rule in rules.rules[:-1]]
     for row, (answer, wary_answer) in enumerate(zip(rules.predict(features), wary.predict(features), strict=True)):
@@ -137,7 +137,7 @@ def test_nearest_rule_and_abstaining_row_by_row(method, classes):
 @pytest.mark.parametrize("method", ["cart", "c45", "covering"])
 def test_nearest_box_row_by_row(method):
     short, training = fitted(method, 3)
-    rules = make_characteristic(short, training, unmatched="box")
+    rules = characteristic_on(short, training, unmatched="box")
     new, spans = new_rows(), dict(rules.nearest.ranges)
     features = training_of(new, [0] * len(new)).features
     met = {condition: condition.holds(features) for condition in rules.conditions}
@@ -177,7 +177,7 @@ def test_a_set_that_does_not_allow_it_says_why(text, reason):
     rules = RuleSet.from_text(text)
     assert reason in why_not(rules)
     with pytest.raises(InputError, match=reason):
-        make_characteristic(rules, training_of(*mixed_table()))
+        characteristic_on(rules, training_of(*mixed_table()))
 
 
 @pytest.mark.parametrize("method", ["ripper", "rulecosi"])
@@ -196,11 +196,11 @@ def test_the_list_learners_sets_do_not_allow_it(method):
 )
 def test_a_bad_setting_is_named(params, named):
     with pytest.raises(InputError, match=named):
-        make_characteristic(SIZE_RULES, training_of(TRAIN), **params)
+        characteristic_on(SIZE_RULES, training_of(TRAIN), **params)
 
 
 def test_rules_for_another_table_are_refused():
     with pytest.raises(InputError, match='class "E"'):
-        make_characteristic(SIZE_RULES, training_of(*mixed_table()))
+        characteristic_on(SIZE_RULES, training_of(*mixed_table()))
     with pytest.raises(InputError, match="size"):
-        make_characteristic(SIZE_RULES, training_of(TRAIN.drop(columns="size")))
+        characteristic_on(SIZE_RULES, training_of(TRAIN.drop(columns="size")))

@@ -8,6 +8,7 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.splits import stratified_parts
+from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.regions import Interval, box_of
 from rulefront.rules.ruleset import Rule, RuleSet
@@ -93,7 +94,9 @@ class Refitter:
         return [self._rows[np.union1d(part, lonely)] for part in parts]
 
     def _refit(self, rows: np.ndarray) -> RuleSet:
-        training = self._problem.training_on(rows)
+        return self.learned_on(self._problem.training_on(rows))
+
+    def learned_on(self, training: Training) -> RuleSet:
         if self._ensemble is not None and self._learner.method.base == "ensemble":
             training.attach(forest_to_explain(self._ensemble.refitted(training)))
         return self._learner.fit_prepared(training).ruleset

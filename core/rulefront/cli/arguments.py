@@ -8,6 +8,7 @@ from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS
 
 _DATA = "a CSV, TSV, Excel, Parquet or ARFF file, or a sample: german, bank-marketing, heart, zoo"
 _RULES = "a file of rule text or JSON"
+_ROBUSTNESS_METHODS = ("cart", "frontier", "abpt", "abpt_characteristic", "covering")
 _RUN = "a run's id, or its first characters"
 
 
@@ -62,12 +63,26 @@ def build_parser() -> argparse.ArgumentParser:
 
     compare = _command(commands, "compare", "running:compare", "search each method's front, as a stored run")
     _table_flags(compare)
-    _search_flags(compare, DEFAULT_METHODS)
-    _cost_flags(compare)
+    _comparison_flags(compare, DEFAULT_METHODS)
     _limit_flags(compare)
-    compare.add_argument("--model", metavar="FILE", help="a trained XGBoost, LightGBM or CatBoost model to explain")
-    compare.add_argument("--test-file", metavar="DATA", help="test on these rows, not on a fifth of the table")
-    compare.add_argument("--careful", action="store_true", help="score trials by cross-validation; for small tables")
+
+    robustness = _command(commands, "robustness", "missing_values:robustness", "score sets with values blanked")
+    _table_flags(robustness, nargs="?")
+    _comparison_flags(robustness, _ROBUSTNESS_METHODS)
+    robustness.add_argument("--run", metavar="RUN", help="instead of DATA: a stored run, whose pins are scored")
+    robustness.add_argument("--pins", type=_names, metavar="a,b", help="solution ids (default: its pins or picks)")
+    robustness.add_argument("--rules", action="append", default=[], metavar="RULES", help="also score this file")
+    robustness.add_argument("--characteristic", action="store_true", help="also score each set made characteristic")
+    robustness.add_argument("--rows", choices=["validation", "test"], default="test", help="default: %(default)s")
+    robustness.add_argument("--shares", type=_shares, default="0,0.1,0.2,0.3,0.4,0.5", help="default: %(default)s")
+    extend = _command(commands, "characteristic", "missing_values:characteristic", "add spare conditions", json=False)
+    extend.add_argument("rules", metavar="RULES", help=_RULES)
+    _table_flags(extend)
+    extend.add_argument("--supporting", type=int, default=5, metavar="N", help="at most, a rule (default: %(default)s)")
+    extend.add_argument("--unmatched", choices=["rule", "box"], default="rule", help="the nearest of which decides")
+    extend.add_argument("--floor", type=float, default=0.0, metavar="SHARE", help="abstain if no rule is met so far")
+    extend.add_argument("--margin", type=float, default=0.0, metavar="SHARE", help="abstain on a smaller lead")
+    extend.add_argument("-o", "--output", metavar="FILE", help="save as .json or .txt")
 
     benchmark = _command(commands, "benchmark", "running:benchmark", "repeat the comparison over seeds and folds")
     _table_flags(benchmark, nargs="+")
@@ -158,6 +173,14 @@ def _table_flags(command: argparse.ArgumentParser, nargs: str | None = None, tar
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
 
 
+def _comparison_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) -> None:
+    _search_flags(command, methods)
+    _cost_flags(command)
+    command.add_argument("--model", metavar="FILE", help="a trained XGBoost, LightGBM or CatBoost model to explain")
+    command.add_argument("--test-file", metavar="DATA", help="test on these rows, not on a fifth of the table")
+    command.add_argument("--careful", action="store_true", help="score trials by cross-validation; for small tables")
+
+
 def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) -> None:
     command.add_argument("--methods", type=_names, default=methods, metavar="a,b", help=f"default: {','.join(methods)}")
     command.add_argument("--trials", type=int, default=50, metavar="N", help="per method (default: %(default)s)")
@@ -198,6 +221,16 @@ def _two_numbers(text: str) -> tuple[float, float]:
     except ValueError:
         raise argparse.ArgumentTypeError(f"needs two numbers, as in 5,1, not {text!r}") from None
     return first, second
+
+
+def _shares(text: str) -> list[float]:
+    try:
+        shares = [float(share) for share in text.split(",")]
+    except ValueError:
+        shares = []
+    if not shares or not all(0 <= share <= 1 for share in shares):
+        raise argparse.ArgumentTypeError(f"needs numbers from 0 to 1, as in 0.1,0.3, not {text!r}")
+    return shares
 
 
 def _positive(text: str) -> int:

@@ -1,6 +1,7 @@
 """`rulefront export` and `report`, and a run's own rules and file."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from rulefront.rules.files import load_rules
 from rulefront.runs.results import load_comparison, load_context, save_own_rules
 from rulefront.runs.run_file import pack_run, unpack_run
 from rulefront.runs.store import Run, Store
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import Solution
 from rulefront.views.palette import PIN_LETTERS
 
 
@@ -24,12 +27,9 @@ def export(arguments: Namespace) -> None:
 
 def report(arguments: Namespace) -> None:
     store = Store()
-    run = _comparison_run(store, arguments.run)
+    run = comparison_run(store, arguments.run)
     comparison = replace(load_comparison(store, run.id), context=load_context(store, run.id))
-    ids = arguments.pins or run.pins
-    for unknown in set(ids or ()) - set(comparison.by_id):
-        raise InputError(unknown_name("solution", unknown, comparison.by_id))
-    pins = [comparison.by_id[pin] for pin in ids] if ids else None
+    pins = named_pins(comparison, arguments.pins or run.pins) or None
     notes = run.notes if arguments.notes is None else arguments.notes
     limits = limits_from(arguments, run.settings.costs)
     page = make_report(comparison, pins, title=run.name, notes=notes, limits=limits, versions=run.versions)
@@ -38,7 +38,7 @@ def report(arguments: Namespace) -> None:
 
 def add_rules(arguments: Namespace) -> None:
     store = Store()
-    run = _comparison_run(store, arguments.run)
+    run = comparison_run(store, arguments.run)
     context = load_context(store, run.id)
     solution = context.own_solution(load_rules(arguments.rules, context.table.kinds), arguments.name)
     save_own_rules(store, run.id, solution)
@@ -59,7 +59,13 @@ def open_run(arguments: Namespace) -> None:
     print(unpack_run(Store(), Path(arguments.file).read_bytes()))
 
 
-def _comparison_run(store: Store, prefix: str) -> Run:
+def named_pins(comparison: Comparison, ids: Sequence[str] | None) -> list[Solution]:
+    for unknown in set(ids or ()) - set(comparison.by_id):
+        raise InputError(unknown_name("solution", unknown, comparison.by_id))
+    return [comparison.by_id[pin] for pin in ids or ()]
+
+
+def comparison_run(store: Store, prefix: str) -> Run:
     run = store.find(prefix)
     if run.kind != "comparison":
         raise InputError(f"Run {run.id} is a benchmark. `rulefront runs show` prints its tables.")

@@ -27,13 +27,18 @@ from rulefront.metrics.costs import position_of
 from rulefront.runs.benchmarking import create_benchmark
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.executors import DaskExecutor, Executor, LocalExecutor
-from rulefront.runs.store import Store
+from rulefront.runs.store import Run, Store
 from rulefront.runs.worker import prepare_to_resume, work
 from rulefront.search.settings import Settings
 from rulefront.views.wording import careful_advice
 
 
 def compare(arguments: Namespace) -> int:
+    store = Store()
+    return _carry_out(store, new_comparison(store, arguments), LocalExecutor(arguments.workers), arguments)
+
+
+def new_comparison(store: Store, arguments: Namespace) -> str:
     settings = replace(_settings(arguments), careful=arguments.careful, costs=costs_from(arguments))
     limits = limits_from(arguments, settings.costs)
     table = table_from(arguments, arguments.data)
@@ -43,13 +48,12 @@ def compare(arguments: Namespace) -> int:
         test, notices = read_like(table, arguments.test_file, labelled=True, options=read_options(arguments))
         table, settings = with_test_rows(table, test), replace(settings, test_rows=len(test))
         tell(*notices)
-    store = Store()
     run_id = create_comparison(
         store, table, settings, arguments.name, arguments.model and Path(arguments.model).read_bytes()
     )
     if advice := careful_advice(table, settings):
         tell(f"{advice} Use --careful.")
-    return _carry_out(store, run_id, LocalExecutor(arguments.workers), arguments)
+    return run_id
 
 
 def benchmark(arguments: Namespace) -> int:
@@ -121,13 +125,18 @@ def _executor(arguments: Namespace) -> Executor:
     return DaskExecutor(arguments.scheduler) if arguments.scheduler else LocalExecutor(arguments.workers)
 
 
-def _carry_out(store: Store, run_id: str, executor: Executor, arguments: Namespace) -> int:
-    """The status is 0 if the run finished with at least one method's results."""
+def worked(store: Store, run_id: str, executor: Executor) -> Run:
     tell(f"Run {run_id}")
     with ProgressBars() as bars:
         run = work(store, run_id, executor, bars.show)
         bars.show(run)
     if run.status != "finished":
         tell(f"The run was {run.status}. {run.message}".strip(), f"To go on: rulefront runs resume {run.id}")
+    return run
+
+
+def _carry_out(store: Store, run_id: str, executor: Executor, arguments: Namespace) -> int:
+    """The status is 0 if the run finished with at least one method's results."""
+    run = worked(store, run_id, executor)
     any_results = print_results(store, run, arguments)
     return 0 if run.status == "finished" and any_results else 1

@@ -12,6 +12,7 @@ PAGES = {
     "rules": ("Rules", "view_column"),
     "explain": ("Explain", "manage_search"),
     "workshop": ("Workshop", "edit"),
+    "robustness": ("Robustness", "shield"),
     "report": ("Report", "description"),
     "benchmark": ("Benchmark", "leaderboard"),
     "runs": ("Runs", "history"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard import layout, state
+from rulefront.dashboard import layout, loading, state
 from rulefront.data.wording import counted
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
@@ -26,6 +26,17 @@ def pinned(run: Run, comparison: Comparison) -> list[Solution]:
     if view.pins is not None:
         view.pins = [pin for pin in dict.fromkeys(view.pins) if pin in comparison.by_id][:MOST_PINS]
     return [comparison.by_id[pin] for pin in view.pins or ()]
+
+
+def pins_or_guidance(run: Run | None) -> list[Solution]:
+    """The pinned sets; or, where there are none, a word on what to do first."""
+    comparison = loading.comparison_or_guidance(run)
+    if run is None or comparison is None:
+        return []
+    if not (pins := pinned(run, comparison)):
+        layout.notice("info", "Nothing is pinned yet.")
+        layout.link("fronts", "Pick from the fronts", primary=True)
+    return pins
 
 
 def pin(solution_id: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard import layout, pinning
+from rulefront.dashboard import characteristic_form, layout, pinning
 from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
@@ -35,6 +35,7 @@ def toolbar(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> str:
             best = [solution.id for solution in comparison.best_picks()]
             st.button("Pin the best automatic picks", on_click=pinning.set_pins, args=(best,))
             layout.link("fronts", "Pick from the fronts")
+        characteristic_form.button(run, pins)
         layout.link("workshop", "Add or edit rules")
         layout.link("report", "Download")
     return part

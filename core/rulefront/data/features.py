@@ -90,6 +90,10 @@ class Features:
             raise InputError(unknown_name("column", name, self.positions))
         return self.columns[self.positions[name]], self.matrix[self.positions[name]]
 
+    def only(self, names: Iterable[str]) -> "Features":
+        wanted = [self.column(name)[0] for name in names]
+        return Features(tuple(wanted), self.matrix[[self.positions[column.name] for column in wanted]])
+
     def take(self, rows: np.ndarray) -> "Features":
         """These rows alone. Categories that only other rows have are forgotten, so none can leak."""
         matrix = np.ascontiguousarray(self.matrix[:, rows])

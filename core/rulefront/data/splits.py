@@ -39,6 +39,11 @@ def stratified_parts(y: np.ndarray, shares: Sequence[float], seed: int) -> list[
     return [np.flatnonzero(part_of_row == part) for part in range(len(shares))]
 
 
+def stratified_sample(y: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """All rows, or about `most` of them with every class in its proportion."""
+    return np.arange(len(y)) if len(y) <= most else stratified_parts(y, (most / len(y), 1 - most / len(y)), seed)[0]
+
+
 def stratified_split(y: np.ndarray, seed: int, validation: float = 0.2, test: float = 0.2) -> Split:
     parts = stratified_parts(y, (1 - validation - test, validation, test), seed)
     if any(len(part) == 0 for part in parts):

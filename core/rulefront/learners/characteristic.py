@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from rulefront.data.labels import find_label
 from rulefront.errors import InputError, listing
 from rulefront.learners.declaration import Real, Whole, check_value
 from rulefront.learners.finishing import with_probabilities
-from rulefront.learners.training import Training
+from rulefront.learners.training import ClassWeight, Training
 from rulefront.learners.yes_no import yes_no_features
+from rulefront.metrics.evaluation import labelled_rows
 from rulefront.rules.conditions import Condition, OneOf, Threshold, numbers_of
 from rulefront.rules.deciding import column_gap
 from rulefront.rules.readings import Nearest
@@ -39,6 +40,19 @@ def why_not(ruleset: RuleSet) -> str | None:
 
 
 def make_characteristic(
+    rules: RuleSet, X: Any, y: Any, *, class_weight: ClassWeight = "balanced", **options: Any
+) -> RuleSet:
+    """An unordered set whose rules match the same training rows, each with up to `supporting=5` more conditions.
+
+    Each of those shuts out at least the share `least_excluded=0.2` of the other classes. Rows that no rule matches
+    go to the nearest rule or, with `unmatched="box"`, the nearest box. They stay undecided as `floor` and `margin` say.
+    """
+    rows = labelled_rows([rules], X, y, all_columns=True)
+    present = rows.classes[: rows.y.max() + 1]
+    return characteristic_on(rules, Training(rows.features, rows.y, present, class_weight=class_weight), **options)
+
+
+def characteristic_on(
     ruleset: RuleSet,
     training: Training,
     *,
@@ -48,11 +62,6 @@ def make_characteristic(
     floor: float = 0.0,
     margin: float = 0.0,
 ) -> RuleSet:
-    """An unordered set whose rules match the same training rows, each with up to `supporting` more conditions.
-
-    Each of those shuts out at least the share `least_excluded` of the other classes. Rows that no rule matches
-    go to the nearest rule or box, or stay undecided as `floor` and `margin` say.
-    """
     if reason := why_not(ruleset):
         raise InputError(reason)
     check_value("supporting", supporting, SUPPORTING)

@@ -90,9 +90,12 @@ class Problem:
         return [(self.training_on(rows[kept]), self.dataset.rows(rows[held_out])) for kept, held_out in folds]
 
     def training_on(self, rows: np.ndarray, validation: LabelledRows | None = None) -> Training:
+        return self.training_of(self.dataset.features.take(rows), self.dataset.y[rows], validation)
+
+    def training_of(self, features: Features, y: np.ndarray, validation: LabelledRows | None = None) -> Training:
         return Training(
-            self.dataset.features.take(rows),
-            self.dataset.y[rows],
+            features,
+            y,
             self.dataset.classes,
             class_weight=self.class_weight,
             seed=self.settings.seed,

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from rulefront.analysis.statistics import ResultTable, front_spread
 from rulefront.metrics.fronts import COMPLEXITIES
 from rulefront.views.benchmark_tables import Records
-from rulefront.views.front_plot import GRID, log_axis
+from rulefront.views.front_plot import GRID, PLAIN_LAYOUT, log_axis
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import faded, method_colour, method_marker
 from rulefront.views.wording import method_title
@@ -77,9 +77,4 @@ def spread_figure(records: Records, dataset: str, complexity: str) -> go.Figure:
 
 def _figure(traces: list[go.Scatter], xaxis: dict[str, Any]) -> go.Figure:
     yaxis = {"title": "Balanced accuracy, test rows", "tickformat": ".1~%", "gridcolor": GRID}
-    legend = {"orientation": "h", "y": 1.0, "yanchor": "bottom", "x": 0}
-    margin = {"l": 10, "r": 10, "t": 10, "b": 10}
-    return go.Figure(
-        traces,
-        {"height": 420, "margin": margin, "font": {"size": 14}, "legend": legend, "xaxis": xaxis, "yaxis": yaxis},
-    )
+    return go.Figure(traces, PLAIN_LAYOUT | {"height": 420, "xaxis": xaxis, "yaxis": yaxis})

@@ -15,6 +15,12 @@ from rulefront.views.palette import NEUTRAL, PIN_LETTERS, faded, method_colour, 
 from rulefront.views.wording import ensemble_figure, ensemble_title, method_title, same_answer_figures
 
 GRID = faded(NEUTRAL, 0.18)
+PLAIN_LAYOUT = {
+    "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+    "font": {"size": 14},
+    "showlegend": True,
+    "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom", "x": 0, "font": {"size": 14}},
+}
 _TICKS = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 _FINE_TICKS = (0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
 
@@ -70,21 +76,11 @@ def front_figure(
     figure = go.Figure([trace for trace in (*faint, rings, *bold) if trace["x"]])
     complexities = [axes.complexity_of(solution) for solution in drawn] or [2, 50]
     figure.update_layout(
+        PLAIN_LAYOUT,
         height=height,
-        margin={"l": 10, "r": 10, "t": 10, "b": 10},
-        font={"size": 14},
         hovermode="closest",
         dragmode="zoom",
-        showlegend=True,
-        legend={
-            "orientation": "h",
-            "y": 1.0,
-            "yanchor": "bottom",
-            "x": 0,
-            "itemclick": False,
-            "itemdoubleclick": False,
-            "font": {"size": 14},
-        },
+        legend={"itemclick": False, "itemdoubleclick": False},
         xaxis=log_axis(f"{COMPLEXITIES[axes.complexity]} (fewer is simpler)", complexities),
         annotations=[
             _pin_label(letter, s, axes, pins) for letter, s in zip(PIN_LETTERS, pins, strict=False) if within([s])

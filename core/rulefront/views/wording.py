@@ -174,6 +174,11 @@ def flip_line(explanation: Explanation) -> str:
     return f'If {changes}, {by} would decide "{flip.label}".' + ("" if flip.fewest else " A smaller change may exist.")
 
 
+def characteristic_name(source: Solution) -> str:
+    title = str(source.params.get("name", method_title(source.method)))
+    return title.removesuffix(", characteristic") + ", characteristic"
+
+
 def pin_names(pins: Sequence[Solution], guard: Callable[[str], str] = str) -> list[str]:
     """`guard` is applied to names that the user typed."""
     titles = (guard(s.params["name"]) if "name" in s.params else method_title(s.method) for s in pins)

@@ -1,0 +1,143 @@
+"""What rule sets lose when values are missing: blanked at random, or a whole column at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rulefront.analysis.blanking import blanked
+from rulefront.analysis.stability import Refitter
+from rulefront.data.features import Features
+from rulefront.data.labels import as_text
+from rulefront.data.splits import stratified_sample
+from rulefront.errors import InputError, unknown_name
+from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.scores import confusion_matrix
+from rulefront.rules.ruleset import RuleSet
+from rulefront.search.comparison import Comparison
+from rulefront.search.context import Context
+from rulefront.search.records import OWN_RULES, Solution
+
+SHARES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
+MASKS = 5
+_MOST_ROWS = 10_000
+_MOST_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Curve:
+    """For each share blanked, the mean score over the masks, and the least and greatest."""
+
+    shares: list[float]
+    mean: list[float]
+    low: list[float]
+    high: list[float]
+
+
+@dataclass(frozen=True)
+class Robustness:
+    """One set's scores on `rows` rows: balanced accuracies or, in a run with costs, costs per row.
+
+    `without` has the score when a column is missing throughout, the worst first. `incomplete` is None for a set
+    that was not learned again.
+    """
+
+    solution: str
+    rows: int
+    original: float
+    mixed: Curve
+    incomplete: Curve | None
+    without: dict[str, float]
+
+
+def robustness(
+    comparison: Comparison,
+    solutions: Sequence[Solution] | None = None,
+    *,
+    part: str = "test",
+    shares: Sequence[float] = SHARES,
+    incomplete: bool = True,
+) -> list[Robustness]:
+    """Score each solution, by default each method's pick, with the same values blanked for all."""
+    trial = BlankingTrial(comparison.rows_context, part, shares)
+    return [
+        Robustness(
+            solution.id,
+            len(trial.rows),
+            trial.score(solution.ruleset, trial.rows),
+            trial.mixed(solution.ruleset),
+            trial.incomplete(solution) if incomplete else None,
+            trial.without_each_column(solution.ruleset),
+        )
+        for solution in (comparison.picks() if solutions is None else solutions)
+    ]
+
+
+class BlankingTrial:
+    """One part of a run's rows, or a sample of a large one, under masks that rest on the run's seed alone."""
+
+    def __init__(self, context: Context, part: str, shares: Sequence[float] = SHARES) -> None:
+        self._context, self._problem, self._settings = context, context.problem, context.problem.settings
+        if part not in held_out_parts(context):
+            raise InputError(unknown_name("held-out part", part, held_out_parts(context)))
+        if not len(shares) or not all(0 <= share <= 1 for share in shares):
+            raise InputError("The shares of values to blank must be one or more numbers from 0 to 1.")
+        self.shares = sorted({float(share) for share in shares})
+        self.rows = self._problem.dataset.rows(self._sample(part))
+
+    @cached_property
+    def training_rows(self) -> np.ndarray:
+        """Those on which sets are learned again."""
+        return self._sample("train")
+
+    def score(self, ruleset: RuleSet, rows: LabelledRows) -> float:
+        confusion = confusion_matrix(rows.y, rows.decide(ruleset)[1], len(rows.classes))
+        return self._settings.axes.shown_for(confusion.tolist(), [as_text(label) for label in rows.classes]) or 0.0
+
+    def masked(self, share: float, mask: int = 0) -> LabelledRows:
+        return self._with(blanked(self.rows.features, share, self._settings.seed + mask))
+
+    def mixed(self, ruleset: RuleSet) -> Curve:
+        """The set as it is, on rows with gaps."""
+        return self._curve([ruleset] * len(self.shares))
+
+    def incomplete(self, solution: Solution) -> Curve | None:
+        """The set learned again, with its parameters, on training rows that have the same share blanked."""
+        if solution.method == OWN_RULES:
+            return None
+        problem, rows = self._problem, self.training_rows
+        refitter, complete = Refitter(problem, solution, self._context.ensemble), problem.dataset.features.take(rows)
+
+        def learned(share: float) -> RuleSet:
+            features = blanked(complete, share, self._settings.seed + MASKS).take(np.arange(len(rows)))
+            return refitter.learned_on(problem.training_of(features, problem.dataset.y[rows]))
+
+        return self._curve([learned(share) if share else solution.ruleset for share in self.shares])
+
+    def without_each_column(self, ruleset: RuleSet) -> dict[str, float]:
+        features, scores = self.rows.features.only(ruleset.columns), {}
+        for position, column in enumerate(features.columns):
+            matrix = features.matrix.copy()
+            matrix[position] = np.nan
+            scores[column.name] = self.score(ruleset, self._with(Features(features.columns, matrix)))
+        return dict(sorted(scores.items(), key=lambda item: item[1], reverse=self._settings.costs is not None))
+
+    def _curve(self, rulesets: Sequence[RuleSet]) -> Curve:
+        pairs = zip(rulesets, self.shares, strict=True)
+        scores = np.array([[self.score(r, self.masked(share, mask)) for mask in range(MASKS)] for r, share in pairs])
+        low, high = scores.min(axis=1), scores.max(axis=1)
+        return Curve(self.shares, scores.mean(axis=1).clip(low, high).tolist(), low.tolist(), high.tolist())
+
+    def _with(self, features: Features) -> LabelledRows:
+        return LabelledRows(features, self.rows.y, self.rows.classes)
+
+    def _sample(self, part: str) -> np.ndarray:
+        dataset, rows = self._problem.dataset, self._problem.row_numbers[part]
+        most = min(_MOST_ROWS, _MOST_CELLS // len(dataset.features.columns))
+        return rows[stratified_sample(dataset.y[rows], most, self._settings.seed)]
+
+
+def held_out_parts(context: Context) -> list[str]:
+    """A careful run learns from its validation rows too."""
+    return ["test"] if context.problem.settings.careful else ["validation", "test"]

@@ -1,0 +1,91 @@
+"""`rulefront robustness` and `characteristic`."""
+
+from argparse import Namespace
+from dataclasses import asdict, replace
+
+from rulefront.analysis import robustness as analysis
+from rulefront.cli.applying import labelled_input
+from rulefront.cli.console import print_json, print_rows, tell, write_output
+from rulefront.cli.handing_over import comparison_run, named_pins
+from rulefront.cli.running import new_comparison, worked
+from rulefront.errors import InputError
+from rulefront.learners.characteristic import characteristic_on, make_characteristic, why_not
+from rulefront.metrics.fronts import Axes
+from rulefront.rules.files import load_rules
+from rulefront.runs.executors import LocalExecutor
+from rulefront.runs.results import load_comparison, load_context
+from rulefront.runs.store import Store
+from rulefront.search.context import Context
+from rulefront.search.records import Solution
+from rulefront.views.wording import characteristic_name
+
+_COLUMNS_LISTED = 3
+
+
+def robustness(arguments: Namespace) -> int:
+    if (arguments.data is None) == (arguments.run is None):
+        raise InputError("Give either a table, or --run and a stored run.")
+    store, own = Store(), {path: load_rules(path) for path in arguments.rules}
+    if arguments.run is None:
+        run = worked(store, new_comparison(store, arguments), LocalExecutor(arguments.workers))
+    else:
+        run = comparison_run(store, arguments.run)
+    context = load_context(store, run.id)
+    comparison = replace(load_comparison(store, run.id), context=context)
+    tell(*(f"{method} failed: {reason}" for method, reason in comparison.failures.items()))
+    solutions = named_pins(comparison, arguments.pins or run.pins) or comparison.picks()
+    solutions += [context.own_solution(rules, path) for path, rules in own.items()]
+    if arguments.characteristic:
+        solutions += _made_characteristic(solutions, context)
+    found = analysis.robustness(comparison, solutions, part=arguments.rows, shares=arguments.shares)
+    if arguments.json:
+        facts = [{"name": _name(s), "text": s.text} | asdict(r) for s, r in zip(solutions, found, strict=True)]
+        print_json({"run": run.id, "score": run.settings.axes.score, "sets": facts})
+    elif found:
+        _print_tables(solutions, found, run.settings.axes, arguments.rows)
+    return 0 if found else 1
+
+
+def characteristic(arguments: Namespace) -> None:
+    (rules,), X, y = labelled_input(arguments, [arguments.rules])
+    options = {name: getattr(arguments, name) for name in ("supporting", "unmatched", "floor", "margin")}
+    made = make_characteristic(rules, X.select_dtypes(exclude="datetime"), y, **options)
+    if arguments.output is None:
+        return write_output(made.to_text(), None)
+    made.save(arguments.output)
+    tell(f"Saved as {arguments.output}.")
+
+
+def _made_characteristic(solutions: list[Solution], context: Context) -> list[Solution]:
+    made = []
+    for solution in solutions:
+        if reason := why_not(solution.ruleset):
+            tell(f"{_name(solution)} is not made characteristic. {reason}")
+        else:
+            ruleset = characteristic_on(solution.ruleset, context.problem.training)
+            made.append(context.own_solution(ruleset, characteristic_name(solution)))
+    return made
+
+
+def _name(solution: Solution) -> str:
+    return str(solution.params.get("name", solution.method))
+
+
+def _print_tables(solutions: list[Solution], found: list[analysis.Robustness], axes: Axes, part: str) -> None:
+    print(f"{axes.title} on {found[0].rows:,} {part} rows, by the share of values blanked.")
+    lines = [("set", "rules", "CREP", "setting", "original", *(f"{s:.0%}" for s in found[0].mixed.shares if s))]
+    for solution, result in zip(solutions, found, strict=True):
+        facts = (_name(solution), str(solution.train.rules), f"{solution.train.micro_crep:.2f}")
+        for setting, curve in {"mixed": result.mixed, "incomplete": result.incomplete}.items():
+            if curve is not None:
+                scores = [result.original, *(s for s, share in zip(curve.mean, curve.shares, strict=True) if share)]
+                lines.append((*facts, setting, *map(axes.format, scores)))
+                facts = ("", "", "")
+    print_rows(lines)
+    print("\nWith one column missing throughout, the worst first:")
+    print_rows(
+        [
+            (_name(s), ", ".join(f"{c} {axes.format(v)}" for c, v in list(r.without.items())[:_COLUMNS_LISTED]))
+            for s, r in zip(solutions, found, strict=True)
+        ]
+    )

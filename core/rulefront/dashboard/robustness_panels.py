@@ -1,0 +1,200 @@
+"""The tabs of the Robustness page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from rulefront.analysis.abstention import abstention_on
+from rulefront.analysis.coverage_space import coverage_on
+from rulefront.analysis.decision_regions import BACKGROUND_ROWS, regions, scale_of
+from rulefront.analysis.robustness import MASKS, SHARES, BlankingTrial, Curve, held_out_parts
+from rulefront.dashboard import characteristic_form, layout, loading
+from rulefront.dashboard.groups_panel import class_of_interest
+from rulefront.data.wording import counted
+from rulefront.metrics.fronts import COST
+from rulefront.runs.store import Run
+from rulefront.search.records import Solution
+from rulefront.views.palette import method_colour
+from rulefront.views.region_plot import MOST_ROWS_DRAWN, region_figure
+from rulefront.views.robustness_plots import abstention_figure, blanking_figure, coverage_figure
+from rulefront.views.robustness_tables import TYPICAL_SHARE, blanking_html, blanking_verdict
+from rulefront.views.wording import PART_TITLES, pin_names
+
+_SETTINGS = {"mixed": "Only when deciding (mixed)", "incomplete": "When learning too (incomplete)"}
+_COLUMNS_LISTED = 5
+
+
+@dataclass(frozen=True)
+class _Scene:
+    run: Run
+    pins: Sequence[Solution]
+    part: str
+    trial: BlankingTrial
+
+    @property
+    def rows_phrase(self) -> str:
+        used, every = len(self.trial.rows), getattr(self.pins[0], self.part).rows
+        phrase = counted(every, f"{PART_TITLES[self.part].lower()} row")
+        return f"the {phrase}" if used == every else f"a sample of {used:,} of the {phrase}"
+
+
+def show(run: Run, pins: Sequence[Solution]) -> None:
+    context = loading.context_of(run)
+    parts = held_out_parts(context)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        part = st.segmented_control(
+            "Rows",
+            parts,
+            default=parts[0],
+            required=True,
+            format_func=lambda part: f"{PART_TITLES[part]} rows",
+            label_visibility="collapsed",
+            key=f"held_out_{run.id}",
+        )
+        st.space("stretch")
+        characteristic_form.button(run, pins)
+        layout.link("rules", "Read side by side")
+    scene = _Scene(run, pins, str(part), BlankingTrial(context, str(part)))
+    sections = {
+        "Missing values": _missing_values,
+        "Decision regions": _regions,
+        "Coverage space": _coverage,
+        "Abstaining": _abstaining,
+    }
+    for tab, section in zip(st.tabs(list(sections), key="views", on_change="rerun"), sections.values(), strict=True):
+        if tab.open:
+            with tab, layout.errors_shown():
+                section(scene)
+
+
+def _missing_values(scene: _Scene) -> None:
+    run, pins, axes = scene.run, scene.pins, scene.run.settings.axes
+    setting = st.segmented_control(
+        "Values are missing", list(_SETTINGS), default="mixed", required=True, format_func=_SETTINGS.__getitem__
+    )
+    curves = [_curve(run.id, scene.part, str(setting), pin.id, scene.trial, pin) for pin in pins]
+    names = pin_names(pins)
+    if fixed := [name for name, curve in zip(names, curves, strict=True) if curve is None]:
+        layout.notice("info", f"Only a method's own sets can be learned again, so no line for {', '.join(fixed)}.")
+    shown = {name: curve for name, curve in zip(names, curves, strict=True) if curve is not None}
+    if shown:
+        plot, table = st.columns([3, 2], gap="medium")
+        with plot, layout.panel("blanking"):
+            layout.chart(blanking_figure(pins, curves, axes), "blanking")
+        with table:
+            layout.say(blanking_verdict(shown, axes))
+            st.html(blanking_html(shown, axes))
+            _method_note(scene, setting == "incomplete")
+            frame = pd.DataFrame({"share blanked": SHARES} | {name: curve.mean for name, curve in shown.items()})
+            layout.download("Download the figures", frame, f"robustness-{setting}.csv")
+    _column_losses(scene)
+
+
+def _method_note(scene: _Scene, relearned: bool) -> None:
+    learning = (
+        f" Each set is learned again, with its parameters, on {len(scene.trial.training_rows):,} training rows with "
+        "the same share blanked."
+    )
+    st.caption(
+        f"Values are blanked at random in {scene.rows_phrase}, the same for every set. A line is the mean of {MASKS} "
+        f"such masks, and its band their range. At 0% it is the *original* setting.{learning * relearned}"
+    )
+
+
+@st.cache_resource(max_entries=64, show_spinner="Blanking values...")
+def _curve(run_id: str, part: str, setting: str, pin_id: str, _trial: BlankingTrial, _pin: Solution) -> Curve | None:
+    return _trial.mixed(_pin.ruleset) if setting == "mixed" else _trial.incomplete(_pin)
+
+
+def _column_losses(scene: _Scene) -> None:
+    axes, trial = scene.run.settings.axes, scene.trial
+    st.markdown("##### The columns whose loss hurts most")
+    losses = []
+    for pin in scene.pins:
+        original = trial.score(pin.ruleset, trial.rows)
+        worst = list(trial.without_each_column(pin.ruleset).items())[:_COLUMNS_LISTED]
+        losses.append(
+            [(column, score, (score - original) * (1 if axes.score == COST else -1)) for column, score in worst]
+        )
+    widest = max((loss for lines in losses for _, _, loss in lines), default=0)
+    for pin, lines in zip(_side_by_side(scene.pins, "losses"), losses, strict=True):
+        colour = method_colour(pin.method)
+        layout.bars(
+            [
+                layout.Bar(column, loss / widest if loss > 0 else 0, colour, f"to {axes.format(score)}")
+                for column, score, loss in lines
+            ]
+        )
+        if not lines:
+            st.caption("It tests no column.")
+    st.caption(f"{axes.title} when that one column is missing in every row. A bar is as long as the loss.")
+
+
+def _regions(scene: _Scene) -> None:
+    rows, rulesets = scene.trial.rows, [pin.ruleset for pin in scene.pins]
+    tested = sorted(
+        dict.fromkeys(column for ruleset in rulesets for column in ruleset.columns),
+        key=lambda column: -sum(column in ruleset.columns for ruleset in rulesets),
+    )
+    columns = list(dict.fromkeys([*tested, *rows.features.positions]))
+    if len(columns) < 2:
+        return layout.notice("info", "Regions need two columns, and this table has one.")
+    with st.container(horizontal=True):
+        first = st.selectbox("Across", columns, width=300)
+        second = st.selectbox("Up", [column for column in columns if column != first], width=300)
+    across, up = (scale_of(column, rows.features, rulesets) for column in (first, second))
+    for pin in _side_by_side(scene.pins, "regions"):
+        right = rows.decide(pin.ruleset)[1] == rows.y
+        layout.chart(region_figure(regions(pin.ruleset, rows, across, up), across, up, rows, right), f"area_{pin.id}")
+    drawn = f"{MOST_ROWS_DRAWN} rows from " * (len(rows) > MOST_ROWS_DRAWN)
+    st.caption(
+        "A region has the colour of the class that the set gives there. It is pale where other columns have a say: "
+        f"up to {BACKGROUND_ROWS} rows are moved to each place, and the colour is that of their majority. "
+        f"The marks are {drawn}{scene.rows_phrase}, in the colour of their true class, and a cross is one that "
+        "the set gets wrong. Outliers are drawn at the edge, and of many categories only twelve."
+    )
+
+
+def _coverage(scene: _Scene) -> None:
+    sample, rows = scene.pins[0].train, loading.context_of(scene.run).problem.parts[scene.part]
+    positive = class_of_interest(scene.run, sample, f"positive_{scene.run.id}")
+    for pin in _side_by_side(scene.pins, "coverage"):
+        paths = coverage_on(pin.ruleset, rows, sample.classes.index(positive))
+        layout.chart(coverage_figure(paths, positive), f"coverage_{pin.id}")
+        if not paths.rules:
+            st.caption("No rule with conditions is for this class. Choose another to see the paths.")
+    st.caption(
+        "A rule starts at the top right, matching every row, and each condition moves it down and to the left; a rule "
+        "that is one OR grows from the bottom left. The top left is perfect, and the dotted line is chance. The star "
+        f"counts the rows to which the whole set gives the class. Counts are of all {PART_TITLES[scene.part].lower()} "
+        "rows, for a set's ten widest rules."
+    )
+
+
+def _abstaining(scene: _Scene) -> None:
+    if not any(pin.ruleset.nearest for pin in scene.pins):
+        return layout.notice(
+            "info",
+            "None of the pinned sets can abstain. One that decides by the nearest rule can, where a row meets too "
+            'little of every rule: use "Make it characteristic".',
+        )
+    share = st.select_slider("Values blanked", SHARES, TYPICAL_SHARE, format_func="{:.0%}".format, width=360)
+    rows = scene.trial.masked(share)
+    with layout.panel("abstaining"):
+        layout.chart(abstention_figure(scene.pins, [abstention_on(pin.ruleset, rows) for pin in scene.pins]), "answers")
+    st.caption(
+        "A set stays undecided if a row meets less than the *floor* of every rule's conditions. Each point is one "
+        f"floor, on {scene.rows_phrase}. A set that cannot abstain is a single point at the right."
+    )
+
+
+def _side_by_side(pins: Sequence[Solution], key: str) -> Iterator[Solution]:
+    """Each pin in turn, while a panel with its name is open."""
+    across = 3 if len(pins) == 3 else 2
+    cells = [cell for _ in range(0, len(pins), across) for cell in st.columns(across)]
+    for cell, name, pin in zip(cells, pin_names(pins), pins, strict=False):
+        with cell, layout.panel(f"{key}_{pin.id}", height="stretch"):
+            layout.titled(name, f"{counted(pin.train.rules, 'rule')}, CREP {pin.train.micro_crep:.2f}")
+            yield pin
