@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,6 +23,9 @@ _PLACE_OF_POINT = """id => {
         return [box.x + xaxis._offset + xaxis.d2p(trace.x[index]), box.y + yaxis._offset + yaxis.d2p(trace.y[index])];
     }
 }"""
+_ANSWERED = """text => document.querySelector('[data-test-script-state=notRunning]')
+    && document.body.innerText.includes(text)
+    && [...document.querySelectorAll('[data-testid=stPlotlyChart]')].every(chart => chart.querySelector('.main-svg'))"""
 
 
 def chromium_path() -> str | None:
@@ -74,6 +77,15 @@ def settle(page: Page) -> None:
     page.wait_for_timeout(300)
     page.wait_for_selector("[data-test-script-state=notRunning]", timeout=60_000)
     page.wait_for_timeout(500)
+
+
+def seconds_to_answer(page: Page, act: Callable[[], object], text: str) -> float:
+    """From the act until this text is shown, the script has ended and every chart is drawn."""
+    settle(page)
+    start = time.perf_counter()
+    act()
+    page.wait_for_function(_ANSWERED, arg=text, timeout=120_000)
+    return time.perf_counter() - start
 
 
 def go_to(page: Page, title: str) -> None:

@@ -23,6 +23,7 @@ def expect_side_by_side(page, solutions):
         expect(card.locator(".rf-figure b")).to_have_text(figures)
         expect(card.locator(".rf-score > b")).to_have_text(f"{solution.test.balanced_accuracy:.1%}")
         expect(card).to_contain_text(f"({max(train.rows_decided)} rows)")
+    settle(page)
     boxes = [card.bounding_box() for card in cards.all()]
     assert boxes[0]["y"] == boxes[1]["y"] and boxes[0]["x"] + boxes[0]["width"] < boxes[1]["x"]
 

@@ -99,7 +99,7 @@ def test_behind_a_login_runs_follow_the_name(browser, home, monkeypatch):
 
 def test_a_run_outlives_its_server_and_resumes_after_the_whole_machine_goes(page, home, monkeypatch):
     monkeypatch.setenv("RULEFRONT_SHARED_SERVER", "1")
-    store = Store()
+    store = Store(home)
     with dashboard(home) as address:
         page.goto(f"{address}/train?data=sample:german")
         for method in set(DEFAULT_METHODS) - {"cart"}:

@@ -150,3 +150,23 @@ def test_the_analysts_job(run, tmp_path):
     run(f"report {run('runs open saved.rulefront')[0].strip()} --notes Recommended -o report.html")
     page = (tmp_path / "report.html").read_text()
     assert own["id"] in page and "Recommended" in page
+
+
+def test_robustness_scores_picks_then_a_stored_run_with_own_rules(run):
+    found, _ = run("robustness german --methods cart,abpt --trials 3 --shares 0.3 --characteristic --workers 1 --json")
+    assert sorted(entry["name"] for entry in found["sets"]) == ["CART, characteristic", "abpt", "cart"]
+    (cart,) = (entry for entry in found["sets"] if entry["name"] == "cart")
+    stored = run(f"runs show {found['run']} --json")[0]["methods"]["cart"]["pick"]
+    assert cart["original"] == stored["test"]["balanced_accuracy"] > cart["mixed"]["mean"][0]
+    printed, _ = run(f"robustness --run {found['run']} --pins {stored['id']} --rules policy.txt")
+    assert f"{cart['mixed']['mean'][0]:.1%}" in printed and "policy.txt" in printed and "abpt" not in printed
+    assert "either a table" in run("robustness", status=2)[1]
+
+
+def test_characteristic_extends_a_tree_and_says_why_not_a_list(run):
+    run("fit zoo --method cart -o tree.txt")
+    run("characteristic tree.txt zoo --unmatched box --floor 0.5 -o long.json")
+    made, zoo = RuleSet.load("long.json"), read_table("zoo")
+    assert (made.nearest.by, made.nearest.floor) == ("box", 0.5) and any(rule.supporting for rule in made.rules)
+    assert list(made.predict(zoo.X)) == list(RuleSet.load("tree.txt").predict(zoo.X))
+    assert "decision list" in run("characteristic policy.txt german", status=2)[1]

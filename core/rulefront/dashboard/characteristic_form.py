@@ -18,6 +18,10 @@ from rulefront.views.robustness_tables import TYPICAL_SHARE, blanking_html
 from rulefront.views.wording import PART_TITLES, characteristic_name
 
 _READINGS = {"rule": "Nearest rule", "box": "Nearest box"}
+_NOTHING_SHARED = (
+    "The rows of these rules have nothing else in common, so no condition was added. Narrower rules share more: "
+    "try a larger set, or the methods for characteristic rules."
+)
 
 
 def button(run: Run, pins: Sequence[Solution]) -> None:
@@ -35,8 +39,12 @@ def _dialog(run: Run, pins: Sequence[Solution]) -> None:
     controls, preview = st.columns([2, 3], gap="medium")
     with controls, layout.errors_shown():
         layout.say("Each rule gains conditions that all its training rows meet. A row may then miss a few.")
-        ruleset = characteristic_on(source.ruleset, context.problem.training, **_options())
+        options = _options()
+        ruleset = characteristic_on(source.ruleset, context.problem.training, **options)
         made = context.own_solution(ruleset, characteristic_name(source))
+        if options["supporting"] and not any(rule.supporting for rule in ruleset.rules):
+            with preview:
+                layout.notice("warning", _NOTHING_SHARED)
         preview.html(cards_html([card(made, "train")], run.settings))
         part = held_out_parts(context)[0]
         if part != "test":

@@ -14,9 +14,10 @@ from rulefront.dashboard.navigation import ASSETS, PAGES, ensure_navigation, pag
 from rulefront.errors import InputError
 from rulefront.runs.store import Run
 from rulefront.views.markup import STYLE, render, spreadsheet_csv
+from rulefront.views.palette import NEUTRAL
 from rulefront.views.wording import run_facts
 
-_STYLE = f"<style>{STYLE}{(ASSETS / 'page.css').read_text(encoding='utf-8')}</style>"
+_STYLE = STYLE + (ASSETS / "page.css").read_text(encoding="utf-8")
 _PLOT_CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
@@ -32,7 +33,9 @@ class Bar:
 @contextmanager
 def page() -> Iterator[None]:
     ensure_navigation()
-    st.html(_STYLE)
+    # Dialogs and popovers are drawn outside the element that carries the theme's colour scheme.
+    overlays = '[data-testid="stDialog"], [data-testid="stPopoverBody"]'
+    st.html(f"<style>{_STYLE}{overlays} {{ color-scheme: {st.context.theme.type or 'light'}; }}</style>")
     with errors_shown():
         yield
     state.write_address()
@@ -76,7 +79,8 @@ def panel(name: str, **options: Any) -> Any:
 
 
 def chart(figure: Any, key: str, **options: Any) -> None:
-    figure.update_layout(paper_bgcolor="rgba(0,0,0,0)", plot_bgcolor="rgba(0,0,0,0)")
+    clear = "rgba(0,0,0,0)"
+    figure.update_layout(paper_bgcolor=clear, plot_bgcolor=clear, modebar={"bgcolor": clear, "color": NEUTRAL})
     st.plotly_chart(figure, key=key, config=_PLOT_CONFIG, **options)
 
 

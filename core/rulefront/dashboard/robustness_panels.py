@@ -158,7 +158,7 @@ def _regions(scene: _Scene) -> None:
 
 
 def _coverage(scene: _Scene) -> None:
-    sample, rows = scene.pins[0].train, loading.context_of(scene.run).problem.parts[scene.part]
+    sample, rows = scene.pins[0].train, loading.context_of(scene.run).problem.training
     positive = class_of_interest(scene.run, sample, f"positive_{scene.run.id}")
     for pin in _side_by_side(scene.pins, "coverage"):
         paths = coverage_on(pin.ruleset, rows, sample.classes.index(positive))
@@ -168,8 +168,8 @@ def _coverage(scene: _Scene) -> None:
     st.caption(
         "A rule starts at the top right, matching every row, and each condition moves it down and to the left; a rule "
         "that is one OR grows from the bottom left. The top left is perfect, and the dotted line is chance. The star "
-        f"counts the rows to which the whole set gives the class. Counts are of all {PART_TITLES[scene.part].lower()} "
-        "rows, for a set's ten widest rules."
+        "counts the rows to which the whole set gives the class. Counts are of the training rows, and a set's ten "
+        "widest rules are drawn."
     )
 
 

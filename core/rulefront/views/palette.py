@@ -9,7 +9,7 @@ PIN_LETTERS = "ABCD"
 # Okabe and Ito's colours for colour-blind readers, then further ones; markers differ too.
 _METHOD_COLOURS = (
     *("#1f83c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#a39b2e", "#a9764f", "#8b6ff0"),
-    *("#e0506e", "#2bb8b3", "#6fae3a", "#c25bd6", "#6f86ad", "#e88a6a", "#c9a227"),
+    *("#e0506e", "#2bb8b3", "#6fae3a", "#c25bd6", "#c9a227", "#e88a6a", "#6f86ad"),
 )
 _METHOD_MARKERS = (
     *("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "cross", "x", "hexagram"),

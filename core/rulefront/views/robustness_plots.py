@@ -9,14 +9,14 @@ from rulefront.analysis.abstention import Answering
 from rulefront.analysis.coverage_space import CoveragePaths, Step
 from rulefront.analysis.robustness import Curve
 from rulefront.metrics.fronts import COST, Axes
-from rulefront.search.records import Solution
+from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.front_plot import GRID, PLAIN_LAYOUT
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, class_colour, faded, method_colour, method_marker
 from rulefront.views.wording import pin_names
 
-# Two pins of one method share a colour.
-_DASHES = ("solid", "dash", "dot", "dashdot")
+# Two pins of one method share a colour, and an edited set often runs along the one that it came from.
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _MOST_PATHS = 10
 
 
@@ -73,20 +73,21 @@ def coverage_figure(paths: CoveragePaths, positive: str) -> go.Figure:
         traces.append(trace(f"Rule {number}", steps, line={"color": colour, "width": 2}, marker=marker))
     star = {"symbol": "star", "size": 17, "color": "#e69f00"}
     traces.append(trace("The whole set", [paths.decided], mode="markers", marker=star))
-    across = {"title": "Other rows matched", "range": [-0.03 * everyone.negatives, 1.03 * everyone.negatives]}
-    up = {
-        "title": f"“{plot_text(positive)}” rows matched",
-        "range": [-0.03 * everyone.positives, 1.03 * everyone.positives],
-    }
+    across = _count_axis("Other rows matched", everyone.negatives)
+    up = _count_axis(f"“{plot_text(positive)}” rows matched", everyone.positives)
     chance = {"color": NEUTRAL, "dash": "dot", "width": 1}
     figure = _figure([trace for trace in traces if len(trace.x)], across, up, 400)
     return figure.add_shape(type="line", x0=0, y0=0, x1=everyone.negatives, y1=everyone.positives, line=chance)
 
 
+def _count_axis(title: str, most: int) -> dict[str, Any]:
+    return {"title": title, "range": [-0.03 * most, 1.03 * most], "dtick": 1 if most < 8 else None}
+
+
 def _line_styles(pins: Sequence[Solution]) -> list[dict[str, Any]]:
     styles = []
     for place, (name, pin) in enumerate(zip(pin_names(pins, plot_text), pins, strict=True)):
-        dash = _DASHES[sum(other.method == pin.method for other in pins[:place])]
+        dash = _DASHES[sum(other.method == pin.method for other in pins[:place]) + (pin.method == OWN_RULES)]
         line = {"color": method_colour(pin.method), "width": 3, "dash": dash}
         marker = {"symbol": method_marker(pin.method), "size": 10}
         styles.append({"name": name, "mode": "lines+markers", "line": line, "marker": marker})

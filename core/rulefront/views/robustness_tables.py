@@ -22,9 +22,13 @@ def blanking_verdict(curves: Mapping[str, Curve], axes: Axes) -> str:
     opening = f"With {TYPICAL_SHARE:.0%} of values blanked,"
     if len(curves) == 1:
         return f"{opening} {after} goes from {whole} to {blanked}."
+    place = curves[after].shares.index(TYPICAL_SHARE)
+    low, high = curves[after].low[place], curves[after].high[place]
+    close = any(low <= curve.mean[place] <= high for name, curve in curves.items() if name != after)
+    doubt = " The lead is within what the choice of mask changes." * close
     if before == after:
-        return f"{opening} {after} is still ahead, though it goes from {whole} to {blanked}."
-    return f"{opening} {after} is ahead, at {blanked}. With none blanked it is {before}, at {whole}."
+        return f"{opening} {after} is still ahead, though it goes from {whole} to {blanked}.{doubt}"
+    return f"{opening} {after} is ahead, at {blanked}.{doubt} With none blanked it is {before}, at {whole}."
 
 
 def blanking_html(curves: Mapping[str, Curve], axes: Axes) -> str:
