@@ -1,50 +1,68 @@
-"""How a fit's CPU time grows from 20,000 to 200,000 rows: `python -m benchmarks.row_scaling METHOD ...`.
+"""How a fit grows from 20,000 to 200,000 rows: `python -m benchmarks.row_scaling [METHOD ...]`.
 
-The table is synthetic, with 16 numeric and 4 categorical columns, gaps and noisy labels. An approximator is handed
-a fitted ensemble, whose training is not timed. Exits with 1 if ten times the rows take over 20 times as long.
+An approximator is handed a fitted ensemble, whose training is not counted. Memory is the table's, plus the rise in
+the peak of a process of its own. It needs Linux. Exits with 1 if time grows over 20-fold or memory over 12-fold.
 """
 
 import argparse
+import multiprocessing
 import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_classification
+from threadpoolctl import threadpool_limits
 
-from benchmarks.yardstick import cpu_seconds
+from benchmarks.synthetic import synthetic_table
 from rulefront.ensembles.models import default_ensemble
-from rulefront.learners.base import Approximator
+from rulefront.learners.base import Approximator, RuleLearner
 from rulefront.learners.registry import METHODS, learner
 
 SIZES = (20_000, 200_000)
-MOST_GROWTH = 20
+MOST_GROWTH = (20, 12)
+_ROWS_TO_WARM_UP = 500
 
 
-def synthetic_table(rows: int) -> tuple[pd.DataFrame, np.ndarray]:
-    cells, y = make_classification(rows, 20, n_informative=10, flip_y=0.1, weights=[0.7], random_state=0)
-    X = pd.DataFrame(cells).add_prefix("x").mask(np.random.default_rng(0).random(cells.shape) < 0.02)
-    return X.assign(**{name: pd.qcut(X[name], 6, labels=list("abcdef")) for name in X.columns[:4]}), y
+def resident_megabytes(field: str) -> float:
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
 
 
-def fit_seconds(method: str, X: pd.DataFrame, y: np.ndarray) -> float:
-    model = learner(method)
-    if isinstance(model, Approximator):
-        model.ensemble = default_ensemble(0).fit(pd.get_dummies(X), y)
-    return cpu_seconds(lambda: model.fit(X, y), repeats=3)
+@threadpool_limits.wrap(1)
+def fit_cost(model: RuleLearner, X: pd.DataFrame, y: np.ndarray) -> tuple[float, float]:
+    """CPU seconds and megabytes."""
+    model.fit(X[:_ROWS_TO_WARM_UP], y[:_ROWS_TO_WARM_UP])
+    # Linux resets the peak on this word.
+    Path("/proc/self/clear_refs").write_text("5")
+    before, start = resident_megabytes("VmRSS"), time.process_time()
+    model.fit(X, y)
+    return time.process_time() - start, resident_megabytes("VmHWM") - before + X.memory_usage().sum() / 2**20
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("methods", nargs="+", choices=METHODS, metavar="METHOD")
-    methods = parser.parse_args().methods
+    parser.add_argument("methods", nargs="*", metavar="METHOD")
+    models = {method: learner(method) for method in parser.parse_args().methods or METHODS}
     X, y = synthetic_table(SIZES[-1])
-    print(f"| method | {SIZES[0]:,} rows, s | {SIZES[1]:,} rows, s | growth |\n|---|---|---|---|")
-    growths = []
-    for method in methods:
-        small, large = (fit_seconds(method, X[:rows], y[:rows]) for rows in SIZES)
-        growths.append(large / small)
-        print(f"| {method} | {small:.2f} | {large:.2f} | {growths[-1]:.1f}× |", flush=True)
-    return int(max(growths) > MOST_GROWTH)
+    ensembles = [default_ensemble(0).fit(pd.get_dummies(X[:rows]), y[:rows]) for rows in SIZES]
+    print("| method | CPU seconds | growth | MB | growth |\n|---|---|---|---|---|")
+    within = True
+    for method, model in models.items():
+        costs = []
+        for rows, ensemble in zip(SIZES, ensembles, strict=True):
+            if isinstance(model, Approximator):
+                model.ensemble = ensemble
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                costs.append(process.submit(fit_cost, model, X[:rows].copy(), y[:rows]).result())
+        (fast, light), (slow, heavy) = costs
+        within &= slow / fast <= MOST_GROWTH[0] and heavy / light <= MOST_GROWTH[1]
+        seconds, memory = (
+            f"{fast:.2f} to {slow:.2f} | {slow / fast:.1f}×",
+            f"{light:.0f} to {heavy:.0f} | {heavy / light:.1f}×",
+        )
+        print(f"| `{method}` | {seconds} | {memory} |", flush=True)
+    return int(not within)
 
 
 if __name__ == "__main__":

@@ -5,36 +5,18 @@ Times are wall-clock, so run it on an idle computer with at least two cores.
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Sequence
-from contextlib import suppress
-
-import psutil
+from pathlib import Path
 
 from benchmarks.reference import SHARED
-from benchmarks.yardstick import yardstick_seconds
+from benchmarks.yardstick import command_cost, yardstick_seconds
 from rulefront.learners.registry import METHODS, STUDY_METHODS
 
 
 def measured(*arguments: str, methods: Sequence[str] = STUDY_METHODS) -> tuple[float, float]:
-    """Seconds, and the peak of the resident memory of all its processes together, in GB."""
     with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-m", "rulefront", *arguments, "--methods", ",".join(methods)]
-        start, peak = time.perf_counter(), 0
-        process = psutil.Popen(
-            command, env=os.environ | {"RULEFRONT_HOME": home}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
-            time.sleep(0.2)
-        if process.returncode:
-            sys.exit(f"Failed: {' '.join(command)}")
-        return time.perf_counter() - start, peak / 2**30
+        return command_cost(Path(home), *arguments, "--methods", ",".join(methods))
 
 
 def each_alone(methods: Sequence[str], yardstick: float) -> None:

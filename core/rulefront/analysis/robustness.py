@@ -12,6 +12,7 @@ from rulefront.data.features import Features
 from rulefront.data.labels import as_text
 from rulefront.data.splits import stratified_sample
 from rulefront.errors import InputError, unknown_name
+from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import LabelledRows
 from rulefront.metrics.scores import confusion_matrix
 from rulefront.rules.ruleset import RuleSet
@@ -84,6 +85,7 @@ class BlankingTrial:
         if not len(shares) or not all(0 <= share <= 1 for share in shares):
             raise InputError("The shares of values to blank must be one or more numbers from 0 to 1.")
         self.shares = sorted({float(share) for share in shares})
+        self._trainings: dict[tuple[float, bool], Training] = {}
         self.rows = self._problem.dataset.rows(self._sample(part))
 
     @cached_property
@@ -106,14 +108,11 @@ class BlankingTrial:
         """The set learned again, with its parameters, on training rows that have the same share blanked."""
         if solution.method == OWN_RULES:
             return None
-        problem, rows = self._problem, self.training_rows
-        refitter, complete = Refitter(problem, solution, self._context.ensemble), problem.dataset.features.take(rows)
-
-        def learned(share: float) -> RuleSet:
-            features = blanked(complete, share, self._settings.seed + MASKS).take(np.arange(len(rows)))
-            return refitter.learned_on(problem.training_of(features, problem.dataset.y[rows]))
-
-        return self._curve([learned(share) if share else solution.ruleset for share in self.shares])
+        refitter = Refitter(self._problem, solution, self._context.ensemble)
+        # Sets that explain the same ensemble share its refits.
+        on_tuned = self._settings.needs_tuned_ensemble(solution.method)
+        learned = [refitter.learned_on(self._gappy(s, on_tuned)) if s else solution.ruleset for s in self.shares]
+        return self._curve(learned)
 
     def without_each_column(self, ruleset: RuleSet) -> dict[str, float]:
         features, scores = self.rows.features.only(ruleset.columns), {}
@@ -122,6 +121,15 @@ class BlankingTrial:
             matrix[position] = np.nan
             scores[column.name] = self.score(ruleset, self._with(Features(features.columns, matrix)))
         return dict(sorted(scores.items(), key=lambda item: item[1], reverse=self._settings.costs is not None))
+
+    def _gappy(self, share: float, on_tuned: bool) -> Training:
+        def blank(features: Features) -> Features:
+            # Taking the rows afresh forgets the categories that are blanked everywhere.
+            return blanked(features, share, self._settings.seed + MASKS).take(np.arange(len(features)))
+
+        if (share, on_tuned) not in self._trainings:
+            self._trainings[share, on_tuned] = self._problem.learning_on(self.training_rows, altered=blank)
+        return self._trainings[share, on_tuned]
 
     def _curve(self, rulesets: Sequence[RuleSet]) -> Curve:
         pairs = zip(rulesets, self.shares, strict=True)

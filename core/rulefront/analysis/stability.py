@@ -68,7 +68,7 @@ class Refitter:
         self._learner = configured(solution.method, problem.settings, solution.params)
         self._ensemble = ensemble_for(solution.method, problem, tuned)
         self._rows = problem.row_numbers["train"]
-        self._bodies = RuleBodies(problem.training.features)
+        self._bodies = RuleBodies(problem.learning.features)
 
     def recurrence(self) -> Recurrence:
         samples = (self._parts((RESAMPLE_SHARE, 1 - RESAMPLE_SHARE), draw)[0] for draw in range(RESAMPLES))
@@ -94,10 +94,10 @@ class Refitter:
         return [self._rows[np.union1d(part, lonely)] for part in parts]
 
     def _refit(self, rows: np.ndarray) -> RuleSet:
-        return self.learned_on(self._problem.training_on(rows))
+        return self.learned_on(self._problem.learning_on(rows))
 
     def learned_on(self, training: Training) -> RuleSet:
-        if self._ensemble is not None and self._learner.method.base == "ensemble":
+        if self._ensemble is not None and self._learner.method.base == "ensemble" and not training.has_forest:
             training.attach(forest_to_explain(self._ensemble.refitted(training)))
         return self._learner.fit_prepared(training).ruleset
 

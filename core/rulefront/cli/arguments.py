@@ -191,6 +191,7 @@ def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) ->
         "--complexity", default="rules", metavar="C", help="rules (default), conditions, micro_crep or balanced_crep"
     )
     command.add_argument("--set", action="append", default=[], metavar="method.name=value", help="fix a parameter")
+    command.add_argument("--sample-rows", type=int, metavar="N", help="to learn from (default: 30000; 0 for all)")
     command.add_argument("--name", help="for the list of runs")
     _workers_flag(command)
 

@@ -117,8 +117,8 @@ def _settings(arguments: Namespace) -> Settings:
         if not dot:
             raise InputError(f'--set needs the method too, as in cart.max_depth=3, not "{key}".')
         params.setdefault(method, {})[name] = value
-    names = ("methods", "trials", "seed", "preset", "ensemble", "complexity")
-    return Settings(**{name: getattr(arguments, name) for name in names}, params=params)
+    names = ("methods", "trials", "seed", "preset", "ensemble", "complexity", "sample_rows")
+    return Settings(**{name: value for name in names if (value := getattr(arguments, name)) is not None}, params=params)
 
 
 def _executor(arguments: Namespace) -> Executor:

@@ -19,7 +19,7 @@ from rulefront.runs.comparing import create_comparison
 from rulefront.runs.store import Run, Store
 from rulefront.runs.worker import launch
 from rulefront.search.own_model import MAY_HAVE_SEEN_TEST_ROWS
-from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, Settings
+from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, SAMPLE_ROWS, Settings
 from rulefront.views.wording import careful_advice
 
 _KEPT: dict[str, Any] = {"persist_state": "session"}
@@ -54,6 +54,8 @@ def show(table: Table, run: Run | None) -> None:
         tested = "your file has the test rows" if test else f"{settings.test_share:.0%} are kept for testing"
         judged = f"{settings.validation_share:.0%} of the rows judge them"
         st.caption(f"Up to {settings.trials} trials for each method; {judged}, and {tested}.")
+        if 0 < settings.sample_rows < len(table.frame) * (1 - settings.validation_share - settings.test_share):
+            st.caption(f"The methods see a sample of {settings.sample_rows:,} rows, and are measured on all.")
         same_table = run is not None and (run.tables[0].name, run.tables[0].target) == (table.name, table.target)
         costs = _costs(table, run.settings.costs if run and same_table else None)
         careful = st.toggle(
@@ -158,6 +160,16 @@ def _advanced(methods: Sequence[str]) -> dict[str, Any]:
             True,
             key="simplify",
             help="Merges and shortens rules without changing any training row's class.",
+            **_KEPT,
+        ),
+        "sample_rows": right.number_input(
+            "Rows to learn from, at most",
+            0,
+            10**9,
+            SAMPLE_ROWS,
+            10_000,
+            help="Of a larger table the methods see a sample. Every figure is still measured on all rows. 0 means all.",
+            key="sample_rows",
             **_KEPT,
         ),
     }

@@ -39,9 +39,14 @@ def stratified_parts(y: np.ndarray, shares: Sequence[float], seed: int) -> list[
     return [np.flatnonzero(part_of_row == part) for part in range(len(shares))]
 
 
-def stratified_sample(y: np.ndarray, most: int, seed: int) -> np.ndarray:
-    """All rows, or about `most` of them with every class in its proportion."""
-    return np.arange(len(y)) if len(y) <= most else stratified_parts(y, (most / len(y), 1 - most / len(y)), seed)[0]
+def stratified_sample(y: np.ndarray, most: int, seed: int, least: int = 1) -> np.ndarray:
+    """All rows, or about `most` of them, ascending. Classes keep their proportions, or else `least` rows."""
+    if len(y) <= most:
+        return np.arange(len(y))
+    random, sizes = np.random.default_rng(seed), np.bincount(y)
+    kept = np.maximum(np.rint(sizes * most / len(y)).astype(int), np.minimum(sizes, max(least, 1)))
+    drawn = [random.choice(np.flatnonzero(y == label), size, replace=False) for label, size in enumerate(kept)]
+    return np.sort(np.concatenate(drawn))
 
 
 def stratified_split(y: np.ndarray, seed: int, validation: float = 0.2, test: float = 0.2) -> Split:

@@ -38,7 +38,7 @@ class Training(LabelledRows):
     ) -> None:
         super().__init__(features, y, classes)
         self.class_sizes = np.bincount(y, minlength=len(classes))
-        self.class_weights = _class_weights(class_weight, self.classes, self.class_sizes)
+        self.class_weights = weights_by_class(class_weight, self.classes, self.class_sizes)
         self.seed = seed
         self.categories = categories
         self.validation = validation
@@ -61,6 +61,10 @@ class Training(LabelledRows):
             raise RuntimeError("An approximator needs an ensemble, and none was attached to these rows.")
         return self._forest
 
+    @property
+    def has_forest(self) -> bool:
+        return self._forest is not None
+
     def attach(self, forest: Forest) -> None:
         if forest is not self._forest:
             self._forest = forest
@@ -73,7 +77,7 @@ class Training(LabelledRows):
         return cast(T, self._shared[key])
 
 
-def _class_weights(class_weight: ClassWeight, classes: Sequence[Label], sizes: np.ndarray) -> np.ndarray:
+def weights_by_class(class_weight: ClassWeight, classes: Sequence[Label], sizes: np.ndarray) -> np.ndarray:
     weights = np.ones(len(classes))
     if isinstance(class_weight, Mapping):
         for label, weight in class_weight.items():

@@ -21,7 +21,7 @@ from rulefront.search.ensemble import Ensemble, tune_ensemble
 from rulefront.search.own_model import model_cautions, own_model
 from rulefront.search.problem import Problem
 from rulefront.search.records import Solution
-from rulefront.search.settings import ENSEMBLES, OWN_MODEL, Settings
+from rulefront.search.settings import ENSEMBLES, OWN_MODEL, SAMPLE_ROWS, Settings
 from rulefront.search.trials import MethodSearch
 
 
@@ -41,6 +41,7 @@ def compare(
     class_weight: str | None = "balanced",
     simplify: bool = True,
     careful: bool = False,
+    sample_rows: int = SAMPLE_ROWS,
     preset: str = "default",
     params: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Comparison:
@@ -49,6 +50,7 @@ def compare(
     `target` defaults to the last column; a `Table` from `read_table` brings its own, and its column kinds.
     `params` fixes parameters by method, as in `{"cart": {"max_depth": 3}}`. `ensemble` names the one to tune,
     or is a fitted model to explain. `test` holds the test rows, if they are not to be drawn from `frame`.
+    Of more than `sample_rows` training rows the methods see a sample, or with 0 all.
     """
     settings = Settings(
         methods=DEFAULT_METHODS if methods is None else methods,  # type: ignore[arg-type]
@@ -61,6 +63,7 @@ def compare(
         class_weight=class_weight,
         simplify=simplify,
         careful=careful,
+        sample_rows=sample_rows,
         preset=preset,
         params=params or {},
     )

@@ -57,7 +57,7 @@ _Attempt = Callable[[dict[str, Any]], tuple[dict[str, Any], np.ndarray]]
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """`forest` is fitted on the problem's training rows."""
+    """`forest` is fitted on the problem's `learning` rows."""
 
     record: EnsembleRecord
     forest: Forest
@@ -107,7 +107,7 @@ def study_fallback(problem: Problem) -> Ensemble:
 
 
 def fitted_ensemble(problem: Problem, kind: str, params: dict[str, Any]) -> Ensemble:
-    forest = _fit(kind, params, problem.training)
+    forest = _fit(kind, params, problem.learning)
     judged = [(forest, problem.parts["validation"])]
     if problem.settings.careful:
         judged = [(_fit(kind, params, training), held_out) for training, held_out in problem.folds]

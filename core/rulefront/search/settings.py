@@ -18,6 +18,7 @@ EFFORTS = {"quick": 15, "standard": 50, "thorough": 200}
 MOST_TRIALS = 5000
 MOST_BASE_TRIALS = 20
 CAREFUL_FOLDS = 5
+SAMPLE_ROWS = 30_000
 
 _DOMAINS: dict[str, Domain] = {
     "trials": Whole(1, MOST_TRIALS),
@@ -29,6 +30,7 @@ _DOMAINS: dict[str, Domain] = {
     "class_weight": Choice(("balanced", None)),
     "simplify": SWITCH,
     "careful": SWITCH,
+    "sample_rows": Whole(0, 10**9),
 }
 
 
@@ -56,6 +58,8 @@ class Settings:
     # This many rows at the table's end came as a separate test file, and are the only test rows.
     test_rows: int = 0
     params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # Of more training rows than this, the methods see a sample. With 0 they see all.
+    sample_rows: int = SAMPLE_ROWS
     # Set once, so that adding trials to a run leaves its base models as they are.
     base_trials: int = 0
 
@@ -108,4 +112,5 @@ class Settings:
     def from_json(text: str) -> "Settings":
         data = json.loads(text)
         data["costs"] = data.get("costs") and Costs(**data["costs"])
-        return Settings(**data)
+        # Runs stored without this setting learned from all rows, and must go on so if resumed.
+        return Settings(**{"sample_rows": 0} | data)

@@ -57,7 +57,7 @@ class MethodSearch:
         self._by_id = {solution.id: solution for solution in self._by_params.values()}
         self._fold_ensembles: list[Ensemble] = []
         if self._ensemble is not None and self._method.base == "ensemble":
-            problem.training.attach(forest_to_explain(self._ensemble))
+            problem.learning.attach(forest_to_explain(self._ensemble))
             for training, _ in problem.folds if self._settings.careful else ():
                 self._fold_ensembles.append(self._ensemble.refitted(training))
                 training.attach(forest_to_explain(self._fold_ensembles[-1]))
@@ -76,7 +76,7 @@ class MethodSearch:
                 yield Progress(done, sampler.total + trials)
             fixed |= max(scored, key=lambda entry: entry[0])[1]
         space = _without((method.paper_space if settings.paper else None) or method.space, fixed)
-        points = self._learner(fixed).sweep(self._problem.training, trials, settings.complexity)
+        points = self._learner(fixed).sweep(self._problem.learning, trials, settings.complexity)
         sampler = Sampler(space, trials, settings.seed, objectives=2, points=points)
         total = done + sampler.total
         for step, (point, tell) in enumerate(sampler, start=done + 1):
@@ -100,7 +100,7 @@ class MethodSearch:
         return [axes.score_of(solution), -float(complexity)]
 
     def _solve(self, params: dict[str, Any]) -> Solution:
-        finished = self._learner(params).fit_prepared(self._problem.training)
+        finished = self._learner(params).fit_prepared(self._problem.learning)
         identity = solution_id(self._method.name, finished.ruleset)
         if identity not in self._by_id:
             parts = {part: _measure(finished, rows, self._ensemble) for part, rows in self._problem.parts.items()}
@@ -112,7 +112,7 @@ class MethodSearch:
                 params=params,
                 ruleset_json=finished.ruleset.to_json(),
                 rules_before_simplifying=finished.rules_before_simplifying,
-                notes=finished.notes,
+                notes=(*finished.notes, *_sample_note(self._problem)),
                 **parts,  # type: ignore[arg-type]
             )
         return self._by_id[identity]
@@ -141,6 +141,12 @@ def with_fidelity(solution: Solution, problem: Problem, ensemble: Ensemble) -> S
         for part, rows in problem.parts.items()
     }
     return replace(solution, **parts)
+
+
+def _sample_note(problem: Problem) -> list[str]:
+    seen, every = len(problem.learning), len(problem.training)
+    note = f"The method saw a sample of {seen:,} of the {every:,} training rows. Coverage and CREP are of them all."
+    return [note] if seen < every else []
 
 
 def _measure(finished: Finished, rows: LabelledRows, ensemble: Ensemble | None) -> Metrics:
