@@ -9,8 +9,8 @@ from rulefront.cli.console import assignments, costs_from, table_from, tell
 from rulefront.data.labels import encode_labels
 from rulefront.data.reading import read_table
 from rulefront.errors import InputError
+from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.base import Approximator
-from rulefront.learners.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.registry import METHODS, learner
 from rulefront.metrics.evaluation import evaluate
 from rulefront.rules.files import checked_suffix

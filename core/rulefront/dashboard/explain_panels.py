@@ -40,7 +40,7 @@ def one_row(run_id: str, context: Context, pins: Sequence[Solution]) -> None:
                 places = st.columns(_FIELDS_ACROSS)
             with places[index % _FIELDS_ACROSS]:
                 row[name] = _field(context, name, table.frame[name].iloc[number - 1], f"value_{run_id}_{number}_{name}")
-    st.html(explanations_html(pins, [explain(solution.ruleset, row, problem.training.features) for solution in pins]))
+    st.html(explanations_html(pins, [explain(solution.ruleset, row, problem.learning.features) for solution in pins]))
     st.caption(
         "The smallest change alters the fewest columns, to the nearest values that the training rows have. It says "
         "how the rules work, not what a person could or should change."

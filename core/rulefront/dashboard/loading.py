@@ -1,11 +1,14 @@
 """From the ids in the view to tables and results, cached between reruns."""
 
+import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import add_script_run_ctx
 
 from rulefront.dashboard import layout, sharing, state
 from rulefront.dashboard.visitors import server_is_shared
@@ -25,6 +28,7 @@ from rulefront.views.wording import step_title
 
 # Ten visitors, each with a table of their own, should not push each other's out.
 _TABLES_KEPT = 12 if server_is_shared() else 4
+_ROWS_TO_LOAD_AHEAD = 100_000
 
 
 def current_sheet() -> Sheet:
@@ -98,6 +102,8 @@ def comparison_or_guidance(run: Run | None) -> Comparison | None:
     comparison = comparison_of(run)
     layout.notice("warning", *(f"{step_title(name)} failed: {why}" for name, why in comparison.failures.items()))
     layout.notice("warning", *model_cautions(comparison.ensemble, run.settings))
+    if not run.active and run.tables[0].rows > _ROWS_TO_LOAD_AHEAD:
+        _load_ahead(home_folder(), run.id, comparison.ensemble is not None)
     if run.active:
         _while_running(run.id, bool(comparison.solutions))
     elif not comparison.solutions:
@@ -127,6 +133,18 @@ def context_of(run: Run) -> Context:
 @st.cache_resource(max_entries=_TABLES_KEPT + 4, show_spinner=False)
 def _context(home: Path, run_id: str, has_ensemble: bool) -> Context:
     return load_context(Store(home), run_id)
+
+
+@st.cache_resource(max_entries=_TABLES_KEPT, show_spinner=False)
+def _load_ahead(home: Path, run_id: str, has_ensemble: bool) -> None:
+    """While the user looks at the fronts, which need no rows, get ready for the pages that do."""
+
+    def load() -> None:
+        # The page that needs the rows will say what is wrong.
+        with suppress(InputError):
+            _context(home, run_id, has_ensemble).prepare()
+
+    add_script_run_ctx(threading.Thread(target=load, daemon=True)).start()
 
 
 def _readable(source: str | None) -> str:

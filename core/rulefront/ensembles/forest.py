@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from rulefront.data.features import Features
+from rulefront.ensembles.walking import leaf_totals, leaves_reached
 from rulefront.rules.conditions import Condition
 from rulefront.rules.json_format import premise_from_data, premise_to_data
 
@@ -59,12 +60,7 @@ class Forest:
                 pending += [(int(self.right[node]), (*path, ~test)), (int(self.left[node]), (*path, test))]
 
     def predict_proba(self, features: Features) -> np.ndarray:
-        total = np.empty((len(features), self.classes))
-        # In blocks, so that the table of tests by rows stays near 64 MB.
-        block = max(2**26 // max(len(self.tests), len(self.roots) * 8 * self.classes, 1), 64)
-        for start in range(0, len(features), block):
-            part = Features(features.columns, features.matrix[:, start : start + block])
-            total[start : start + block] = self.base + self.value[self.leaves(part)].sum(axis=0)
+        total = self.base + leaf_totals(self, features)
         if self.kind == "boosting":
             total = np.exp(total - total.max(axis=1, keepdims=True))
         return total / total.sum(axis=1, keepdims=True)
@@ -75,12 +71,7 @@ class Forest:
 
     def leaves(self, features: Features) -> np.ndarray:
         """The leaf node that each row reaches, of shape (trees, rows)."""
-        met = np.array([test.holds(features) for test in self.tests] or [np.zeros(len(features), bool)])
-        rows = np.arange(len(features))
-        nodes = np.repeat(self.roots[:, None], len(features), axis=1)
-        while ((tests := self.test[nodes]) >= 0).any():
-            nodes = np.where(tests < 0, nodes, np.where(met[tests, rows], self.left[nodes], self.right[nodes]))
-        return nodes
+        return leaves_reached(self, features)
 
     def to_json(self) -> str:
         arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}

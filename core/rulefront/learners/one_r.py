@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulefront.data.features import Column
+from rulefront.kernels import kernel
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
-from rulefront.learners.kernels import kernel
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 

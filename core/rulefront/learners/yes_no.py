@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rulefront.data.features import Column
-from rulefront.learners.kernels import kernel, popcount
+from rulefront.kernels import kernel, popcount
 from rulefront.learners.training import Training
 from rulefront.rules.bitsets import to_bits
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold

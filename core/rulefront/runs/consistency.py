@@ -99,6 +99,8 @@ def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
     reached = np.concatenate([forest.roots, forest.left[inner], forest.right[inner]])
     require(reached.dtype.kind == "i" and np.array_equal(np.sort(reached), np.arange(nodes)))
     require(forest.test.max() < len(forest.tests) and forest.value.shape == (nodes, len(problem.dataset.classes)))
+    # The compiled walk checks no bounds.
+    require(forest.tree_class.shape == forest.roots.shape and forest.tree_class.max() < forest.value.shape[1])
     ensemble.bits_on(problem.parts["test"])
 
 

@@ -12,7 +12,7 @@ import rulefront
 from rulefront.analysis.protocol import Plan, run_fold
 from rulefront.data.table import Table
 from rulefront.errors import InputError
-from rulefront.learners.kernels import COMPILING_NOTICE, on_compile
+from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.runs import results
 from rulefront.runs.limits import trial_seconds
 from rulefront.runs.store import ENSEMBLE_STEP, Store

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from rulefront.kernels import kernel
 from rulefront.learners.c45.tree import EPSILON
-from rulefront.learners.kernels import kernel
 
 # An offer is a line of these three. The gain is NaN if there is no valid test, and the middle for a category.
 GAIN, RATIO, MIDDLE = range(3)

@@ -5,9 +5,9 @@ from statistics import NormalDist
 
 import numpy as np
 
+from rulefront.kernels import kernel
 from rulefront.learners.c45.sample import Part, Sample
 from rulefront.learners.c45.tree import EPSILON, Node
-from rulefront.learners.kernels import kernel
 
 # The smaller tree wins unless it is charged this many more errors.
 _MARGIN = 0.1 + EPSILON

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.data.features import Features
+from rulefront.kernels import kernel
 from rulefront.learners.c45.thresholds import Scale
 from rulefront.learners.c45.tree import EPSILON, Node, Question
-from rulefront.learners.kernels import kernel
 
 
 class Part(NamedTuple):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulefront.kernels import kernel, lowest_bit
 from rulefront.learners.fbt.grid import (
     COLUMN,
     FIRST,
@@ -17,7 +18,6 @@ from rulefront.learners.fbt.grid import (
     narrow,
     sides,
 )
-from rulefront.learners.kernels import kernel, lowest_bit
 
 _SMALLEST_SHARE = 1e-5
 # Logarithms are summed as whole numbers, so that equally likely boxes tie whatever the order of the sum.

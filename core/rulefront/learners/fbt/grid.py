@@ -16,7 +16,7 @@ import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.ensembles.forest import Forest
-from rulefront.learners.kernels import kernel
+from rulefront.kernels import kernel
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 
 # A split is a row of these fields. On an ordered column WORDS is 0, and the cells below CUT go left.

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
+from rulefront.kernels import kernel
 from rulefront.learners.fbt.grid import Grid
-from rulefront.learners.kernels import kernel
 
 # A coarse histogram for all candidates, then a fine one for those that it leaves: buckets per row, and
 # whether to look for ties, which are common because rows of different classes reach the same leaves.

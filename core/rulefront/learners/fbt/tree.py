@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 import numpy as np
 
+from rulefront.kernels import kernel
 from rulefront.learners.fbt.boxes import Boxes
 from rulefront.learners.fbt.grid import COLUMN, CUT, FIRST, GAP, GAP_LEFT, LAST, MASK, SLOT, WORDS, Grid, narrow, sides
-from rulefront.learners.kernels import kernel
 from rulefront.rules.conditions import Condition
 
 # Costs closer than this differ by rounding alone.

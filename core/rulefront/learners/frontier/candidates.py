@@ -10,8 +10,8 @@ import numpy as np
 from rulefront.data.features import Features
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input, Number, inputs_for
+from rulefront.kernels import kernel
 from rulefront.learners.frontier.examples import Examples
-from rulefront.learners.kernels import kernel
 from rulefront.rules.conditions import Condition
 
 MOST_TESTS = 64

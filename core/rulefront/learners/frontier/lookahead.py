@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulefront.kernels import kernel, popcount
 from rulefront.learners.frontier.table import Table
-from rulefront.learners.kernels import kernel, popcount
 
 # Errors and CREP are shares, so differences below this are rounding.
 NOISE = 1e-12

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rulefront.kernels import kernel
 from rulefront.learners.frontier.graph import Graph
 from rulefront.learners.frontier.lookahead import NOISE
-from rulefront.learners.kernels import kernel
 
 Path = tuple[int, ...]
 

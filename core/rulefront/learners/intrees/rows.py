@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from rulefront.kernels import kernel, popcount
 from rulefront.learners.class_sample import ClassSample
-from rulefront.learners.kernels import kernel, popcount
 from rulefront.rules.conditions import Condition
 
 # The number of the condition that every row meets, which fills a body's empty places.

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from rulefront.learners.kernels import kernel
+from rulefront.kernels import kernel
 
 LOW, HIGH = 0, 1
 # Support, column, side or category, threshold (NaN for a category) and class: the greater tuple ranks higher.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulefront.kernels import kernel
 from rulefront.learners.c45.paths import Leaf, Path, branch_conditions
 from rulefront.learners.c45.sample import Sample
 from rulefront.learners.c45.tree import Node
@@ -16,7 +17,6 @@ from rulefront.learners.j48graft.candidates import (
     could_graft,
     numeric_candidates,
 )
-from rulefront.learners.kernels import kernel
 from rulefront.rules.conditions import Condition, OneOf, Threshold
 
 

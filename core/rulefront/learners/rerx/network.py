@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulefront.learners.kernels import kernel
+from rulefront.kernels import kernel
 from rulefront.learners.rerx.inputs import Inputs
 
 _MOST_EPOCHS = 200

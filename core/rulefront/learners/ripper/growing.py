@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rulefront.learners.kernels import kernel
+from rulefront.kernels import kernel
 from rulefront.learners.ripper.table import AT_LEAST, AT_MOST, EQUALS, WEIGHT_UNIT, Table, Test
 
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from rulefront.data.features import Features
 from rulefront.ensembles.forest import Forest
-from rulefront.learners.kernels import kernel, lowest_bit
+from rulefront.kernels import kernel, lowest_bit
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import Condition, OneOf, Threshold
 

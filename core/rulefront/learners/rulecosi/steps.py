@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulefront.learners.kernels import kernel, lowest_bit, popcount
+from rulefront.kernels import kernel, lowest_bit, popcount
 from rulefront.learners.rulecosi.leaves import WEIGHT_UNIT, Round, Rows, Rules
 
 COVERED, WEIGHT, CORRECT = range(3)
