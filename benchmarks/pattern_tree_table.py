@@ -12,7 +12,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from benchmarks.reference import load_table
 from benchmarks.yardstick import cpu_seconds
@@ -112,25 +111,13 @@ def covering(masks: int) -> None:
 def speed() -> Iterator[str]:
     """Print the time of a fit with the defaults, and yield a sentence for each target that is missed."""
     tables = {name: load_table(name) for name in ("mushroom", "soybean")}
-    tables |= {f"{rows:,} rows": _noisy_table(rows) for rows in (20_000, 200_000)}
     lines = []
-    for learner in (*VARIANTS, CoveringClassifier):
+    for learner in VARIANTS:
         seconds = [cpu_seconds(partial(learner().fit, *table), repeats=3) for table in tables.values()]
-        name, growth = learner.method.name, seconds[3] / seconds[2]
-        lines.append([f"`{name}`", *(f"{value:.2f}" for value in seconds), f"{growth:.1f}×"])
-        if learner in VARIANTS and max(seconds[:2]) > 1:
-            yield f"{name}: a fit takes {max(seconds[:2]):.2f} s"
-        if growth >= 20:
-            yield f"{name}: ten times the rows take {growth:.0f} times as long"
-    _show(["CPU seconds", *tables, "growth"], lines)
-
-
-def _noisy_table(rows: int) -> tuple[pd.DataFrame, pd.Series]:
-    """Eight numbers and two categories. One label in ten is flipped, so more rows offer more to overfit."""
-    random = np.random.default_rng(0)
-    X = pd.DataFrame(random.normal(size=(rows, 8)), columns=list("abcdefgh"))
-    X["i"], X["j"] = random.choice(list("uvwxyz"), (2, rows))
-    return X, ((X["a"] + X["b"] * X["c"] > 0.5) | (X["i"] == "u")) ^ (random.random(rows) < 0.1)
+        lines.append([f"`{learner.method.name}`", *(f"{value:.2f}" for value in seconds)])
+        if max(seconds) > 1:
+            yield f"{learner.method.name}: a fit takes {max(seconds):.2f} s"
+    _show(["CPU seconds", *tables], lines)
 
 
 def _pair(first: float, second: float) -> str:

@@ -42,6 +42,18 @@ def main() -> None:
         go_to(page, "Fronts")
         shoot("job-fronts")
 
+        page.goto(address)
+        page.locator(".st-key-compare_zoo button").click()
+        press(page, "Unpin all")
+        settle(page)
+        page.locator(".st-key-toggle_pin button").click()
+        settle(page)
+        go_to(page, "Robustness")
+        press(page, "Make it characteristic")
+        press(page, "Save and pin")
+        settle(page)
+        shoot("robustness")
+
 
 if __name__ == "__main__":
     main()

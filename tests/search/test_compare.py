@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score
 
 import rulefront
 from benchmarks.reference import SHARED, table_facts
-from rulefront import InputError, RuleSet, compare, evaluate, learner, read_table
+from rulefront import Costs, InputError, RuleSet, compare, evaluate, learner, read_table
 from rulefront.data.splits import stratified_folds
 from rulefront.learners.cart import CartClassifier
 from rulefront.learners.registry import DEFAULT_METHODS
@@ -133,3 +134,36 @@ def test_every_reference_table_runs_and_each_pick_reads_back(shared, name):
     for solution in result.picks():
         assert (RuleSet.from_text(solution.text).predict(read.X) == solution.ruleset.predict(read.X)).all()
         assert solution.train.balanced_accuracy > 1 / len(solution.train.classes)
+
+
+def test_a_large_table_is_learned_from_a_sample_and_measured_whole():
+    X, y = mixed_table(rows=3000)
+    y[:25] = "rare"
+    result = compare(X.assign(label=y), methods=["cart", "rulecosi"], trials=3, sample_rows=300)
+    problem = result.context.problem
+    assert len(problem.learning) < 320 and problem.learning.class_sizes[2] == problem.training.class_sizes[2] == 15
+    for solution in result.solutions:
+        for part, rows in problem.row_numbers.items():
+            measured, again = getattr(solution, part), evaluate(solution.ruleset, X.iloc[rows], y.iloc[rows])
+            assert (measured.rows_decided, measured.micro_crep) == (again.rows_decided, again.micro_crep)
+        assert f"sample of {len(problem.learning)} of the {len(problem.training):,} training rows" in solution.notes[-1]
+
+
+def test_classes_weigh_in_a_sample_what_they_do_in_the_whole():
+    X, y = mixed_table(rows=3000)
+    y[:25] = "rare"
+    for options in ({"class_weight": None}, {"costs": Costs("rare", 7, 1)}, {"careful": True}):
+        problem = compare(X.assign(label=y), methods=["cart"], trials=1, sample_rows=300, **options).context.problem
+        sample, whole = (
+            rows.class_sizes * rows.class_weights / len(rows) for rows in (problem.learning, problem.training)
+        )
+        assert len(problem.learning) < 330 and sample == pytest.approx(whole)
+
+
+def test_a_wide_table_is_tuned_on_fewer_rows_and_fitted_on_all(monkeypatch):
+    monkeypatch.setattr("rulefront.search.ensemble._FEWEST_TUNING_ROWS", 100)
+    monkeypatch.setattr("rulefront.search.ensemble._MOST_TUNING_WORK", 100)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 210))).add_prefix("x")
+    result = compare(frame.assign(label=frame["x7"] > 0), methods=["rulecosi"], trials=2)
+    assert result.ensemble.params["max_bin"] == 32 and result.pick("rulecosi").ruleset.columns == ("x7",)
+    assert not any("sample" in note for note in result.pick("rulecosi").notes)

@@ -9,6 +9,7 @@ import numpy as np
 import xgboost
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
+from rulefront.data.splits import stratified_sample
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.ensembles.models import is_constant, train_forest
@@ -31,6 +32,11 @@ _SPACES: dict[str, Space] = {
 }
 _MOST_ROUNDS = 250
 _PATIENCE = 10
+# Rows times columns times trees in a round.
+_MOST_TUNING_WORK = 1_000_000
+_FEWEST_TUNING_ROWS = 2000
+# XGBoost tries every bin of every column at every node, however few rows the node has.
+_WIDE_COLUMNS, _BINS_IF_WIDE = 200, 32
 # What the study's RuleCOSI+ really ran on: its tuned XGBoost was never handed over.
 _STUDY_FALLBACK = {"n_estimators": 5, "max_depth": 3, "learning_rate": 0.1}
 # Leaves are held back as in XGBoost: LightGBM's own 20 rows a leaf would learn nothing from a small table.
@@ -77,7 +83,7 @@ class Ensemble:
 
 
 def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda _progress: None) -> Ensemble:
-    settings, training = problem.settings, problem.tuning
+    settings, training = problem.settings, _rows_to_tune_on(problem)
     validation = training.validation
     assert validation is not None
     inputs = inputs_for(training.features, training.y, training.weights, training.categories)
@@ -100,6 +106,20 @@ def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda 
         best = max(best, (score, params), key=lambda entry: entry[0])
         report(Progress(done, sampler.total))
     return fitted_ensemble(problem, settings.ensemble, best[1])
+
+
+def _rows_to_tune_on(problem: Problem) -> Training:
+    """A round costs more with every column and class, so a large job is tuned on fewer rows. The fit gets them all."""
+    features, classes = problem.dataset.features, len(problem.dataset.classes)
+    per_row = len(features.columns) * (1 if classes == 2 else classes)
+    most, seed = max(_MOST_TUNING_WORK // per_row, _FEWEST_TUNING_ROWS), problem.settings.seed
+    if not problem.settings.sample_rows or len(problem.tuning) <= most:
+        return problem.tuning
+    train, validation = (
+        rows[stratified_sample(problem.dataset.y[rows], most, seed, _FEWEST_TUNING_ROWS // (2 * classes))]
+        for rows in (problem.split.train, problem.split.validation)
+    )
+    return problem.learning_on(train, problem.dataset.rows(validation))
 
 
 def study_fallback(problem: Problem) -> Ensemble:
@@ -152,7 +172,8 @@ def _xgboost_attempts(
     training: Training, X: np.ndarray, X_validation: np.ndarray, y_validation: np.ndarray
 ) -> _Attempt:
     classes = len(training.classes)
-    rows = xgboost.QuantileDMatrix(X, training.y, weight=training.weights, nthread=1)
+    bins: dict[str, Any] = {"max_bin": _BINS_IF_WIDE} if len(training.features.columns) > _WIDE_COLUMNS else {}
+    rows = xgboost.QuantileDMatrix(X, training.y, weight=training.weights, nthread=1, **bins)
     held_out = xgboost.DMatrix(X_validation, y_validation, nthread=1)
     shared: dict[str, Any] = {
         "nthread": 1,
@@ -172,7 +193,7 @@ def _xgboost_attempts(
 
     def attempt(point: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray]:
         booster = xgboost.train(
-            shared | point | ({"eval_metric": "auc"} if own_auc else {}),
+            shared | bins | point | ({"eval_metric": "auc"} if own_auc else {}),
             rows,
             _MOST_ROUNDS,
             evals=[(held_out, "validation")],
@@ -182,7 +203,8 @@ def _xgboost_attempts(
             verbose_eval=False,
         )
         rounds = booster.best_iteration + 1
-        return {**point, "n_estimators": rounds}, _as_table(booster.predict(held_out, iteration_range=(0, rounds)))
+        predicted = booster.predict(held_out, iteration_range=(0, rounds))
+        return {**point, **bins, "n_estimators": rounds}, _as_table(predicted)
 
     return attempt
 
