@@ -6,6 +6,7 @@ idle computer. Exits with 1 if a view takes over 3 s.
 
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def main() -> int:
         page.goto(f"{address}/fronts?run={run.id}")
         page.wait_for_selector(".scatterlayer .point")
         go_to(page, "Rules")
-        steps = {
+        steps: dict[str, tuple[Callable[[], object], str]] = {
             "the page opens": (page.get_by_test_id("stTopNavLink").filter(has_text="Robustness").click, "hurts most"),
             "incomplete setting": (page.get_by_role("radio", name="incomplete").click, "Each set is learned again"),
             "decision regions": (page.get_by_role("tab", name="Decision regions").click, "A region has the colour"),

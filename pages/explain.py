@@ -5,11 +5,10 @@ import streamlit as st
 from rulefront.dashboard import explain_panels, layout, loading, pinning
 
 with layout.page():
-    run = loading.current_run()
-    layout.heading(
-        "Why this decision?", "One row through every pinned set: what is read, and what would change the outcome.", run
-    )
-    if (pins := pinning.pins_or_guidance(run)) and run is not None:
+    lead = "One row through every pinned set: what is read, and what would change the outcome."
+    opened = loading.open_comparison("Why this decision?", lead)
+    if opened and (pins := pinning.pins_or_guidance(*opened)):
+        run = opened[0]
         one_row, new_file = st.tabs(["One row", "Decide a new file"])
         with one_row:
             explain_panels.one_row(run.id, loading.context_of(run), pins)

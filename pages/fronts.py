@@ -5,14 +5,9 @@ import streamlit as st
 from rulefront.dashboard import front_panels, layout, loading, pinning
 
 with layout.page():
-    run = loading.current_run()
-    layout.heading(
-        "What does simplicity cost?",
-        "Each point is a rule set; up and to the left is better. Click one to read it and pin it.",
-        run,
-    )
-    comparison = loading.comparison_or_guidance(run)
-    if run is not None and comparison is not None:
+    lead = "Each point is a rule set; up and to the left is better. Click one to read it and pin it."
+    if opened := loading.open_comparison("What does simplicity cost?", lead):
+        run, comparison = opened
         controls = front_panels.controls(run, comparison)
         pins = pinning.pinned(run, comparison)
         plot, side = st.columns([3, 2], gap="medium")

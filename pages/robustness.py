@@ -3,7 +3,8 @@
 from rulefront.dashboard import layout, loading, pinning, robustness_panels
 
 with layout.page():
-    run = loading.current_run()
-    layout.heading("What if values are missing?", "The shortest set has nothing to spare. See what that costs.", run)
-    if (pins := pinning.pins_or_guidance(run)) and run is not None:
+    lead = "The shortest set has nothing to spare. See what that costs."
+    opened = loading.open_comparison("What if values are missing?", lead)
+    if opened and (pins := pinning.pins_or_guidance(*opened)):
+        run = opened[0]
         robustness_panels.show(run, pins)

@@ -28,7 +28,7 @@ from rulefront.views.wording import step_title
 
 # Ten visitors, each with a table of their own, should not push each other's out.
 _TABLES_KEPT = 12 if server_is_shared() else 4
-_ROWS_TO_LOAD_AHEAD = 100_000
+_ROWS_TO_LOAD_AHEAD = 10_000
 
 
 def current_sheet() -> Sheet:
@@ -89,7 +89,15 @@ def comparison_of(run: Run) -> Comparison:
     return _comparison(home_folder(), run.id, (run.revision, run.settings.methods, failed))
 
 
-def comparison_or_guidance(run: Run | None) -> Comparison | None:
+def open_comparison(title: str, lead: str) -> tuple[Run, Comparison] | None:
+    """Head the page, and give the open run with its results, if it has any."""
+    run = current_run()
+    layout.heading(title, lead, run)
+    comparison = _comparison_or_guidance(run)
+    return None if run is None or comparison is None else (run, comparison)
+
+
+def _comparison_or_guidance(run: Run | None) -> Comparison | None:
     """The run's results; or, where there are none, a word on what to do first."""
     if run is None:
         if state.view().source is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, state
+from rulefront.dashboard import layout, state
 from rulefront.data.wording import counted
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
@@ -28,11 +28,7 @@ def pinned(run: Run, comparison: Comparison) -> list[Solution]:
     return [comparison.by_id[pin] for pin in view.pins or ()]
 
 
-def pins_or_guidance(run: Run | None) -> list[Solution]:
-    """The pinned sets; or, where there are none, a word on what to do first."""
-    comparison = loading.comparison_or_guidance(run)
-    if run is None or comparison is None:
-        return []
+def pins_or_guidance(run: Run, comparison: Comparison) -> list[Solution]:
     if not (pins := pinned(run, comparison)):
         layout.notice("info", "Nothing is pinned yet.")
         layout.link("fronts", "Pick from the fronts", primary=True)

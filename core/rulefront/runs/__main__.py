@@ -1,12 +1,21 @@
 """What `queue.advance` starts: `python -m rulefront.runs HOME RUN`."""
 
+import os
 import sys
 from pathlib import Path
 
-from rulefront.runs.executors import LocalExecutor
-from rulefront.runs.store import Store
-from rulefront.runs.worker import work
+
+def main(home: str, run_id: str) -> None:
+    # Pages come before training, and that includes the seconds that these imports take.
+    if hasattr(os, "nice"):
+        os.nice(10)
+    from rulefront.runs.executors import LocalExecutor
+    from rulefront.runs.store import Store
+    from rulefront.runs.worker import work
+
+    executor = LocalExecutor(fork=sys.platform == "linux")
+    work(Store(Path(home)), run_id, executor)
+
 
 if __name__ == "__main__":
-    executor = LocalExecutor(fork=sys.platform == "linux")
-    work(Store(Path(sys.argv[1])), sys.argv[2], executor)
+    main(*sys.argv[1:])

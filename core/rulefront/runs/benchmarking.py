@@ -18,7 +18,7 @@ from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import note_change
 from rulefront.runs.store import Run, Store
 from rulefront.runs.task_process import Hung
-from rulefront.search.ensemble import check_installed
+from rulefront.search.libraries import check_installed
 from rulefront.search.settings import Settings
 
 # A table's position, a seed and a fold.

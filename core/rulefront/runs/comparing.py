@@ -12,7 +12,7 @@ from rulefront.runs.database import StoreError
 from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import ensemble_record, save_ensemble
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
-from rulefront.search.ensemble import check_installed
+from rulefront.search.libraries import check_installed
 from rulefront.search.own_model import own_model
 from rulefront.search.problem import Problem
 from rulefront.search.settings import OWN_MODEL, Settings

@@ -45,6 +45,7 @@ def _start_worker(store: Store, run_id: str) -> None:
             stdout=log,
             stderr=log,
             cwd=store.home,
-            start_new_session=True,
+            # Out of reach of Ctrl+C. In a session of its own, Linux would ignore that the worker is nice.
+            process_group=0,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

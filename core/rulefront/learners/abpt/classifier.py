@@ -6,13 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from rulefront.errors import listing
 from rulefront.learners.abpt.search import Search, Tree
 from rulefront.learners.abpt.tautologies import without_tautologies
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.characteristic import most_reliable_first
 from rulefront.learners.declaration import Choice, Method, Whole, parameter
 from rulefront.learners.finishing import Finished, rounded, with_probabilities
+from rulefront.learners.notes import on_unpredicted
 from rulefront.learners.training import Training
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.rules.conditions import AllOf, AnyOf, Condition, Premise
@@ -49,9 +49,7 @@ class AbptClassifier(RuleLearner):
         else:
             trees = _better_than_else(trees, training)
             ruleset, before = self._boolean(trees, training), len(trees) + 1
-        named = {rule.label for rule in ruleset.rules}
-        unnamed = [label for label in training.classes if label not in named]
-        return Finished(ruleset, before, (f"No rule predicts {listing(unnamed)}.",) if unnamed else ())
+        return Finished(ruleset, before, tuple(on_unpredicted(ruleset.class_table[1:], training)))
 
     def _grown(self, training: Training, label: int) -> Rule | None:
         # A class that weighs next to nothing would still claim every corner that no other class reaches.

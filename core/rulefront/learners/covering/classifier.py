@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from rulefront.errors import listing
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.characteristic import SUPPORTING, most_reliable_first, supported, why_not, with_nearest
 from rulefront.learners.covering.growing import Coverer
 from rulefront.learners.covering.heuristics import MEASURES, Heuristic
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft, Finished, rounded, with_probabilities
+from rulefront.learners.notes import on_unpredicted
 from rulefront.learners.training import Training
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.rules.readings import Nearest
@@ -75,9 +75,7 @@ class CoveringClassifier(RuleLearner):
     def learn(self, training: Training) -> Draft | Finished:
         rules = most_reliable_first(list(self._rules(training)), training)
         default = Rule((), training.classes[training.majority])
-        named = {rule.label for rule in (*rules, default)}
-        unnamed = [label for label in training.classes if label not in named]
-        notes = [f"No rule predicts {listing(unnamed)}."] if unnamed else []
+        notes = on_unpredicted((training.classes.index(rule.label) for rule in (*rules, default)), training)
         if self.supporting or self.unmatched in ("rule", "box"):
             reason = self.unmatched != "else" and why_not(RuleSet("unordered", (*rules, default)))
             if not reason:

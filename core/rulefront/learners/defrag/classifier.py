@@ -6,7 +6,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from rulefront.errors import listing
 from rulefront.learners.base import Approximator
 from rulefront.learners.class_sample import class_sample
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
@@ -14,6 +13,7 @@ from rulefront.learners.defrag.bits import patterns_of, ranked_tests
 from rulefront.learners.defrag.boxes import boxes_of, judged, thinned
 from rulefront.learners.defrag.mixture import fit_mixture, random_start
 from rulefront.learners.finishing import Draft
+from rulefront.learners.notes import on_sample, on_unpredicted
 from rulefront.learners.training import Training
 
 # Beyond this, the mixture is fitted to a sample. Its boxes are still judged on all rows.
@@ -84,10 +84,6 @@ class DefragClassifier(Approximator):
             attempts.append(found if self.max_rules is None else thinned(found, self.max_rules - 1, training))
         boxes = max(attempts, key=lambda found: (judged(found, training)[0], -len(found)))
         rules = [*((box.conditions, box.label) for box in boxes), ((), judged(boxes, training)[1])]
-        notes = []
-        if len(sample) < len(training):
-            notes.append(f"Profiles were found on a sample of {len(sample):,} of the {len(training):,} rows.")
-        named = {label for _, label in rules}
-        if unnamed := [name for label, name in enumerate(training.classes) if label not in named]:
-            notes.append(f"No rule predicts {listing(unnamed)}.")
+        notes = on_sample(len(sample), training, "Profiles were found")
+        notes += on_unpredicted((label for _, label in rules), training)
         return Draft("unordered", rules, notes)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from rulefront.errors import listing
 from rulefront.learners.base import Approximator
 from rulefront.learners.class_sample import class_sample
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
@@ -10,6 +9,7 @@ from rulefront.learners.finishing import Draft
 from rulefront.learners.intrees.candidates import Candidates, from_paths, shortened
 from rulefront.learners.intrees.covering import FREQUENCIES, RuleList, cover
 from rulefront.learners.intrees.rows import Rows
+from rulefront.learners.notes import on_sample, on_unpredicted
 from rulefront.learners.training import Training
 
 # Beyond this, rules are chosen on a sample.
@@ -55,11 +55,8 @@ class InTreesClassifier(Approximator):
             heads = [whole.cut(self.max_rules - 1) for whole in (found, *higher)]
             found = max(heads, key=lambda head: (round(head.right[-1], 6), -len(head)))
         labels = [*found.rules.labels.tolist(), found.defaults[-1]]
-        notes = []
-        if len(rows) < len(training):
-            notes.append(f"Rules were chosen on a sample of {len(rows):,} of the {len(training):,} rows.")
-        if unnamed := [name for label, name in enumerate(training.classes) if label not in labels]:
-            notes.append(f"No rule predicts {listing(unnamed)}.")
+        notes = on_sample(len(rows), training)
+        notes += on_unpredicted(labels, training)
         return Draft("list", list(zip([*map(rows.conditions, found.rules.bodies), []], labels, strict=True)), notes)
 
     def _list(self, training: Training, rows: Rows, min_frequency: float) -> RuleList:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulefront.errors import listing
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import SWITCH, Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
+from rulefront.learners.notes import on_sample, on_unpredicted
 from rulefront.learners.ripper.lists import ListLearner, Rule, uncovered
 from rulefront.learners.ripper.table import Table
 from rulefront.learners.training import Training
@@ -49,12 +49,8 @@ class RipperClassifier(RuleLearner):
             open_rows &= ~rule.covers
             if not rule.tests:
                 break
-        notes = []
-        if len(table) < len(training):
-            notes.append(f"Rules were learned on a sample of {len(table):,} of the {len(training):,} rows.")
-        named = {label for _, label in rules}
-        if unnamed := [name for label, name in enumerate(training.classes) if label not in named]:
-            notes.append(f"No rule predicts {listing(unnamed)}.")
+        notes = on_sample(len(table), training, "Rules were learned")
+        notes += on_unpredicted((label for _, label in rules), training)
         return Draft("list", rules, notes)
 
     def _rules(self, table: Table, random: np.random.Generator) -> Iterator[tuple[Rule, int]]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulefront.data.splits import stratified_sample
 from rulefront.learners.training import Training
 from rulefront.rules.bitsets import to_bits
 from rulefront.rules.conditions import Condition, OneOf, Threshold
@@ -31,7 +32,7 @@ class Table:
     """
 
     def __init__(self, training: Training) -> None:
-        rows = _sample(training)
+        rows = stratified_sample(training.y, MOST_ROWS, training.seed)
         self._columns = training.features.columns
         self._values = []
         self.ranks = np.full((len(self._columns), len(rows)), -1, dtype=np.int32)
@@ -67,14 +68,3 @@ class Table:
         if column.values is not None:
             return OneOf(column.name, frozenset([column.values[int(value)]]))
         return Threshold(column.name, ">=" if test.comparison == AT_LEAST else "<=", value)
-
-
-def _sample(training: Training) -> np.ndarray:
-    """All rows, or the same share of each class."""
-    if len(training) <= MOST_ROWS:
-        return np.arange(len(training))
-    random = np.random.default_rng(training.seed)
-    sizes = np.ceil(training.class_sizes * MOST_ROWS / len(training)).astype(int)
-    return np.concatenate(
-        [random.choice(np.flatnonzero(training.y == label), size, replace=False) for label, size in enumerate(sizes)]
-    )

@@ -7,10 +7,10 @@ from statistics import NormalDist
 
 import numpy as np
 
-from rulefront.errors import listing
 from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import Choice, Method, Real, parameter
 from rulefront.learners.finishing import Draft
+from rulefront.learners.notes import on_sample, on_unpredicted
 from rulefront.learners.rulecosi.leaves import Prepared, Rules, prepare
 from rulefront.learners.rulecosi.steps import Limits, apply_list, combine_and_cover, generalise_and_thin
 from rulefront.learners.training import Training
@@ -62,12 +62,8 @@ class RuleCosiClassifier(Approximator):
             for numbers, label in zip(folded.conditions.tolist(), folded.vectors.argmax(axis=1).tolist(), strict=True)
         ]
         rules.append(([], default))
-        notes = []
-        if prepared.row_count < len(training):
-            notes.append(f"Rules were chosen on a sample of {prepared.row_count:,} of the {len(training):,} rows.")
-        named = {label for _, label in rules}
-        if unnamed := [name for label, name in enumerate(training.classes) if label not in named]:
-            notes.append(f"No rule predicts {listing(unnamed)}.")
+        notes = on_sample(prepared.row_count, training)
+        notes += on_unpredicted((label for _, label in rules), training)
         return Draft("list", rules, notes)
 
     def _fold(self, prepared: Prepared, classes: int) -> tuple[Rules, int]:

@@ -10,6 +10,7 @@ from rulefront.learners.base import Approximator
 from rulefront.learners.class_sample import ClassSample, class_sample
 from rulefront.learners.declaration import SWITCH, Choice, Method, Whole, parameter
 from rulefront.learners.finishing import Finished
+from rulefront.learners.notes import on_sample
 from rulefront.learners.rulefit.candidates import Body, Terms, linear_terms, node_rules
 from rulefront.learners.rulefit.path import Path
 from rulefront.learners.training import Training
@@ -83,9 +84,7 @@ class RuleFitClassifier(Approximator):
         # By decimals, since an intercept that offsets a linear term may be large.
         rules.append(Rule((), label, weights=tuple((intercepts.round(3) + 0.0).tolist())))
         sums = Sums((label,), training.classes[0]) if len(scored) == 1 else Sums(training.classes)
-        notes = []
-        if len(sample) < len(training):
-            notes.append(f"Terms were fitted on a sample of {len(sample):,} of the {len(training):,} rows.")
+        notes = on_sample(len(sample), training, "Terms were fitted")
         return Finished(RuleSet("additive", tuple(rules), classes=training.classes, sums=sums), len(rules), (*notes,))
 
     def _terms(self, training: Training, depth: int) -> Terms:
