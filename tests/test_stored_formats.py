@@ -11,6 +11,7 @@ from rulefront.runs.store import Store
 from rulefront.runs.worker import prepare_to_resume, work
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version-1"
+VERSION_2 = VERSION_1.with_name("version-2")
 
 
 def test_version_1(home):
@@ -34,3 +35,24 @@ def test_version_1(home):
             )
     prepare_to_resume(store, stored, methods=["fbt"])
     assert load_comparison(store, work(store, stored.id).id).pick("fbt").validation.fidelity > 0
+
+
+def test_version_2(home):
+    home.mkdir()
+    shutil.copy(VERSION_2 / "runs.sqlite", home)
+    store = Store()
+    benchmark, stored = store.runs()
+    assert [record["fold"] for record in load_records(store, benchmark.id)] == [0, 0, 1, 1]
+    assert [(run.id, run.draft) for run in Store(home, "a visitor").runs()] == [(stored.id, "IF age > 5")]
+    for run in (stored, store.run(unpack_run(store, (VERSION_2 / "run.rulefront").read_bytes()))):
+        comparison, context = load_comparison(store, run.id), load_context(store, run.id)
+        assert (run.name, run.notes, run.settings.sample_rows) == ("Every method", "Keep both.", 100)
+        assert (len(comparison.solutions), len({solution.method for solution in comparison.solutions})) == (30, 17)
+        assert comparison.by_id[run.pins[0]].ruleset.rules[0].supporting
+        rows = context.problem.split.train
+        for solution in comparison.solutions:
+            again = evaluate(solution.ruleset, context.table.X.iloc[rows], context.table.y.iloc[rows])
+            assert (again.accuracy, again.rows_decided) == (solution.train.accuracy, solution.train.rows_decided)
+    prepare_to_resume(store, stored, trials=3)
+    resumed = load_comparison(store, work(store, stored.id).id)
+    assert (len(resumed.solutions) > 30, resumed.failures) == (True, {})

@@ -9,6 +9,7 @@ from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.errors import InputError
 from rulefront.search import ensemble as tuning
 from rulefront.search.ensemble import Ensemble, tune_ensemble
+from rulefront.search.libraries import ATTEMPTS
 from rulefront.search.problem import Dataset, Problem
 from rulefront.search.records import EnsembleRecord
 from rulefront.search.settings import Settings
@@ -46,7 +47,7 @@ def test_the_refitted_forest_is_the_model_that_was_scored(kind, classes):
     training, held_out = problem.tuning, problem.parts["validation"]
     inputs = inputs_for(training.features, training.y, training.weights, training.categories)
     X, X_held_out = (encode(inputs, rows.features, float) for rows in (training, held_out))
-    attempt = getattr(tuning, f"_{kind}_attempts")(training, X, X_held_out, held_out.y)
+    attempt = ATTEMPTS[kind](training, X, X_held_out, held_out.y, 250)
     params, probabilities = attempt({"max_depth": 3, "learning_rate": 0.1})
     forest = tuning.fitted_ensemble(problem, kind, params).forest
     np.testing.assert_allclose(forest.predict_proba(held_out.features), probabilities, atol=1e-6)

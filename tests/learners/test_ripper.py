@@ -116,5 +116,5 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(tables, "MOST_ROWS", 500)
     X, y = mixed_table(rows=2000, gaps=0)
     model = RipperClassifier().fit(X, y)
-    assert model.notes_ == ("Rules were learned on a sample of 501 of the 2,000 rows.",)
+    assert model.notes_ == ("Rules were learned on a sample of 500 of the 2,000 rows.",)
     assert model.score(X, y) > 0.9

@@ -65,7 +65,7 @@ def test_a_fault_in_mid_run_loses_nothing_and_the_run_resumes(fault, message, un
     finished = until(lambda: store.run(run_id).revision > 2 and load_comparison(store, run_id).solutions)
     worker = child_with(run_id)
     helpers = worker.children(recursive=True)
-    assert os.getsid(worker.pid) != os.getsid(0)
+    assert os.getpgid(worker.pid) != os.getpgid(0)
     with pytest.raises(InputError, match="still going"):
         store.delete(run_id)
     fault(worker, helpers)
