@@ -41,8 +41,7 @@ def finish(draft: Draft, training: Training, simplify: bool) -> Finished:
 
 def with_probabilities(ruleset: RuleSet, training: Training) -> RuleSet:
     """Give each rule the weighted class counts of the training rows that it decides, each plus one, as shares."""
-    outcomes = ruleset.outcomes(training.rows)[: len(ruleset)]
-    counts = np.array([training.count(outcome.decided) for outcome in outcomes]) * training.class_weights + 1
+    counts = _class_counts(ruleset, training) * training.class_weights + 1
     own = np.eye(len(training.classes), dtype=bool)[ruleset.class_table[1:]]
     # A rule's class must come out as its likeliest, even where the ensemble or a graft overruled the rows.
     rival = np.where(own, 0, counts).max(axis=1)
@@ -61,6 +60,14 @@ def rounded(premise: Premise, training: Training) -> Premise:
     if isinstance(premise, Threshold):
         return training.shared("rounder", lambda: Rounder(training.features))(premise)
     return premise
+
+
+def _class_counts(ruleset: RuleSet, training: Training) -> np.ndarray:
+    if not ruleset.is_large_tree:
+        return np.array([training.count(each.decided) for each in ruleset.outcomes(training.rows)[: len(ruleset)]])
+    counts = np.zeros((1 + len(ruleset), len(training.classes)))
+    np.add.at(counts, (ruleset.decide(training.rows).rule, training.y), 1)
+    return counts[1:]
 
 
 def _ruleset(draft: Draft, training: Training, simplify: bool) -> RuleSet:

@@ -17,6 +17,7 @@ from rulefront.rules.bitsets import RowSets, to_bits, to_mask
 from rulefront.rules.concepts import concepts_of
 from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding import Decisions, by_grades, by_nearest, by_sums
+from rulefront.rules.large_trees import first_matches
 from rulefront.rules.readings import Nearest, Sums
 from rulefront.rules.rule import Rule as Rule
 from rulefront.rules.validity import check_rules
@@ -31,6 +32,7 @@ KIND_TITLES: dict[Kind, str] = {
     "patterns": "set of pattern trees",
     "graded": "set of graded pattern trees",
 }
+_LEAVES_OF_A_LARGE_TREE = 500
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,11 @@ class RuleSet:
     def first_match(self) -> bool:
         """Whether the first rule that a row matches is all there is to its decision."""
         return not self.reads_all and not self.nearest
+
+    @property
+    def is_large_tree(self) -> bool:
+        """Whether `decide` is cheaper than `outcomes`, which grow with rules times rows."""
+        return self.kind == "tree" and len(self) > _LEAVES_OF_A_LARGE_TREE
 
     @cached_property
     def format_version(self) -> int:
@@ -177,9 +184,12 @@ class RuleSet:
             return by_nearest(self, self.nearest, rows)
         if self.kind == "graded":
             return by_grades(self, rows)
-        numbers = np.zeros(len(rows), dtype=np.intp)
-        for outcome in self.outcomes(rows):
-            numbers[to_mask(outcome.decided, len(rows))] = outcome.number
+        if self.is_large_tree:
+            numbers = first_matches(self.rules, rows.features)
+        else:
+            numbers = np.zeros(len(rows), dtype=np.intp)
+            for outcome in self.outcomes(rows):
+                numbers[to_mask(outcome.decided, len(rows))] = outcome.number
         return Decisions(numbers, self.class_table[numbers], np.array((self.length, *self.costs))[numbers])
 
     def deciding_rules(self, X: Any) -> np.ndarray:

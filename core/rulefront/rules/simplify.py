@@ -1,5 +1,6 @@
 """Shorter ways to say the same: simplifying never changes the class of a training row."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -11,6 +12,7 @@ from rulefront.rules.regions import (
     EVERYTHING,
     Box,
     Categories,
+    Interval,
     Region,
     adjoin,
     box_of,
@@ -150,14 +152,20 @@ class Simplifier:
 
 def _join_siblings(branches: list[list[_Leaf]], column: str) -> list[list[_Leaf]]:
     joined: list[list[_Leaf]] = []
+    # A range can join only one that it touches, or a branch without ends. 1R may have thousands.
+    by_end: dict[float | None, list[int]] = defaultdict(list)
     for branch in branches:
-        partner = next((index for index, other in enumerate(joined) if _joinable(other, branch, column)), None)
-        if partner is None:
+        region = branch[0].box[column]
+        ends = [region.low, region.high] if isinstance(region, Interval) and not region.no_values else []
+        near = sorted(index for end in (*ends, None) for index in by_end[end]) if ends else range(len(joined))
+        partner = next((index for index in near if _joinable(joined[index], branch, column)), len(joined))
+        for end in ends or (None,):
+            by_end[end].append(partner)
+        if partner == len(joined):
             joined.append(branch)
-            continue
-        first, second = joined[partner][0], branch[0]
-        region = hull(first.box[column], second.box[column])
-        joined[partner] = [_Leaf(first.box | {column: region}, first.label)]
+        else:
+            first = joined[partner][0]
+            joined[partner] = [_Leaf(first.box | {column: hull(first.box[column], region)}, first.label)]
     return joined if len(joined) == len(branches) else _join_siblings(joined, column)
 
 
