@@ -75,7 +75,7 @@ def test_json_with_any_value_replaced(name):
     [
         (lambda: "{" + " " * MOST_CHARACTERS, "longer than the limit"),
         (lambda: f"IF {'(' * (DEEPEST_NESTING + 1)}x > 1{')' * (DEEPEST_NESTING + 1)} THEN a", "nested deeper"),
-        (lambda: '{"a":' * 100_000, "not valid JSON"),
+        (lambda: '{"a":' * 100_000, "nested deeper"),
         (
             lambda: (
                 "PATTERN TREES DEFINE c0 AS x > 1 " + " ".join(f"DEFINE c{n + 1} AS c{n} OR c{n}" for n in range(40))

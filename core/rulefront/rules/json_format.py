@@ -26,7 +26,9 @@ def write_json(ruleset: RuleSet) -> str:
 def parse_json(text: str) -> RuleSet:
     try:
         data = json.loads(text)
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise InputError(f"The rule set is nested deeper than the limit of {DEEPEST_NESTING}.") from None
+    except ValueError as error:
         raise InputError(f"The rule set is not valid JSON: {error}.") from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InputError(f'This JSON is not a Rulefront rule set: it lacks "format": "{FORMAT}".')

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from rulefront.errors import InputError
+from rulefront.rules.limits import DEEPEST_NESTING
 from rulefront.rules.text_writer import KEYWORDS
 
 _TOKEN = re.compile(
@@ -34,8 +35,9 @@ class Token:
 
 def tokenize(text: str) -> list[Token]:
     tokens = []
-    position, line, line_start = 0, 1, 0
-    while position < len(text):
+    position, line, line_start, depth = 0, 1, 0, 0
+    # The parser refuses the text before such a depth, so the rest need not be read.
+    while position < len(text) and depth < 2 * DEEPEST_NESTING:
         match = _TOKEN.match(text, position)
         column = position - line_start + 1
         if match is None:
@@ -47,6 +49,7 @@ def tokenize(text: str) -> list[Token]:
             tokens.append(Token(kind, _ESCAPE.sub(_unescape, value[1:-1]), line, column))
         elif kind == "sign":
             tokens.append(Token(_SIGNS.get(value, value), value, line, column))
+            depth += (value == "(") - (value == ")")
         elif kind == "word":
             tokens.append(Token(value.upper() if value.upper() in KEYWORDS else kind, value, line, column))
         elif "\n" in value:
