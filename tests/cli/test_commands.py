@@ -170,3 +170,40 @@ def test_characteristic_extends_a_tree_and_says_why_not_a_list(run):
     assert (made.nearest.by, made.nearest.floor) == ("box", 0.5) and any(rule.supporting for rule in made.rules)
     assert list(made.predict(zoo.X)) == list(RuleSet.load("tree.txt").predict(zoo.X))
     assert "decision list" in run("characteristic policy.txt german", status=2)[1]
+
+
+def test_numbers_in_another_unit_are_pointed_out(run, tmp_path):
+    (tmp_path / "rate.txt").write_text("IF rate > 30 THEN bad ELSE good")
+    for rates, doubted in (("0.57\n0.19", True), ("57\n19", False), ("3\n19", False)):
+        (tmp_path / "rates.csv").write_text(f"rate\n{rates}")
+        assert ("Check their unit" in run("predict rate.txt rates.csv")[1]) == doubted
+
+
+@pytest.mark.parametrize("method", ["rulefit", "scorecard"])
+def test_explain_shows_the_sum(run, method):
+    run(f"fit heart --method {method} -o sums.txt")
+    found, printed = run("explain sums.txt heart --row 3 --json")[0], run("explain sums.txt heart --row 3")[0]
+    if method == "rulefit":
+        assert sum(term["adds"][0] for term in found["rules"]) == pytest.approx(found["totals"][0])
+    assert " adds " in printed and "needs" in printed and f'The total decides "{found["prediction"]}"' in printed
+
+
+def test_explain_and_diff_tell_of_undecided_rows(run, tmp_path):
+    run("fit zoo --method cart --set max_depth=8 -o tree.txt")
+    run("characteristic tree.txt zoo --floor 1 -o doubtful.txt")
+    table = read_table("zoo")
+    table.frame.assign(milk=None, feathers=None).to_csv(tmp_path / "gaps.csv", index=False)
+    row = int(pd.read_csv(io.StringIO(run("predict doubtful.txt gaps.csv")[0]))["prediction"].isna().idxmax()) + 1
+    assert run(f"explain doubtful.txt gaps.csv --row {row} --json")[0]["prediction"] is None
+    assert "It is undecided" in run(f"explain doubtful.txt gaps.csv --row {row}")[0]
+    assert "undecided" in run("diff tree.txt doubtful.txt gaps.csv")[1]
+
+
+def test_identifiers_support_no_rule(run, tmp_path):
+    frame = read_table("zoo").frame
+    frame.insert(0, "animal_id", range(len(frame)))
+    frame.sort_values("type").assign(animal_id=range(len(frame))).to_csv(tmp_path / "named.csv", index=False)
+    run("fit named.csv --method cart --set max_depth=8 -o tree.txt")
+    printed = run("characteristic tree.txt named.csv")[0]
+    assert "SUPPORTED BY" in printed and "animal_id" not in printed
+    assert "animal_id" not in run("suggest tree.txt named.csv --rule 1")[0]

@@ -113,11 +113,40 @@ def test_doubtful_numbers_are_reported():
     kind, values, notices = column(["1.2k", *range(0, 90, 3)])
     assert (kind, values[:2]) == ("numeric", [None, 0])
     assert '"1.2k"' in notices
+    assert '"950" has no "k"' in column(["950", *(f"{3 * i}k" for i in range(1, 20))])[2]
+
+
+@pytest.mark.parametrize("lines", [("x,picks", '"7,745","2,3"', '995,"1,2"'), ("x;version", "4.252;2.1", "995;3.2")])
+def test_a_mark_that_another_column_lends_against_the_separator_is_reported(lines):
+    assert 'in "x" can be read in two ways' in " ".join(load_sheet(csv(*lines)).notices)
+
+
+def test_total_is_a_value_where_only_optional_cells_are_empty():
+    rows = [f"{('Total', 'Partial', 'Minor')[i % 3]},{i},{'ab'[i % 2]},{'seen' * (i % 4 == 1)}" for i in range(24)]
+    assert len(load_sheet(csv("loss,size,class,note", *rows, "Total Energies,,,")).frame) == 25
+    rows = [row.replace("Total", "Whole") for row in rows]
+    assert len(load_sheet(csv("loss,size,class,note", *rows[:9], "Total,36,,", *rows[9:])).frame) == 24
+
+
+def test_names_that_are_also_values():
+    rows = [f"{('red', 'blue')[i % 2]},{('smoker', 'non')[i % 3 > 0]},{('spam', 'ham')[i % 5 > 1]}" for i in range(24)]
+    sheet = load_sheet(csv("colour,smoker,spam", *rows))
+    assert (list(sheet.frame), len(sheet.frame)) == (["colour", "smoker", "spam"], 24)
+    assert "taken as the header" in sheet.notices[0]
 
 
 @pytest.mark.parametrize(
     "texts",
-    [["1", "2", "5+"], ["36 months", "60 months"], ["$5", "€5"], ["AA", "Aa", "aa"], ["1.2.10", "1.3.11"], ["+", "-"]],
+    [
+        ["1", "2", "5+"],
+        ["36 months", "60 months"],
+        ["$5", "€5"],
+        ["AA", "Aa", "aa"],
+        ["1.2.10", "1.3.11"],
+        ["+", "-"],
+        ["1", "2-", "2"],
+        ["(1)", "(2)"],
+    ],
 )
 def test_categories_stay_as_written(texts):
     assert column(texts * 6)[:2] == ("categorical", texts * 6)

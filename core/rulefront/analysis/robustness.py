@@ -54,14 +54,19 @@ class Robustness:
 
 def robustness(
     comparison: Comparison,
-    solutions: Sequence[Solution] | None = None,
+    solutions: Sequence[Solution | RuleSet] | Solution | RuleSet | None = None,
     *,
     part: str = "test",
     shares: Sequence[float] = SHARES,
     incomplete: bool = True,
 ) -> list[Robustness]:
-    """Score each solution, by default each method's pick, with the same values blanked for all."""
-    trial = BlankingTrial(comparison.rows_context, part, shares)
+    """Score each solution or rule set, by default each method's pick, with the same values blanked for all."""
+    context = comparison.rows_context
+    trial = BlankingTrial(context, part, shares)
+    if solutions is None:
+        solutions = comparison.picks()
+    elif isinstance(solutions, Solution | RuleSet):
+        solutions = [solutions]
     return [
         Robustness(
             solution.id,
@@ -71,7 +76,7 @@ def robustness(
             trial.incomplete(solution) if incomplete else None,
             trial.without_each_column(solution.ruleset),
         )
-        for solution in (comparison.picks() if solutions is None else solutions)
+        for solution in (each if isinstance(each, Solution) else context.own_solution(each) for each in solutions)
     ]
 
 

@@ -12,12 +12,12 @@ from rulefront.data.features import Features
 from rulefront.data.labels import as_text, encode_labels
 from rulefront.data.reading import load_sheet, read_for_scoring
 from rulefront.data.spellings import find_name
-from rulefront.data.table import kind_overrides, resolve_choices
+from rulefront.data.table import FEATURE_KINDS, kind_overrides, resolve_choices
 from rulefront.errors import InputError
 from rulefront.metrics.costs import rarest_class
 from rulefront.metrics.evaluation import evaluate
 from rulefront.rules.bitsets import RowSets
-from rulefront.rules.checking import idle_rules, unknown_classes, unknown_values
+from rulefront.rules.checking import idle_rules, other_units, unknown_classes, unknown_values
 from rulefront.rules.conditions import OneOf, Threshold
 from rulefront.rules.files import load_rules
 from rulefront.rules.ruleset import RuleSet
@@ -68,14 +68,19 @@ def predict(arguments: Namespace) -> None:
     write_output(as_json or decisions.to_csv(index=False, lineterminator="\n"), arguments.output)
 
 
-def labelled_input(arguments: Namespace, paths: Sequence[str]) -> tuple[list[RuleSet], pd.DataFrame, pd.Series]:
+def labelled_input(
+    arguments: Namespace, paths: Sequence[str], *, to_learn: bool = False
+) -> tuple[list[RuleSet], pd.DataFrame, pd.Series]:
+    """`to_learn` leaves out the dates and identifiers that the rules do not test already."""
     sheet = load_sheet(arguments.data, options=read_options(arguments))
     target = resolve_choices(list(sheet.kinds), arguments.target, kind_overrides((), arguments.ignore))[0]
     codes = [name for name, kind in sheet.kinds.items() if kind == "categorical" and name != target]
     rulesets, frame = rules_and_rows(arguments, paths, target, codes)
     for rules in rulesets:
         tell(*unknown_classes(rules, encode_labels(frame[target])[0]))
-    return rulesets, frame.drop(columns=target), frame[target]
+    unfit = {name for name, kind in sheet.kinds.items() if to_learn and kind not in FEATURE_KINDS}
+    unfit -= {*arguments.categorical, *(column for rules in rulesets for column in rules.columns)}
+    return rulesets, frame.drop(columns=[target, *unfit], errors="ignore"), frame[target]
 
 
 def rules_and_rows(
@@ -104,7 +109,10 @@ def rules_and_rows(
         frame = frame.drop(columns=find_name(name, list(frame)))
     # Read again now that the columns are known, for an error that points at the line.
     rulesets = [load_rules(path, list(frame)) for path in paths]
-    tell(*notices, *(slip for rules in rulesets for slip in unknown_values(rules, Features.of(frame, rules.columns))))
+    tell(*notices)
+    for rules in rulesets:
+        features = Features.of(frame, rules.columns)
+        tell(*unknown_values(rules, features), *other_units(rules, features))
     return rulesets, frame
 
 

@@ -25,7 +25,10 @@ _COLUMNS_LISTED = 3
 def robustness(arguments: Namespace) -> int:
     if (arguments.data is None) == (arguments.run is None):
         raise InputError("Give either a table, or --run and a stored run.")
-    store, own = Store(), {path: load_rules(path) for path in arguments.rules}
+    # A slip in these should not cost a whole comparison.
+    for path in arguments.rules:
+        load_rules(path)
+    store = Store()
     if arguments.run is None:
         run = worked(store, new_comparison(store, arguments), LocalExecutor(arguments.workers))
     else:
@@ -34,7 +37,9 @@ def robustness(arguments: Namespace) -> int:
     comparison = replace(load_comparison(store, run.id), context=context)
     tell(*(f"{method} failed: {reason}" for method, reason in comparison.failures.items()))
     solutions = named_pins(comparison, arguments.pins or run.pins) or comparison.picks()
-    solutions += [context.own_solution(rules, path) for path, rules in own.items()]
+    for path in arguments.rules:
+        solutions.append(context.own_solution(load_rules(path, context.table.kinds), path))
+        tell(*solutions[-1].notes)
     if arguments.characteristic:
         solutions += _made_characteristic(solutions, context)
     found = analysis.robustness(comparison, solutions, part=arguments.rows, shares=arguments.shares)
@@ -47,9 +52,9 @@ def robustness(arguments: Namespace) -> int:
 
 
 def characteristic(arguments: Namespace) -> None:
-    (rules,), X, y = labelled_input(arguments, [arguments.rules])
+    (rules,), X, y = labelled_input(arguments, [arguments.rules], to_learn=True)
     options = {name: getattr(arguments, name) for name in ("supporting", "unmatched", "floor", "margin")}
-    made = make_characteristic(rules, X.select_dtypes(exclude="datetime"), y, **options)
+    made = make_characteristic(rules, X, y, **options)
     if arguments.output is None:
         return write_output(made.to_text(), None)
     made.save(arguments.output)

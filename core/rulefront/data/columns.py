@@ -11,7 +11,7 @@ import pandas as pd
 
 from rulefront.data.cells import GAPS_AMONG_NUMBERS, Cells, matching
 from rulefront.data.dates import Dates, are_recent, dates_from_numbers, look_like_dates, may_be_recent_days, parse_dates
-from rulefront.data.numbers import Numbers, parse_numbers, typical_size
+from rulefront.data.numbers import OTHER_UNIT, Numbers, parse_numbers, typical_size
 from rulefront.data.spellings import case_may_matter, commonest_spellings, fold, known_spellings, without_zero_decimals
 from rulefront.data.table import ColumnKind, categories, identifies
 from rulefront.data.wording import counted
@@ -32,8 +32,6 @@ _EVENT_NAME = re.compile(
 # Fewer distinct values than this say too little: 1, 2, 3 and "more" is a category.
 _MANY = 10
 _FEW_ROWS = 5
-# Numbers this many times larger or smaller than in training are probably in another unit.
-_OTHER_UNIT = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +104,7 @@ class FileColumn:
             other = replace(self, decimal="," if self._numbers.decimal == "." else ".", decimal_basis="guessed")
             column = min(self, other, key=lambda reading: reading._ratio_to(typical))
         typed = column.as_numbers()
-        if column._ratio_to(typical) < _OTHER_UNIT or np.count_nonzero(typed.values.fillna(0)) < _FEW_ROWS:
+        if column._ratio_to(typical) < OTHER_UNIT or np.count_nonzero(typed.values.fillna(0)) < _FEW_ROWS:
             return typed
         doubt = (
             f'The numbers in "{self.name}" are around {typical_size(typed.values.to_numpy()):,.4g}, but were around '
@@ -124,7 +122,8 @@ class FileColumn:
         if numbers.units:
             notices.append(f'"{self.name}" was read as numbers, without {listing(numbers.units)}.')
         if numbers.bare is not None:
-            notices.append(f'In "{self.name}", "{numbers.bare}" has no per cent sign, but was read as if it had one.')
+            unit = "per cent sign" if "%" in numbers.units else listing(numbers.units)
+            notices.append(f'In "{self.name}", "{numbers.bare}" has no {unit}, but was read as if it had one.')
         mark = "point" if numbers.decimal == "." else "comma"
         if numbers.decimal != self.decimal and self.cells.stored is None:
             notices.append(f'Unlike the rest of the file, "{self.name}" was read with a decimal {mark}.')

@@ -28,6 +28,7 @@ _TOTAL_ALONE = r"(?i)^(grand |sub-?)?totals?:?$"
 _RULED_LINE = re.compile(r"[-=:+_ ]{3,}")
 _MOST_ROWS_ABOVE, _MOST_SUBHEADERS, _MOST_ROWS_BELOW = 100, 3, 30
 _FEWEST_SUMMED = 5
+_MOST_GAPS_IF_REQUIRED = 0.2
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,10 @@ class _Pattern:
         verdicts = self.judge(row)
         return verdicts["word"] > 0 and verdicts["figure"] + verdicts["repeat"] == 0
 
+    def could_be_names(self, row: list[str]) -> bool:
+        verdicts = self.judge(row)
+        return verdicts["figure"] == 0 < verdicts["novelty"]
+
     def merit_as_header(self, row: list[str]) -> tuple[float, int]:
         """A title with commas in it may be wider than the header, so only cells above data count."""
         verdicts = self.judge(row)
@@ -121,6 +126,8 @@ def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = 
             notices.append(f"Skipped {counted(above, 'row')} above the header, which is row {header_row}.")
         if 2 * pattern.judge(names)["figure"] > len(names):
             notices.append(f"Row {header_row} was taken as the header, though most of its cells are numbers.")
+        elif pattern.is_data(names) and pattern.could_be_names(names):
+            notices.append(f"Row {header_row} was taken as the header, though some of its cells are values below.")
         rows = _without_subheaders(rows[rows >= header_row], columns, names, pattern, notices)
     else:
         names = [""] * len(columns)
@@ -161,6 +168,9 @@ def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection
         if 2 * max(hits) > len(wanted):
             return hits.index(max(hits))
     start = next((index for index, row in enumerate(top) if pattern.is_data(row)), len(top))
+    # Some names may be values too, as "smoker" is in a column of smokers and non-smokers.
+    if start == 0 and len({*top[0], ""}) > len(top[0]) and pattern.could_be_names(top[0]):
+        return 0
     # A line such as "Exported, 2024-03-01" passes for data until a wider heading follows it.
     filled = [sum(map(bool, row)) for row in top]
     for index in range(start + 1, len(top)):
@@ -217,7 +227,8 @@ def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, n
         if text in GAPS or _NO_FIGURE.match(text) or _is_figure(text) or cells.rows_with(text).sum() > 1:
             break
         among_figures = pattern.figures[filled[0]]
-        total = _TOTAL.match(text) and (among_figures or len(filled) < len(texts) or re.match(_TOTAL_ALONE, text))
+        partial = len(filled) < len(texts) and any(map(str.isdigit, "".join(texts)))
+        total = _TOTAL.match(text) and (among_figures or partial or re.match(_TOTAL_ALONE, text))
         set_apart = np.any(np.diff(rows[max(end - 4, 0) : end]) > 1) or not any(map(str.isalnum, text))
         if not (total or (len(filled) == 1 < len(texts) and (among_figures or set_apart))):
             break
@@ -249,13 +260,15 @@ def _sums_up(rows: np.ndarray, texts: list[str], columns: list[Cells], pattern: 
 
 
 def _without_subtotals(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
-    """Drop rows that start with a word like "Total" where a figure belongs, or that have it and no last cell."""
+    """Drop rows that start with a word like "Total" where a figure belongs, or lack what other rows have."""
     first = columns[0]
     totals = matching(first.texts, f"(?i)^{_TOTAL_WORDS}")[first.codes[rows]]
     if not pattern.figures[0]:
         # Among text, "average" and "total loss" are values.
         totals &= matching(first.texts, _TOTAL_ALONE)[first.codes[rows]]
-        totals &= columns[-1].rows_with("")[rows]
+        blank = (cells.rows_with("")[rows] for cells in (columns[1:] if 0 < totals.sum() < len(rows) else ()))
+        required = [gaps[totals] for gaps in blank if gaps[~totals].mean() < _MOST_GAPS_IF_REQUIRED]
+        totals &= bool(required) and np.logical_or.reduce(required).all()
     if not 0 < 2 * totals.sum() < len(rows):
         return rows
     notices.append(f"Skipped {counted(int(totals.sum()), 'row')} of totals, the first being row {rows[totals][0] + 1}.")

@@ -30,14 +30,16 @@ _STORED_MARKS: dict[str | None, str] = {"numbers": ".", "some with points": ".",
 # Excel's accounting format shows 0 as a currency sign and a dash.
 _ACCOUNTING_ZERO = r"^(\p{Sc} *-+|-+ *\p{Sc})$"
 _PROBE = 2000
+# Numbers this many times larger or smaller than expected are probably in another unit.
+OTHER_UNIT = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
     """For each distinct text its value, or NaN; the mark used; the units met; and a text that reads two ways.
 
-    `bare` is a number that has no per cent sign although others do. `mixed` reads two ways in a column that
-    has both decimal marks.
+    `bare` is a number without the per cent sign or word that others have. `mixed` reads two ways in a column
+    that has both decimal marks.
     """
 
     values: np.ndarray
@@ -69,21 +71,23 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
 
     others = np.flatnonzero(matching(texts, r"[0-9\x{ff10}-\x{ff19}]", ~plain))
     units: tuple[str, ...] = ()
+    suffixed = np.zeros(len(texts), dtype=bool)
     if len(others):
         parts = _undress(texts.take(others))
         values[others] = _signs(parts) * _magnitudes(parts["digits"], decimal)
-        # Grades such as 2- and 2+ are no amounts.
-        if matching(texts.take(others), r"\d\+$").any():
-            values[others[among(parts["last"], "-")]] = np.nan
+        # Grades such as 2- and 2+, and codes such as (1) and (2), are no amounts.
+        if matching(texts.take(others), r"\d\+$").any() or not matching(texts[:_PROBE], r"\d\D?\d").any():
+            values[others[matching(texts.take(others), r"\d-$|^\(\d\)$")]] = np.nan
         # A word after a few of the numbers, as in 950 and 1.2k, changes their meaning.
         worded = others[matching(parts["after"], "[A-Za-z]") & ~np.isnan(values[others])]
         if 2 * len(worded) <= np.count_nonzero(~np.isnan(values)):
             values[worded] = np.nan
+        suffixed[others] = matching(parts["after"], "[%‰A-Za-z]") & ~np.isnan(values[others])
         found = pc.binary_join_element_wise(parts["before"], parts["after"], pa.scalar("", texts.type))
         units = tuple(filter(None, found.filter(~np.isnan(values[others])).unique().to_pylist()))
     unsure = None if evident else _first(texts, matching(texts, _EITHER_WAY, ~np.isnan(values)))
     values[matching(texts, _ACCOUNTING_ZERO, ~plain)] = 0
-    bare = _first(texts, plain & (values != 0)) if "%" in units else None
+    bare = _first(texts, ~suffixed & (np.abs(values) > 0)) if suffixed.any() else None
     # Only the other mark explains these, so the column has both.
     contrary = rf"\d[{',' if decimal == '.' else '.'}](\d\d?|\d{{4,}})\D*$"
     both = matching(texts, contrary, ~np.isnan(values) & (~plain | (decimal == ","))).any()

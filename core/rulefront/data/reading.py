@@ -147,9 +147,12 @@ def _open(source: Source, name: str | None, options: ReadOptions, expected: Coll
     grid = open_grid(content, (name or file_name) if isinstance(source, bytes) else file_name, options)
     layout = find_layout(grid, options.header_row, expected)
     evident = options.decimal or evident_decimal_mark(layout.columns.values())
-    basis: Literal["given", "evident", "guessed"] = "given" if options.decimal else "evident" if evident else "guessed"
     # Spreadsheets separate with semicolons where the comma is taken as the decimal mark.
-    decimal = evident or ("," if grid.assumed.separator == ";" else ".")
+    usual = {";": ",", ",": "."}.get(grid.assumed.separator or "")
+    decimal = evident or usual or "."
+    # Against the separator, the evidence may be a list such as "2,3" or a version such as 2.1.
+    sure = evident is not None and usual in (None, evident)
+    basis: Literal["given", "evident", "guessed"] = "given" if options.decimal else "evident" if sure else "guessed"
     columns = {
         title: FileColumn(title, cells, title in layout.unnamed, decimal, basis)
         for title, cells in layout.columns.items()

@@ -21,6 +21,7 @@ PLAIN_LAYOUT = {
     "showlegend": True,
     "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom", "x": 0, "font": {"size": 14}},
 }
+_METHODS_IN_A_LINE, _HEIGHT_PER_METHOD = 7, 12
 _TICKS = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 _FINE_TICKS = (0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
 
@@ -77,7 +78,8 @@ def front_figure(
     complexities = [axes.complexity_of(solution) for solution in drawn] or [2, 50]
     figure.update_layout(
         PLAIN_LAYOUT,
-        height=height,
+        # A long legend takes several lines, which must not come out of the plot.
+        height=height + _HEIGHT_PER_METHOD * max(len(bold) - _METHODS_IN_A_LINE, 0),
         hovermode="closest",
         dragmode="zoom",
         legend={"itemclick": False, "itemdoubleclick": False},
