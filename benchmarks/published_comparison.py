@@ -42,7 +42,8 @@ def main(arguments: list[str]) -> None:
     published = pd.read_csv(SHARED / "oracles" / "published.csv", index_col=["dataset", "method"])[list(MEASURES)]
 
     def beside(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-        return first.map("{:.2f}".format) + second.reindex_like(first).map(" ({:.2f})".format)
+        bracketed = second.reindex_like(first).map(lambda figure: "" if pd.isna(figure) else f" ({figure:.2f})")
+        return first.map("{:.2f}".format) + bracketed
 
     print(f"{len(results)} results. Ours (published):\n")
     print_table("method", beside(ours.groupby("method").mean(), published.groupby("method").mean()))
