@@ -37,11 +37,12 @@ def work(
             run = store.run(run_id)
             coordinate = coordinate_comparison if run.kind == "comparison" else coordinate_benchmark
             with closing(executor or LocalExecutor()) as pool:
-                for _ in coordinate(store, run, pool):
+                for look, _ in enumerate(coordinate(store, run, pool)):
                     if store.stop_requested(run_id):
                         status = "stopped"
                         break
-                    if watch is not None:
+                    # A long run is watched less often, to leave the cores to its work.
+                    if watch is not None and look % min(1 + look // 100, 10) == 0:
                         watch(store.run(run_id))
                     time.sleep(_SECONDS_BETWEEN_LOOKS)
         except KeyboardInterrupt:

@@ -31,6 +31,7 @@ _MOST_TREES_IF_LARGE = 800
 # Rows times columns times trees in a round.
 _MOST_TUNING_WORK = 1_000_000
 _FEWEST_TUNING_ROWS = 2000
+_SAMPLE_PER_TUNING_ROW = 3
 # What the study's RuleCOSI+ really ran on: its tuned XGBoost was never handed over.
 _STUDY_FALLBACK = {"n_estimators": 5, "max_depth": 3, "learning_rate": 0.1}
 
@@ -80,10 +81,12 @@ def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda 
 
 
 def _rows_to_tune_on(problem: Problem) -> Training:
-    """A round costs more with every column and class, so a large job is tuned on fewer rows. The fit gets them all."""
+    """A long, wide or many-class table is tuned on fewer rows, since the approximators wait. The fit gets them all."""
     features, classes = problem.dataset.features, len(problem.dataset.classes)
     per_row = len(features.columns) * (1 if classes == 2 else classes)
     most, seed = max(_MOST_TUNING_WORK // per_row, _FEWEST_TUNING_ROWS), problem.settings.seed
+    if len(problem.learning) < len(problem.training):
+        most = min(most, max(len(problem.learning) // _SAMPLE_PER_TUNING_ROW, _FEWEST_TUNING_ROWS))
     if not problem.settings.sample_rows or len(problem.tuning) <= most:
         return problem.tuning
     train, validation = (

@@ -16,6 +16,8 @@ from rulefront.views.palette import DISAGREEING, NEUTRAL, class_colour, faded
 from rulefront.views.wording import percent
 
 _MOST_RULES_A_SIDE = 12
+_MOST_CHANGES = 16
+_MOST_CLASSES_OF_OTHER_RULES = 4
 _FEW_GROUP_ROWS = 30
 
 
@@ -34,9 +36,11 @@ def flow_figure(found: Difference, pair: Sequence[Solution], letters: Sequence[s
             # The intercept is the main reason of rows of any class.
             intercept = ruleset.sums is not None and number == len(ruleset)
             text = f"{letter} no term stands out" if intercept else f"{letter} {name} → {plot_text(label)}"
+            if pooled := number not in commonest and len(ruleset.classes) > _MOST_CLASSES_OF_OTHER_RULES:
+                text = f"{letter} other rules"
             if text not in labels:
                 labels.append(text)
-                colours.append(NEUTRAL if intercept else class_colour(solution.train.classes.index(label)))
+                colours.append(NEUTRAL if intercept or pooled else class_colour(solution.train.classes.index(label)))
                 details.append(
                     plot_text(premises_text(ruleset.rules[number - 1].premises)) if name.startswith("rule") else ""
                 )
@@ -60,6 +64,11 @@ def flow_figure(found: Difference, pair: Sequence[Solution], letters: Sequence[s
 
 
 def changes_html(found: Difference, first: str, second: str) -> str:
+    """Many classes have thousands of kinds of change, so then only the commonest are listed."""
+    shown, rest = found.changes, []
+    if len(shown) > _MOST_CHANGES:
+        commonest = sorted(shown, key=lambda change: -change.rows)
+        shown, rest = commonest[: _MOST_CHANGES - 1], commonest[_MOST_CHANGES - 1 :]
     body = [
         [
             change.before,
@@ -68,8 +77,10 @@ def changes_html(found: Difference, first: str, second: str) -> str:
             f"{change.rows:,}",
             {change.after: second, change.before: first}.get(change.true, "neither"),
         ]
-        for change in found.changes
+        for change in shown
     ]
+    if rest:
+        body.append([f"{len(rest):,} rarer changes", "", "", f"{sum(change.rows for change in rest):,}", ""])
     return render("tables", "table", [f"{first} says", f"{second} says", "True class", "Rows", "Right"], body)
 
 
