@@ -11,7 +11,7 @@ import pandas as pd
 
 from rulefront.data.cells import GAPS_AMONG_NUMBERS, Cells, matching
 from rulefront.data.dates import Dates, are_recent, dates_from_numbers, look_like_dates, may_be_recent_days, parse_dates
-from rulefront.data.numbers import OTHER_UNIT, Numbers, parse_numbers, typical_size
+from rulefront.data.numbers import OTHER_UNIT, Numbers, parse_numbers, times_apart, typical_size
 from rulefront.data.spellings import case_may_matter, commonest_spellings, fold, known_spellings, without_zero_decimals
 from rulefront.data.table import ColumnKind, categories, identifies
 from rulefront.data.wording import counted
@@ -209,8 +209,7 @@ class FileColumn:
 
     def _ratio_to(self, typical: float) -> float:
         """How many times larger or smaller the numbers are."""
-        size = typical_size(self._numbers.values[self.cells.codes])
-        return max(size / typical, typical / size) if size and typical else 1.0
+        return times_apart(typical_size(self._numbers.values[self.cells.codes]), typical)
 
     def _is_date(self) -> bool:
         """Numbers count as dates among written dates, or under a name that says so."""

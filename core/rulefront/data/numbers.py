@@ -101,6 +101,11 @@ def typical_size(values: np.ndarray) -> float:
     return float(np.quantile(sizes, 0.5, method="lower")) if len(sizes) else 0.0
 
 
+def times_apart(size: float, expected: float) -> float:
+    """How many times larger or smaller one typical size is than the other; 1 if either is unknown."""
+    return max(size / expected, expected / size) if size and expected else 1.0
+
+
 def _first(texts: pa.Array, marked: np.ndarray) -> str | None:
     return texts[int(marked.argmax())].as_py() if marked.any() else None
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.labels import BOOLEANS, Label, as_text, find_label
-from rulefront.data.numbers import OTHER_UNIT, typical_size
+from rulefront.data.numbers import OTHER_UNIT, times_apart, typical_size
 from rulefront.errors import unknown_name
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, Threshold, number_in, numbers_of
@@ -71,7 +71,7 @@ def other_units(ruleset: RuleSet, features: Features) -> list[str]:
     for name, values in thresholds.items():
         cells = numbers_of(features, name)
         size, expected = typical_size(cells), typical_size(np.array(values))
-        far = size and expected and max(size / expected, expected / size) >= OTHER_UNIT
+        far = times_apart(size, expected) >= OTHER_UNIT
         if far and (np.nanmax(cells) < min(values) or np.nanmin(cells) > max(values)):
             found.append(
                 f'The numbers in "{name}" are around {size:,.4g}, but the rules test it around {expected:,.4g}. '
