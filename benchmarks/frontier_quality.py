@@ -1,6 +1,6 @@
 """Frontier against class-weighted CART under the benchmark protocol, paired on the same splits.
 
-python -m benchmarks.frontier_quality study|small|unseen [--seeds 3] [--folds 10] [--cache FOLDER]
+python -m benchmarks.frontier_quality study|small|unseen|further [--seeds 3] [--folds 10] [--cache FOLDER]
 """
 
 import argparse

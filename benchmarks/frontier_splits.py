@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.further_tables import FURTHER_TABLES, further_table
 from benchmarks.reference import STUDY_TABLES, load_table
 from rulefront.analysis.protocol import MOST_FOLDS
 from rulefront.data.splits import Split, protocol_splits
@@ -24,6 +25,7 @@ GROUPS = {
     "study": STUDY_TABLES,
     "small": STUDY_TABLES,
     "unseen": ("labor", "vote", "zoo", "mushroom", "soybean", "adult"),
+    "further": FURTHER_TABLES,
 }
 FOLDS = 10
 
@@ -40,7 +42,7 @@ class Case:
 
     @cached_property
     def problem(self) -> Problem:
-        dataset = _dataset(self.table)
+        dataset = Dataset.of(*further_table(self.table, self.seed)) if self.group == "further" else _dataset(self.table)
         if self.group == "small":
             dataset, split = _small_sample(dataset, STUDY_TABLES.index(self.table), self.seed, self.fold)
         else:

@@ -14,7 +14,8 @@ from rulefront.kernels import kernel
 from rulefront.learners.frontier.examples import Examples
 from rulefront.rules.conditions import Condition
 
-MOST_TESTS = 64
+# Each class needs tests of its own, but the search takes time by the square of their number.
+_TESTS_PER_CLASS, _MOST_TESTS = 32, 128
 _BINS = 128
 _GREEDY_NODES = 40
 
@@ -29,9 +30,13 @@ def candidate_tests(examples: Examples, forest: Forest) -> list[Condition]:
         met = test.holds(real)
         if met.any() and not met.all():
             chosen.setdefault(np.packbits(met ^ met[0]).tobytes(), test)
-        if len(chosen) == MOST_TESTS:
+        if len(chosen) == _most_tests(examples):
             break
     return list(chosen.values())
+
+
+def _most_tests(examples: Examples) -> int:
+    return min(_TESTS_PER_CLASS * examples.classes, _MOST_TESTS)
 
 
 def _by_gain(forest: Forest) -> list[Condition]:
@@ -67,7 +72,7 @@ class _Cuts:
             examples = self._examples
             gains, cuts = _best_cuts(self._bins, self._sizes, members, examples.y, examples.weights, examples.classes)
             ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)].tolist()
-            for rank, source in enumerate(ranked[:MOST_TESTS]):
+            for rank, source in enumerate(ranked[: _most_tests(examples)]):
                 earned[source, cuts[source]] += gains[source] / (1 + rank) ** 0.5
             if ranked:
                 below = self._bins[ranked[0], members] <= cuts[ranked[0]]

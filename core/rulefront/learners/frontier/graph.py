@@ -9,7 +9,8 @@ import numpy as np
 from rulefront.learners.frontier.lookahead import NOISE, Lookahead, look_ahead
 from rulefront.learners.frontier.table import Table
 
-MOST_NODES = 300
+# More classes need larger trees.
+_NODES_PER_CLASS, _MOST_NODES = 150, 900
 # How fast trust in a path falls with the rank of a test on it.
 _DOUBT = 1.5
 
@@ -59,7 +60,7 @@ def explore(table: Table, depth: int, deadline: float) -> Explored:
         return node
 
     add((), 1.0)
-    most = max(MOST_NODES, len(table.branches) + 1)
+    most = max(min(_NODES_PER_CLASS * table.classes, _MOST_NODES), len(table.branches) + 1)
     while queue and len(paths) < most and time.monotonic() < deadline:
         node = heapq.heappop(queue)[2]
         _, trust, branch = waiting[node].pop()

@@ -9,10 +9,11 @@ from rulefront.learners.frontier.search import Search
 
 T = TypeVar("T")
 
-# Along the rule count: each price of CREP, with its share of the points.
-_CREP_PRICES = {0.02: 0.5, 0.04: 0.3}
+# Along the rule count: each price of CREP, with its share of the points. They are divided by the number of classes,
+# as is the most that one split can gain.
+_CREP_PRICES = {0.02: 0.5, 0.06: 0.3}
 # Those prices forgo the last few errors, so a low one carries the front on to larger trees.
-_LOW_CREP_PRICE, _LOW_PRICE_SHARE = 0.001, 0.2
+_LOW_CREP_PRICE, _LOW_PRICE_SHARE = 0.002, 0.2
 _MOST_RULES_OFFERED = 64
 _SIZE_STEP = 0.15
 # Along CREP: each price of a rule, with its share of the points.
@@ -46,6 +47,9 @@ def _along_rules(
     """A cap on the rules reaches every size, even those that no rule penalty would choose."""
     most = max_rules or max(_MOST_RULES_OFFERED, 3 * search.table.classes)
 
+    def per_class(price: float) -> float:
+        return round(price / search.table.classes, 5)
+
     def ladder(price: float, above: int = 1) -> list[dict[str, Any]]:
         sizes = search.best_trees(price).useful_sizes(rule_penalty or 0.0, most)
         sizes = [size for size in _spaced(sizes, search.table.classes) if size > above] or [max(sizes[-1], 2)]
@@ -54,8 +58,9 @@ def _along_rules(
     if crep_penalty is not None:
         yield 1.0, ladder(crep_penalty)
         return
-    yield from ((share, ladder(price)) for price, share in _CREP_PRICES.items())
-    yield _LOW_PRICE_SHARE, ladder(_LOW_CREP_PRICE, above=ladder(min(_CREP_PRICES))[-1]["max_rules"])
+    yield from ((share, ladder(per_class(price))) for price, share in _CREP_PRICES.items())
+    largest = ladder(per_class(min(_CREP_PRICES)))[-1]["max_rules"]
+    yield _LOW_PRICE_SHARE, ladder(per_class(_LOW_CREP_PRICE), above=largest)
 
 
 def _along_crep(
