@@ -8,7 +8,7 @@ from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS
 
 _DATA = "a CSV, TSV, Excel, Parquet or ARFF file, or a sample: german, bank-marketing, heart, zoo"
 _RULES = "a file of rule text or JSON"
-_ROBUSTNESS_METHODS = ("cart", "frontier", "abpt", "abpt_characteristic", "covering")
+ROBUSTNESS_METHODS = ("cart", "frontier", "abpt", "abpt_characteristic", "covering")
 _RUN = "a run's id, or its first characters"
 
 
@@ -68,8 +68,8 @@ def build_parser() -> argparse.ArgumentParser:
 
     robustness = _command(commands, "robustness", "missing_values:robustness", "score sets with values blanked")
     _table_flags(robustness, nargs="?")
-    _comparison_flags(robustness, _ROBUSTNESS_METHODS)
-    robustness.add_argument("--run", metavar="RUN", help="instead of DATA: a stored run, whose pins are scored")
+    _comparison_flags(robustness, ROBUSTNESS_METHODS)
+    robustness.add_argument("--run", metavar="RUN", help="instead of DATA: a stored run, for its pins or --methods")
     robustness.add_argument("--pins", type=_names, metavar="a,b", help="solution ids (default: its pins or picks)")
     robustness.add_argument("--rules", action="append", default=[], metavar="RULES", help="also score this file")
     robustness.add_argument("--characteristic", action="store_true", help="also score each set made characteristic")

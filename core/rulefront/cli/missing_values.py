@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 
 from rulefront.analysis import robustness as analysis
 from rulefront.cli.applying import labelled_input
+from rulefront.cli.arguments import ROBUSTNESS_METHODS
 from rulefront.cli.console import print_json, print_rows, tell, write_output
 from rulefront.cli.handing_over import comparison_run, named_pins
 from rulefront.cli.running import new_comparison, worked
@@ -15,6 +16,7 @@ from rulefront.rules.files import load_rules
 from rulefront.runs.executors import LocalExecutor
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import Store
+from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
 from rulefront.views.wording import characteristic_name
@@ -36,7 +38,7 @@ def robustness(arguments: Namespace) -> int:
     context = load_context(store, run.id)
     comparison = replace(load_comparison(store, run.id), context=context)
     tell(*(f"{method} failed: {reason}" for method, reason in comparison.failures.items()))
-    solutions = named_pins(comparison, arguments.pins or run.pins) or comparison.picks()
+    solutions = _chosen(comparison, run.pins, arguments)
     for path in arguments.rules:
         solutions.append(context.own_solution(load_rules(path, context.table.kinds), path))
         tell(*solutions[-1].notes)
@@ -59,6 +61,16 @@ def characteristic(arguments: Namespace) -> None:
         return write_output(made.to_text(), None)
     made.save(arguments.output)
     tell(f"Saved as {arguments.output}.")
+
+
+def _chosen(comparison: Comparison, pins: list[str] | None, arguments: Namespace) -> list[Solution]:
+    if arguments.run is None or arguments.methods is ROBUSTNESS_METHODS:
+        return named_pins(comparison, arguments.pins or pins) or comparison.picks()
+    held = comparison.settings.methods
+    if lacking := [method for method in arguments.methods if method not in held]:
+        raise InputError(f"This run has no {', '.join(lacking)}. Its methods are {', '.join(held)}.")
+    picks = [pick for pick in comparison.picks() if pick.method in arguments.methods]
+    return list({s.id: s for s in [*named_pins(comparison, arguments.pins), *picks]}.values())
 
 
 def _made_characteristic(solutions: list[Solution], context: Context) -> list[Solution]:
