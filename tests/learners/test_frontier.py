@@ -187,6 +187,15 @@ def test_several_branches_on_one_category_cost_one_condition():
     assert model.ruleset_.costs == (1, 1, 1, 1)
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_many_classes_get_more_tests_than_two_do():
+    X = pd.DataFrame({"step": np.arange(72).repeat(4)})
+    y = X["step"].map("class {}".format)
+    model = learner("frontier", ensemble=TEACHER, crep_penalty=0.0001, rule_penalty=0).fit(X, y)
+    # The 64 cuts that two classes get could part a column into only 65 classes.
+    assert model.score(X, y) > 65 / 72
+
+
 def test_more_rows_per_rule_than_the_table_has_is_noted():
     model = learner("frontier", ensemble=TEACHER, min_rows=500).fit(*mixed_table())
     assert len(model.ruleset_) == 1

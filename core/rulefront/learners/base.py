@@ -75,7 +75,8 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         y = column_or_1d(np.asarray(y, dtype=object if _has_text(y) else None), warn=True)
         classes, positions = encode_labels(y)
-        check_classification_targets(np.array(classes))
+        # Each class twice: scikit-learn takes many labels that never repeat for a regression target, and warns.
+        check_classification_targets(np.array(classes).repeat(2))
         if len(positions) != len(frame):
             raise InputError(f"There are {len(frame)} rows and {len(positions)} labels; each row needs one.")
         if len(classes) < 2:

@@ -54,7 +54,7 @@ class _Cuts:
         binned = []
         for source in inputs_for(real, examples.y[: len(real)], examples.weights[: len(real)] * len(real), "whole"):
             cells = source.encode(examples.features).astype(float)
-            edges, gaps = _edges(cells[: len(real)]), np.isnan(cells)
+            edges, gaps = _edges(cells[: len(real)], examples.y[: len(real)]), np.isnan(cells)
             bins = edges.searchsorted(cells)
             for gaps_lowest in (False, True) if isinstance(source, Number) and gaps.any() else (False,):
                 self._inputs.append((source, edges, gaps_lowest))
@@ -95,14 +95,16 @@ class _Cuts:
         return None if isinstance(test, bool) else test
 
 
-def _edges(cells: np.ndarray) -> np.ndarray:
+def _edges(cells: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Upper ends of bins, midway between values. The infinite ends part the gaps from all values."""
-    present = np.sort(cells[~np.isnan(cells)])
-    values = np.unique(present)
+    order = cells.argsort(kind="stable")[: np.count_nonzero(~np.isnan(cells))]
+    values = np.unique(cells[order])
     lower = np.arange(len(values) - 1)
     if len(values) > _BINS:
-        quantiles = present[np.arange(1, _BINS) * len(present) // _BINS]
-        lower = np.unique(values.searchsorted(quantiles).clip(max=len(values) - 2))
+        # A cut helps only where the class changes. Spending the bins there also finds a sharp boundary exactly.
+        changes = cells[order[np.flatnonzero(np.diff(y[order]))]]
+        chosen = changes[np.linspace(0, len(changes) - 1, min(len(changes), _BINS)).round().astype(np.intp)]
+        lower = np.unique(values.searchsorted(chosen).clip(max=len(values) - 2))
     return np.concatenate([[-np.inf], values[lower] / 2 + values[lower + 1] / 2, [np.inf]])
 
 
