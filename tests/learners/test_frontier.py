@@ -188,12 +188,21 @@ def test_several_branches_on_one_category_cost_one_condition():
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-def test_many_classes_get_more_tests_than_two_do():
-    X = pd.DataFrame({"step": np.arange(72).repeat(4)})
-    y = X["step"].map("class {}".format)
-    model = learner("frontier", ensemble=TEACHER, crep_penalty=0.0001, rule_penalty=0).fit(X, y)
-    # The 64 cuts that two classes get could part a column into only 65 classes.
-    assert model.score(X, y) > 65 / 72
+@pytest.mark.parametrize("grades", [2, 7, 24])
+def test_sharp_bands_of_a_number_are_found_exactly(grades):
+    X = pd.DataFrame(np.random.default_rng(grades).random((3000, 3)), columns=["points", "age", "debt"])
+    y = (X["points"] * grades).astype(int)
+    stump = DecisionTreeClassifier(max_depth=1, max_features=1, splitter="random")
+    model = learner("frontier", ensemble=stump, crep_penalty=0.001, rule_penalty=0.001).fit(X, y)
+    assert (model.score(X, y), len(model.ruleset_)) == (1, grades)
+
+
+def test_more_classes_get_more_tests():
+    counts = []
+    for classes in (2, 3, 4, 9):
+        training = prepared(*mixed_table(rows=600, classes=classes, noise=0.3))
+        counts.append(len(candidate_tests(examples_for(training, False, 0), training.forest)))
+    assert counts == [64, 96, 128, 128]
 
 
 def test_more_rows_per_rule_than_the_table_has_is_noted():
