@@ -162,7 +162,7 @@ def test_robustness_scores_picks_then_a_stored_run_with_own_rules(run):
     assert f"{cart['mixed']['mean'][0]:.1%}" in printed and "policy.txt" in printed and "abpt" not in printed
     narrowed, _ = run(f"robustness --run {found['run']} --methods abpt --shares 0.2 --json")
     assert [entry["name"] for entry in narrowed["sets"]] == ["abpt"]
-    assert "has no ripper" in run(f"robustness --run {found['run']} --methods cart,ripper", status=2)[1]
+    assert "has no ripper" in run(f"robustness --run {found['run']} --methods cart,ripper")[1]
     assert "either a table" in run("robustness", status=2)[1]
 
 

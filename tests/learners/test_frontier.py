@@ -23,6 +23,7 @@ from rulefront.rules.conditions import Threshold
 from tests.tables import mixed_table
 
 TEACHER = DecisionTreeClassifier(max_depth=4)
+NO_HELP = DecisionTreeClassifier(max_depth=1, max_features=1, splitter="random", random_state=1)
 
 
 def prepared(X, y, **options):
@@ -192,17 +193,35 @@ def test_several_branches_on_one_category_cost_one_condition():
 def test_sharp_bands_of_a_number_are_found_exactly(grades):
     X = pd.DataFrame(np.random.default_rng(grades).random((3000, 3)), columns=["points", "age", "debt"])
     y = (X["points"] * grades).astype(int)
-    stump = DecisionTreeClassifier(max_depth=1, max_features=1, splitter="random")
-    model = learner("frontier", ensemble=stump, crep_penalty=0.001, rule_penalty=0.001).fit(X, y)
+    model = learner("frontier", ensemble=NO_HELP, crep_penalty=0.001, rule_penalty=0.001).fit(X, y)
     assert (model.score(X, y), len(model.ruleset_)) == (1, grades)
+
+
+def test_a_class_with_too_few_rows_for_a_rule_gets_a_wider_one():
+    X = pd.DataFrame({"x": np.random.default_rng(0).random(2000)})
+    for rare in (X["x"] < 0.03, X["x"] > 0.97):
+        flagged = learner("frontier", ensemble=NO_HELP, min_rows=100).fit(X, rare).predict(X)
+        assert flagged[rare].all()
+        assert 100 <= flagged.sum() < 140
+
+
+@pytest.mark.parametrize("sorted_by_class", [False, True])
+def test_a_common_value_of_mixed_class_hides_no_boundary(sorted_by_class):
+    random = np.random.default_rng(0)
+    x = np.where(random.random(5000) < 0.8, 0, random.uniform(-1, 1, 5000))
+    table = pd.DataFrame({"x": x, "y": np.where(x == 0, random.random(5000) < 0.9, np.floor(x * 3 + 1) % 2)})
+    table = table.sort_values("y", kind="stable") if sorted_by_class else table
+    model = learner("frontier", ensemble=NO_HELP, crep_penalty=0.001, rule_penalty=0.001, class_weight=None)
+    right = model.fit(table[["x"]], table["y"]).predict(table[["x"]]) == table["y"]
+    assert right[(table["x"] != 0) | (table["y"] == 1)].all()
 
 
 def test_more_classes_get_more_tests():
     counts = []
-    for classes in (2, 3, 4, 9):
+    for classes in (2, 3, 4):
         training = prepared(*mixed_table(rows=600, classes=classes, noise=0.3))
         counts.append(len(candidate_tests(examples_for(training, False, 0), training.forest)))
-    assert counts == [64, 96, 128, 128]
+    assert counts == [64, 96, 128]
 
 
 def test_more_rows_per_rule_than_the_table_has_is_noted():

@@ -64,13 +64,11 @@ def characteristic(arguments: Namespace) -> None:
 
 
 def _chosen(comparison: Comparison, pins: list[str] | None, arguments: Namespace) -> list[Solution]:
-    if arguments.run is None or arguments.methods is ROBUSTNESS_METHODS:
-        return named_pins(comparison, arguments.pins or pins) or comparison.picks()
-    held = comparison.settings.methods
-    if lacking := [method for method in arguments.methods if method not in held]:
-        raise InputError(f"This run has no {', '.join(lacking)}. Its methods are {', '.join(held)}.")
-    picks = [pick for pick in comparison.picks() if pick.method in arguments.methods]
-    return list({s.id: s for s in [*named_pins(comparison, arguments.pins), *picks]}.values())
+    """The first that there are: the sets in --pins, the picks of --methods, the run's pins, all its picks."""
+    methods = () if arguments.methods is ROBUSTNESS_METHODS else arguments.methods
+    tell(*(f"This run has no {method}." for method in methods if method not in comparison.settings.methods))
+    asked = named_pins(comparison, arguments.pins) or [pick for pick in comparison.picks() if pick.method in methods]
+    return asked or named_pins(comparison, pins) or comparison.picks()
 
 
 def _made_characteristic(solutions: list[Solution], context: Context) -> list[Solution]:

@@ -16,7 +16,9 @@ from rulefront.rules.conditions import Condition
 
 # Each class needs tests of its own, but the search takes time by the square of their number.
 _TESTS_PER_CLASS, _MOST_TESTS = 32, 128
-_BINS = 128
+# A cut where the class changes finds a sharp boundary exactly. One at a quantile serves where that would leave too few
+# rows for a rule. Together they must fit in a byte.
+_CLASS_CHANGES, _QUANTILES = 128, 64
 _GREEDY_NODES = 40
 
 
@@ -97,15 +99,23 @@ class _Cuts:
 
 def _edges(cells: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Upper ends of bins, midway between values. The infinite ends part the gaps from all values."""
-    order = cells.argsort(kind="stable")[: np.count_nonzero(~np.isnan(cells))]
-    values = np.unique(cells[order])
+    present = ~np.isnan(cells)
+    values, places = np.unique(cells[present], return_inverse=True)
     lower = np.arange(len(values) - 1)
-    if len(values) > _BINS:
-        # A cut helps only where the class changes. Spending the bins there also finds a sharp boundary exactly.
-        changes = cells[order[np.flatnonzero(np.diff(y[order]))]]
-        chosen = changes[np.linspace(0, len(changes) - 1, min(len(changes), _BINS)).round().astype(np.intp)]
-        lower = np.unique(values.searchsorted(chosen).clip(max=len(values) - 2))
+    if len(values) > _CLASS_CHANGES:
+        changes = _class_changes(places, y[present])
+        spread = np.linspace(0, len(changes) - 1, min(len(changes), _CLASS_CHANGES)).round().astype(np.intp)
+        quantiles = np.sort(places)[np.arange(1, _QUANTILES) * len(places) // _QUANTILES]
+        lower = np.union1d(changes[spread], quantiles.clip(max=len(values) - 2))
     return np.concatenate([[-np.inf], values[lower] / 2 + values[lower + 1] / 2, [np.inf]])
+
+
+def _class_changes(places: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The values whose rows, with those of the next value, are of more than one class."""
+    some_class = np.empty(places.max() + 1, y.dtype)
+    some_class[places] = y
+    mixed = np.bincount(places, y != some_class[places]) > 0
+    return np.flatnonzero(mixed[:-1] | mixed[1:] | (some_class[:-1] != some_class[1:]))
 
 
 @kernel

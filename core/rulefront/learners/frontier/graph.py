@@ -9,8 +9,8 @@ import numpy as np
 from rulefront.learners.frontier.lookahead import NOISE, Lookahead, look_ahead
 from rulefront.learners.frontier.table import Table
 
-# More classes need larger trees.
-_NODES_PER_CLASS, _MOST_NODES = 150, 900
+# More classes need larger trees, but a node's time also grows with them.
+_NODES_PER_CLASS, _MOST_NODES, _MOST_NODES_BY_CLASSES = 150, 900, 30_000
 # How fast trust in a path falls with the rank of a test on it.
 _DOUBT = 1.5
 
@@ -60,7 +60,8 @@ def explore(table: Table, depth: int, deadline: float) -> Explored:
         return node
 
     add((), 1.0)
-    most = max(min(_NODES_PER_CLASS * table.classes, _MOST_NODES), len(table.branches) + 1)
+    most = min(_NODES_PER_CLASS * table.classes, _MOST_NODES, _MOST_NODES_BY_CLASSES // table.classes)
+    most = max(most, len(table.branches) + 1)
     while queue and len(paths) < most and time.monotonic() < deadline:
         node = heapq.heappop(queue)[2]
         _, trust, branch = waiting[node].pop()
