@@ -141,6 +141,8 @@ def _best_cuts(
                 gain = 0.0
                 for label in range(classes):
                     gain += (below[cut, label] - total[label] * size / whole) ** 2 * whole / (size * (whole - size))
-                if gain > gains[source] + 1e-12:
+                # Peeling one of many classes off gains as much as halving them, but leads to a long chain.
+                gain *= 1 + 1e-7 * size * (whole - size) / whole**2
+                if gain > gains[source] + 1e-15:
                     gains[source], cuts[source] = gain, cut
     return gains, cuts
