@@ -70,7 +70,7 @@ def main() -> None:
     print("| table | training rows | trees | search and trees, s | with simplifying, s |\n|---|---|---|---|---|")
     for table in ("german", "adult"):
         rows = training_rows(table, "balanced")
-        bare, finished = (cpu_seconds(partial(whole_front, rows, rows.forest, done), 3) for done in (False, True))
+        bare, finished = (cpu_seconds(partial(whole_front, rows, rows.forest, done), 21) for done in (False, True))
         print(f"| {table} | {len(rows)} | {whole_front(rows, rows.forest, False)} | {bare:.2f} | {finished:.2f} |")
     print("\n| table | tests | errors, 2 to 8 leaves | same | Frontier, s | STreeD, s | STreeD, one tree |")
     print("|---|---|---|---|---|---|---|")
@@ -80,7 +80,7 @@ def main() -> None:
         bits = np.column_stack([test.holds(rows.features) for test in tests]).astype(np.int32)
         ours, theirs = partial(frontier_errors, rows, tests), partial(streed_errors, bits, rows.y)
         works = (ours, theirs, partial(_one_streed_fit, bits, rows.y))
-        times = " | ".join(f"{cpu_seconds(work, 1):.3f}" for work in works)
+        times = " | ".join(f"{cpu_seconds(work):.3f}" for work in works)
         print(f"| {table} | {len(tests)} | {ours()} | {'yes' if ours() == theirs() else 'NO'} | {times} |")
 
 
