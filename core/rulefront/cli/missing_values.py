@@ -65,10 +65,12 @@ def characteristic(arguments: Namespace) -> None:
 
 def _chosen(comparison: Comparison, pins: list[str] | None, arguments: Namespace) -> list[Solution]:
     """The first that there are: the sets in --pins, the picks of --methods, the run's pins, all its picks."""
+    # By identity: the default asks for nothing, but the same names typed out do.
     methods = () if arguments.methods is ROBUSTNESS_METHODS else arguments.methods
     tell(*(f"This run has no {method}." for method in methods if method not in comparison.settings.methods))
-    asked = named_pins(comparison, arguments.pins) or [pick for pick in comparison.picks() if pick.method in methods]
-    return asked or named_pins(comparison, pins) or comparison.picks()
+    picks = comparison.picks()
+    asked = named_pins(comparison, arguments.pins) or [pick for pick in picks if pick.method in methods]
+    return asked or named_pins(comparison, pins) or picks
 
 
 def _made_characteristic(solutions: list[Solution], context: Context) -> list[Solution]:

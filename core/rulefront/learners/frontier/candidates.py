@@ -26,19 +26,16 @@ def candidate_tests(examples: Examples, forest: Forest) -> list[Condition]:
     """The two sources take turns. Tests that part the training rows alike count once."""
     real = Features(examples.features.columns, examples.features.matrix[:, : examples.real])
     cuts = _Cuts(examples, real)
-    in_turn = chain.from_iterable(zip_longest(cuts.by_gain(), _by_gain(forest)))
+    most = min(_TESTS_PER_CLASS * examples.classes, _MOST_TESTS)
+    in_turn = chain.from_iterable(zip_longest(cuts.by_gain(most), _by_gain(forest)))
     chosen: dict[bytes, Condition] = {}
     for test in filter(None, chain(in_turn, cuts.all())):
         met = test.holds(real)
         if met.any() and not met.all():
             chosen.setdefault(np.packbits(met ^ met[0]).tobytes(), test)
-        if len(chosen) == _most_tests(examples):
+        if len(chosen) == most:
             break
     return list(chosen.values())
-
-
-def _most_tests(examples: Examples) -> int:
-    return min(_TESTS_PER_CLASS * examples.classes, _MOST_TESTS)
 
 
 def _by_gain(forest: Forest) -> list[Condition]:
@@ -64,7 +61,7 @@ class _Cuts:
         self._bins = np.array(binned)
         self._sizes = np.array([len(edges) + 1 for _, edges, _ in self._inputs])
 
-    def by_gain(self) -> Iterator[Condition | None]:
+    def by_gain(self, most_inputs: int) -> Iterator[Condition | None]:
         """Grow a tree on Gini, best node first. At each, every input's best cut earns a share of its gain."""
         earned: dict[tuple[int, int], float] = defaultdict(float)
         queue: list[tuple[float, int, np.ndarray, np.ndarray]] = []
@@ -74,7 +71,7 @@ class _Cuts:
             examples = self._examples
             gains, cuts = _best_cuts(self._bins, self._sizes, members, examples.y, examples.weights, examples.classes)
             ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)].tolist()
-            for rank, source in enumerate(ranked[: _most_tests(examples)]):
+            for rank, source in enumerate(ranked[:most_inputs]):
                 earned[source, cuts[source]] += gains[source] / (1 + rank) ** 0.5
             if ranked:
                 below = self._bins[ranked[0], members] <= cuts[ranked[0]]
@@ -100,12 +97,12 @@ class _Cuts:
 def _edges(cells: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Upper ends of bins, midway between values. The infinite ends part the gaps from all values."""
     present = ~np.isnan(cells)
-    values, places = np.unique(cells[present], return_inverse=True)
+    values, places, counts = np.unique(cells[present], return_inverse=True, return_counts=True)
     lower = np.arange(len(values) - 1)
     if len(values) > _CLASS_CHANGES:
         changes = _class_changes(places, y[present])
         spread = np.linspace(0, len(changes) - 1, min(len(changes), _CLASS_CHANGES)).round().astype(np.intp)
-        quantiles = np.sort(places)[np.arange(1, _QUANTILES) * len(places) // _QUANTILES]
+        quantiles = counts.cumsum().searchsorted(np.arange(1, _QUANTILES) * len(places) // _QUANTILES, side="right")
         lower = np.union1d(changes[spread], quantiles.clip(max=len(values) - 2))
     return np.concatenate([[-np.inf], values[lower] / 2 + values[lower + 1] / 2, [np.inf]])
 
