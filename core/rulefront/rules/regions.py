@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from rulefront.rules.conditions import Condition, Missing, OneOf, Premise, Threshold
@@ -47,6 +48,9 @@ Box: TypeAlias = dict[str, Region]
 EVERYTHING = Interval()
 NOTHING = Interval(math.inf, -math.inf, missing=False)
 
+# The trees of one front are made of the same few regions.
+_remembered = lru_cache(maxsize=4096)
+
 
 def box_of(premises: Iterable[Premise]) -> Box | None:
     """None unless the premises are plain conditions that treat each column as either numbers or categories."""
@@ -73,6 +77,7 @@ def comparable(a: Region, b: Region) -> bool:
     return type(a) is type(b) or a.all_values or a.no_values or b.all_values or b.no_values
 
 
+@_remembered
 def intersection(a: Region, b: Region) -> Region:
     missing = a.missing and b.missing
     if isinstance(a, Interval) and isinstance(b, Interval):
@@ -85,6 +90,7 @@ def intersection(a: Region, b: Region) -> Region:
     return _tidy(Categories(values, False, missing))
 
 
+@_remembered
 def hull(a: Region, b: Region) -> Region:
     """The smallest region that holds both."""
     missing = a.missing or b.missing
@@ -100,6 +106,7 @@ def adjoin(a: Region, b: Region) -> bool:
     return True
 
 
+@_remembered
 def region_of(condition: Condition) -> Region:
     if isinstance(condition, Missing):
         return Interval(missing=False) if condition.negated else Interval(math.inf, -math.inf, True)
@@ -111,18 +118,19 @@ def region_of(condition: Condition) -> Region:
     return Interval(low=bound, missing=condition.or_missing)
 
 
-def _conditions(column: str, region: Region) -> list[Condition]:
+@_remembered
+def _conditions(column: str, region: Region) -> tuple[Condition, ...]:
     if region.no_values:
-        return [Missing(column)]
+        return (Missing(column),)
     if region.all_values:
-        return [] if region.missing else [Missing(column, negated=True)]
+        return () if region.missing else (Missing(column, negated=True),)
     if isinstance(region, Categories):
-        return [OneOf(column, region.values, region.negated, region.missing)]
+        return (OneOf(column, region.values, region.negated, region.missing),)
     bounds = [
         Threshold(column, ">", region.low, region.missing),
         Threshold(column, "<=", region.high, region.missing),
     ]
-    return [bound for bound in bounds if math.isfinite(bound.value)]
+    return tuple(bound for bound in bounds if math.isfinite(bound.value))
 
 
 def _as_categories(region: Region) -> Categories:

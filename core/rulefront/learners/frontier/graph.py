@@ -2,6 +2,8 @@
 
 import heapq
 import time
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -41,13 +43,13 @@ def explore(table: Table, depth: int, deadline: float) -> Explored:
     paths: list[tuple[int, ...]] = []
     seen: list[Lookahead] = []
     children: list[np.ndarray] = []
-    # By node, its branches still to follow with their urgency and trust, the most urgent last.
-    waiting: list[list[tuple[float, float, int]]] = []
-    queue: list[tuple[bool, float, int]] = []
+    # By node, its branches still to follow with their urgency and trust, the most urgent first.
+    waiting: list[Iterator[tuple[float, float, int]]] = []
+    queue: list[tuple[bool, float, int, float, int]] = []
 
     def offer_next(node: int) -> None:
-        if waiting[node]:
-            heapq.heappush(queue, (node > 0, -waiting[node][-1][0], node))
+        for urgency, trust, branch in islice(waiting[node], 1):
+            heapq.heappush(queue, (node > 0, -urgency, node, trust, int(branch)))
 
     def add(path: tuple[int, ...], trust: float) -> int:
         node = numbers.setdefault(frozenset(path), len(paths))
@@ -55,7 +57,7 @@ def explore(table: Table, depth: int, deadline: float) -> Explored:
             paths.append(path)
             seen.append(look_ahead(table, path, depth - len(path)))
             children.append(np.full(len(table.branches), -1))
-            waiting.append(_by_urgency(seen[node], trust) if depth - len(path) > 2 else [])
+            waiting.append(_by_urgency(seen[node], trust) if depth - len(path) > 2 else iter(()))
             offer_next(node)
         return node
 
@@ -63,11 +65,10 @@ def explore(table: Table, depth: int, deadline: float) -> Explored:
     most = min(_NODES_PER_CLASS * table.classes, _MOST_NODES, _MOST_NODES_BY_CLASSES // table.classes)
     most = max(most, len(table.branches) + 1)
     while queue and len(paths) < most and time.monotonic() < deadline:
-        node = heapq.heappop(queue)[2]
-        _, trust, branch = waiting[node].pop()
+        node, trust, branch = heapq.heappop(queue)[2:]
         offer_next(node)
         children[node][branch] = add((*paths[node], branch), trust)
-    exact_depth = min([depth, *(len(paths[node]) + 2 for *_, node in queue)])
+    exact_depth = min([depth, *(len(paths[node]) + 2 for _, _, node, *_ in queue)])
     promise, error, crep, stump_counts, stumps = zip(*seen, strict=True)
     graph = Graph(
         np.isfinite(promise),
@@ -81,11 +82,11 @@ def explore(table: Table, depth: int, deadline: float) -> Explored:
     return Explored(graph, exact_depth, timed_out=bool(queue) and len(paths) < most)
 
 
-def _by_urgency(ahead: Lookahead, trust: float) -> list[tuple[float, float, int]]:
+def _by_urgency(ahead: Lookahead, trust: float) -> Iterator[tuple[float, float, int]]:
     """Trust falls with each test on the path that was not the most promising. A pure branch needs no more search."""
     ranks = ahead.promise.round(10).argsort(kind="stable").argsort()
     trusts = (trust / (1 + ranks) ** _DOUBT).repeat(2)
     urgency = trusts * ahead.error
     order = urgency.argsort(kind="stable")
-    order = order[ahead.error[order] > NOISE]
-    return list(zip(urgency[order].tolist(), trusts[order].tolist(), order.tolist(), strict=True))
+    order = order[ahead.error[order] > NOISE][::-1]
+    return zip(urgency[order], trusts[order], order, strict=True)
