@@ -127,7 +127,7 @@ def test_no_point_of_a_front_breaks_a_limit(seed):
 
 
 @pytest.mark.parametrize("complexity", ["rules", "micro_crep"])
-def test_a_point_fitted_alone_gives_the_same_tree(complexity):
+def test_a_point_fitted_alone_gives_the_same_set(complexity):
     X, y = mixed_table(noise=0.3)
     training = prepared(X, y)
     points = FrontierClassifier().sweep(training, 12, complexity)

@@ -17,12 +17,14 @@ class Draft:
     """Each rule is its conditions and a class position; a list ends in Else, a rule without conditions.
 
     Conditions may say "or missing" freely: it is kept only on columns with gaps in training.
-    `notes` are plain sentences for the reader on how this set came about.
+    `notes` are plain sentences for the reader on how this set came about. With `keep_all`, simplifying
+    only shortens each rule: one that gives Else's class then still spares its rows the reading of all the others.
     """
 
     kind: Kind
     rules: Sequence[tuple[Sequence[Condition], int]]
     notes: Sequence[str] = ()
+    keep_all: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ class Finished:
 def finish(draft: Draft, training: Training, simplify: bool) -> Finished:
     rules = tuple((tuple(conditions), int(label)) for conditions, label in draft.rules)
     # Many trials of a search give the same draft.
-    ruleset = training.shared(("finished", draft.kind, rules, simplify), lambda: _ruleset(draft, training, simplify))
+    key = ("finished", draft.kind, rules, draft.keep_all, simplify)
+    ruleset = training.shared(key, lambda: _ruleset(draft, training, simplify))
     return Finished(ruleset, len(rules), tuple(draft.notes))
 
 
@@ -78,5 +81,6 @@ def _ruleset(draft: Draft, training: Training, simplify: bool) -> RuleSet:
     )
     ruleset = RuleSet(draft.kind, rules, training.classes[training.majority], training.classes)
     if simplify:
-        ruleset = training.shared("simplifier", lambda: Simplifier(training.rows))(ruleset)
+        simplifier = training.shared("simplifier", lambda: Simplifier(training.rows))
+        ruleset = simplifier.each_rule(ruleset) if draft.keep_all else simplifier(ruleset)
     return with_probabilities(ruleset, training)

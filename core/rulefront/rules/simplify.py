@@ -43,10 +43,23 @@ class Simplifier:
         self._round = Rounder(rows.features)
 
     def __call__(self, ruleset: RuleSet) -> RuleSet:
-        rules = [Rule(tuple(map(self._rounded, rule.premises)), rule.label) for rule in ruleset.rules]
+        rules = self._all_rounded(ruleset)
         if ruleset.kind == "tree":
             return replace(ruleset, rules=self._tree(rules))
         return replace(ruleset, rules=self._list(rules))
+
+    def each_rule(self, ruleset: RuleSet) -> RuleSet:
+        """Shorten the rules one by one, and drop none."""
+        return replace(ruleset, rules=tuple(map(self._shortened, self._all_rounded(ruleset))))
+
+    def _all_rounded(self, ruleset: RuleSet) -> list[Rule]:
+        return [Rule(tuple(map(self._rounded, rule.premises)), rule.label) for rule in ruleset.rules]
+
+    def _shortened(self, rule: Rule) -> Rule:
+        box = box_of(rule.premises)
+        if box is None:
+            return rule
+        return self._rule(_Leaf({column: self._shortest(column, region) for column, region in box.items()}, rule.label))
 
     def _rounded(self, premise: Premise) -> Premise:
         return self._round(premise) if isinstance(premise, Threshold) else premise
@@ -60,10 +73,7 @@ class Simplifier:
             if not decided:
                 continue
             undecided ^= decided
-            box = box_of(rule.premises)
-            if box is not None:
-                shortest = {column: self._shortest(column, region) for column, region in box.items()}
-                rule = self._rule(_Leaf(shortest, rule.label))
+            rule = self._shortened(rule)
             if not rule.premises:
                 default = rule.label
                 break

@@ -10,12 +10,17 @@ from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, 
 from rulefront.learners.finishing import Draft
 from rulefront.learners.frontier.candidates import candidate_tests
 from rulefront.learners.frontier.examples import examples_for
+from rulefront.learners.frontier.overlap import Loosener
 from rulefront.learners.frontier.search import MOST_RULES, Search
 from rulefront.learners.frontier.sweep import front_points
 from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import Training
 
 _SMOOTHING_IN_A_SEARCH = 200
+_OVERLAP_NOTE = (
+    "A row may meet several of these rules, but no training row meets two of different classes. So each rule can be "
+    "read alone. If a new row meets two that disagree, the first decides."
+)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -53,6 +58,15 @@ class FrontierClassifier(Approximator):
     unmixed: bool = parameter(
         False, "Unmixed rules", "Each rule tests only categories or only numbers.", SWITCH, in_form=True
     )
+    overlap: bool = parameter(
+        False,
+        "Overlapping rules",
+        "Where that beats the tree, give shorter rules that may overlap, but never disagree on a training row.",
+        SWITCH,
+    )
+    trees_only: bool = parameter(
+        False, "Trees only", "Offer no sets of overlapping rules beside the trees.", SWITCH, in_form=True
+    )
     aim: str = parameter(
         "labels",
         "Aim",
@@ -77,46 +91,57 @@ class FrontierClassifier(Approximator):
     )
 
     def learn(self, training: Training) -> Draft:
-        search = self._search(training, self.smoothing or 0)
-        paths = search.tree(self.crep_penalty, self.rule_penalty, self.max_rules)
-        return Draft("tree", [search.rule(path) for path in paths], self._notes(search, max(map(len, paths))))
+        search, loosener = self._search(training, self.smoothing or 0)
+        wanted = (self.crep_penalty, self.rule_penalty, self.max_rules)
+        rules, timed_out = loosener.best(*wanted) if self.overlap and not self.trees_only else ((), False)
+        notes = self._limits_met(search, timed_out)
+        if rules:
+            conditions = [(search.conditions(path), label) for path, label in rules]
+            return Draft("unordered", conditions, [*notes, _OVERLAP_NOTE], keep_all=True)
+        paths = search.tree(*wanted)
+        return Draft("tree", list(map(search.rule, paths)), notes + self._optimality(search, max(map(len, paths))))
 
     def sweep(self, training: Training, trials: int, complexity: str) -> list[dict[str, Any]]:
         """A penalty that was changed from its default is taken as fixed."""
         smoothing = _SMOOTHING_IN_A_SEARCH if self.smoothing is None else self.smoothing
         points = front_points(
-            self._search(training, smoothing),
+            *self._search(training, smoothing),
             trials,
             by_crep=complexity.endswith("crep"),
             crep_penalty=None if self.crep_penalty == type(self).crep_penalty else self.crep_penalty,
             rule_penalty=None if self.rule_penalty == type(self).rule_penalty else self.rule_penalty,
             max_rules=self.max_rules,
+            overlap=False if self.trees_only else self.overlap or None,
         )
         return [{**point, "smoothing": smoothing} for point in points]
 
-    def _search(self, training: Training, smoothing: int) -> Search:
-        def run() -> Search:
+    def _search(self, training: Training, smoothing: int) -> tuple[Search, Loosener]:
+        def run() -> tuple[Search, Loosener]:
             deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
             examples = examples_for(training, self.aim == "fidelity", smoothing)
             tests = candidate_tests(examples, training.forest)
             table = tabulate(examples, tests, self.min_rows, self.categories_first, self.unmixed)
-            return Search(table, tests, self.max_depth, deadline)
+            search = Search(table, tests, self.max_depth, deadline)
+            return search, Loosener(search)
 
         limits = (self.max_depth, self.min_rows, self.categories_first, self.unmixed, self.time_limit)
         return training.shared(("frontier", self.aim, smoothing, limits), run)
 
-    def _notes(self, search: Search, depth: int) -> list[str]:
+    def _limits_met(self, search: Search, timed_out: bool) -> list[str]:
         notes = []
         if self.min_rows > search.table.rows:
             notes.append(f"There are only {search.table.rows} training rows, so no rule can decide {self.min_rows}.")
-        if search.timed_out:
-            notes.append(f"The time limit of {self.time_limit:g} s was reached: this is the best tree found by then.")
+        if search.timed_out or timed_out:
+            notes.append(f"The time limit of {self.time_limit:g} s was reached: this is the best set found by then.")
+        return notes
+
+    def _optimality(self, search: Search, depth: int) -> list[str]:
         # Beyond this depth a tree could have more rules than the search keeps count of.
         exact_depth = search.exact_depth if self.max_rules else min(search.exact_depth, int(math.log2(MOST_RULES)))
-        if search.tests and depth <= exact_depth:
-            rows = "the training rows and the invented ones" if self.smoothing else "the training rows"
-            notes.append(
-                f"Provably optimal for its {len(search.tests)} candidate tests and depth {exact_depth}: within the "
-                f"limits set, no such tree has a lower sum of error and penalties on {rows}."
-            )
-        return notes
+        if not search.tests or depth > exact_depth:
+            return []
+        rows = "the training rows and the invented ones" if self.smoothing else "the training rows"
+        return [
+            f"Provably optimal for its {len(search.tests)} candidate tests and depth {exact_depth}: within the "
+            f"limits set, no such tree has a lower sum of error and penalties on {rows}."
+        ]

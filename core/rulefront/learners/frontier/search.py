@@ -1,6 +1,7 @@
 """One search of one set of training rows, from which the tree for any penalties is read."""
 
 import math
+import time
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -18,15 +19,21 @@ class Search:
     def __init__(self, table: Table, tests: Sequence[Condition], depth: int, deadline: float = math.inf) -> None:
         self.table = table
         self.tests = tests
+        self.depth = depth
         self._conditions = [side for test in tests for side in (test, ~test)]
         self._most_leaves = min(2**depth, MOST_RULES)
         self._graph, self.exact_depth, self.timed_out = explore(table, depth, deadline)
+        self.seconds_left = deadline - time.monotonic()
         self.best_trees = lru_cache(maxsize=64)(self._best_trees)
+        self.tree = lru_cache(maxsize=256)(self._tree)
         self.rule = lru_cache(maxsize=4096)(self._rule)
 
-    def tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None = None) -> list[Path]:
+    def conditions(self, path: Path) -> tuple[Condition, ...]:
+        return tuple(self._conditions[branch] for branch in path)
+
+    def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None = None) -> tuple[Path, ...]:
         trees = self.best_trees(crep_penalty)
-        return list(trees.paths(trees.useful_sizes(rule_penalty, max_rules)[-1]))
+        return tuple(trees.paths(trees.useful_sizes(rule_penalty, max_rules)[-1]))
 
     def _best_trees(self, crep_penalty: float) -> BestTrees:
         weights = class_weights_at(self.table, ())
@@ -34,4 +41,4 @@ class Search:
 
     def _rule(self, path: Path) -> tuple[tuple[Condition, ...], int]:
         label = int(class_weights_at(self.table, path).round(14).argmax())
-        return tuple(self._conditions[branch] for branch in path), label
+        return self.conditions(path), label

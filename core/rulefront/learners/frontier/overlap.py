@@ -1,0 +1,78 @@
+"""Sets of rules that may overlap where they agree, made from a search's trees and never harder to read than those."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from rulefront.learners.frontier.lookahead import NOISE
+from rulefront.learners.frontier.loosening import Rules, loosen
+from rulefront.learners.frontier.measuring import Measured, Measurer, Rule
+from rulefront.learners.frontier.search import Search
+
+# Loosening saves CREP, so it starts from the trees of a lower price.
+_DISCOUNT = 8
+_DEFAULTS_TRIED = 2
+
+
+class Overlapping(NamedTuple):
+    """`rules` is empty if no set beat the tree."""
+
+    rules: tuple[Rule, ...]
+    timed_out: bool
+
+
+class Loosener:
+    """All its sets together take about as long as the search left of its time."""
+
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self._seconds_left = search.seconds_left
+        self._measurer = Measurer(search.table)
+        self.best = lru_cache(maxsize=256)(self._best)
+
+    def _best(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> Overlapping:
+        def cost(found: Measured) -> float:
+            return found.error + crep_penalty * found.crep + rule_penalty * len(found.rules)
+
+        search, deadline = self._search, time.monotonic() + self._seconds_left
+        to_beat = cost(self._tree(crep_penalty, rule_penalty, max_rules))
+        bound = self._tree(crep_penalty / _DISCOUNT, rule_penalty, max_rules)
+        # The leaves of a larger tree are purer, and hold patterns that a small tree has no room for.
+        larger = self._tree(crep_penalty / _DISCOUNT, 0.0, 2 * len(bound.rules))
+        best: tuple[Rule, ...] = ()
+        timed_out = False
+        for start in _starts(dict.fromkeys((bound, larger)), search.depth) if len(bound.rules) > 2 else ():
+            if timed_out := time.monotonic() >= deadline:
+                break
+            for price in (crep_penalty, 2 * crep_penalty):
+                loosen(search.table, start, float(price), float(rule_penalty), len(bound.rules))
+                found = self._measurer.overlapping(_living(start), start.default)
+                if found and len(found.rules) <= len(bound.rules) and found.crep <= bound.crep + NOISE:
+                    if cost(found) < to_beat - NOISE:
+                        best, to_beat = found.rules, cost(found)
+                    break
+        self._seconds_left = deadline - time.monotonic()
+        return Overlapping(best, timed_out)
+
+    def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> Measured:
+        paths = self._search.tree(crep_penalty, rule_penalty, max_rules)
+        return self._measurer.tree([(path, self._search.rule(path)[1]) for path in paths])
+
+
+def _starts(trees: Iterable[Measured], depth: int) -> Iterator[Rules]:
+    """Else can replace the most rules if it takes a class with many leaves."""
+    for tree in trees:
+        paths, labels = zip(*tree.rules, strict=True)
+        branches = np.array([(*path, *[0] * (depth - len(path))) for path in paths], dtype=np.int64)
+        sizes = np.array([len(path) for path in paths], dtype=np.int64)
+        for default, _ in Counter(labels).most_common(_DEFAULTS_TRIED):
+            yield Rules(branches.copy(), sizes.copy(), np.array(labels, dtype=np.int64), default)
+
+
+def _living(rules: Rules) -> list[Rule]:
+    listed = zip(rules.branches.tolist(), rules.sizes.tolist(), rules.labels.tolist(), strict=True)
+    return [(tuple(branches[:size]), label) for branches, size, label in listed if size]
