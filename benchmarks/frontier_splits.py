@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.further_tables import FURTHER_TABLES, further_table
+from benchmarks.keel_tables import KEEL_TABLES, keel_table
 from benchmarks.reference import STUDY_TABLES, load_table
 from rulefront.analysis.protocol import MOST_FOLDS
 from rulefront.data.splits import Split, protocol_splits
@@ -26,6 +27,7 @@ GROUPS = {
     "small": STUDY_TABLES,
     "unseen": ("labor", "vote", "zoo", "mushroom", "soybean", "adult"),
     "further": FURTHER_TABLES,
+    "keel": KEEL_TABLES,
 }
 FOLDS = 10
 
@@ -59,12 +61,17 @@ class Case:
         return Ensemble(EnsembleRecord(**kept["record"]), Forest.from_json(kept["forest"]))
 
     def search(self, method: str) -> dict[str, Any]:
-        """The pick and the front, each set as (test score in percent, rules, CREP)."""
+        """The pick, the pick among trees, and the front.
+
+        Each set is (test score in percent, rules, CREP, CREP on the test rows).
+        """
         tuned = self.ensemble if self.problem.settings.needs_tuned_ensemble(method) else None
         found = [step.solution for step in MethodSearch(self.problem, method, tuned) if step.solution]
         picked = pick(found, Axes())
         assert picked is not None
-        return {"pick": _figures(picked), "front": [_figures(solution) for solution in pareto_front(found, Axes())]}
+        tree = pick([solution for solution in found if solution.ruleset.kind == "tree"], Axes()) or picked
+        front = [_figures(solution) for solution in pareto_front(found, Axes())]
+        return {"pick": _figures(picked), "tree": _figures(tree), "front": front}
 
     def rival(self, method: str) -> dict[str, Any]:
         return self._kept(method, lambda: self.search(method))
@@ -79,13 +86,14 @@ class Case:
         return json.loads(path.read_text())
 
 
-def _figures(solution: Solution) -> tuple[float, int, float]:
-    return 100 * solution.test.balanced_accuracy, solution.train.rules, solution.train.micro_crep
+def _figures(solution: Solution) -> tuple[float, int, float, float]:
+    train, test = solution.train, solution.test
+    return 100 * test.balanced_accuracy, train.rules, train.micro_crep, test.micro_crep
 
 
 @cache
 def _dataset(table: str) -> Dataset:
-    return Dataset.of(*load_table(table))
+    return Dataset.of(*(keel_table if table in KEEL_TABLES else load_table)(table))
 
 
 def _small_sample(dataset: Dataset, number: int, seed: int, fold: int) -> tuple[Dataset, Split]:
