@@ -8,13 +8,17 @@ import pandas as pd
 import pytest
 
 from rulefront import RuleSet, evaluate, learner
+from rulefront.learners.characteristic import why_not
+from rulefront.learners.finishing import rounded
 from rulefront.learners.frontier import FrontierClassifier, overlap
 from rulefront.learners.frontier.candidates import candidate_tests
 from rulefront.learners.frontier.examples import examples_for
 from rulefront.learners.frontier.loosening import STRAYS_PER_RULE, Rules, loosen
+from rulefront.learners.frontier.measuring import Measurer
 from rulefront.learners.frontier.search import Search
 from rulefront.learners.frontier.table import tabulate
 from rulefront.metrics.evaluation import measure
+from rulefront.rules.conditions import Threshold
 from tests.learners.test_frontier import TEACHER, prepared, random_limits, tiny_table
 from tests.tables import mixed_table
 
@@ -48,7 +52,7 @@ def test_a_front_has_both_shapes_unless_one_is_asked_for():
         return [FrontierClassifier(**fixed | point).fit_prepared(training).ruleset.kind for point in points]
 
     assert set(kinds()) == {"tree", "unordered"}
-    assert kinds(trees_only=True) == kinds(trees_only=True, overlap=True) == ["tree"] * kinds().count("tree")
+    assert kinds(overlap=False) == ["tree"] * kinds().count("tree")
     assert all(point["overlap"] for point in FrontierClassifier(overlap=True).sweep(training, 50, "micro_crep"))
 
 
@@ -82,6 +86,8 @@ def test_a_set_keeps_every_promise():
             assert ruleset == tree
             continue
         sets += 1
+        assert why_not(ruleset) is None
+        assert all(rounded(condition, training) == condition for condition in ruleset.conditions)
         assert shown_cost(model, training, ruleset) < shown_cost(model, training, tree)
         start = FrontierClassifier(**limits, crep_penalty=model.crep_penalty / 8).fit_prepared(training)
         assert len(ruleset) <= start.rules_before_simplifying <= (limits["max_rules"] or 256)
@@ -102,6 +108,23 @@ def test_out_of_time_gives_the_tree_and_says_so(monkeypatch):
     model = learner("frontier", ensemble=TEACHER, crep_penalty=0.005, overlap=True).fit(*three_reasons())
     assert model.ruleset_.kind == "tree"
     assert "time limit" in model.notes_[0]
+
+
+def test_the_sets_of_a_front_share_the_time_and_every_point_says_when_it_ran_out(monkeypatch):
+    monkeypatch.setattr(overlap, "time", SimpleNamespace(monotonic=iter(range(0, 10**6, 3)).__next__))
+    training = prepared(*three_reasons())
+    points = FrontierClassifier().sweep(training, 50, "rules")
+    assert all("time limit" in FrontierClassifier(**point).learn(training).notes[0] for point in points)
+
+
+def test_rules_are_listed_shortest_and_purest_first_and_may_not_disagree():
+    X = pd.DataFrame({"x": np.arange(100.0)})
+    examples = examples_for(prepared(X, (X["x"] >= 50) | (X["x"] < 5)), False, 0)
+    measurer = Measurer(tabulate(examples, [Threshold("x", "<=", bound) for bound in (19.5, 59.5, 79.5)]))
+    low, middle, top, above_low = ((0,), 0), ((3, 4), 1), ((5,), 1), ((1, 4), 0)
+    assert measurer.overlapping([middle, low, top], 0).rules == (top, low, middle, ((), 0))
+    assert measurer.overlapping([middle, low, above_low], 0) is None
+    assert measurer.overlapping([middle, top], 0) is None
 
 
 def plain_cost(examples, sides, slots, rules, default, crep_penalty, rule_penalty):
@@ -143,7 +166,7 @@ def test_no_single_change_improves_a_loosened_set(seed):
     assert least < 1
     for place, (path, label) in enumerate(rules):
         others = rules[:place] + rules[place + 1 :]
-        assert cost(others) >= least - 1e-6
+        assert cost(others) >= least - 1e-6 or found.default not in [label for _, label in others]
         for skipped, added in product(range(len(path) + 1), [(), *((branch,) for branch in range(len(sides)))]):
             changed = (*path[:skipped], *path[skipped + 1 :], *added)
             assert not 1 <= len(changed) <= 4 or cost([*others, (changed, label)]) >= least - 1e-6

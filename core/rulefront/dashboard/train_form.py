@@ -22,6 +22,7 @@ from rulefront.search.own_model import MAY_HAVE_SEEN_TEST_ROWS
 from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, SAMPLE_ROWS, Settings
 from rulefront.views.wording import careful_advice
 
+_ANSWERS = {"Not set": None, "Yes": True, "No": False}
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
@@ -198,6 +199,8 @@ def _method_settings(method: str) -> dict[str, Any]:
 
 def _field(declared: Parameter, default: Any, key: str) -> Any:
     domain, common = declared.domain, {"key": key, "help": declared.help, **_KEPT}
+    if domain == SWITCH and default is None:
+        return _ANSWERS[st.selectbox(declared.label, list(_ANSWERS), **common)]
     if domain == SWITCH:
         return st.toggle(declared.label, default, **common)
     if isinstance(domain, Choice):

@@ -112,7 +112,8 @@ def region_of(condition: Condition) -> Region:
         return Interval(missing=False) if condition.negated else Interval(math.inf, -math.inf, True)
     if isinstance(condition, OneOf):
         return Categories(condition.values, condition.negated, condition.or_missing)
-    bound = condition.value if condition.op in ("<=", ">") else math.nextafter(condition.value, -math.inf)
+    # Adding 0.0 gives 5 and 5.0, or -0.0 and 0.0, one spelling, as they share a place in the cache.
+    bound = condition.value + 0.0 if condition.op in ("<=", ">") else math.nextafter(condition.value, -math.inf)
     if condition.op in ("<=", "<"):
         return Interval(high=bound, missing=condition.or_missing)
     return Interval(low=bound, missing=condition.or_missing)

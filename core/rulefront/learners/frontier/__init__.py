@@ -1,4 +1,4 @@
-"""Frontier: the front of small trees, from one search."""
+"""Frontier: the front of small trees and overlapping rules, from one search."""
 
 from rulefront.learners.frontier.classifier import FrontierClassifier
 

@@ -18,8 +18,8 @@ from rulefront.learners.training import Training
 
 _SMOOTHING_IN_A_SEARCH = 200
 _OVERLAP_NOTE = (
-    "A row may meet several of these rules, but no training row meets two of different classes. So each rule can be "
-    "read alone. If a new row meets two that disagree, the first decides."
+    "A row may meet several of these rules, but no row that they were learnt from meets two of different classes. So "
+    "each rule can be read alone. If another row meets two that disagree, the first decides."
 )
 
 
@@ -27,13 +27,14 @@ _OVERLAP_NOTE = (
 class FrontierClassifier(Approximator):
     """The tree of least class-weighted error + `crep_penalty` * CREP + `rule_penalty` * rules that a search finds.
 
-    Up to depth 3 the search is exact for its candidate tests. `notes_` says what holds for the fitted tree.
+    Up to depth 3 the search is exact for its candidate tests. With `overlap`, an unordered set takes the tree's place
+    if its sum is lower. `notes_` says what holds for the fitted set.
     """
 
     method = Method(
         name="frontier",
         title="Frontier",
-        description="Small trees chosen for accuracy and reading effort together, of every size from one search.",
+        description="Small trees and rule sets chosen for accuracy and reading effort together, all from one search.",
         family="Ensemble approximators",
         space={"crep_penalty": Real(0.0005, 0.3, log=True), "rule_penalty": Real(0.0005, 0.1, log=True)},
         base="ensemble",
@@ -45,7 +46,7 @@ class FrontierClassifier(Approximator):
     rule_penalty: float = parameter(
         0.008, "Price of a rule", "The share of errors that one more rule must save.", Real(0, 1e6)
     )
-    max_depth: int = parameter(10, "Most conditions per rule", "The depth of the tree.", Whole(1, 30), in_form=True)
+    max_depth: int = parameter(10, "Most conditions per rule", "A tree's greatest depth.", Whole(1, 30), in_form=True)
     max_rules: int | None = parameter(
         None, "Most rules", "No rule set has more rules than this.", Whole(2, MOST_RULES), in_form=True
     )
@@ -58,14 +59,13 @@ class FrontierClassifier(Approximator):
     unmixed: bool = parameter(
         False, "Unmixed rules", "Each rule tests only categories or only numbers.", SWITCH, in_form=True
     )
-    overlap: bool = parameter(
-        False,
+    overlap: bool | None = parameter(
+        None,
         "Overlapping rules",
-        "Where that beats the tree, give shorter rules that may overlap, but never disagree on a training row.",
+        "Where they make a better trade-off than a tree, give rules that a row may meet several of. No gives trees "
+        "only. If not set, a search offers both and a single fit gives a tree.",
         SWITCH,
-    )
-    trees_only: bool = parameter(
-        False, "Trees only", "Offer no sets of overlapping rules beside the trees.", SWITCH, in_form=True
+        in_form=True,
     )
     aim: str = parameter(
         "labels",
@@ -93,8 +93,8 @@ class FrontierClassifier(Approximator):
     def learn(self, training: Training) -> Draft:
         search, loosener = self._search(training, self.smoothing or 0)
         wanted = (self.crep_penalty, self.rule_penalty, self.max_rules)
-        rules, timed_out = loosener.best(*wanted) if self.overlap and not self.trees_only else ((), False)
-        notes = self._limits_met(search, timed_out)
+        rules = loosener.best(*wanted) if self.overlap else ()
+        notes = self._limits_met(search, loosener)
         if rules:
             conditions = [(search.conditions(path), label) for path, label in rules]
             return Draft("unordered", conditions, [*notes, _OVERLAP_NOTE], keep_all=True)
@@ -111,7 +111,7 @@ class FrontierClassifier(Approximator):
             crep_penalty=None if self.crep_penalty == type(self).crep_penalty else self.crep_penalty,
             rule_penalty=None if self.rule_penalty == type(self).rule_penalty else self.rule_penalty,
             max_rules=self.max_rules,
-            overlap=False if self.trees_only else self.overlap or None,
+            overlap=self.overlap,
         )
         return [{**point, "smoothing": smoothing} for point in points]
 
@@ -127,11 +127,11 @@ class FrontierClassifier(Approximator):
         limits = (self.max_depth, self.min_rows, self.categories_first, self.unmixed, self.time_limit)
         return training.shared(("frontier", self.aim, smoothing, limits), run)
 
-    def _limits_met(self, search: Search, timed_out: bool) -> list[str]:
+    def _limits_met(self, search: Search, loosener: Loosener) -> list[str]:
         notes = []
         if self.min_rows > search.table.rows:
             notes.append(f"There are only {search.table.rows} training rows, so no rule can decide {self.min_rows}.")
-        if search.timed_out or timed_out:
+        if search.timed_out or loosener.timed_out:
             notes.append(f"The time limit of {self.time_limit:g} s was reached: this is the best set found by then.")
         return notes
 

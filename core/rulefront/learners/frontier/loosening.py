@@ -64,11 +64,22 @@ def loosen(table: Table, rules: Rules, crep_penalty: float, rule_penalty: float,
                 to_else = uncovered + STRAYS_PER_RULE * (most_rules + excess - 1)
                 costs[rule], changed = _improve(table, rules, rule, stakes, filled, to_else, price)
                 costs[rule] += price * STRAYS_PER_RULE * lengths.sum()
-                if costs[rule] + rule_penalty > 0 or (excess > 0 and costs[rule] >= bar):
+                if _alone_for_default(rules, rule):
+                    costs[rule] = -np.inf
+                elif costs[rule] + rule_penalty > 0 or (excess > 0 and costs[rule] >= bar):
                     rules.sizes[rule], costs[rule], changed = 0, -np.inf, True
                     excess -= 1
                 lengths[rule] = _cover(table, rules.branches[rule], rules.sizes[rule], covers[rule])
                 calm *= not changed
+
+
+@kernel
+def _alone_for_default(rules: Rules, rule: int) -> bool:
+    """Such a rule stays, so that the set gives a reason for Else's class and can be made characteristic."""
+    alone = rules.labels[rule] == rules.default
+    for other in range(len(rules.sizes)):
+        alone &= other == rule or rules.sizes[other] == 0 or rules.labels[other] != rules.default
+    return alone
 
 
 @kernel

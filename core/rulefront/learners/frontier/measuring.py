@@ -41,7 +41,10 @@ class Measurer:
         return self._measured([(rule, self._cover(rule[0]), self._length(rule[0])) for rule in rules])
 
     def overlapping(self, rules: Iterable[Rule], default: int) -> Measured | None:
-        """Shortest first, then purest, without the rules that decide too few rows. None if two disagree on a row."""
+        """Shortest first, then purest, without the rules that decide too few rows.
+
+        None if two disagree on a real row, or none is left for Else's class.
+        """
         undecided, by_class, decisions = self._everyone, [0] * len(self._groups), []
         for path, label in sorted(rules, key=lambda rule: (self._length(rule[0]), -self._purity(*rule))):
             cover = self._cover(path)
@@ -51,13 +54,13 @@ class Measurer:
                 decisions.append(((path, label), cover & undecided, self._length(path)))
                 undecided &= ~cover
                 by_class[label] |= cover
+        if not by_class[default]:
+            return None
         if (undecided & self._real).bit_count() < self._min_rows:
             # Else must decide enough rows too, so it takes over the least used rule of its class.
             used = {rule: (decided & self._real).bit_count() for rule, decided, _ in decisions}
-            spare = min((rule for rule in used if rule[1] == default), key=used.__getitem__, default=None)
-            return None if spare is None else self.overlapping((rule for rule in used if rule != spare), default)
-        if not decisions:
-            return None
+            spare = min((rule for rule in used if rule[1] == default), key=used.__getitem__)
+            return self.overlapping((rule for rule in used if rule != spare), default)
         else_reads = sum(length for *_, length in decisions)
         found = self._measured([*decisions, (((), default), undecided, else_reads)])
         return found._replace(crep=found.crep + STRAYS_PER_RULE * len(decisions) * else_reads / self._rows)

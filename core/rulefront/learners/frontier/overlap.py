@@ -1,10 +1,9 @@
-"""Sets of rules that may overlap where they agree, made from a search's trees and never harder to read than those."""
+"""Sets of rules that may overlap where they agree, made from a search's trees."""
 
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,23 +17,19 @@ _DISCOUNT = 8
 _DEFAULTS_TRIED = 2
 
 
-class Overlapping(NamedTuple):
-    """`rules` is empty if no set beat the tree."""
-
-    rules: tuple[Rule, ...]
-    timed_out: bool
-
-
 class Loosener:
     """All its sets together take about as long as the search left of its time."""
 
     def __init__(self, search: Search) -> None:
         self._search = search
         self._seconds_left = search.seconds_left
+        self.timed_out = False
         self._measurer = Measurer(search.table)
         self.best = lru_cache(maxsize=256)(self._best)
 
-    def _best(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> Overlapping:
+    def _best(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> tuple[Rule, ...]:
+        """Empty if no set beats the tree. A set has no more rules and CREP than the tree at the discounted price."""
+
         def cost(found: Measured) -> float:
             return found.error + crep_penalty * found.crep + rule_penalty * len(found.rules)
 
@@ -44,9 +39,9 @@ class Loosener:
         # The leaves of a larger tree are purer, and hold patterns that a small tree has no room for.
         larger = self._tree(crep_penalty / _DISCOUNT, 0.0, 2 * len(bound.rules))
         best: tuple[Rule, ...] = ()
-        timed_out = False
         for start in _starts(dict.fromkeys((bound, larger)), search.depth) if len(bound.rules) > 2 else ():
-            if timed_out := time.monotonic() >= deadline:
+            if time.monotonic() >= deadline:
+                self.timed_out = True
                 break
             for price in (crep_penalty, 2 * crep_penalty):
                 loosen(search.table, start, float(price), float(rule_penalty), len(bound.rules))
@@ -56,7 +51,7 @@ class Loosener:
                         best, to_beat = found.rules, cost(found)
                     break
         self._seconds_left = deadline - time.monotonic()
-        return Overlapping(best, timed_out)
+        return best
 
     def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> Measured:
         paths = self._search.tree(crep_penalty, rule_penalty, max_rules)

@@ -23,7 +23,7 @@ _CREP_LADDER = (0.5, 0.3, 0.2, 0.15, 0.12, 0.1, 0.08, 0.065, 0.05, 0.04, 0.03, 0
 # Overlapping sets come on top of those shares. Each takes a search of its own, so they are fewer, and none is large.
 _OVERLAP_SHARE = 0.3
 _OVERLAP_CREP_PRICE, _OVERLAP_RULE_PRICE = 0.04, 0.002
-_OVERLAP_SIZES = (3, 4, 5, 6, 8, 11, 16, 23, 32)
+_OVERLAP_SIZES = (4, 5, 6, 7, 9, 12, 16, 23, 32)
 _OVERLAP_CREP_LADDER = (0.3, 0.2, 0.12, 0.08, 0.04, 0.02)
 
 
@@ -45,7 +45,7 @@ def front_points(
 
     def identity(point: Point) -> frozenset[frozenset[int]]:
         wanted = point["crep_penalty"], point["rule_penalty"], point["max_rules"]
-        rules = loosener.best(*wanted).rules if point.get("overlap") else ()
+        rules = loosener.best(*wanted) if point.get("overlap") else ()
         return frozenset(map(frozenset, [path for path, _ in rules] or search.tree(*wanted)))
 
     along_crep = by_crep and crep_penalty is None
