@@ -145,3 +145,13 @@ def test_an_uploaded_model_and_test_file_are_used_and_a_pickle_is_refused():
     (run,) = until(lambda: [run for run in Store().runs() if not run.active])
     comparison = load_comparison(Store(), run.id)
     assert (comparison.ensemble.kind, comparison.failures, comparison.pick("fbt").test.rows) == ("own_model", {}, 40)
+
+
+@pytest.mark.parametrize(("answer", "fixed"), [("Not set", None), ("No", {"overlap": False})])
+def test_frontier_can_be_held_to_trees(answer, fixed):
+    app = opened("train", data="sample:heart")
+    labelled(app.selectbox, "Overlapping rules").set_value(answer)
+    labelled(app.number_input, "Trials per method").set_value(1)
+    labelled(app.button, "Start training").click().run()
+    (run,) = until(lambda: [run for run in Store().runs() if not run.active])
+    assert load_comparison(Store(), run.id).settings.params.get("frontier") == fixed
