@@ -25,8 +25,7 @@ def fronts_figure(folder: Path) -> go.Figure:
     for column, table in enumerate(TABLES, start=1):
         case = Case("study", table, 0, 0, folder)
         for method in METHODS:
-            front = case.rival(method)["front"]
-            for row in (1, 2):
+            for row, front in enumerate(case.rival(method)["fronts"], start=1):
                 sizes, scores = zip(*sorted((point[row], point[0]) for point in front), strict=True)
                 trace = go.Scatter(
                     x=sizes,

@@ -20,6 +20,7 @@ from rulefront.learners.frontier.examples import examples_for
 from rulefront.learners.frontier.search import Search
 from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import ClassWeight, Training
+from rulefront.rules import regions
 from rulefront.rules.conditions import Condition
 from rulefront.search.problem import Dataset
 
@@ -37,7 +38,9 @@ def training_rows(table: str, class_weight: ClassWeight) -> Training:
 
 
 def whole_front(rows: Training, forest: Forest, finished: bool) -> int:
-    """From nothing but the rows and the ensemble. `finished` also simplifies each tree into a rule set."""
+    """From nothing but the rows and the ensemble. `finished` also simplifies each point into a rule set."""
+    for function in (regions.intersection, regions.hull, regions.region_of, regions._conditions):
+        function.cache_clear()
     training = Training(rows.features, rows.y, rows.classes, forest=forest)
     points = FrontierClassifier().sweep(training, 50, "rules")
     for point in points:
@@ -67,7 +70,7 @@ def streed_errors(bits: np.ndarray, y: np.ndarray) -> list[int]:
 
 
 def main() -> None:
-    print("| table | training rows | trees | search and trees, s | with simplifying, s |\n|---|---|---|---|---|")
+    print("| table | training rows | sets | search, s | with simplifying, s |\n|---|---|---|---|---|")
     for table in ("german", "adult"):
         rows = training_rows(table, "balanced")
         bare, finished = (cpu_seconds(partial(whole_front, rows, rows.forest, done), 21) for done in (False, True))

@@ -61,7 +61,7 @@ class Case:
         return Ensemble(EnsembleRecord(**kept["record"]), Forest.from_json(kept["forest"]))
 
     def search(self, method: str) -> dict[str, Any]:
-        """The pick, the pick among trees, and the front.
+        """The pick, the pick among trees, and the fronts by rules and by CREP.
 
         Each set is (test score in percent, rules, CREP, CREP on the test rows).
         """
@@ -70,8 +70,8 @@ class Case:
         picked = pick(found, Axes())
         assert picked is not None
         tree = pick([solution for solution in found if solution.ruleset.kind == "tree"], Axes()) or picked
-        front = [_figures(solution) for solution in pareto_front(found, Axes())]
-        return {"pick": _figures(picked), "tree": _figures(tree), "front": front}
+        fronts = [list(map(_figures, pareto_front(found, Axes(complexity=axis)))) for axis in ("rules", "micro_crep")]
+        return {"pick": _figures(picked), "tree": _figures(tree), "fronts": fronts}
 
     def rival(self, method: str) -> dict[str, Any]:
         return self._kept(method, lambda: self.search(method))
