@@ -19,7 +19,8 @@ from rulefront.learners.training import Training
 _SMOOTHING_IN_A_SEARCH = 200
 _OVERLAP_NOTE = (
     "A row may meet several of these rules, but no row that they were learnt from meets two of different classes. So "
-    "each rule can be read alone. If another row meets two that disagree, the first decides."
+    "each rule can be read alone. If another row meets two that disagree, the first decides. CREP counts the "
+    "rule that decides a row, and not the search for it."
 )
 
 
