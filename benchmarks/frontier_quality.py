@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.frontier_splits import FOLDS, GROUPS, Case
+from benchmarks.frontier_splits import FOLDS, GROUPS, Case, figures
 from rulefront.learners.frontier import FrontierClassifier
 from rulefront.metrics.evaluation import measure
 
@@ -30,8 +30,8 @@ def results(case: Case) -> list[tuple]:
     for name, params in FIXED.items() if case.group == "study" else ():
         ruleset = FrontierClassifier(**params).fit_prepared(case.problem.training).ruleset
         train, test = (measure(ruleset, case.problem.parts[part]) for part in ("train", "test"))
-        found[name] = (100 * test.balanced_accuracy, train.rules, train.micro_crep, test.micro_crep)
-    return [(case.table, case.seed, name, *figures) for name, figures in found.items()]
+        found[name] = figures(train, test)
+    return [(case.table, case.seed, name, *row) for name, row in found.items()]
 
 
 def main() -> None:

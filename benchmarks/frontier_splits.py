@@ -15,6 +15,7 @@ from benchmarks.reference import STUDY_TABLES, load_table
 from rulefront.analysis.protocol import MOST_FOLDS
 from rulefront.data.splits import Split, protocol_splits
 from rulefront.ensembles.forest import Forest
+from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.fronts import Axes, pareto_front, pick
 from rulefront.search.ensemble import Ensemble, tune_ensemble
 from rulefront.search.problem import Dataset, Problem
@@ -87,7 +88,10 @@ class Case:
 
 
 def _figures(solution: Solution) -> tuple[float, int, float, float]:
-    train, test = solution.train, solution.test
+    return figures(solution.train, solution.test)
+
+
+def figures(train: Metrics, test: Metrics) -> tuple[float, int, float, float]:
     return 100 * test.balanced_accuracy, train.rules, train.micro_crep, test.micro_crep
 
 

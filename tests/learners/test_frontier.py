@@ -57,6 +57,15 @@ def random_limits(random, deepest):
     }
 
 
+def assert_each_rule_within(limits, ruleset, training):
+    for rule, outcome in zip(ruleset.rules, ruleset.outcomes(training.rows)[: len(ruleset)], strict=True):
+        kinds = [training.features.column(condition.column)[0].categorical for condition in rule.conditions]
+        assert len(kinds) <= limits["max_depth"]
+        assert outcome.decided.bit_count() >= limits["min_rows"]
+        assert not limits["categories_first"] or kinds == sorted(kinds, reverse=True)
+        assert not limits["unmixed"] or len(set(kinds)) <= 1
+
+
 def leaf_cost(model, training, path):
     """Weighted error and penalties of one rule, whose bounds on one side of a column count once."""
     reached = training.rows.meeting_all(path)
@@ -118,12 +127,7 @@ def test_no_point_of_a_front_breaks_a_limit(seed):
     for point in points:
         ruleset = FrontierClassifier(**limits | point).fit_prepared(training).ruleset
         assert len(ruleset) <= (limits["max_rules"] or 256)
-        for rule, outcome in zip(ruleset.rules, ruleset.outcomes(training.rows), strict=False):
-            kinds = [training.features.column(condition.column)[0].categorical for condition in rule.conditions]
-            assert len(kinds) <= limits["max_depth"]
-            assert outcome.decided.bit_count() >= limits["min_rows"]
-            assert not limits["categories_first"] or kinds == sorted(kinds, reverse=True)
-            assert not limits["unmixed"] or len(set(kinds)) <= 1
+        assert_each_rule_within(limits, ruleset, training)
 
 
 @pytest.mark.parametrize("complexity", ["rules", "micro_crep"])

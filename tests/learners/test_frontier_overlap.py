@@ -19,7 +19,7 @@ from rulefront.learners.frontier.search import Search
 from rulefront.learners.frontier.table import tabulate
 from rulefront.metrics.evaluation import measure
 from rulefront.rules.conditions import Threshold
-from tests.learners.test_frontier import TEACHER, prepared, random_limits, tiny_table
+from tests.learners.test_frontier import TEACHER, assert_each_rule_within, prepared, random_limits, tiny_table
 from tests.tables import mixed_table
 
 
@@ -94,12 +94,7 @@ def test_a_set_keeps_every_promise():
         assert measure(ruleset, training).micro_crep <= measure(start.ruleset, training).micro_crep
         outcomes = ruleset.outcomes(training.rows)
         assert not any(a.matched & b.matched for a, b in combinations(outcomes, 2) if a.label != b.label)
-        for rule, outcome in zip(ruleset.rules, outcomes, strict=True):
-            kinds = [training.features.column(condition.column)[0].categorical for condition in rule.conditions]
-            assert len(kinds) <= limits["max_depth"]
-            assert outcome.decided.bit_count() >= limits["min_rows"]
-            assert not limits["categories_first"] or kinds == sorted(kinds, reverse=True)
-            assert not limits["unmixed"] or len(set(kinds)) <= 1
+        assert_each_rule_within(limits, ruleset, training)
     assert sets >= 15
 
 

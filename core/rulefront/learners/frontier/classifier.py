@@ -123,7 +123,7 @@ class FrontierClassifier(Approximator):
             tests = candidate_tests(examples, training.forest)
             table = tabulate(examples, tests, self.min_rows, self.categories_first, self.unmixed)
             search = Search(table, tests, self.max_depth, deadline)
-            return search, Loosener(search)
+            return search, Loosener(search, deadline - time.monotonic())
 
         limits = (self.max_depth, self.min_rows, self.categories_first, self.unmixed, self.time_limit)
         return training.shared(("frontier", self.aim, smoothing, limits), run)

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,14 +18,17 @@ _DEFAULTS_TRIED = 2
 
 
 class Loosener:
-    """All its sets together take about as long as the search left of its time."""
+    """All its sets together take about `seconds` at most."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, seconds: float) -> None:
         self._search = search
-        self._seconds_left = search.seconds_left
+        self._seconds_left = seconds
         self.timed_out = False
-        self._measurer = Measurer(search.table)
         self.best = lru_cache(maxsize=256)(self._best)
+
+    @cached_property
+    def _measurer(self) -> Measurer:
+        return Measurer(self._search.table)
 
     def _best(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> tuple[Rule, ...]:
         """Empty if no set beats the tree. A set has no more rules and CREP than the tree at the discounted price."""
@@ -33,25 +36,30 @@ class Loosener:
         def cost(found: Measured) -> float:
             return found.error + crep_penalty * found.crep + rule_penalty * len(found.rules)
 
-        search, deadline = self._search, time.monotonic() + self._seconds_left
+        deadline = time.monotonic() + self._seconds_left
         to_beat = cost(self._tree(crep_penalty, rule_penalty, max_rules))
         bound = self._tree(crep_penalty / _DISCOUNT, rule_penalty, max_rules)
         # The leaves of a larger tree are purer, and hold patterns that a small tree has no room for.
         larger = self._tree(crep_penalty / _DISCOUNT, 0.0, 2 * len(bound.rules))
         best: tuple[Rule, ...] = ()
-        for start in _starts(dict.fromkeys((bound, larger)), search.depth) if len(bound.rules) > 2 else ():
+        for start in _starts(dict.fromkeys((bound, larger)), self._search.depth) if len(bound.rules) > 2 else ():
             if time.monotonic() >= deadline:
                 self.timed_out = True
                 break
-            for price in (crep_penalty, 2 * crep_penalty):
-                loosen(search.table, start, float(price), float(rule_penalty), len(bound.rules))
-                found = self._measurer.overlapping(_living(start), start.default)
-                if found and len(found.rules) <= len(bound.rules) and found.crep <= bound.crep + NOISE:
-                    if cost(found) < to_beat - NOISE:
-                        best, to_beat = found.rules, cost(found)
-                    break
+            found = self._loosened(start, bound, crep_penalty, rule_penalty)
+            if found and cost(found) < to_beat - NOISE:
+                best, to_beat = found.rules, cost(found)
         self._seconds_left = deadline - time.monotonic()
         return best
+
+    def _loosened(self, start: Rules, bound: Measured, crep_penalty: float, rule_penalty: float) -> Measured | None:
+        """A set that ends outside the bound goes on from there, at twice the price of CREP."""
+        for price in (crep_penalty, 2 * crep_penalty):
+            loosen(self._search.table, start, float(price), float(rule_penalty), len(bound.rules))
+            found = self._measurer.overlapping(_living(start), start.default)
+            if found and len(found.rules) <= len(bound.rules) and found.crep <= bound.crep + NOISE:
+                return found
+        return None
 
     def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> Measured:
         paths = self._search.tree(crep_penalty, rule_penalty, max_rules)

@@ -1,7 +1,6 @@
 """One search of one set of training rows, from which the tree for any penalties is read."""
 
 import math
-import time
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -23,7 +22,6 @@ class Search:
         self._conditions = [side for test in tests for side in (test, ~test)]
         self._most_leaves = min(2**depth, MOST_RULES)
         self._graph, self.exact_depth, self.timed_out = explore(table, depth, deadline)
-        self.seconds_left = deadline - time.monotonic()
         self.best_trees = lru_cache(maxsize=64)(self._best_trees)
         self.tree = lru_cache(maxsize=256)(self._tree)
         self.rule = lru_cache(maxsize=4096)(self._rule)

@@ -49,19 +49,21 @@ def front_points(
         return frozenset(map(frozenset, [path for path, _ in rules] or search.tree(*wanted)))
 
     along_crep = by_crep and crep_penalty is None
-    ladders = list(
-        _along_crep(rule_penalty, max_rules)
-        if along_crep
-        else _along_rules(search, crep_penalty, rule_penalty, max_rules)
-    )
+    ladders: list[tuple[float, list[Point]]] = []
+    if not overlap:
+        ladders += (
+            _along_crep(rule_penalty, max_rules)
+            if along_crep
+            else _along_rules(search, crep_penalty, rule_penalty, max_rules)
+        )
     if overlap is not False:
-        loose = _overlapping(search, along_crep, crep_penalty, rule_penalty, max_rules)
-        ladders = [(1.0, loose)] if overlap else [*ladders, (_OVERLAP_SHARE, loose)]
+        ladders.append((_OVERLAP_SHARE, _overlapping(search, along_crep, crep_penalty, rule_penalty, max_rules)))
     points: dict[frozenset[frozenset[int]], Point] = {}
     owed, whole = 0.0, sum(share for share, _ in ladders)
     for share, ladder in ladders:
         owed += share / whole * trials
         room = int(owed + 0.5) - len(points)
+        # Telling an overlapping set from the others takes its search, so those are thinned beforehand.
         sets = {identity(point): point for point in (_thinned(ladder, room) if "overlap" in ladder[0] else ladder)}
         new = [found for found in sets if found not in points and len(found) > 1]
         points |= {found: sets[found] for found in _thinned(new, room)}
