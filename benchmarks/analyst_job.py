@@ -3,7 +3,7 @@
 from playwright.sync_api import Page
 
 from benchmarks.browser import go_to, press, settle
-from rulefront.data.samples import SAMPLES
+from rulefront.reading.samples import SAMPLES
 
 POLICY = """IF checking_status = "<0" AND duration > 12 THEN "bad"
 ELSE IF credit_amount > 8000 THEN "bad"

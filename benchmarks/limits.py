@@ -31,9 +31,9 @@ import xlsxwriter
 from benchmarks.yardstick import yardstick_seconds
 from rulefront.data import limits
 from rulefront.data.features import Features
-from rulefront.data.reading import read_table
 from rulefront.ensembles import model_files
 from rulefront.errors import InputError
+from rulefront.reading.sheet import read_table
 from rulefront.rules import limits as rule_limits
 from rulefront.rules.files import load_rules
 

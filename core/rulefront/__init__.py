@@ -10,9 +10,9 @@ from rulefront.errors import InputError
 from rulefront.learners.registry import CLASS_NAMES, METHODS, learner
 
 if TYPE_CHECKING:
-    from rulefront.data.reading import read_table as read_table
     from rulefront.metrics.costs import Costs as Costs
     from rulefront.metrics.evaluation import evaluate as evaluate
+    from rulefront.reading.sheet import read_table as read_table
     from rulefront.rules.ruleset import RuleSet as RuleSet
     from rulefront.search.compare import compare as compare
 
@@ -20,8 +20,8 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that the command line starts without pandas or scikit-learn.
 _MODULES = {
-    "read_table": "data.reading",
-    "ReadOptions": "data.reading",
+    "read_table": "reading.sheet",
+    "ReadOptions": "reading.options",
     "Table": "data.table",
     "RuleSet": "rules.ruleset",
     "Metrics": "metrics.evaluation",

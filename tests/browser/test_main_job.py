@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import click_here, go_to, hover_point, press, settle
 from rulefront import read_table
-from rulefront.data.samples import SAMPLES
+from rulefront.reading.samples import SAMPLES
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store

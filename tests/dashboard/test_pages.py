@@ -9,8 +9,8 @@ from xgboost import XGBClassifier
 from rulefront import RuleSet, read_table
 from rulefront.analysis.protocol import Plan
 from rulefront.dashboard.navigation import PAGES
-from rulefront.data.samples import SAMPLES
 from rulefront.data.table import Table
+from rulefront.reading.samples import SAMPLES
 from rulefront.runs.benchmarking import create_benchmark
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison

@@ -8,7 +8,7 @@ import pytest
 
 from rulefront.dashboard.navigation import PAGES
 from rulefront.dashboard.visitors import is_loopback
-from rulefront.data.samples import SAMPLES
+from rulefront.reading.samples import SAMPLES
 from rulefront.runs import queue
 from rulefront.runs.run_file import unpack_run
 from rulefront.runs.store import Store

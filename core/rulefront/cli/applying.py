@@ -10,12 +10,12 @@ from rulefront.analysis.groups import group_rates
 from rulefront.cli.console import costs_from, print_json, print_rows, read_options, tell, write_output
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text, encode_labels
-from rulefront.data.reading import load_sheet, read_for_scoring
 from rulefront.data.spellings import find_name
 from rulefront.data.table import FEATURE_KINDS, kind_overrides, resolve_choices
 from rulefront.errors import InputError
 from rulefront.metrics.costs import rarest_class
 from rulefront.metrics.evaluation import evaluate
+from rulefront.reading.sheet import load_sheet, read_for_scoring
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules, other_units, unknown_classes, unknown_values
 from rulefront.rules.conditions import OneOf, Threshold

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from rulefront.data.reading import ReadOptions, load_sheet
 from rulefront.data.table import Table, kind_overrides
 from rulefront.errors import InputError
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import Limits
+from rulefront.reading.sheet import ReadOptions, load_sheet
 
 
 def read_options(arguments: Namespace) -> ReadOptions:

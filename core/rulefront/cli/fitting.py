@@ -7,12 +7,12 @@ from tqdm import tqdm
 
 from rulefront.cli.console import assignments, costs_from, table_from, tell
 from rulefront.data.labels import encode_labels
-from rulefront.data.reading import read_table
 from rulefront.errors import InputError
 from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.base import Approximator
 from rulefront.learners.registry import METHODS, learner
 from rulefront.metrics.evaluation import evaluate
+from rulefront.reading.sheet import read_table
 from rulefront.rules.files import checked_suffix
 from rulefront.search.compare import compare
 from rulefront.views.wording import size_line

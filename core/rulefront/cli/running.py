@@ -20,10 +20,10 @@ from rulefront.cli.console import (
 )
 from rulefront.cli.progress import ProgressBars
 from rulefront.cli.reports import print_results
-from rulefront.data.holdout import read_like, with_test_rows
 from rulefront.data.labels import encode_labels
 from rulefront.errors import InputError
 from rulefront.metrics.costs import position_of
+from rulefront.reading.new_rows import read_like, with_test_rows
 from rulefront.runs.benchmarking import create_benchmark
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.executors import DaskExecutor, Executor, LocalExecutor

@@ -4,12 +4,12 @@ import streamlit as st
 
 from rulefront.analysis.protocol import MOST_FOLDS, MOST_SEEDS, Plan
 from rulefront.dashboard import layout, loading, state
-from rulefront.data.reading import read_table
-from rulefront.data.samples import SAMPLES
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
 from rulefront.errors import InputError
 from rulefront.learners.registry import METHODS, STUDY_METHODS
+from rulefront.reading.samples import SAMPLES
+from rulefront.reading.sheet import read_table
 from rulefront.runs.benchmarking import create_benchmark
 from rulefront.runs.store import Store
 from rulefront.runs.worker import launch

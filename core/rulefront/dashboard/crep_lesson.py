@@ -3,8 +3,8 @@
 import streamlit as st
 
 from rulefront.dashboard import layout
-from rulefront.data.reading import read_table
 from rulefront.metrics.evaluation import Metrics, evaluate
+from rulefront.reading.sheet import read_table
 from rulefront.rules.ruleset import RuleSet
 from rulefront.views.cards import example_html
 from rulefront.views.wording import CREP_HELP

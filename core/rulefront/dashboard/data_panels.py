@@ -7,11 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from rulefront.dashboard import layout, loading, state
-from rulefront.data.reading import ReadOptions, Sheet
 from rulefront.data.summary import TableSummary
 from rulefront.data.table import ColumnKind, Table
-from rulefront.data.workbooks import sheet_names
 from rulefront.errors import InputError, listing
+from rulefront.reading.sheet import ReadOptions, Sheet
+from rulefront.reading.workbooks import sheet_names
 from rulefront.runs.store import Store
 from rulefront.views.palette import class_colour
 from rulefront.views.wording import column_contents

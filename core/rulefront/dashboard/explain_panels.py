@@ -9,10 +9,10 @@ import streamlit as st
 from rulefront.analysis.explanation import explain
 from rulefront.dashboard import layout, state
 from rulefront.dashboard.row_tables import MOST_ROWS_SHOWN, with_columns_first
-from rulefront.data.holdout import read_like
 from rulefront.data.labels import as_text
 from rulefront.data.wording import counted
 from rulefront.errors import listing
+from rulefront.reading.new_rows import read_like
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
 from rulefront.views.cards import explanations_html

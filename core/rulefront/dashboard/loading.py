@@ -12,11 +12,11 @@ from streamlit.runtime.scriptrunner import add_script_run_ctx
 
 from rulefront.dashboard import layout, sharing, state
 from rulefront.dashboard.visitors import server_is_shared
-from rulefront.data.reading import ReadOptions, Sheet, load_sheet
-from rulefront.data.samples import SAMPLES
 from rulefront.data.summary import TableSummary, summarize
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
+from rulefront.reading.samples import SAMPLES
+from rulefront.reading.sheet import ReadOptions, Sheet, load_sheet
 from rulefront.runs.database import home_folder
 from rulefront.runs.queue import advance
 from rulefront.runs.results import load_comparison, load_context

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from rulefront.data.reading import ReadOptions
 from rulefront.metrics.fronts import DEFAULT_ALPHA, Limits
+from rulefront.reading.sheet import ReadOptions
 from rulefront.runs.store import Store
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from rulefront.dashboard import layout, method_picker, state
-from rulefront.data.holdout import read_like, with_test_rows
 from rulefront.data.labels import as_text
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
@@ -15,6 +14,7 @@ from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COMPLEXITIES
+from rulefront.reading.new_rows import read_like, with_test_rows
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.store import Run, Store
 from rulefront.runs.worker import launch

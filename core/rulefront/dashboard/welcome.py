@@ -4,7 +4,7 @@ import streamlit as st
 
 from rulefront.dashboard import layout, loading, state, visitors
 from rulefront.dashboard.train_form import start_comparison
-from rulefront.data.samples import SAMPLES
+from rulefront.reading.samples import SAMPLES
 from rulefront.runs.store import Store
 from rulefront.search.settings import Settings
 from rulefront.views.markup import render

@@ -1,1 +1,1 @@
-"""Files to a typed table; column kinds; splits; sample datasets."""
+"""The typed table, its schema, and its columns as the matrix that rules are tested on."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.labels import BOOLEANS, Label, as_text, find_label
-from rulefront.data.numbers import OTHER_UNIT, times_apart, typical_size
 from rulefront.errors import unknown_name
+from rulefront.reading.numbers import OTHER_UNIT, times_apart, typical_size
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, Threshold, number_in, numbers_of
 from rulefront.rules.regions import EVERYTHING, Box, box_of, comparable, intersection, is_empty

@@ -5,8 +5,8 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from rulefront.data.decoding import decode_text
 from rulefront.errors import InputError
+from rulefront.reading.decoding import decode_text
 from rulefront.rules.json_format import parse_json
 from rulefront.rules.limits import MOST_CHARACTERS
 from rulefront.rules.ruleset import RuleSet

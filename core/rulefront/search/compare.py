@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 
 from rulefront.data.features import as_frame
-from rulefront.data.holdout import with_test_rows
 from rulefront.data.table import Table
 from rulefront.ensembles.models import adopt_forest, is_fitted
 from rulefront.errors import InputError, listing, reason_for
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.metrics.costs import Costs
+from rulefront.reading.new_rows import with_test_rows
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
 from rulefront.search.ensemble import Ensemble, tune_ensemble

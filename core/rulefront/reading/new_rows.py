@@ -5,10 +5,10 @@ from dataclasses import replace
 import pandas as pd
 
 from rulefront.data.labels import BOOLEANS, as_text, encode_labels, find_label
-from rulefront.data.numbers import typical_size
-from rulefront.data.reading import ReadOptions, Source, read_for_scoring
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
+from rulefront.reading.numbers import typical_size
+from rulefront.reading.sheet import ReadOptions, Source, read_for_scoring
 
 
 def read_like(

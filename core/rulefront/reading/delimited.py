@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from rulefront.data import limits
-from rulefront.data.cells import Cells
-from rulefront.data.grid import EARLY_ROWS, Grid, refusing
-from rulefront.data.options import ReadOptions
 from rulefront.errors import InputError
+from rulefront.reading.cells import Cells
+from rulefront.reading.grid import EARLY_ROWS, Grid, refusing
+from rulefront.reading.options import ReadOptions
 
 _SAMPLE_BYTES = 20_000
 

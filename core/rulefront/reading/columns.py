@@ -9,13 +9,20 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from rulefront.data.cells import GAPS_AMONG_NUMBERS, Cells, matching
-from rulefront.data.dates import Dates, are_recent, dates_from_numbers, look_like_dates, may_be_recent_days, parse_dates
-from rulefront.data.numbers import OTHER_UNIT, Numbers, parse_numbers, times_apart, typical_size
 from rulefront.data.spellings import case_may_matter, commonest_spellings, fold, known_spellings, without_zero_decimals
 from rulefront.data.table import ColumnKind, categories, identifies
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
+from rulefront.reading.cells import GAPS_AMONG_NUMBERS, Cells, matching
+from rulefront.reading.dates import (
+    Dates,
+    are_recent,
+    dates_from_numbers,
+    look_like_dates,
+    may_be_recent_days,
+    parse_dates,
+)
+from rulefront.reading.numbers import OTHER_UNIT, Numbers, parse_numbers, times_apart, typical_size
 
 # Leading zeros, or more digits than a float holds, mark a code.
 _CODE = r"^(0\d+|\d{17,})$"

@@ -8,17 +8,17 @@ from typing import Literal, TypeAlias
 
 import pandas as pd
 
-from rulefront.data.columns import FileColumn, Typed
-from rulefront.data.formats import open_grid
-from rulefront.data.layout import find_layout
 from rulefront.data.limits import check_file_size
-from rulefront.data.numbers import evident_decimal_mark
-from rulefront.data.options import ReadOptions as ReadOptions
-from rulefront.data.samples import SAMPLES, Sample
 from rulefront.data.spellings import known_spellings
 from rulefront.data.table import ColumnKind, Table, kind_overrides, labelled_rows, left_out_notices, resolve_choices
 from rulefront.data.target import refuse_measurement, unlabelled_notice
 from rulefront.errors import InputError, listing
+from rulefront.reading.columns import FileColumn, Typed
+from rulefront.reading.formats import open_grid
+from rulefront.reading.layout import find_layout
+from rulefront.reading.numbers import evident_decimal_mark
+from rulefront.reading.options import ReadOptions as ReadOptions
+from rulefront.reading.samples import SAMPLES, Sample
 
 Source: TypeAlias = str | PathLike[str] | bytes
 

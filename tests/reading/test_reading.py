@@ -7,9 +7,9 @@ import pytest
 import xlsxwriter
 
 from rulefront.data import limits
-from rulefront.data.reading import ReadOptions, load_sheet, read_for_scoring, read_table
-from rulefront.data.samples import SAMPLES
 from rulefront.errors import InputError
+from rulefront.reading.samples import SAMPLES
+from rulefront.reading.sheet import ReadOptions, load_sheet, read_for_scoring, read_table
 
 HEADER = "age,score,city,class"
 ROWS = [f"{20 + 7 * i % 41},{i * 1.25},{('Köln', 'Bern', 'Graz')[i % 3]},{('no', 'yes')[i % 2]}" for i in range(24)]

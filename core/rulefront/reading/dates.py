@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulefront.data.cells import matching
+from rulefront.reading.cells import matching
 
 _ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]* ?(Z|[-+][\d:]+)?)?$"
 # How the months begin in English, German, French, Spanish, Italian, Portuguese and Dutch.

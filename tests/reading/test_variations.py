@@ -7,11 +7,11 @@ import zipfile
 import pandas as pd
 import pytest
 
-from rulefront.data.holdout import read_like
-from rulefront.data.reading import read_table
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
-from tests.data.saving import as_text_file, as_workbook, damaged, named_at_random, random_table
+from rulefront.reading.new_rows import read_like
+from rulefront.reading.sheet import read_table
+from tests.reading.saving import as_text_file, as_workbook, damaged, named_at_random, random_table
 
 
 def assert_reads_back(save, seed):

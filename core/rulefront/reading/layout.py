@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulefront.data.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, matching
-from rulefront.data.grid import EARLY_ROWS, Grid
-from rulefront.data.numbers import parse_numbers
 from rulefront.data.spellings import fold
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
+from rulefront.reading.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, matching
+from rulefront.reading.grid import EARLY_ROWS, Grid
+from rulefront.reading.numbers import parse_numbers
 
 # A number or a date, loosely.
 _FIGURE = re.compile(

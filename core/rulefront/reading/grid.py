@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from rulefront.data.cells import Cells
-from rulefront.data.options import ReadOptions
 from rulefront.errors import InputError
+from rulefront.reading.cells import Cells
+from rulefront.reading.options import ReadOptions
 
 EARLY_ROWS = 200
 

@@ -7,10 +7,10 @@ import pytest
 
 from benchmarks.reference import SHARED
 from rulefront import compare
-from rulefront.data.holdout import read_like
-from rulefront.data.reading import read_table
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
+from rulefront.reading.new_rows import read_like
+from rulefront.reading.sheet import read_table
 
 
 def cases(index):

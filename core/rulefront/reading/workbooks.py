@@ -11,13 +11,13 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from rulefront.data import limits
-from rulefront.data.cells import Cells, Stored, matching
-from rulefront.data.grid import Grid, refusing
 from rulefront.data.labels import as_text
-from rulefront.data.numbers import evident_mark
-from rulefront.data.options import ReadOptions
 from rulefront.data.spellings import find_name
 from rulefront.errors import InputError, listing
+from rulefront.reading.cells import Cells, Stored, matching
+from rulefront.reading.grid import Grid, refusing
+from rulefront.reading.numbers import evident_mark
+from rulefront.reading.options import ReadOptions
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SHARED_TEXTS = "xl/sharedstrings.xml"

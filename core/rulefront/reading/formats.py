@@ -10,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rulefront.data import limits, workbooks
-from rulefront.data.cells import Cells
-from rulefront.data.decoding import decode_text
-from rulefront.data.delimited import delimited_grid
-from rulefront.data.grid import Grid, refusing
-from rulefront.data.options import ReadOptions
+from rulefront.data import limits
 from rulefront.errors import InputError
+from rulefront.reading import workbooks
+from rulefront.reading.cells import Cells
+from rulefront.reading.decoding import decode_text
+from rulefront.reading.delimited import delimited_grid
+from rulefront.reading.grid import Grid, refusing
+from rulefront.reading.options import ReadOptions
 
 _FORMATS = "Tables are read from CSV, TSV, Excel, Parquet and ARFF files."
 # gzip, bzip2, xz, zstd, 7z and rar.
