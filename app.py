@@ -1,7 +1,7 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
-from rulefront.dashboard.navigation import navigate
-from rulefront.dashboard.visitors import admit
+from rulefront.dashboard.shell.navigation import navigate
+from rulefront.dashboard.shell.visitors import admit
 
 page = navigate()
 admit()

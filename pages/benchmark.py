@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from rulefront.dashboard import benchmark_form, benchmark_panels, layout, loading
+from rulefront.dashboard.benchmark import form, results
+from rulefront.dashboard.shell import layout, loading
 
 with layout.page():
     run = loading.current_benchmark()
@@ -12,9 +13,9 @@ with layout.page():
         run,
     )
     if run is None:
-        benchmark_form.show()
+        form.show()
     else:
-        benchmark_panels.show(run)
+        results.show(run)
         if not run.active:
             with st.expander("Start another benchmark"):
-                benchmark_form.show()
+                form.show()

@@ -1,9 +1,10 @@
 """Was my file read properly?"""
 
-from rulefront.dashboard import data_panels, layout, state, welcome
+from rulefront.dashboard.data import reading_panels, welcome
+from rulefront.dashboard.shell import layout, state
 
 with layout.page():
     if state.view().source is None:
         welcome.show()
     else:
-        data_panels.show()
+        reading_panels.show()

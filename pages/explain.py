@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from rulefront.dashboard import explain_panels, layout, loading, pinning
+from rulefront.dashboard import explain_panels
+from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.widgets import pinning
 
 with layout.page():
     lead = "One row through every pinned set: what is read, and what would change the outcome."

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from rulefront.dashboard import front_panels, layout, loading, pinning
+from rulefront.dashboard import front_panels
+from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.widgets import pinning
 
 with layout.page():
     lead = "Each point is a rule set; up and to the left is better. Click one to read it and pin it."

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from rulefront.dashboard import hand_over, layout, loading, pinning
+from rulefront.dashboard import hand_over
+from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.widgets import pinning
 
 with layout.page():
     lead = "A report for the people who decide, and the rules for the systems that will run them."

@@ -1,6 +1,8 @@
 """What if values are missing?"""
 
-from rulefront.dashboard import layout, loading, pinning, robustness_panels
+from rulefront.dashboard import robustness_panels
+from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.widgets import pinning
 
 with layout.page():
     lead = "The shortest set has nothing to spare. See what that costs."

@@ -1,6 +1,7 @@
 """Where is last week's work?"""
 
-from rulefront.dashboard import layout, run_list, visitors
+from rulefront.dashboard import run_list
+from rulefront.dashboard.shell import layout, visitors
 from rulefront.runs.store import Store
 
 with layout.page():

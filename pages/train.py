@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, run_progress, train_form
+from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.train import form
+from rulefront.dashboard.widgets import run_progress
 
 with layout.page():
     layout.heading(
@@ -18,4 +20,4 @@ with layout.page():
         else:
             if run is not None:
                 st.subheader("Start a new comparison", anchor=False)
-            train_form.show(table, run)
+            form.show(table, run)

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import dashboard, free_port, go_to, press, settle
 from rulefront import compare, read_table
-from rulefront.dashboard.navigation import PAGES
+from rulefront.dashboard.shell.navigation import PAGES
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store

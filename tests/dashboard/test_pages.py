@@ -8,7 +8,7 @@ from xgboost import XGBClassifier
 
 from rulefront import RuleSet, read_table
 from rulefront.analysis.protocol import Plan
-from rulefront.dashboard.navigation import PAGES
+from rulefront.dashboard.shell.navigation import PAGES
 from rulefront.data.table import Table
 from rulefront.reading.samples import SAMPLES
 from rulefront.runs.benchmarking import create_benchmark

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rulefront.dashboard import layout
+from rulefront.dashboard.shell import layout
 from rulefront.metrics.evaluation import Metrics, evaluate
 from rulefront.reading.sheet import read_table
 from rulefront.rules.ruleset import RuleSet

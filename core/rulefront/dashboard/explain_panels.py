@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from rulefront.analysis.explanation import explain
-from rulefront.dashboard import layout, state
-from rulefront.dashboard.row_tables import MOST_ROWS_SHOWN, with_columns_first
+from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.widgets.row_tables import MOST_ROWS_SHOWN, with_columns_first
 from rulefront.data.labels import as_text
 from rulefront.data.wording import counted
 from rulefront.errors import listing

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, state
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.errors import InputError
 from rulefront.export.formats import FORMATS, export_rules
 from rulefront.export.report import report

@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, sharing, state
-from rulefront.dashboard.run_progress import stop_or_resume
-from rulefront.dashboard.visitors import server_is_shared
+from rulefront.dashboard.shell import layout, loading, sharing, state
+from rulefront.dashboard.shell.visitors import server_is_shared
+from rulefront.dashboard.widgets.run_progress import stop_or_resume
 from rulefront.runs.run_file import SUFFIX, pack_run, unpack_run
 from rulefront.runs.store import Run, Store
 from rulefront.views.wording import method_title, run_facts

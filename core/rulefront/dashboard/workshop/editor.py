@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard import layout, pinning, rule_form
-from rulefront.dashboard.draft import Draft, current_draft
+from rulefront.dashboard.shell import layout
+from rulefront.dashboard.shell.draft import Draft, current_draft
+from rulefront.dashboard.widgets import pinning
+from rulefront.dashboard.workshop import rule_form
 from rulefront.errors import InputError
 from rulefront.runs.results import save_own_rules
 from rulefront.runs.store import Run, Store

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from rulefront.dashboard import state
-from rulefront.dashboard.navigation import ASSETS, PAGES, ensure_navigation, page_path
+from rulefront.dashboard.shell import state
+from rulefront.dashboard.shell.navigation import ASSETS, PAGES, ensure_navigation, page_path
 from rulefront.errors import InputError
 from rulefront.runs.store import Run
 from rulefront.views.markup import STYLE, render, spreadsheet_csv

@@ -9,8 +9,8 @@ import numpy as np
 import streamlit as st
 
 from rulefront.analysis.suggestions import CRITERIA, suggestions
-from rulefront.dashboard import layout
-from rulefront.dashboard.draft import Draft
+from rulefront.dashboard.shell import layout
+from rulefront.dashboard.shell.draft import Draft
 from rulefront.data.labels import as_text
 from rulefront.rules import editing
 from rulefront.rules.conditions import COMPARE, Condition, OneOf, Premise, Threshold

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rulefront.analysis.protocol import MOST_FOLDS, MOST_SEEDS, Plan
-from rulefront.dashboard import layout, loading, state
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
 from rulefront.errors import InputError

@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from rulefront.dashboard import layout, method_picker, state
+from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.widgets import method_picker
 from rulefront.data.labels import as_text
 from rulefront.data.table import Table
 from rulefront.data.wording import counted

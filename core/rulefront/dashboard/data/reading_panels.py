@@ -6,7 +6,7 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, state
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.summary import TableSummary
 from rulefront.data.table import ColumnKind, Table
 from rulefront.errors import InputError, listing

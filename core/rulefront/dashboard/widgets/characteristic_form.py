@@ -7,8 +7,9 @@ from typing import Any
 import streamlit as st
 
 from rulefront.analysis.robustness import BlankingTrial, held_out_parts
-from rulefront.dashboard import layout, loading, pinning, state
-from rulefront.dashboard.row_tables import one_of
+from rulefront.dashboard.shell import layout, loading, state
+from rulefront.dashboard.widgets import pinning
+from rulefront.dashboard.widgets.row_tables import one_of
 from rulefront.learners.characteristic import characteristic_on, why_not
 from rulefront.runs.results import save_own_rules
 from rulefront.runs.store import Run, Store

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, sharing, state
-from rulefront.dashboard.visitors import server_is_shared
+from rulefront.dashboard.shell import layout, loading, sharing, state
+from rulefront.dashboard.shell.visitors import server_is_shared
 from rulefront.learners.registry import METHODS
 from rulefront.runs.store import Run, Step, Store
 from rulefront.runs.worker import launch, prepare_to_resume

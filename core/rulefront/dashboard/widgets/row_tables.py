@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from rulefront.dashboard import layout, loading
+from rulefront.dashboard.shell import layout, loading
 from rulefront.data.wording import counted
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution

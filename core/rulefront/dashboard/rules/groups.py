@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulefront.analysis.groups import group_columns, rates_in_run
-from rulefront.dashboard import layout, loading
+from rulefront.dashboard.shell import layout, loading
 from rulefront.metrics.costs import position_of, rarest_class
 from rulefront.metrics.evaluation import Metrics
 from rulefront.runs.store import Run

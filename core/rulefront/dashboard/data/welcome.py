@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from rulefront.dashboard import layout, loading, state, visitors
-from rulefront.dashboard.train_form import start_comparison
+from rulefront.dashboard.shell import layout, loading, state, visitors
+from rulefront.dashboard.train.form import start_comparison
 from rulefront.reading.samples import SAMPLES
 from rulefront.runs.store import Store
 from rulefront.search.settings import Settings

@@ -4,8 +4,8 @@ from urllib.parse import urljoin
 
 import streamlit as st
 
-from rulefront.dashboard import layout, state
-from rulefront.dashboard.draft import current_draft
+from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.shell.draft import current_draft
 from rulefront.runs.run_file import copy_run
 from rulefront.runs.store import Run, Store
 

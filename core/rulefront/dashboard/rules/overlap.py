@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulefront.analysis.overlap import MOST_RULES_COMPARED, overlap
-from rulefront.dashboard import layout, loading
-from rulefront.dashboard.row_tables import one_of
+from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.widgets.row_tables import one_of
 from rulefront.data.wording import counted
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution

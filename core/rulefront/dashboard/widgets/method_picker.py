@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rulefront.dashboard import layout
+from rulefront.dashboard.shell import layout
 from rulefront.learners.declaration import Family
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS, learner_class
 

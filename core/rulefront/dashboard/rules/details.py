@@ -14,8 +14,9 @@ from rulefront.analysis.stability import (
     predictivity,
     simplicities,
 )
-from rulefront.dashboard import differences_panel, groups_panel, layout, loading, overlap_panel
-from rulefront.dashboard.row_tables import one_of, rows_table
+from rulefront.dashboard.rules import differences, groups, overlap
+from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.widgets.row_tables import one_of, rows_table
 from rulefront.data.wording import counted
 from rulefront.metrics.structure import structure
 from rulefront.runs.store import Run
@@ -31,10 +32,10 @@ _MOST_RULES_SHOWN = 30
 
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     sections = {
-        "Differences": differences_panel.show,
-        "Groups": groups_panel.show,
+        "Differences": differences.show,
+        "Groups": groups.show,
         "Rows behind a rule": _rows_of_rule,
-        "Overlap": overlap_panel.show,
+        "Overlap": overlap.show,
         "Tree diagram": _diagram,
         "All measures": _measures,
         "Would it come back?": _recurrence,

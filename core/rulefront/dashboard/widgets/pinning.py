@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard import layout, state
+from rulefront.dashboard.shell import layout, state
 from rulefront.data.wording import counted
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison

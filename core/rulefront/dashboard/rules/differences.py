@@ -6,8 +6,8 @@ import numpy as np
 import streamlit as st
 
 from rulefront.analysis.differences import difference_on
-from rulefront.dashboard import layout, loading
-from rulefront.dashboard.row_tables import one_of, rows_table
+from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.widgets.row_tables import one_of, rows_table
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.differences import changes_html, flow_figure

@@ -10,8 +10,8 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import add_script_run_ctx
 
-from rulefront.dashboard import layout, sharing, state
-from rulefront.dashboard.visitors import server_is_shared
+from rulefront.dashboard.shell import layout, sharing, state
+from rulefront.dashboard.shell.visitors import server_is_shared
 from rulefront.data.summary import TableSummary, summarize
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name

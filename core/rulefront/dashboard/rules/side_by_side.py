@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard import characteristic_form, layout, pinning
+from rulefront.dashboard.shell import layout
+from rulefront.dashboard.widgets import characteristic_form, pinning
 from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution

@@ -1,0 +1,1 @@
+"""What every page stands in: navigation, the frame, the visitor's state and the caches."""
