@@ -11,7 +11,6 @@ from pystreed import STreeDClassifier
 
 from benchmarks.reference import load_table
 from benchmarks.yardstick import cpu_seconds
-from rulefront.data.splits import protocol_splits
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.models import default_ensemble, train_forest
 from rulefront.learners.frontier import FrontierClassifier
@@ -22,7 +21,8 @@ from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import ClassWeight, Training
 from rulefront.rules import regions
 from rulefront.rules.conditions import Condition
-from rulefront.search.problem import Dataset
+from rulefront.search.dataset import Dataset
+from rulefront.validation.design import protocol_splits
 
 DEPTH = 3
 SIZES = range(2, 2**DEPTH + 1)
@@ -31,7 +31,7 @@ SIZES = range(2, 2**DEPTH + 1)
 def training_rows(table: str, class_weight: ClassWeight) -> Training:
     """One fold of the protocol, with the ensemble that a learner trains for itself."""
     dataset = Dataset.of(*load_table(table))
-    rows = dataset.rows(protocol_splits(dataset.y, 0, 10)[0].train)
+    rows = dataset.rows(protocol_splits(dataset.splitter, len(dataset), 0, 10)[0].train)
     training = Training(rows.features, rows.y, rows.classes, class_weight=class_weight)
     training.attach(train_forest(default_ensemble(0), rows.features, rows.y, training.weights, "whole", 0))
     return training

@@ -13,15 +13,18 @@ from benchmarks.further_tables import FURTHER_TABLES, further_table
 from benchmarks.keel_tables import KEEL_TABLES, keel_table
 from benchmarks.reference import STUDY_TABLES, load_table
 from rulefront.analysis.protocol import MOST_FOLDS
-from rulefront.data.splits import Split, protocol_splits
 from rulefront.ensembles.forest import Forest
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.fronts import Axes, pareto_front, pick
+from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble, tune_ensemble
-from rulefront.search.problem import Dataset, Problem
+from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Solution
 from rulefront.search.settings import Settings
 from rulefront.search.trials import MethodSearch
+from rulefront.validation.design import protocol_splits
+from rulefront.validation.partition import Split
+from rulefront.validation.stratified import Stratified
 
 GROUPS = {
     "study": STUDY_TABLES,
@@ -49,8 +52,8 @@ class Case:
         if self.group == "small":
             dataset, split = _small_sample(dataset, STUDY_TABLES.index(self.table), self.seed, self.fold)
         else:
-            split = protocol_splits(dataset.y, self.seed, FOLDS)[self.fold]
-        return Problem(dataset, split, Settings(seed=self.seed * MOST_FOLDS + self.fold))
+            split = protocol_splits(dataset.splitter, len(dataset), self.seed, FOLDS)[self.fold]
+        return Problem(dataset, Settings(seed=self.seed * MOST_FOLDS + self.fold), split)
 
     @cached_property
     def ensemble(self) -> Ensemble:
@@ -110,7 +113,7 @@ def _small_sample(dataset: Dataset, number: int, seed: int, fold: int) -> tuple[
     if (seed + number) % 2:
         y = np.where(random.random(len(y)) < 0.1, 1 - y, y)
     sample = np.sort(random.permutation(len(y))[: random.integers(150, 301)])
-    within = protocol_splits(y[sample], seed, FOLDS)[fold]
+    within = protocol_splits(Stratified(y[sample]), len(sample), seed, FOLDS)[fold]
     train, validation = sample[within.train], sample[within.validation]
     test = np.setdiff1d(np.arange(len(y)), np.union1d(train, validation))
     return Dataset(dataset.features, y, dataset.classes), Split(train, validation, test)

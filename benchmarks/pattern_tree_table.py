@@ -18,12 +18,12 @@ from benchmarks.yardstick import cpu_seconds
 from rulefront.analysis.blanking import SETTINGS, blanked
 from rulefront.data.features import Features
 from rulefront.data.labels import encode_labels
-from rulefront.data.splits import stratified_folds
 from rulefront.learners.abpt import AbptClassifier
 from rulefront.learners.abpt_characteristic import CharacteristicAbptClassifier
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.covering import CoveringClassifier
 from rulefront.learners.training import Training
+from rulefront.validation.stratified import Stratified
 
 SHARE = 0.3
 VARIANTS = (AbptClassifier, CharacteristicAbptClassifier)
@@ -62,7 +62,8 @@ def accuracies(table: str, learners: Mapping[Any, RuleLearner], masks: int, sett
     in_training, in_test = SETTINGS[setting]
     versions = [blanked(features, SHARE, seed) for seed in range(masks)] if in_test else [features]
     right = {key: np.zeros(len(versions)) for key in learners}
-    for train, test in stratified_folds(y, 10, seed=0):
+    for fold in Stratified(y).folds(np.arange(len(y)), 10, seed=0):
+        train, test = fold.kept, fold.held_out
         for mask, version in enumerate(versions):
             if in_training or not mask:
                 rows = (version if in_training else features).take(train)

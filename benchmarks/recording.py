@@ -119,7 +119,12 @@ def commands() -> Records:
             with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as told:
                 status = command_line(command.split())
             notices = [line for line in told.getvalue().splitlines() if line.endswith(".")]
-            yield str(number), re.sub("[0-9a-f]{24}", "RUN", f"{command}: {status}\n{printed.getvalue()}\n{notices}")
+            answer = _sorted(json.loads(printed.getvalue())) if "--json" in command else printed.getvalue()
+            yield str(number), re.sub("[0-9a-f]{24}", "RUN", f"{command}: {status}\n{answer}\n{notices}")
+
+
+def _sorted(found: Any) -> str:
+    return json.dumps(found, indent=1, sort_keys=True, default=vars)
 
 
 def _exported(rules: Any, form: str, metrics: Any) -> list[str]:
@@ -152,7 +157,7 @@ def main() -> None:
         folder = arguments.folder.resolve() / section
         folder.mkdir(parents=True, exist_ok=True)
         for name, found in SECTIONS[section]():
-            text = found if isinstance(found, str) else json.dumps(found, indent=1, sort_keys=True, default=vars)
+            text = found if isinstance(found, str) else _sorted(found)
             (folder / f"{name}.txt").write_text(text, encoding="utf-8")
 
 

@@ -9,7 +9,7 @@ import pytest
 from rulefront import RuleSet, evaluate
 from rulefront.analysis.stability import RuleBodies, interpretability, predictivity, simplicities
 from rulefront.metrics.structure import structure
-from rulefront.search.problem import Dataset
+from rulefront.search.dataset import Dataset
 
 X = pd.DataFrame(
     {

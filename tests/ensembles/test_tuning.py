@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rulefront.data.splits import Split
 from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.errors import InputError
 from rulefront.search import ensemble as tuning
+from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble, tune_ensemble
 from rulefront.search.libraries import ATTEMPTS
-from rulefront.search.problem import Dataset, Problem
+from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord
 from rulefront.search.settings import Settings
+from rulefront.validation.partition import Split
 from tests.tables import mixed_table
 
 each_extra = pytest.mark.parametrize("kind", ["lightgbm", "catboost"])
@@ -25,7 +26,7 @@ def few_rounds(monkeypatch):
 
 def problem_of(kind, X, y):
     dataset, settings = Dataset.of(X, y), Settings(ensemble=kind, trials=2)
-    return Problem(dataset, dataset.split(settings), settings)
+    return Problem(dataset, settings)
 
 
 @each_extra
@@ -44,7 +45,7 @@ def test_tuning_is_repeatable_silent_and_leaves_no_files(kind, classes, tmp_path
 def test_the_refitted_forest_is_the_model_that_was_scored(kind, classes):
     pytest.importorskip(kind)
     problem = problem_of(kind, *mixed_table(classes=classes))
-    training, held_out = problem.tuning, problem.parts["validation"]
+    training, held_out = problem.learning, problem.parts["validation"]
     inputs = inputs_for(training.features, training.y, training.weights, training.categories)
     X, X_held_out = (encode(inputs, rows.features, float) for rows in (training, held_out))
     attempt = ATTEMPTS[kind](training, X, X_held_out, held_out.y, 250)
@@ -67,7 +68,7 @@ def test_validation_rows_that_lack_a_class(kind, classes):
     whole = problem_of(kind, *mixed_table(classes=classes))
     validation = whole.split.validation[whole.dataset.y[whole.split.validation] > 0]
     split = Split(whole.split.train, validation, whole.split.test)
-    assert tune_ensemble(Problem(whole.dataset, split, whole.settings)).forest.classes == classes
+    assert tune_ensemble(Problem(whole.dataset, whole.settings, split)).forest.classes == classes
 
 
 @each_extra

@@ -6,10 +6,11 @@ from sklearn.metrics import balanced_accuracy_score
 import rulefront
 from benchmarks.reference import SHARED, table_facts
 from rulefront import Costs, InputError, RuleSet, compare, evaluate, learner, read_table
-from rulefront.data.splits import stratified_folds
 from rulefront.learners.cart import CartClassifier
 from rulefront.learners.registry import DEFAULT_METHODS
-from rulefront.search.problem import Dataset, Problem
+from rulefront.search.dataset import Dataset
+from rulefront.search.problem import Problem
+from rulefront.validation.stratified import Stratified
 from tests.tables import mixed_table
 
 THREE = ["cart", "rulecosi", "fbt"]
@@ -22,7 +23,7 @@ def table(**options):
 
 def problem_of(frame, result):
     dataset = Dataset.of(frame.drop(columns="label"), frame["label"])
-    return Problem(dataset, dataset.split(result.settings), result.settings)
+    return Problem(dataset, result.settings)
 
 
 def choices(result):
@@ -75,7 +76,8 @@ def test_a_careful_search_cross_validates_and_refits_on_all_development_rows():
     assert len(X) == 240
     assert learner("cart", **solution.params).fit(X, y).ruleset_ == solution.ruleset
     predicted = np.empty(len(y), dtype=object)
-    for kept, held_out in stratified_folds(problem.training.y, 5, seed=0):
+    for fold in Stratified(problem.training.y).folds(np.arange(len(y)), 5, seed=0):
+        kept, held_out = fold.kept, fold.held_out
         predicted[held_out] = (
             learner("cart", **solution.params).fit(X.iloc[kept], y.iloc[kept]).predict(X.iloc[held_out])
         )

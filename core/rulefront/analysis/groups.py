@@ -59,10 +59,7 @@ def group_rates_on(ruleset: RuleSet, rows: LabelledRows, groups: pd.Series, posi
 
 def group_columns(table: Table) -> list[str]:
     """The columns that can make groups; those that were kept out of training come first."""
-    kinds = {
-        name: kind for name, kind in table.kinds.items() if name != table.target and kind not in ("identifier", "date")
-    }
-    return sorted(kinds, key=lambda name: kinds[name] != "ignored")
+    return [*table.schema.named("ignored"), *table.schema.named("feature")]
 
 
 def rates_in_run(ruleset: RuleSet, context: Context, part: str, column: str, positive: Label) -> pd.DataFrame:

@@ -4,13 +4,14 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from rulefront.analysis.stability import Refitter, interpretability, predictivity, simplicities
-from rulefront.data.splits import protocol_splits
 from rulefront.learners.declaration import SWITCH, Domain, Whole, check_value
 from rulefront.metrics.fronts import COMPLEXITIES, SCORES
 from rulefront.metrics.structure import structure
 from rulefront.search.compare import solve, tune_if_needed
-from rulefront.search.problem import Dataset, Problem
+from rulefront.search.dataset import Dataset
+from rulefront.search.problem import Problem
 from rulefront.search.settings import Settings
+from rulefront.validation.design import protocol_splits
 
 MOST_SEEDS = MOST_FOLDS = 100
 _DOMAINS: dict[str, Domain] = {"seeds": Whole(1, MOST_SEEDS), "folds": Whole(2, MOST_FOLDS), "stability": SWITCH}
@@ -33,8 +34,8 @@ def run_fold(
     dataset: Dataset, name: str, settings: Settings, plan: Plan, seed: int, fold: int, solver: Any = solve
 ) -> list[dict[str, Any]]:
     """A flat record for each method: scores on the test rows, all else on the training rows; or its `error`."""
-    split = protocol_splits(dataset.y, seed, plan.folds)[fold]
-    problem = Problem(dataset, split, replace(settings, seed=(seed * MOST_FOLDS + fold) % 2**31))
+    split = protocol_splits(dataset.splitter, len(dataset), seed, plan.folds)[fold]
+    problem = Problem(dataset, replace(settings, seed=(seed * MOST_FOLDS + fold) % 2**31), split)
     ensemble = tune_if_needed(problem)
     comparison = solver(problem, ensemble)
     picks = {solution.method: solution for solution in comparison.picks() if solution.method not in comparison.failures}

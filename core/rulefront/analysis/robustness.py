@@ -10,7 +10,6 @@ from rulefront.analysis.blanking import blanked
 from rulefront.analysis.stability import Refitter
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text
-from rulefront.data.splits import stratified_sample
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import LabelledRows
@@ -19,6 +18,7 @@ from rulefront.rules.ruleset import RuleSet
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
 from rulefront.search.records import OWN_RULES, Solution
+from rulefront.validation.stratified import stratified_sample
 
 SHARES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
 MASKS = 5
@@ -85,8 +85,8 @@ class BlankingTrial:
 
     def __init__(self, context: Context, part: str, shares: Sequence[float] = SHARES) -> None:
         self._context, self._problem, self._settings = context, context.problem, context.problem.settings
-        if part not in held_out_parts(context):
-            raise InputError(unknown_name("held-out part", part, held_out_parts(context)))
+        if part not in self._settings.design.held_out_parts:
+            raise InputError(unknown_name("held-out part", part, self._settings.design.held_out_parts))
         if not len(shares) or not all(0 <= share <= 1 for share in shares):
             raise InputError("The shares of values to blank must be one or more numbers from 0 to 1.")
         self.shares = sorted({float(share) for share in shares})
@@ -149,8 +149,3 @@ class BlankingTrial:
         dataset, rows = self._problem.dataset, self._problem.row_numbers[part]
         most = min(_MOST_ROWS, _MOST_CELLS // len(dataset.features.columns))
         return rows[stratified_sample(dataset.y[rows], most, self._settings.seed)]
-
-
-def held_out_parts(context: Context) -> list[str]:
-    """A careful run learns from its validation rows too."""
-    return ["test"] if context.problem.settings.careful else ["validation", "test"]

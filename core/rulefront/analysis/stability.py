@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulefront.data.features import Features
-from rulefront.data.splits import stratified_parts
 from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.regions import Interval, box_of
@@ -88,10 +87,10 @@ class Refitter:
 
     def _parts(self, shares: Sequence[float], draw: int) -> list[np.ndarray]:
         y = self._problem.training.y
-        parts = stratified_parts(y, shares, self._problem.settings.seed + draw)
+        parts = self._problem.dataset.splitter.parts(self._rows, shares, self._problem.settings.seed + draw)
         # A class's only row joins every part, since a learner needs all classes.
-        lonely = np.flatnonzero(np.bincount(y)[y] == 1)
-        return [self._rows[np.union1d(part, lonely)] for part in parts]
+        lonely = self._rows[np.bincount(y)[y] == 1]
+        return [np.union1d(part, lonely) for part in parts]
 
     def _refit(self, rows: np.ndarray) -> RuleSet:
         return self.learned_on(self._problem.learning_on(rows))

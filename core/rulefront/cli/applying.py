@@ -10,8 +10,8 @@ from rulefront.analysis.groups import group_rates
 from rulefront.cli.console import costs_from, print_json, print_rows, read_options, tell, write_output
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text, encode_labels
+from rulefront.data.schema import USUAL_ROLES, kind_overrides, resolve_choices
 from rulefront.data.spellings import find_name
-from rulefront.data.table import FEATURE_KINDS, kind_overrides, resolve_choices
 from rulefront.errors import InputError
 from rulefront.metrics.costs import rarest_class
 from rulefront.metrics.evaluation import evaluate
@@ -78,7 +78,7 @@ def labelled_input(
     rulesets, frame = rules_and_rows(arguments, paths, target, codes)
     for rules in rulesets:
         tell(*unknown_classes(rules, encode_labels(frame[target])[0]))
-    unfit = {name for name, kind in sheet.kinds.items() if to_learn and kind not in FEATURE_KINDS}
+    unfit = {name for name, kind in sheet.kinds.items() if to_learn and USUAL_ROLES[kind] != "feature"}
     unfit -= {*arguments.categorical, *(column for rules in rulesets for column in rules.columns)}
     return rulesets, frame.drop(columns=[target, *unfit], errors="ignore"), frame[target]
 

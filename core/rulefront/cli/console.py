@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from rulefront.data.table import Table, kind_overrides
+from rulefront.data.schema import kind_overrides
+from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import Limits

@@ -5,14 +5,14 @@ from argparse import Namespace
 from rulefront.cli.console import print_json, print_rows, table_from, tell
 from rulefront.data.summary import summarize
 from rulefront.learners.registry import METHODS, learner_class
-from rulefront.search.problem import Dataset
+from rulefront.search.problem import Problem
 from rulefront.search.settings import Settings
 from rulefront.views.wording import column_contents
 
 
 def inspect(arguments: Namespace) -> None:
     table = table_from(arguments, arguments.data)
-    Dataset.of(table.X, table.y).split(Settings())
+    Problem.of(table, Settings())
     summary = summarize(table)
     tell(*summary.warnings)
     if arguments.json:

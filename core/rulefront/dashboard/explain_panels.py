@@ -24,7 +24,7 @@ _FIELDS_ACROSS = 5
 def one_row(run_id: str, context: Context, pins: Sequence[Solution]) -> None:
     table, problem = context.table, context.problem
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        first = int(problem.split.validation[0]) + 1
+        first = int(problem.partition.tuning.held_out[0]) + 1
         number = st.number_input(
             "Row of the table", 1, len(table.frame), first, key=f"row_{run_id}", persist_state="session", width=180
         )

@@ -14,7 +14,7 @@ from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.cards import card, cards_html
 from rulefront.views.frames import solutions_frame
-from rulefront.views.front_plot import front_figure, judged_on, point_facts, spot
+from rulefront.views.front_plot import front_figure, point_facts, spot
 from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.wording import CREP_HELP, method_title, verdict
 
@@ -182,7 +182,9 @@ def table(chosen: Controls) -> None:
     }
     columns = {title: st.column_config.NumberColumn(format=form) for title, form in formats.items()}
     with section:
-        st.caption(f"Select a row to read and pin it. Scores: {judged_on(comparison)}. Complexities: training rows.")
+        st.caption(
+            f"Select a row to read and pin it. Scores: {comparison.settings.design.judged_on}. Complexities: training rows."
+        )
         st.dataframe(
             frame, key=key, hide_index=True, column_config=columns, on_select=selected, selection_mode="single-row"
         )

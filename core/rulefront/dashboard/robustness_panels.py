@@ -9,7 +9,7 @@ import streamlit as st
 from rulefront.analysis.abstention import abstention_on
 from rulefront.analysis.coverage_space import coverage_on
 from rulefront.analysis.decision_regions import BACKGROUND_ROWS, regions, scale_of
-from rulefront.analysis.robustness import MASKS, SHARES, BlankingTrial, Curve, held_out_parts
+from rulefront.analysis.robustness import MASKS, SHARES, BlankingTrial, Curve
 from rulefront.dashboard.rules.groups import class_of_interest
 from rulefront.dashboard.shell import layout, loading
 from rulefront.dashboard.widgets import characteristic_form
@@ -43,7 +43,7 @@ class _Scene:
 
 def show(run: Run, pins: Sequence[Solution]) -> None:
     context = loading.context_of(run)
-    parts = held_out_parts(context)
+    parts = context.problem.settings.design.held_out_parts
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         part = st.segmented_control(
             "Rows",

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rulefront.data.labels import as_text
-from rulefront.data.table import FEATURE_KINDS, ColumnKind, Table, identifies
+from rulefront.data.schema import ColumnKind
+from rulefront.data.table import Table, identifies
 from rulefront.errors import listing
 
 _GIVEAWAY_SCORE = 0.98
@@ -59,7 +60,7 @@ class TableSummary:
 def summarize(table: Table) -> TableSummary:
     classes = dict(sorted((as_text(label), int(count)) for label, count in table.y.value_counts().items() if count))
     columns = tuple(_summarize_column(name, table.kinds[name], values) for name, values in table.frame.items())
-    features = [column for column in columns if column.kind in FEATURE_KINDS and column.name != table.target]
+    features = [column for column in columns if table.schema.roles[column.name] == "feature"]
     return TableSummary(len(table.frame), classes, table.notices, columns, tuple(_warnings(table, features)))
 
 

@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias, get_args
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,30 +13,34 @@ import pyarrow.parquet as pq
 
 from rulefront.data.labels import as_text, plain
 from rulefront.data.limits import check_shape
-from rulefront.data.spellings import find_name
+from rulefront.data.schema import ColumnKind, Schema, kind_overrides, left_out_notices, resolve_choices
 from rulefront.data.target import check_classes, refuse_measurement
-from rulefront.errors import InputError, listing, unknown_name
+from rulefront.errors import InputError, listing
 
-ColumnKind: TypeAlias = Literal["numeric", "categorical", "identifier", "date", "ignored"]
-
-FEATURE_KINDS = ("numeric", "categorical")
 _FORMAT_VERSION = 1
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`frame` holds the labelled rows of every column, in file order. The target's kind is categorical."""
+    """`frame` holds the labelled rows of every column, in file order."""
 
     name: str
     frame: pd.DataFrame
-    target: str
-    kinds: Mapping[str, ColumnKind]
+    schema: Schema
     notices: tuple[str, ...] = ()
 
     @property
+    def target(self) -> str:
+        return self.schema.target
+
+    @property
+    def kinds(self) -> Mapping[str, ColumnKind]:
+        return self.schema.kinds
+
+    @property
     def X(self) -> pd.DataFrame:
-        return self.frame[[name for name, kind in self.kinds.items() if kind in FEATURE_KINDS and name != self.target]]
+        return self.frame[self.schema.named("feature")]
 
     @property
     def y(self) -> pd.Series:
@@ -52,9 +56,9 @@ class Table:
         notices: Iterable[str],
     ) -> Self:
         """The labelled rows of typed columns, unless nothing could be trained on them."""
-        kinds = {**kinds, target: "categorical"}
-        notices = (*notices, *check_classes(target, columns[target]), *left_out_notices(kinds))
-        table = cls(name, labelled_rows(pd.DataFrame(columns, copy=False), target), target, kinds, notices)
+        schema = Schema.of(kinds, target)
+        notices = (*notices, *check_classes(target, columns[target]), *left_out_notices(schema.kinds))
+        table = cls(name, labelled_rows(pd.DataFrame(columns, copy=False), target), schema, notices)
         if not any(values.notna().any() for _, values in table.X.items()):
             others = [column for column in kinds if column != target]
             cause = f"each other one is empty, ignored, an identifier or a date ({listing(others)})"
@@ -132,7 +136,7 @@ class Table:
             frame = stored.read().to_pandas()
             for name, values in facts["categories"].items():
                 frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(values, dtype=None if values else "str"))
-            return cls(facts["name"], frame, facts["target"], facts["kinds"], tuple(facts["notices"]))
+            return cls(facts["name"], frame, Schema.of(facts["kinds"], facts["target"]), tuple(facts["notices"]))
         except InputError:
             raise
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
@@ -142,34 +146,6 @@ class Table:
 def identifies(distinct: int, rows: int) -> bool:
     """Whether a column of text differs in nearly every row. Five names alone say too little."""
     return distinct >= max(10, 0.95 * rows)
-
-
-def kind_overrides(categorical: Iterable[str], ignore: Iterable[str]) -> dict[str, ColumnKind]:
-    categorical, ignore = ([names] if isinstance(names, str) else names for names in (categorical, ignore))
-    overrides: dict[str, ColumnKind] = dict.fromkeys(categorical, "categorical")
-    return overrides | dict.fromkeys(ignore, "ignored")
-
-
-def resolve_choices(
-    names: Sequence[str], target: str | None, kinds: Mapping[str, ColumnKind]
-) -> tuple[str, dict[str, ColumnKind]]:
-    """The target and the overrides under the columns' own names. The default is the last column not ignored."""
-    overrides = {find_name(str(name), names): kind for name, kind in kinds.items()}
-    for kind in overrides.values():
-        if kind not in get_args(ColumnKind):
-            raise InputError(unknown_name("column kind", kind, get_args(ColumnKind)))
-    if target is None:
-        target = next((name for name in reversed(names) if overrides.get(name) != "ignored"), names[-1])
-    target = find_name(str(target), names)
-    if overrides.get(target) == "ignored":
-        raise InputError(f'"{target}" is the target, so it cannot be ignored.')
-    return target, overrides
-
-
-def left_out_notices(kinds: Mapping[str, ColumnKind]) -> list[str]:
-    reasons = {"identifier": "Identifiers are left out of the rules", "date": "Dates are left out of the rules"}
-    named = {reason: [name for name in kinds if kinds[name] == kind] for kind, reason in reasons.items()}
-    return [f"{reason}: {listing(names, 20)}." for reason, names in named.items() if names]
 
 
 def labelled_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:

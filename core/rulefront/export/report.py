@@ -124,7 +124,7 @@ def _groups(comparison: Comparison, pins: Sequence[Solution]) -> list[Markup]:
     kept_out = [
         name
         for name in group_columns(table)
-        if table.kinds[name] == "ignored"
+        if table.schema.roles[name] == "ignored"
         and (table.frame[name].dtype.kind == "f" or table.frame[name].nunique() <= MOST_GROUPS)
     ]
     return [
@@ -141,20 +141,21 @@ def _groups(comparison: Comparison, pins: Sequence[Solution]) -> list[Markup]:
 
 
 def _settings(comparison: Comparison, versions: Mapping[str, str]) -> list[list[str]]:
-    settings, split, ensemble = comparison.settings, comparison.rows_context.problem.split, comparison.ensemble
+    settings, design, ensemble = comparison.settings, comparison.settings.design, comparison.ensemble
+    numbers = comparison.rows_context.problem.row_numbers
 
     def pairs(values: Mapping[str, Any]) -> str:
         return ", ".join(f"{name} {value}" for name, value in values.items())
 
-    learned = f"{len(split.train):,} training, {len(split.validation):,} validation"
-    if settings.careful:
-        learned = f"{len(split.train) + len(split.validation):,} training"
+    sizes = (
+        f"{len(numbers[part]):,} {wording.PART_TITLES[part].lower()}" for part in ("train", *design.held_out_parts)
+    )
     rows = {
         "Methods": ", ".join(map(wording.method_title, settings.methods)),
         "Trials per method": f"up to {settings.trials}",
         "Seed": str(settings.seed),
-        "Rows": f"{learned}, {len(split.test):,} test" + " (a separate file)" * bool(settings.test_rows),
-        "Trials judged by": "cross-validation on the training rows" if settings.careful else "the validation rows",
+        "Rows": ", ".join(sizes) + " (a separate file)" * bool(design.given_test_rows),
+        "Trials judged by": "cross-validation on the training rows" if design.folds else "the validation rows",
         "Searched for": f"{settings.axes.title} against {COMPLEXITIES[settings.complexity]}",
         "Class weights": "the costs" if settings.costs else "equal classes" if settings.class_weight else "none",
         "Simplified": "yes" if settings.simplify else "no",

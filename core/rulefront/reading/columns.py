@@ -9,8 +9,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from rulefront.data.schema import ColumnKind
 from rulefront.data.spellings import case_may_matter, commonest_spellings, fold, known_spellings, without_zero_decimals
-from rulefront.data.table import ColumnKind, categories, identifies
+from rulefront.data.table import categories, identifies
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 from rulefront.reading.cells import GAPS_AMONG_NUMBERS, Cells, matching

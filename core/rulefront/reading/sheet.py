@@ -9,8 +9,9 @@ from typing import Literal, TypeAlias
 import pandas as pd
 
 from rulefront.data.limits import check_file_size
+from rulefront.data.schema import ColumnKind, kind_overrides, left_out_notices, resolve_choices
 from rulefront.data.spellings import known_spellings
-from rulefront.data.table import ColumnKind, Table, kind_overrides, labelled_rows, left_out_notices, resolve_choices
+from rulefront.data.table import Table, labelled_rows
 from rulefront.data.target import refuse_measurement, unlabelled_notice
 from rulefront.errors import InputError, listing
 from rulefront.reading.columns import FileColumn, Typed

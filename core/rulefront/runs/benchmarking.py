@@ -9,8 +9,6 @@ from typing import Any, TypeAlias
 
 import rulefront
 from rulefront.analysis.protocol import Plan
-from rulefront.data.labels import encode_labels
-from rulefront.data.splits import protocol_splits
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
 from rulefront.runs import tasks
@@ -18,8 +16,10 @@ from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import note_change
 from rulefront.runs.store import Run, Store
 from rulefront.runs.task_process import Hung
+from rulefront.search.dataset import Dataset
 from rulefront.search.libraries import check_installed
 from rulefront.search.settings import Settings
+from rulefront.validation.design import protocol_splits
 
 # A table's position, a seed and a fold.
 Key: TypeAlias = tuple[int, int, int]
@@ -38,7 +38,7 @@ def create_benchmark(
     named = []
     for table in tables:
         try:
-            protocol_splits(encode_labels(table.y)[1], settings.seed, plan.folds)
+            protocol_splits(Dataset.of(table.X, table.y).splitter, len(table.frame), settings.seed, plan.folds)
         except InputError as error:
             raise InputError(f"{table.name}: {error}") from None
         seen[table.name] += 1

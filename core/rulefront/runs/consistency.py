@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 from rulefront.analysis.protocol import Plan
 from rulefront.analysis.statistics import MEASURES, result_table
 from rulefront.data.limits import check_shape, check_unpacked_size
-from rulefront.data.splits import PARTS
 from rulefront.metrics.evaluation import measure
 from rulefront.metrics.fronts import SCORES
 from rulefront.metrics.scores import FROM_CONFUSION
@@ -23,6 +22,7 @@ from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import OWN_MODEL
+from rulefront.validation.partition import PARTS
 
 
 def check_run(store: Store, run_id: str) -> None:
@@ -111,7 +111,7 @@ def _check_solution(solution: Solution, problem: Problem) -> None:
     for part in PARTS:
         stored = getattr(solution, part)
         # These would take a refit or the whole ensemble to confirm.
-        trusted = ["fidelity", *(SCORES if problem.settings.careful and part == "validation" else ())]
+        trusted = ["fidelity", *(SCORES if problem.partition.folds and part == "validation" else ())]
         claims = {name: getattr(stored, name) for name in trusted}
         require(all(_number(v) or (v is None and name in ("fidelity", "roc_auc")) for name, v in claims.items()))
         if "accuracy" in claims:

@@ -3,7 +3,7 @@
 import os
 
 from rulefront.errors import InputError
-from rulefront.search.settings import CAREFUL_FOLDS, Settings
+from rulefront.search.settings import Settings
 
 _RUNS_AT_ONCE = 2
 _SECONDS_FOR_ANY_TRIAL = 600
@@ -17,7 +17,7 @@ def runs_at_once() -> int:
 def trial_seconds(settings: Settings, method: str, cells: int) -> float:
     """Past this, a trial is taken to hang. A time limit that the user gave the method comes on top."""
     per_fit = _SECONDS_PER_MILLION_CELLS * cells / 1e6 + (settings.params.get(method, {}).get("time_limit") or 0)
-    fits = 1 + CAREFUL_FOLDS if settings.careful else 1
+    fits = 1 + settings.design.folds
     return _from_environment("RULEFRONT_TRIAL_SECONDS") or _SECONDS_FOR_ANY_TRIAL + fits * per_fit
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
-from rulefront.data.splits import PARTS
 from rulefront.ensembles.forest import Forest
 from rulefront.metrics.evaluation import Metrics
 from rulefront.runs.store import Store
@@ -15,6 +14,7 @@ from rulefront.search.context import Context
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Solution, params_key
+from rulefront.validation.partition import PARTS
 
 
 def load_problem(store: Store, run_id: str) -> Problem:

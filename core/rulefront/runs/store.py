@@ -15,12 +15,12 @@ from typing import Any, ClassVar, Literal, TypeAlias
 import numpy as np
 from filelock import FileLock, Timeout
 
-from rulefront.data.splits import PARTS, Split
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
 from rulefront.runs.database import StoreError, connect, home_folder
 from rulefront.search.context import package_versions
 from rulefront.search.settings import Settings
+from rulefront.validation.partition import PARTS, Split
 
 Status: TypeAlias = Literal["waiting", "starting", "running", "finished", "stopped", "interrupted"]
 

@@ -19,8 +19,9 @@ from rulefront.runs.store import ENSEMBLE_STEP, Store
 from rulefront.runs.task_process import allow
 from rulefront.search.compare import solve
 from rulefront.search.comparison import Comparison
+from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble, tune_ensemble
-from rulefront.search.problem import Dataset, Problem
+from rulefront.search.problem import Problem
 from rulefront.search.records import Progress
 from rulefront.search.settings import Settings
 from rulefront.search.trials import MethodSearch, with_fidelity

@@ -57,10 +57,11 @@ class Comparison:
 
     def narrowed(self, limits: Limits) -> "Comparison":
         """Only the solutions within the limits, so that fronts and picks are drawn from those."""
+        folds = self.settings.design.folds
 
         def within(solution: Solution) -> bool:
-            # A careful run's validation rates are those of its folds' rules, so the set shown must pass too.
-            return limits.admit(solution.validation) and (not self.settings.careful or limits.admit(solution.train))
+            # Cross-validated rates are those of the folds' rules, so the set shown must pass too.
+            return limits.admit(solution.validation) and (not folds or limits.admit(solution.train))
 
         return replace(self, solutions=[s for s in self.solutions if s.method == OWN_RULES or within(s)])
 

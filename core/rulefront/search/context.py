@@ -45,7 +45,7 @@ class Context:
         if not ruleset.reads_all:
             ruleset = with_probabilities(ruleset, self.problem.training)
         notes: tuple[str, ...] = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
-        if self.problem.settings.careful:
+        if self.problem.partition.folds:
             notes = (*notes, _NOT_CROSS_VALIDATED)
         train, validation, test = (self._measure(ruleset, part) for part in self.problem.parts)
         params = {"name": name.strip()} if name.strip() else {}

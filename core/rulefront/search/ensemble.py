@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rulefront.data.splits import stratified_sample
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.learners.declaration import Real, Space, Whole
@@ -18,6 +17,7 @@ from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Progress
 from rulefront.search.sampling import Sampler
 from rulefront.search.settings import OWN_MODEL
+from rulefront.validation.stratified import stratified_sample
 
 _SPACES: dict[str, Space] = {
     "xgboost": {"max_depth": Whole(1, 10), "learning_rate": Real(1e-4, 1, log=True)},
@@ -65,7 +65,7 @@ def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda 
     dtype = np.float64 if settings.ensemble == "lightgbm" else np.float32
     X, X_validation = (encode(inputs, rows.features, dtype) for rows in (training, validation))
     most_rounds = _MOST_ROUNDS
-    if training is not problem.tuning:
+    if training is not problem.prepared(problem.partition.tuning):
         most_rounds = min(_MOST_ROUNDS, max(_MOST_TREES_IF_LARGE // len(training.classes), _FEWEST_ROUNDS))
     attempt = ATTEMPTS[settings.ensemble](training, X, X_validation, validation.y, most_rounds)
     truth = np.eye(len(training.classes))[validation.y]
@@ -87,11 +87,12 @@ def _rows_to_tune_on(problem: Problem) -> Training:
     most, seed = max(_MOST_TUNING_WORK // per_row, _FEWEST_TUNING_ROWS), problem.settings.seed
     if len(problem.learning) < len(problem.training):
         most = min(most, max(len(problem.learning) // _SAMPLE_PER_TUNING_ROW, _FEWEST_TUNING_ROWS))
-    if not problem.settings.sample_rows or len(problem.tuning) <= most:
-        return problem.tuning
+    fold = problem.partition.tuning
+    if not problem.settings.sample_rows or len(problem.prepared(fold)) <= most:
+        return problem.prepared(fold)
     train, validation = (
         rows[stratified_sample(problem.dataset.y[rows], most, seed, _FEWEST_TUNING_ROWS // (2 * classes))]
-        for rows in (problem.split.train, problem.split.validation)
+        for rows in (fold.kept, fold.held_out)
     )
     return problem.learning_on(train, problem.dataset.rows(validation))
 
@@ -102,9 +103,8 @@ def study_fallback(problem: Problem) -> Ensemble:
 
 def fitted_ensemble(problem: Problem, kind: str, params: dict[str, Any]) -> Ensemble:
     forest = fit_forest(kind, params, problem.learning)
-    judged = [(forest, problem.parts["validation"])]
-    if problem.settings.careful:
-        judged = [(fit_forest(kind, params, training), held_out) for training, held_out in problem.folds]
+    refits = [(fit_forest(kind, params, training), held_out) for training, held_out in problem.folds]
+    judged = refits or [(forest, problem.parts["validation"])]
     probabilities = np.concatenate([model.predict_proba(rows.features) for model, rows in judged])
     scores = probability_scores(probabilities, np.concatenate([rows.y for _, rows in judged]))
     return Ensemble(EnsembleRecord(kind, params, scores), forest)

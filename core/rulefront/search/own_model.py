@@ -23,7 +23,7 @@ def own_model(forest: Forest, problem: Problem) -> Ensemble:
 def model_cautions(record: EnsembleRecord | None, settings: Settings) -> list[str]:
     if record is None or record.kind != OWN_MODEL:
         return []
-    cautions = [] if settings.test_rows else [MAY_HAVE_SEEN_TEST_ROWS]
+    cautions = [] if settings.design.given_test_rows else [MAY_HAVE_SEEN_TEST_ROWS]
     if (record.validation["roc_auc"] or 1) <= 0.5:
         cautions.append(
             "Your model does no better than chance on this table. Its classes are taken to be numbered in the "

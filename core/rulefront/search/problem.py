@@ -1,104 +1,71 @@
 """A table divided and prepared once, for all methods and trials of a search."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from rulefront.data.features import Features
-from rulefront.data.labels import Label, encode_labels
-from rulefront.data.splits import Split, stratified_folds, stratified_parts, stratified_sample, stratified_split
 from rulefront.data.table import Table
-from rulefront.errors import InputError
 from rulefront.learners.training import ClassWeight, Training, weights_by_class
 from rulefront.metrics.evaluation import LabelledRows
-from rulefront.search.settings import CAREFUL_FOLDS, Settings
+from rulefront.search.dataset import Dataset
+from rulefront.search.settings import Settings
+from rulefront.validation.partition import Fold, Split
+from rulefront.validation.stratified import stratified_sample
 
 _SHARE_KEPT_FOR_RARE_CLASSES = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """All rows of a table; `y` holds positions in `classes`."""
-
-    features: Features
-    y: np.ndarray
-    classes: tuple[Label, ...]
-
-    @staticmethod
-    def of(X: Any, y: Any) -> "Dataset":
-        classes, positions = encode_labels(y)
-        return Dataset(Features.of(X), positions, classes)
-
-    def rows(self, numbers: np.ndarray) -> LabelledRows:
-        return LabelledRows(self.features.take(numbers), self.y[numbers], self.classes)
-
-    def split(self, settings: Settings) -> Split:
-        if not settings.test_rows:
-            return stratified_split(self.y, settings.seed, settings.validation_share, settings.test_share)
-        own = len(self.y) - settings.test_rows
-        share = settings.validation_share / (1 - settings.test_share)
-        train, validation = stratified_parts(self.y[:own], (1 - share, share), settings.seed)
-        if not len(validation):
-            raise InputError(f"There are too few rows ({own}) to set some aside for validation.")
-        return Split(train, validation, np.arange(own, len(self.y)))
-
-
 class Problem:
-    """`tuning` serves the base models; `learning` gives the rule sets, and `parts` measure them.
+    """The rows of a partition, as learners and measures need them. Of a large table, learners see a sample."""
 
-    `learning` is `training` itself or, of a large table, a sample. In a careful search `training` has the
-    validation rows too, and `folds` score the trials.
-    """
-
-    def __init__(self, dataset: Dataset, split: Split, settings: Settings) -> None:
+    def __init__(self, dataset: Dataset, settings: Settings, split: Split | None = None) -> None:
         self.dataset = dataset
-        self.split = split
         self.settings = settings
+        self.split = split or settings.design.split(dataset.splitter, len(dataset))
+        self.partition = settings.design.partition(dataset.splitter, self.split)
+        self.row_numbers = self.partition.measured
         self.class_weight: ClassWeight = settings.class_weight
         if settings.costs is not None:
             self.class_weight = dict(zip(dataset.classes, settings.costs.by_class(dataset.classes), strict=True))
+        self._prepared: dict[Fold, Training] = {}
 
     @staticmethod
     def of(table: Table, settings: Settings, split: Split | None = None) -> "Problem":
-        dataset = Dataset.of(table.X, table.y)
-        return Problem(dataset, split or dataset.split(settings), settings)
+        return Problem(Dataset.of(table.X, table.y), settings, split)
 
-    @cached_property
-    def row_numbers(self) -> dict[str, np.ndarray]:
-        """By part, the table's rows on which a solution's figures are measured."""
-        if not self.settings.careful:
-            return {"train": self.split.train, "validation": self.split.validation, "test": self.split.test}
-        development = np.union1d(self.split.train, self.split.validation)
-        return {"train": development, "validation": development, "test": self.split.test}
+    def prepared(self, fold: Fold) -> Training:
+        """A fold's rows to learn from, with those that it holds out for early stopping."""
+        if fold not in self._prepared:
+            held_out = self.dataset.rows(self._sample(fold.held_out)) if len(fold.held_out) else None
+            self._prepared[fold] = self.learning_on(fold.kept, held_out)
+        return self._prepared[fold]
 
-    @cached_property
-    def tuning(self) -> Training:
-        return self.learning_on(self.split.train, self.dataset.rows(self._sample(self.split.validation)))
-
-    @cached_property
+    @property
     def learning(self) -> Training:
-        return self.learning_on(self.row_numbers["train"]) if self.settings.careful else self.tuning
+        """What the sets that are shown learn from."""
+        return self.prepared(self.partition.final)
 
     @cached_property
     def training(self) -> Training:
-        rows = self.row_numbers["train"]
+        """All the training rows, of which `learning` may be a sample."""
+        rows = self.partition.final.kept
         if not self._is_large(rows):
             return self.learning
         return self._training_of(self.dataset.features.take(rows), self.dataset.y[rows], self.class_weight)
 
     @cached_property
     def parts(self) -> dict[str, LabelledRows]:
-        validation = self.training if self.settings.careful else self.dataset.rows(self.split.validation)
-        return {"train": self.training, "validation": validation, "test": self.dataset.rows(self.split.test)}
+        return {
+            part: self.training if rows is self.partition.final.kept else self.dataset.rows(rows)
+            for part, rows in self.row_numbers.items()
+        }
 
     @cached_property
     def folds(self) -> list[tuple[Training, LabelledRows]]:
-        rows = self.row_numbers["train"]
-        folds = stratified_folds(self.dataset.y[rows], CAREFUL_FOLDS, self.settings.seed)
-        return [(self.learning_on(rows[kept]), self.dataset.rows(rows[held_out])) for kept, held_out in folds]
+        """The rows that judge a fold play no part in its learning, not even to stop it early."""
+        return [(self.learning_on(fold.kept), self.dataset.rows(fold.held_out)) for fold in self.partition.folds]
 
     def learning_on(
         self,

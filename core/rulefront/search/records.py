@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from rulefront.data.splits import PARTS
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.ruleset import RuleSet
+from rulefront.validation.partition import PARTS
 
 # Stands for the method of a rule set that the user typed.
 OWN_RULES = "own"

@@ -10,6 +10,7 @@ from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole, 
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COST, Axes
+from rulefront.validation.design import Design
 
 ENSEMBLES = {"xgboost": "XGBoost", "random_forest": "Random forest", "lightgbm": "LightGBM", "catboost": "CatBoost"}
 OWN_MODEL = "own_model"
@@ -17,7 +18,7 @@ PRESETS = ("default", "paper")
 EFFORTS = {"quick": 15, "standard": 50, "thorough": 200}
 MOST_TRIALS = 5000
 MOST_BASE_TRIALS = 20
-CAREFUL_FOLDS = 5
+_FOLDS = 5
 SAMPLE_ROWS = 30_000
 
 _DOMAINS: dict[str, Domain] = {
@@ -90,6 +91,10 @@ class Settings:
     @property
     def axes(self) -> Axes:
         return Axes(COST if self.costs else "balanced_accuracy", self.complexity, self.costs)
+
+    @property
+    def design(self) -> Design:
+        return Design(self.validation_share, self.test_share, _FOLDS * self.careful, self.test_rows, self.seed)
 
     def needs_tuned_ensemble(self, method: str) -> bool:
         return learner_class(method).method.base == "ensemble" and not self._runs_on_fallback(method)

@@ -58,7 +58,7 @@ class MethodSearch:
         self._fold_ensembles: list[Ensemble] = []
         if self._ensemble is not None and self._method.base == "ensemble":
             problem.learning.attach(forest_to_explain(self._ensemble))
-            for training, _ in problem.folds if self._settings.careful else ():
+            for training, _ in problem.folds:
                 self._fold_ensembles.append(self._ensemble.refitted(training))
                 training.attach(forest_to_explain(self._fold_ensembles[-1]))
 
@@ -69,9 +69,9 @@ class MethodSearch:
         done = 0
         if base_space := _without(method.base_space, fixed):
             sampler = Sampler(base_space, settings.base_trials, settings.seed, objectives=1)
-            scored = []
+            scored, tuning = [], self._problem.prepared(self._problem.partition.tuning)
             for done, (point, tell) in enumerate(sampler, start=1):
-                scored.append((self._learner(fixed | point).base_score(self._problem.tuning), point))
+                scored.append((self._learner(fixed | point).base_score(tuning), point))
                 tell([scored[-1][0]])
                 yield Progress(done, sampler.total + trials)
             fixed |= max(scored, key=lambda entry: entry[0])[1]
@@ -104,7 +104,7 @@ class MethodSearch:
         identity = solution_id(self._method.name, finished.ruleset)
         if identity not in self._by_id:
             parts = {part: _measure(finished, rows, self._ensemble) for part, rows in self._problem.parts.items()}
-            if self._settings.careful:
+            if self._problem.folds:
                 parts["validation"] = self._cross_validated(params, parts["validation"])
             self._by_id[identity] = Solution(
                 id=identity,

@@ -95,7 +95,7 @@ def cards_html(cards: Sequence[Card], settings: Settings, *, opened: bool = Fals
         return "–".join(f"{100 * bound:.0f}" for bound in balanced_accuracy_interval(np.array(test.confusion)))
 
     def judged(solution: Solution) -> str:
-        if not settings.careful:
+        if not settings.design.folds:
             return "on validation rows"
         return "on training rows" if solution.method == OWN_RULES else "cross-validated"
 

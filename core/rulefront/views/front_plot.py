@@ -106,10 +106,6 @@ def point_facts(solution: Solution, axes: Axes) -> str:
     return f"{counted(solution.train.rules, 'rule')}, CREP {solution.train.micro_crep:.2f}, {figure}"
 
 
-def judged_on(comparison: Comparison) -> str:
-    return "cross-validated" if comparison.settings.careful else "validation rows"
-
-
 def log_axis(title: str, values: Sequence[float]) -> dict[str, Any]:
     low, high = min(values), max(values)
     ticks = _FINE_TICKS if high / low < 20 else _TICKS
@@ -197,7 +193,7 @@ def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, value
         figure.add_annotation(corner, text="Off the chart. " + "; ".join(far), showarrow=False, font={"size": 13})
     limits = [min(values) - 0.14 * span, min(max(values) + 0.14 * span, math.inf if costly else 1.08)]
     figure.update_yaxes(
-        title=f"{axes.title}, {judged_on(comparison)}",
+        title=f"{axes.title}, {comparison.settings.design.judged_on}",
         tickformat=",~g" if costly else ".1~%",
         range=limits[::-1] if costly else limits,
         gridcolor=GRID,

@@ -65,7 +65,7 @@ def column_contents(column: ColumnSummary) -> str:
 def careful_advice(table: Table, settings: Settings) -> str | None:
     """Why cross-validation would be wiser here, if it would."""
     rows = table.y.value_counts() * settings.validation_share
-    if settings.careful or (rows.sum() >= _FEW_VALIDATION_ROWS and rows.min() >= _FEW_VALIDATION_ROWS_OF_A_CLASS):
+    if settings.design.folds or (rows.sum() >= _FEW_VALIDATION_ROWS and rows.min() >= _FEW_VALIDATION_ROWS_OF_A_CLASS):
         return None
     return (
         f"Only about {rows.sum():,.0f} rows, {rows.min():.0f} of them in the rarest class, would judge the trials, "

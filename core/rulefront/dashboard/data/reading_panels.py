@@ -7,8 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, state
+from rulefront.data.schema import ColumnKind
 from rulefront.data.summary import TableSummary
-from rulefront.data.table import ColumnKind, Table
+from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
 from rulefront.reading.sheet import ReadOptions, Sheet
 from rulefront.reading.workbooks import sheet_names

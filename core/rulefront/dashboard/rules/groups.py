@@ -25,7 +25,7 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     with st.container(horizontal=True):
         column = st.selectbox("Compare the groups of", group_columns(context.table), key=f"groups_{run.id}", width=320)
         positive = class_of_interest(run, pins[0].train, f"positive_{run.id}")
-    if context.table.kinds[column] == "ignored":
+    if context.table.schema.roles[column] == "ignored":
         layout.say(f'No rule tests "{column}", but other columns may stand in for it.')
     frames = [rates_in_run(solution.ruleset, context, part, column, positive) for solution in pins]
     st.html(groups_html(column, positive, pin_names(pins), frames))

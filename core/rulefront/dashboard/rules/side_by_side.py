@@ -16,8 +16,7 @@ from rulefront.views.wording import CREP_HELP, PART_TITLES
 
 def toolbar(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> str:
     """Returns the part of the rows on which coverage is shown."""
-    # A careful run learns from its validation rows too, so they are no part of their own.
-    parts = [part for part in PART_TITLES if not (run.settings.careful and part == "validation")]
+    parts = ["train", *run.settings.design.held_out_parts]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         part = str(
             st.segmented_control(

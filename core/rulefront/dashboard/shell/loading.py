@@ -45,7 +45,7 @@ def current_table() -> Table | None:
     if run is None:
         return None
     table = context_of(run).table
-    return replace(table, frame=table.frame.iloc[: len(table.frame) - run.settings.test_rows])
+    return replace(table, frame=table.frame.iloc[: len(table.frame) - run.settings.design.given_test_rows])
 
 
 def chosen_table() -> tuple[Table, TableSummary]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from rulefront.analysis.robustness import BlankingTrial, held_out_parts
+from rulefront.analysis.robustness import BlankingTrial
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets import pinning
 from rulefront.dashboard.widgets.row_tables import one_of
@@ -47,7 +47,7 @@ def _dialog(run: Run, pins: Sequence[Solution]) -> None:
             with preview:
                 layout.notice("warning", _NOTHING_SHARED)
         preview.html(cards_html([card(made, "train")], run.settings))
-        part = held_out_parts(context)[0]
+        part = run.settings.design.held_out_parts[0]
         if part != "test":
             trial = BlankingTrial(context, part, (0, TYPICAL_SHARE))
             curves = {"As it is": trial.mixed(source.ruleset), "Characteristic": trial.mixed(made.ruleset)}

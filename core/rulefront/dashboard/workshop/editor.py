@@ -99,7 +99,7 @@ def _text_editor(draft: Draft) -> None:
 
 
 def _figures(run: Run, solution: Solution) -> None:
-    parts = ["train"] if run.settings.careful else ["train", "validation"]
+    parts = ["train", *(part for part in run.settings.design.held_out_parts if part != "test")]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.text_input(
             "Name", max_chars=60, placeholder="Policy in force", key=f"own_name_{run.id}", persist_state="session"

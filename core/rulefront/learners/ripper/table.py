@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulefront.data.splits import stratified_sample
 from rulefront.learners.training import Training
 from rulefront.rules.bitsets import to_bits
 from rulefront.rules.conditions import Condition, OneOf, Threshold
+from rulefront.validation.stratified import stratified_sample
 
 # Weights are whole multiples of 1 / WEIGHT_UNIT, so that sums are exact in any order.
 WEIGHT_UNIT = 2**24

@@ -2,9 +2,14 @@ import numpy as np
 import pytest
 
 from rulefront import InputError
-from rulefront.data.splits import protocol_splits, stratified_split
+from rulefront.validation.design import Design, protocol_splits
+from rulefront.validation.stratified import Stratified
 
 Y = np.repeat([0, 1, 2, 3], [700, 300, 2, 1])
+
+
+def stratified_split(y, seed):
+    return Design(seed=seed).split(Stratified(y), len(y))
 
 
 def test_each_class_is_split_60_20_20_and_rare_ones_reach_training():
@@ -20,7 +25,7 @@ def test_each_class_is_split_60_20_20_and_rare_ones_reach_training():
 
 
 def test_folds_share_their_test_rows_and_hold_each_other_row_out_once():
-    splits = protocol_splits(Y, seed=3, folds=10)
+    splits = protocol_splits(Stratified(Y), len(Y), seed=3, folds=10)
     assert len({split.test.tobytes() for split in splits}) == 1
     held_out = np.concatenate([split.validation for split in splits])
     assert len(set(held_out)) == len(held_out) == 800
