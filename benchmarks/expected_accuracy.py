@@ -21,7 +21,8 @@ from rulefront.data.labels import encode_labels
 from rulefront.ensembles.models import default_ensemble, train_forest
 from rulefront.learners.registry import learner
 from rulefront.learners.training import Training
-from rulefront.metrics.evaluation import LabelledRows, measure
+from rulefront.metrics.evaluation import measure
+from rulefront.metrics.rows import LabelledRows
 
 TABLES = ("heart", "australian", "banknote")
 LEAST_LEAD = -5

@@ -119,7 +119,7 @@ def commands() -> Records:
             with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as told:
                 status = command_line(command.split())
             notices = [line for line in told.getvalue().splitlines() if line.endswith(".")]
-            answer = _sorted(json.loads(printed.getvalue())) if "--json" in command else printed.getvalue()
+            answer = _sorted(json.loads(printed.getvalue() or "null")) if "--json" in command else printed.getvalue()
             yield str(number), re.sub("[0-9a-f]{24}", "RUN", f"{command}: {status}\n{answer}\n{notices}")
 
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from benchmarks.reference import SHARED
@@ -7,7 +9,8 @@ from benchmarks.reference import SHARED
 def shared():
     """The folder of reference data and oracles, which is not part of the repository."""
     if not (SHARED / "oracles").is_dir():
-        pytest.skip("needs the reference data: set RULEFRONT_SHARED to its folder")
+        lacking = pytest.fail if os.environ.get("CI") else pytest.skip
+        lacking("needs the reference data: set RULEFRONT_SHARED to its folder")
     return SHARED
 
 

@@ -9,7 +9,7 @@ import rulefront
 from rulefront import Costs, InputError, RuleSet, abstention_curve, compare, coverage_paths, make_characteristic
 from rulefront.analysis import robustness as module
 from rulefront.analysis.decision_regions import regions, scale_of
-from rulefront.metrics.evaluation import labelled_rows
+from rulefront.metrics.rows import labelled_rows
 from rulefront.views.region_plot import region_figure
 from tests.learners.countries import COUNTRIES, TEST, TRAIN, wrong
 from tests.tables import mixed_table

@@ -11,7 +11,7 @@ from rulefront.learners.rerx.inputs import Encoder
 from rulefront.learners.rerx.network import Examples, Recipe, train
 from rulefront.learners.rerx.pruning import PruningCurve, roc_auc
 from rulefront.learners.rerx.trees import Survivors, TreeSettings
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.conditions import OneOf
 from tests.learners import rerx_twin
 from tests.learners.test_c45 import training_of

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rulefront.metrics.evaluation import LabelledRows, labelled_rows
+from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.rules.deciding import shares_met, top_and_lead
 from rulefront.rules.readings import TIE
 from rulefront.rules.ruleset import RuleSet

@@ -8,7 +8,7 @@ from typing import Any
 
 from rulefront.data.labels import Label
 from rulefront.metrics.costs import position_of
-from rulefront.metrics.evaluation import LabelledRows, labelled_rows
+from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.rules.bitsets import to_bits
 from rulefront.rules.conditions import AnyOf, Premise
 from rulefront.rules.ruleset import RuleSet

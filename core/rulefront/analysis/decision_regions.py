@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulefront.data.features import Features
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.conditions import OneOf, Threshold
 from rulefront.rules.ruleset import RuleSet
 

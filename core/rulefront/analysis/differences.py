@@ -7,7 +7,7 @@ import numpy as np
 
 from rulefront.data.labels import as_text
 from rulefront.metrics.costs import Costs
-from rulefront.metrics.evaluation import LabelledRows, labelled_rows
+from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.metrics.scores import Z_95
 from rulefront.rules.ruleset import RuleSet
 

@@ -11,7 +11,7 @@ from rulefront.data.labels import Label, as_text
 from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.metrics.costs import position_of, rates
-from rulefront.metrics.evaluation import LabelledRows, labelled_rows
+from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.metrics.scores import confusion_matrix
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.context import Context

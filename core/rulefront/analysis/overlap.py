@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.ruleset import RuleSet
 
 MOST_RULES_COMPARED = 40

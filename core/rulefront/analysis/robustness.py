@@ -12,7 +12,7 @@ from rulefront.data.features import Features
 from rulefront.data.labels import as_text
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.training import Training
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import confusion_matrix
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.comparison import Comparison

@@ -10,7 +10,7 @@ from rulefront.data.features import Column
 from rulefront.data.labels import Label
 from rulefront.ensembles.inputs import class_rate_order, values_test
 from rulefront.errors import InputError, unknown_name
-from rulefront.metrics.evaluation import LabelledRows, labelled_rows
+from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.rules.conditions import Condition, Missing, Threshold, without_needless_gaps
 from rulefront.rules.rounding import roundest
 from rulefront.rules.ruleset import RuleSet

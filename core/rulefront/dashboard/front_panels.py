@@ -182,9 +182,8 @@ def table(chosen: Controls) -> None:
     }
     columns = {title: st.column_config.NumberColumn(format=form) for title, form in formats.items()}
     with section:
-        st.caption(
-            f"Select a row to read and pin it. Scores: {comparison.settings.design.judged_on}. Complexities: training rows."
-        )
+        judged_on = comparison.settings.design.judged_on
+        st.caption(f"Select a row to read and pin it. Scores: {judged_on}. Complexities: training rows.")
         st.dataframe(
             frame, key=key, hide_index=True, column_config=columns, on_select=selected, selection_mode="single-row"
         )

@@ -12,7 +12,7 @@ from rulefront.learners.declaration import Real, Whole, check_value
 from rulefront.learners.finishing import with_probabilities
 from rulefront.learners.training import ClassWeight, Training
 from rulefront.learners.yes_no import yes_no_features
-from rulefront.metrics.evaluation import labelled_rows
+from rulefront.metrics.rows import labelled_rows
 from rulefront.rules.conditions import Condition, OneOf, Threshold, numbers_of
 from rulefront.rules.deciding import column_gap
 from rulefront.rules.readings import Nearest

@@ -11,7 +11,7 @@ from rulefront.data.features import Features
 from rulefront.data.labels import Label, find_label, plain
 from rulefront.ensembles.forest import Forest
 from rulefront.errors import InputError, listing
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 T = TypeVar("T")

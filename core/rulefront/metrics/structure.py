@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.bitsets import to_mask
 from rulefront.rules.ruleset import RuleSet
 

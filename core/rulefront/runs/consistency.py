@@ -3,7 +3,6 @@
 import io
 import math
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from rulefront.data.limits import check_shape, check_unpacked_size
 from rulefront.metrics.evaluation import measure
 from rulefront.metrics.fronts import SCORES
 from rulefront.metrics.scores import FROM_CONFUSION
+from rulefront.runs import figures
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
@@ -92,7 +92,7 @@ def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
     require(record.kind == OWN_MODEL or all(name.isidentifier() and _number(v) for name, v in record.params.items()))
     require(all(_number(record.validation[name]) for name in FROM_CONFUSION))
     require(_number(record.validation["roc_auc"] or 0))
-    require(np.array(record.validation["confusion"], int).shape == (len(problem.dataset.classes),) * 2)
+    require(_is_confusion(record.validation["confusion"], problem))
     inner, nodes = np.flatnonzero(forest.test >= 0), len(forest.test)
     # Children come after their one parent, so no walk can loop or meet a node twice.
     require((forest.left[inner] > inner).all() and (forest.right[inner] > inner).all())
@@ -109,14 +109,19 @@ def _check_solution(solution: Solution, problem: Problem) -> None:
     require(re.fullmatch(r"[\w-]+", solution.id) and _texts(list(solution.notes)))
     require(isinstance(solution.params, dict) and _number(solution.rules_before_simplifying))
     for part in PARTS:
-        stored = getattr(solution, part)
+        claims = figures.encode(getattr(solution, part))
         # These would take a refit or the whole ensemble to confirm.
-        trusted = ["fidelity", *(SCORES if problem.partition.folds and part == "validation" else ())]
-        claims = {name: getattr(stored, name) for name in trusted}
-        require(all(_number(v) or (v is None and name in ("fidelity", "roc_auc")) for name, v in claims.items()))
-        if "accuracy" in claims:
-            claims["confusion"] = np.array(stored.confusion, int).reshape(len(stored.classes), -1).tolist()
-        require(_agree(vars(stored), vars(replace(measure(solution.ruleset, problem.parts[part]), **claims))))
+        refitted = problem.partition.folds and part == "validation"
+        trusted = {name: claims.pop(name) for name in (SCORES if refitted else ["fidelity"])}
+        require(all(_number(v) or (v is None and name in ("fidelity", "roc_auc")) for name, v in trusted.items()))
+        measured = measure(solution.ruleset, problem.parts[part])
+        if refitted:
+            require(_is_confusion(claims.pop("confusion"), problem))
+        require(all(_agree(figure, getattr(measured, name)) for name, figure in claims.items()))
+
+
+def _is_confusion(matrix: Any, problem: Problem) -> bool:
+    return np.array(matrix).dtype.kind == "i" and np.shape(matrix) == (len(problem.dataset.classes),) * 2
 
 
 def _agree(stored: Any, measured: Any) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from rulefront.ensembles.forest import Forest
-from rulefront.metrics.evaluation import Metrics
+from rulefront.runs import figures
 from rulefront.runs.store import Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
@@ -97,10 +97,10 @@ def note_change(store: Store, run_id: str) -> None:
 
 def _record(solution: Solution) -> str:
     facts = {name: getattr(solution, name) for name in ("params", "rules_before_simplifying", "notes")}
-    return json.dumps(facts | {part: getattr(solution, part).to_data() for part in PARTS})
+    return json.dumps(facts | {part: figures.encode(getattr(solution, part)) for part in PARTS})
 
 
 def _solution(row: Any) -> Solution:
     record = json.loads(row["record"])
-    record |= {part: Metrics(**record[part]) for part in PARTS} | {"notes": tuple(record["notes"])}
+    record |= {part: figures.decode(record[part]) for part in PARTS} | {"notes": tuple(record["notes"])}
     return Solution(id=row["id"], method=row["method"], ruleset_json=row["ruleset"], **record)

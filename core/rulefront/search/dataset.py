@@ -7,7 +7,7 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, encode_labels
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.validation.partition import Splitter
 from rulefront.validation.stratified import Stratified
 

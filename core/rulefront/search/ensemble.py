@@ -10,7 +10,7 @@ from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.learners.declaration import Real, Space, Whole
 from rulefront.learners.training import Training
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import probability_scores, roc_auc
 from rulefront.search.libraries import ATTEMPTS, fit_forest
 from rulefront.search.problem import Problem

@@ -8,7 +8,7 @@ import numpy as np
 from rulefront.data.features import Features
 from rulefront.data.table import Table
 from rulefront.learners.training import ClassWeight, Training, weights_by_class
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.search.dataset import Dataset
 from rulefront.search.settings import Settings
 from rulefront.validation.partition import Fold, Split

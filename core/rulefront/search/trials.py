@@ -13,8 +13,9 @@ from rulefront.learners.declaration import Space
 from rulefront.learners.finishing import Finished
 from rulefront.learners.registry import learner_class
 from rulefront.metrics import scores
-from rulefront.metrics.evaluation import LabelledRows, Metrics, measure
+from rulefront.metrics.evaluation import Metrics, measure
 from rulefront.metrics.fronts import is_constant
+from rulefront.metrics.rows import LabelledRows
 from rulefront.search.ensemble import Ensemble, study_fallback
 from rulefront.search.problem import Problem
 from rulefront.search.records import Progress, Solution, params_key, solution_id

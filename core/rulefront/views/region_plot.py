@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from rulefront.analysis.decision_regions import Regions, Scale
 from rulefront.data.labels import as_text
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.views.front_plot import PLAIN_LAYOUT
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, class_colour, faded

@@ -12,7 +12,7 @@ from rulefront.learners.rerx.network import Examples, Recipe, train
 from rulefront.learners.rerx.pruning import PruningCurve, roc_auc
 from rulefront.learners.rerx.trees import Survivors
 from rulefront.learners.training import Training
-from rulefront.metrics.evaluation import LabelledRows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.bitsets import to_bits, to_mask
 
 # A network of a few units learns no more from further rows.

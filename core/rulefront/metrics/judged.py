@@ -1,0 +1,40 @@
+"""What a rule set does with some labelled rows: the working from which every figure is taken."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulefront.metrics.rows import LabelledRows
+from rulefront.rules.deciding import Decisions
+from rulefront.rules.ruleset import RuleSet
+
+
+class Judged:
+    """The rows of a group get the same answer at the same cost: those of one rule, or else each row alone.
+
+    `counts` is (outcomes, classes) and `members` (groups, classes): how many rows of each true class they have.
+    `predicted` has each group's class, and `right` its rows of that class. `ensemble_bits` holds, by class, the rows
+    to which the ensemble gives it.
+    """
+
+    def __init__(self, ruleset: RuleSet, rows: LabelledRows, ensemble_bits: Sequence[int] | None = None) -> None:
+        self.ruleset, self.rows, self.ensemble_bits = ruleset, rows, ensemble_bits
+        self.outcomes = ruleset.outcomes(rows.rows)
+        self.counts = np.array([rows.count(outcome.decided) for outcome in self.outcomes])
+        if ruleset.first_match:
+            numbers = np.array([outcome.number for outcome in self.outcomes])
+            costs = np.array([outcome.cost for outcome in self.outcomes])
+            self.groups, self.members = Decisions(numbers, ruleset.class_table[numbers], costs), self.counts
+        else:
+            self.groups, self.members = ruleset.decide(rows.rows), np.eye(len(rows.classes), dtype=int)[rows.y]
+        self.positions = rows.positions_of(ruleset)
+        self.predicted = self.positions[self.groups.label]
+        self.right = self.members[np.arange(len(self.members)), self.predicted]
+
+    def agreeing_with(self, bits_by_class: Sequence[int]) -> int:
+        """The rows that get the class which these bitsets give them."""
+        if self.ruleset.first_match:
+            given = zip([outcome.decided for outcome in self.outcomes], self.predicted, strict=True)
+        else:
+            given = zip(self.rows.bits_by_class(self.predicted), range(len(bits_by_class)), strict=True)
+        return sum(bits & bits_by_class[label] for bits, label in given)

@@ -1,0 +1,58 @@
+"""Rows with their true classes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rulefront.data.features import Features
+from rulefront.data.labels import Label, encode_labels, find_label
+from rulefront.errors import InputError, listing
+from rulefront.rules.bitsets import RowSets, to_bits
+from rulefront.rules.ruleset import RuleSet
+
+
+class LabelledRows:
+    """Rows with their true classes, prepared once for measuring many rule sets."""
+
+    def __init__(self, features: Features, y: np.ndarray, classes: Sequence[Label]) -> None:
+        self.features = features
+        self.y = y
+        self.classes = tuple(classes)
+        self.rows = RowSets(features)
+        self.class_bits = self.bits_by_class(y)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def bits_by_class(self, positions: np.ndarray) -> list[int]:
+        return [to_bits(positions == position) for position in range(len(self.classes))]
+
+    def positions_of(self, ruleset: RuleSet) -> np.ndarray:
+        """For each of the set's classes, its position among ours."""
+        return np.array([find_label(label, self.classes) for label in ruleset.classes])
+
+    def decide(self, ruleset: RuleSet) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, the deciding rule's number and the predicted class's position."""
+        decisions = ruleset.decide(self.rows)
+        return decisions.rule, self.positions_of(ruleset)[decisions.label]
+
+    def count(self, bits: int) -> list[int]:
+        """How many of these rows each class has."""
+        return [(bits & members).bit_count() for members in self.class_bits]
+
+
+def labelled_rows(rulesets: Sequence[RuleSet], X: Any, y: Any, *, all_columns: bool = False) -> LabelledRows:
+    """A frame and its labels, prepared for these rule sets. Classes that only they name come last."""
+    if not all(isinstance(rules, RuleSet) for rules in rulesets):
+        raise InputError("Expected a RuleSet, such as a fitted learner's ruleset_.")
+    features = Features.of(X, None if all_columns else dict.fromkeys(c for rules in rulesets for c in rules.columns))
+    found, codes = encode_labels(y)
+    if len(codes) != len(features) or not len(codes):
+        raise InputError(f"There are {len(features)} rows and {len(codes)} labels; each row needs one label.")
+    classes = list(found)
+    for rules in rulesets:
+        if all(find_label(label, found) is None for label in rules.classes):
+            raise InputError(f"The rules predict {listing(rules.classes)}, but the target holds {listing(found)}.")
+        classes += [label for label in rules.classes if find_label(label, classes) is None]
+    return LabelledRows(features, codes, classes)
