@@ -36,7 +36,8 @@ _COMMANDS = (
     "inspect german --json",
     "fit german --method ripper -o list.txt",
     "fit german --method scorecard --positive bad --costs 5,1 -o card.json",
-    "characteristic list.txt german --floor 0.6 -o near.txt",
+    "fit german --method cart --set max_depth=2 -o tree.txt",
+    "characteristic tree.txt german --floor 0.6 -o near.txt",
     *(
         f"{command} {rules} german {flags}"
         for rules in ("list.txt", "card.json", "near.txt")
