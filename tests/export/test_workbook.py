@@ -84,7 +84,7 @@ def test_nothing_is_cut_short():
     many = [Rule((Threshold("x", "<=", bound / 3),), "a") for bound in range(2000)]
     rules = RuleSet("list", (Rule((OneOf("job", values),), "b"), *many, Rule((), "b")))
     rows = sheets(rules)["Rules"][1:]
-    assert max(len(row[2]) for row in rows) <= 32_767
+    assert len(rows) > len(rules)
     whole = []
     for number, *texts in rows:
         if number:

@@ -98,7 +98,7 @@ def test_idle_rules_are_pointed_out(text, said):
     ],
 )
 def test_an_edit_keeps_the_rest_of_a_set_of_any_kind(name, edit, arguments, old, new):
-    assert edit(RuleSet.from_text(TEXTS[name]), *arguments).to_text() == TEXTS[name].replace(old, new)
+    assert edit(RuleSet.from_text(TEXTS[name]), *arguments).to_text() == TEXTS[name].replace(old, new) != TEXTS[name]
 
 
 def test_without_its_rules_a_nearest_rule_set_is_its_else():

@@ -5,8 +5,8 @@ import pytest
 
 from rulefront import InputError, RuleSet
 from rulefront.rules.conditions import OneOf, Threshold
+from rulefront.rules.files import parse_rules
 from rulefront.rules.ruleset import Rule
-from rulefront.rules.text_parser import parse_text
 from tests.rules.random_rules import random_list, random_tree
 
 AWKWARD = [
@@ -88,7 +88,7 @@ def test_the_wording_sets_the_kind_and_its_costs(text, kind, costs):
 )
 def test_a_slip_is_located_and_named(text, message):
     with pytest.raises(InputError, match=message):
-        parse_text(text, ["age", "job"])
+        parse_rules(text, ["age", "job"])
 
 
 def test_json_from_a_newer_version_is_refused():

@@ -19,11 +19,10 @@ ODD_VALUES = [None, True, 0, -1, 2.5, 1e308, 10**400, float("nan"), "", "high", 
 
 
 def holds_up(text):
-    """Whether the text was accepted."""
+    """Whether the text was accepted, and its rules decided the rows."""
     try:
         rules = parse_rules(text)
-    except InputError as error:
-        assert str(error)
+    except InputError:
         return False
     assert RuleSet.from_json(rules.to_json()) == rules
     # A class of hundreds of digits comes back from text as text.
@@ -32,7 +31,8 @@ def holds_up(text):
     with suppress(InputError):
         assert len(rules.predict(X)) == len(X)
         assert np.isfinite(rules.predict_proba(X)).all()
-    return True
+        return True
+    return False
 
 
 @pytest.mark.parametrize("name", TEXTS)

@@ -45,15 +45,19 @@ def test_no_training_row_changes_class_and_nothing_grows(make, gaps):
     assert shorter > 150
 
 
+def leaves(branch):
+    return [rule for child in branch.children for rule in leaves(child)] or list(branch.rules)
+
+
 def test_a_simplified_tree_is_still_a_tree():
     random, simplify = np.random.default_rng(1), simplifier(mixed_table(rows=150)[0])
     unseen = mixed_table(seed=5, gaps=0.3)[0].replace({"colour": {"red": "pink"}})
     rows = RowSets(Features.of(unseen))
-    for _ in range(300):
-        tree = simplify(random_tree(random))
-        if tree.kind == "tree":
-            assert all(outcome.matched == outcome.decided for outcome in tree.outcomes(rows)), tree
-            assert sorted(branches_of(tree).rules) == list(range(len(tree)))
+    trees = [tree for _ in range(300) if len(tree := simplify(random_tree(random))) > 1]
+    assert len(trees) > 200
+    for tree in trees:
+        assert all(outcome.matched == outcome.decided for outcome in tree.outcomes(rows)), tree
+        assert sorted(leaves(branches_of(tree))) == list(range(len(tree)))
 
 
 @pytest.mark.parametrize(

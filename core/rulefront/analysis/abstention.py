@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from rulefront.metrics.rows import LabelledRows, labelled_rows
-from rulefront.rules.deciding import shares_met, top_and_lead
-from rulefront.rules.readings import TIE
 from rulefront.rules.ruleset import RuleSet
 
 
@@ -24,15 +20,16 @@ def abstention_curve(rules: RuleSet, X: Any, y: Any) -> list[Answering]:
     """A point for each floor that answers fewer rows than the last, under the set's own margin.
 
     A set that cannot abstain has the one point.
+
+    >>> import pandas as pd
+    >>> rules = RuleSet.from_text("IF a > 0 AND b > 0 THEN yes IF a < 0 THEN no ELSE no UNMATCHED BY NEAREST RULE")
+    >>> abstention_curve(rules, pd.DataFrame({"a": [1, 1], "b": [1, 0]}), ["yes", "no"])
+    [Answering(floor=0.5, answered=1.0, accuracy=0.5), Answering(floor=1.0, answered=0.5, accuracy=1.0)]
     """
     return abstention_on(rules, labelled_rows([rules], X, y))
 
 
 def abstention_on(ruleset: RuleSet, rows: LabelledRows) -> list[Answering]:
     right = rows.decide(ruleset)[1] == rows.y
-    if ruleset.nearest is None:
-        return [Answering(0.0, 1.0, float(right.mean()))]
-    top, lead = top_and_lead(ruleset, shares_met(ruleset, rows.rows))
-    clear = lead >= ruleset.nearest.margin - TIE
-    answers = {float(floor): clear & (top >= floor - TIE) for floor in np.unique(top[clear])}
+    answers = ruleset.way.answers_by_floor(rows.rows)
     return [Answering(floor, float(given.mean()), float(right[given].mean())) for floor, given in answers.items()]

@@ -16,7 +16,7 @@ from rulefront.rules.text_writer import premises_text
 
 
 @dataclass(frozen=True)
-class Step:
+class CoveragePoint:
     """After adding `added`, `positives` rows of the class match, and `negatives` others."""
 
     added: str
@@ -31,29 +31,35 @@ class CoveragePaths:
     `decided` counts the rows to which the whole set gives the class. An additive set has no union.
     """
 
-    everyone: Step
-    rules: dict[int, list[Step]]
-    union: list[Step]
-    decided: Step
+    everyone: CoveragePoint
+    rules: dict[int, list[CoveragePoint]]
+    union: list[CoveragePoint]
+    decided: CoveragePoint
 
 
 def coverage_paths(rules: RuleSet, X: Any, y: Any, positive: Label) -> CoveragePaths:
-    """Each rule for the class `positive`, a condition at a time."""
+    """Each rule for the class `positive`, a condition at a time.
+
+    >>> import pandas as pd
+    >>> rules = RuleSet.from_text("IF age > 40 THEN good ELSE bad")
+    >>> coverage_paths(rules, pd.DataFrame({"age": [30, 50, 60]}), ["bad", "bad", "good"], "good").rules[1][-1]
+    CoveragePoint(added='age > 40', negatives=1, positives=1)
+    """
     rows = labelled_rows([rules], X, y)
     return coverage_on(rules, rows, position_of(positive, rows.classes))
 
 
 def coverage_on(ruleset: RuleSet, rows: LabelledRows, positive: int) -> CoveragePaths:
-    def step(added: str, matched: int) -> Step:
+    def step(added: str, matched: int) -> CoveragePoint:
         inside = (matched & rows.class_bits[positive]).bit_count()
-        return Step(added, matched.bit_count() - inside, inside)
+        return CoveragePoint(added, matched.bit_count() - inside, inside)
 
-    def path(parts: Iterable[tuple[str, int]], widening: bool) -> list[Step]:
+    def path(parts: Iterable[tuple[str, int]], widening: bool) -> list[CoveragePoint]:
         start = ("no rows", 0) if widening else ("all rows", rows.rows.everyone)
         names, bits = zip(start, *parts, strict=True)
         return list(map(step, names, accumulate(bits, or_ if widening else and_)))
 
-    def rule_path(premises: tuple[Premise, ...]) -> list[Step]:
+    def rule_path(premises: tuple[Premise, ...]) -> list[CoveragePoint]:
         either = premises[0].parts if len(premises) == 1 and isinstance(premises[0], AnyOf) else ()
         return path(((premises_text((part,)), rows.rows.meeting(part)) for part in either or premises), bool(either))
 
@@ -63,6 +69,6 @@ def coverage_on(ruleset: RuleSet, rows: LabelledRows, positive: int) -> Coverage
     return CoveragePaths(
         step("all rows", rows.rows.everyone),
         {number: rule_path(premises) for number, premises in own.items()},
-        path(joined, widening=True) if joined and not ruleset.sums else [],
+        path(joined, widening=True) if joined and ruleset.way.rules_compete else [],
         step("the whole set", to_bits(rows.decide(ruleset)[1] == positive)),
     )

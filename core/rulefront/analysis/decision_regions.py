@@ -17,7 +17,7 @@ BACKGROUND_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class AxisScale:
     """A column laid along an axis. The first cell, between the first two `edges`, is for missing values.
 
     `probes` has a value of the column for each cell, and `places` where each row is drawn: NaN for a category that
@@ -42,14 +42,14 @@ class Regions:
     share: np.ndarray
 
 
-def scale_of(name: str, features: Features, rulesets: Sequence[RuleSet]) -> Scale:
+def scale_of(name: str, features: Features, rulesets: Sequence[RuleSet]) -> AxisScale:
     """One scale serves all the sets, with an edge at each of their thresholds."""
     column, cells = features.column(name)
     tests = [condition for ruleset in rulesets for condition in ruleset.conditions if condition.column == name]
     known = cells[~np.isnan(cells)]
     jitter = np.random.default_rng(features.positions[name]).uniform(-0.35, 0.35, len(cells))
     if column.values is None:
-        smooth = any(_bends(ruleset, name) for ruleset in rulesets)
+        smooth = any(ruleset.way.varies_along(name) for ruleset in rulesets)
         edges = _number_edges(known, [test.value for test in tests if isinstance(test, Threshold)], smooth)
         probes, places, names = edges[:-1] / 2 + edges[1:] / 2, cells.clip(edges[0], edges[-1]), None
         band = (edges[-1] - edges[0]) / 7
@@ -62,10 +62,10 @@ def scale_of(name: str, features: Features, rulesets: Sequence[RuleSet]) -> Scal
         places = np.where(np.isin(cells, probes), probes.searchsorted(cells) + jitter, np.nan)
         names = tuple(column.values[int(code)] for code in probes)
     places = np.where(np.isnan(cells), edges[0] - band * (0.5 + jitter), places)
-    return Scale(name, np.r_[edges[0] - band, edges], np.r_[np.nan, probes], places, names)
+    return AxisScale(name, np.r_[edges[0] - band, edges], np.r_[np.nan, probes], places, names)
 
 
-def regions(ruleset: RuleSet, rows: LabelledRows, across: Scale, up: Scale) -> Regions:
+def regions(ruleset: RuleSet, rows: LabelledRows, across: AxisScale, up: AxisScale) -> Regions:
     """A sample of the rows is moved to each cell in turn, keeping its other values."""
     features = rows.features.only(dict.fromkeys([across.column, up.column, *ruleset.columns]))
     alone = len(features.columns) == 2
@@ -81,12 +81,6 @@ def regions(ruleset: RuleSet, rows: LabelledRows, across: Scale, up: Scale) -> R
             given = np.where(decisions.answered, given, undecided)
         lines.append(np.eye(undecided + 1)[given].reshape(len(across.probes), len(sample), -1).mean(axis=1))
     return Regions(np.argmax(lines, axis=2), np.max(lines, axis=2))
-
-
-def _bends(ruleset: RuleSet, column: str) -> bool:
-    """Whether the decision can change between two thresholds."""
-    by_distance = ruleset.nearest is not None and ruleset.nearest.by == "box"
-    return by_distance or any(rule.linear and rule.linear.column == column for rule in ruleset.rules)
 
 
 def _number_edges(known: np.ndarray, thresholds: Sequence[float], smooth: bool) -> np.ndarray:

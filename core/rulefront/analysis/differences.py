@@ -52,7 +52,14 @@ class Difference:
 
 
 def difference(first: RuleSet, second: RuleSet, X: Any, y: Any, costs: Costs | None = None) -> Difference:
-    """Compare two rule sets row by row."""
+    """Compare two rule sets row by row.
+
+    >>> import pandas as pd
+    >>> first, second = (RuleSet.from_text(f"IF age > {age} THEN good ELSE bad") for age in (20, 40))
+    >>> found = difference(first, second, pd.DataFrame({"age": [30, 50]}), ["bad", "good"])
+    >>> found.change, found.changed_rows
+    (0.5, [0])
+    """
     return difference_on(first, second, labelled_rows([first, second], X, y), costs)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import Label
 from rulefront.rules.conditions import Missing
-from rulefront.rules.deciding import Decisions
+from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
 
 Value = str | float | None
@@ -46,7 +46,7 @@ class FlipSearch:
             counts = np.convolve(counts, [1, len(self.options[index]) - 1])
         for size in range(1, len(movable) + 1):
             if size > 1 and counts[size] * len(self.names) > _MOST_CELLS_TRIED:
-                guesses = self._step_by_step(movable) if self.rules.reads_all else self._into_other_rules()
+                guesses = self._step_by_step(movable) if self.rules.way.reads_all else self._into_other_rules()
                 return self._best(list(guesses), proven_size=size)
             if flip := self._best(list(self._changes(movable, size)), proven_size=size):
                 return flip
@@ -104,12 +104,8 @@ class FlipSearch:
             if pick
         }
         # Between the steps along a column, the nearest box may be another.
-        fewest = len(changed) == (1 if _by_box(self.rules) else proven_size)
+        fewest = len(changed) == (1 if self.rules.way.measures_distance else proven_size)
         return Flip(changed, self.rules.classes[decisions.label[best]], int(decisions.rule[best]), fewest)
-
-
-def _by_box(rules: RuleSet) -> bool:
-    return rules.nearest is not None and rules.nearest.by == "box"
 
 
 def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[Value, float]:
@@ -131,22 +127,18 @@ def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[V
     candidates, distances = [value, *others], np.append(0, distances)
     alone = rows_of_options(known, [candidates], [name], np.arange(len(candidates))[None])
     order = distances.argsort(kind="stable")
+    as_number = not column.categorical and rules.way.varies_along(name)
     # The row's own value may be missing, and then differs from every known one.
-    tests = [*conditions, Missing(name)] if _counts_as_number(rules, column) else conditions
+    tests = [*conditions, Missing(name)] if as_number else conditions
     signatures = np.packbits([test.holds(alone) for test in tests], axis=0).T
     kept = set(order[np.unique(signatures[order], axis=0, return_index=True)[1]])
-    if _counts_as_number(rules, column) and len(seen):
+    if as_number and len(seen):
         ends = np.flatnonzero((signatures[1 : len(seen)] != signatures[2 : len(seen) + 1]).any(axis=1)) + 1
         kept |= {*ends, *(ends + 1), *np.linspace(1, len(seen), _STEPS_ALONG_A_COLUMN).round().astype(int)}
     options: dict[Value, float] = {}
     for index in sorted(kept, key=lambda index: (distances[index], index)):
         options.setdefault(candidates[index], float(distances[index]))
     return options
-
-
-def _counts_as_number(rules: RuleSet, column: Column) -> bool:
-    linear = any(rule.linear and rule.linear.column == column.name for rule in rules.rules)
-    return not column.categorical and (linear or _by_box(rules))
 
 
 def rows_of_options(

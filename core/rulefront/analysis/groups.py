@@ -24,6 +24,10 @@ def group_rates(rules: RuleSet, X: Any, y: Any, groups: Any, positive: Label) ->
     """A row for each group: its size, the share truly `positive`, the share flagged so, and the error rates.
 
     `groups` has a value for each row. Numbers are cut at their quartiles.
+
+    >>> rules, X = RuleSet.from_text("IF age > 40 THEN good ELSE bad"), pd.DataFrame({"age": [30, 50, 50, 60]})
+    >>> group_rates(rules, X, ["bad", "good"] * 2, ["north", "north", "south", "south"], "bad")["flagged"].to_dict()
+    {'north': 0.5, 'south': 0.0}
     """
     rows = labelled_rows([rules], X, y)
     return group_rates_on(rules, rows, banded(pd.Series(groups)), position_of(positive, rows.classes))

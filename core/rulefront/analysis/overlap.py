@@ -39,11 +39,10 @@ def overlap(ruleset: RuleSet, rows: LabelledRows) -> Overlap:
         once |= outcome.matched
     widest = sorted(outcomes, key=lambda outcome: -outcome.matched.bit_count())[:MOST_RULES_COMPARED]
     widest.sort(key=lambda outcome: outcome.number)
-    pairs = []
+    pairs, rivals = [], outcomes if ruleset.way.rules_compete else []
     for first, second in combinations(widest, 2):
         if both := first.matched & second.matched:
-            # In an additive set no rule decides alone.
-            taken = {o.number: n for o in outcomes if not ruleset.sums and (n := (o.decided & both).bit_count())}
+            taken = {o.number: n for o in rivals if (n := (o.decided & both).bit_count())}
             deciders = dict(sorted(taken.items(), key=lambda entry: -entry[1]))
             pairs.append(SharedRows(first.number, second.number, both.bit_count(), deciders, rows.count(both)))
     matched = {outcome.number: outcome.matched.bit_count() for outcome in widest}

@@ -36,7 +36,13 @@ class Suggestion:
 
 
 def suggest(rules: RuleSet, rule: int, X: Any, y: Any, criterion: str = "gain") -> list[Suggestion]:
-    """Each column's best next condition for rule number `rule` (from 1), best first. All rows weigh the same."""
+    """Each column's best next condition for rule number `rule` (from 1), best first. All rows weigh the same.
+
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"age": [50, 50, 60, 60], "debt": [1, 9, 2, 8]})
+    >>> suggest(RuleSet.from_text("IF age > 40 THEN good ELSE bad"), 1, X, ["good", "bad"] * 2)[0].condition
+    Threshold(column='debt', op='<=', value=5.0, or_missing=False)
+    """
     rows = labelled_rows([rules], X, y, all_columns=True)
     return suggestions(rules, rule, rows, np.ones(len(rows.classes)), criterion)
 
@@ -48,11 +54,9 @@ def suggestions(
         raise InputError(unknown_name("criterion", criterion, CRITERIA))
     if not 1 <= number <= len(ruleset):
         raise InputError(f"There is no rule {number}: the set has {len(ruleset)}.")
-    premises = ruleset.rules[number - 1].premises
-    if ruleset.sums and not premises:
+    if not (ruleset.way.rules_compete or ruleset.rules[number - 1].premises):
         return []
-    # A term of an additive set counts for every row that it matches.
-    decided = np.flatnonzero(rows.rows.mask(premises) if ruleset.sums else ruleset.deciding_rules(rows.rows) == number)
+    decided = np.flatnonzero(ruleset.way.rows_behind(number, rows.rows))
     if len(np.unique(rows.y[decided])) < 2:
         return []
     label = int(rows.positions_of(ruleset)[ruleset.class_table[number]])

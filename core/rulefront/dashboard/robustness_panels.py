@@ -175,7 +175,7 @@ def _coverage(scene: _Scene) -> None:
 
 
 def _abstaining(scene: _Scene) -> None:
-    if not any(pin.ruleset.nearest for pin in scene.pins):
+    if not any(pin.ruleset.way.can_abstain for pin in scene.pins):
         return layout.notice(
             "info",
             "None of the pinned sets can abstain. One that decides by the nearest rule can, where a row meets too "

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from rulefront.data.wording import counted
 from rulefront.errors import InputError
 from rulefront.rules.conditions import OneOf, Threshold, number_in
 from rulefront.rules.ruleset import RuleSet
-from rulefront.views.readings import reading_line
 
 
 @dataclass
@@ -60,10 +60,7 @@ def label_type(ruleset: RuleSet) -> type:
 
 def description(ruleset: RuleSet) -> str:
     """Holds none of the user's text, so it is safe in any comment."""
-    size = f"{len(ruleset):,} rule{'s' * (len(ruleset) != 1)}"
-    if ruleset.sums:
-        return f"Rulefront {ruleset.title} of {size}. Their total decides a row, and its rule is the main reason."
-    return f"Rulefront {ruleset.title} of {size}. {reading_line(ruleset)}"
+    return f"Rulefront {ruleset.title} of {counted(len(ruleset), 'rule')}. {ruleset.way.export_comment}"
 
 
 def refuse_characters(ruleset: RuleSet, pattern: str, title: str) -> None:

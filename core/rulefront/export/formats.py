@@ -9,7 +9,6 @@ from rulefront.export.python import write_python
 from rulefront.export.sql import write_sql
 from rulefront.export.workbook import write_workbook
 from rulefront.metrics.evaluation import Metrics
-from rulefront.rules.files import file_content
 from rulefront.rules.ruleset import RuleSet
 
 
@@ -33,6 +32,10 @@ def export_rules(ruleset: RuleSet, to: str, *, table: str = "data", metrics: Met
     """A file's content: bytes for "xlsx", and otherwise text, to be saved as UTF-8.
 
     The SQL reads from `table`. With `metrics`, the workbook also has per-rule figures and a summary.
+
+    >>> rules = RuleSet.from_text("IF age > 40 THEN good ELSE bad")
+    >>> export_rules(rules, "sql", table="clients").splitlines()[-1]
+    'FROM "clients" AS t'
     """
     if to not in FORMATS:
         raise InputError(unknown_name("format", to, FORMATS))
@@ -45,4 +48,4 @@ def export_rules(ruleset: RuleSet, to: str, *, table: str = "data", metrics: Met
         return write_pmml(ruleset)
     if to == "xlsx":
         return write_workbook(ruleset, metrics)
-    return file_content(ruleset, FORMATS[to].suffix)
+    return ruleset.file_content(FORMATS[to].suffix)

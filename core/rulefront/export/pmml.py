@@ -20,8 +20,8 @@ from rulefront.export.contents import (
     numbers_among,
     refuse_characters,
 )
-from rulefront.export.plan import AtLeast, Cell, Choice, Formula, Operation, Test, plan_of
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
+from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Formula, Guard, IfElse, Operation
 from rulefront.rules.ruleset import RuleSet
 
 _OPERATORS = {"<=": "lessOrEqual", "<": "lessThan", ">=": "greaterOrEqual", ">": "greaterThan"}
@@ -56,16 +56,16 @@ def write_pmml(ruleset: RuleSet) -> str:
     SubElement(output, "OutputField", {"name": prediction, **class_type}, feature="predictedValue")
     SubElement(output, "OutputField", name=rule_number, optype="categorical", dataType="integer", feature="entityId")
 
-    model.extend(_Steps(ruleset, uses).elements())
+    model.extend(_Nodes(ruleset, uses).elements())
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-class _Steps:
-    """The derived fields and the nodes of a set's plan."""
+class _Nodes:
+    """The derived fields and the nodes of a set's procedure."""
 
     def __init__(self, ruleset: RuleSet, uses: Mapping[str, ColumnUse]) -> None:
-        self.plan, self.kind, self.uses = plan_of(ruleset), label_type(ruleset), uses
+        self.plan, self.kind, self.uses = ruleset.way.procedure(), label_type(ruleset), uses
         self.derived = Element("LocalTransformations")
         self.compared: dict[AtLeast, str] = {}
 
@@ -75,14 +75,14 @@ class _Steps:
         top, times_used = Element("Node", id="root"), Counter[int]()
         SubElement(top, "True")
         answers = self.plan.answers
-        for step in self.plan.steps:
-            score = {"score": _label(step.label, self.kind)}
+        for clause in self.plan.clauses:
+            score = {"score": _label(clause.label, self.kind)}
             # A node without a score abstains.
-            nodes = [((*step.tests, answers), score), (step.tests, {})] if answers else [(step.tests, score)]
+            nodes = [((*clause.guards, answers), score), (clause.guards, {})] if answers else [(clause.guards, score)]
             for tests, outcome in nodes:
-                # Ids must differ, yet one rule can end several steps: leading zeros keep its number.
-                node = SubElement(top, "Node", {"id": "0" * times_used[step.number] + str(step.number), **outcome})
-                times_used[step.number] += 1
+                # Ids must differ, yet one rule can end several clauses: leading zeros keep its number.
+                node = SubElement(top, "Node", {"id": "0" * times_used[clause.number] + str(clause.number), **outcome})
+                times_used[clause.number] += 1
                 node.append(_joined("and", [*map(self.test, tests)]) if tests else Element("True"))
         return [self.derived, top] if len(self.derived) else [top]
 
@@ -92,7 +92,7 @@ class _Steps:
         field.append(self.expression(formula))
         return name
 
-    def test(self, test: Test) -> Element:
+    def test(self, test: Guard) -> Element:
         if not isinstance(test, AtLeast):
             return _predicate(test, self.uses)
         if test not in self.compared:
@@ -101,11 +101,11 @@ class _Steps:
         return _simple(self.compared[test], "greaterOrEqual", value="0")
 
     def expression(self, formula: Formula) -> Element:
-        if isinstance(formula, str | Cell):
+        if isinstance(formula, str | CellNumber):
             return Element(
-                "FieldRef", field=formula.column if isinstance(formula, Cell) else _unused(formula, self.uses)
+                "FieldRef", field=formula.column if isinstance(formula, CellNumber) else _unused(formula, self.uses)
             )
-        if isinstance(formula, Choice):
+        if isinstance(formula, IfElse):
             holds = _truth(formula.premise, self.uses)
             return _apply("if", holds, self.expression(formula.met), self.expression(formula.unmet))
         if isinstance(formula, Operation):

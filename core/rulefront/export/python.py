@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from rulefront.data.labels import Label, plain
 from rulefront.export.contents import column_uses, description
-from rulefront.export.plan import AtLeast, Cell, Choice, Formula, Operation, Test, plan_of
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, Threshold
+from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Formula, Guard, IfElse, Operation
 from rulefront.rules.ruleset import RuleSet
 
 _LINE_LENGTH = 100
@@ -82,23 +82,23 @@ def spells(text, cell):
 
 def write_python(ruleset: RuleSet) -> str:
     pieces = [_HEAD.format(description=description(ruleset), columns=f"[{_texts(ruleset.columns)}]")]
-    plan = plan_of(ruleset)
+    plan = ruleset.way.procedure()
     pieces += [f"    {name} = {_formula(formula)}\n" for name, formula in plan.quantities.items()]
     if plan.answers:
         pieces.append(f"    answers = {_premise(plan.answers)}\n")
-    for step in plan.steps:
-        result = f"return {_label(step.label)}{' if answers else None' * bool(plan.answers)}, {step.number}\n"
+    for clause in plan.clauses:
+        result = f"return {_label(clause.label)}{' if answers else None' * bool(plan.answers)}, {clause.number}\n"
         # Early returns, since a chain of thousands of `elif` is too deep for the compiler.
-        pieces.append(f"    if {_all(step.tests)}:\n        {result}" if step.tests else f"    {result}")
+        pieces.append(f"    if {_all(clause.guards)}:\n        {result}" if clause.guards else f"    {result}")
     uses = column_uses(ruleset).values()
     pieces += [_CLEAN, _NUMBER * any(use.compared for use in uses), _ONE_OF * any(use.values for use in uses)]
     return "".join(pieces)
 
 
 def _formula(formula: Formula) -> str:
-    if isinstance(formula, Cell):
+    if isinstance(formula, CellNumber):
         return f"number(row[{plain(formula.column)!r}])"
-    if isinstance(formula, Choice):
+    if isinstance(formula, IfElse):
         return f"({_formula(formula.met)} if {_premise(formula.premise)} else {_formula(formula.unmet)})"
     if not isinstance(formula, Operation):
         return formula if isinstance(formula, str) else repr(float(formula))
@@ -111,7 +111,7 @@ def _formula(formula: Formula) -> str:
     return "sum([\n" + "".join(f"        {operand},\n" for operand in operands) + "    ])"
 
 
-def _all(premises: tuple[Test, ...]) -> str:
+def _all(premises: tuple[Guard, ...]) -> str:
     terms = [_premise(premise) for premise in premises]
     line = " and ".join(terms)
     if len(terms) == 1 or len(f"    if {line}:") <= _LINE_LENGTH:
@@ -119,7 +119,7 @@ def _all(premises: tuple[Test, ...]) -> str:
     return "(\n        " + "\n        and ".join(terms) + "\n    )"
 
 
-def _premise(premise: Test) -> str:
+def _premise(premise: Guard) -> str:
     if isinstance(premise, AtLeast):
         return f"{_formula(premise.left)} >= {_formula(premise.right)}"
     if isinstance(premise, AllOf | AnyOf):

@@ -17,8 +17,8 @@ from rulefront.export.contents import (
     numbers_among,
     refuse_characters,
 )
-from rulefront.export.plan import AtLeast, Cell, Choice, Formula, Operation, Plan, Test, plan_of
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
+from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Formula, Guard, IfElse, Operation, Procedure
 from rulefront.rules.ruleset import RuleSet
 
 _INFINITY = "9e999"
@@ -32,12 +32,12 @@ _MOST_RESULT_COLUMNS = 2000
 def write_sql(ruleset: RuleSet, table: str) -> str:
     _check_names(ruleset, table)
     numeric = frozenset(column for column, use in column_uses(ruleset).items() if use.may_be_numeric)
-    plan, kind = plan_of(ruleset), label_type(ruleset)
-    tests = [_chain([_test(test, numeric) for test in step.tests], "\n      AND ") for step in plan.steps[:-1]]
-    prediction = _case(tests, [_label(step.label, kind) for step in plan.steps])
+    plan, kind = ruleset.way.procedure(), label_type(ruleset)
+    tests = [_chain([_test(test, numeric) for test in clause.guards], "\n      AND ") for clause in plan.clauses[:-1]]
+    prediction = _case(tests, [_label(clause.label, kind) for clause in plan.clauses])
     if plan.answers:
         prediction = f"CASE WHEN {_test(plan.answers, numeric)} THEN {prediction} END"
-    rule = _case(tests, [str(step.number) for step in plan.steps])
+    rule = _case(tests, [str(clause.number) for clause in plan.clauses])
     if stages := _stages(plan, numeric):
         # Inside a subquery, so that the quantities do not become columns of the result.
         common = ",\n  ".join(stages)
@@ -67,7 +67,7 @@ def _check_names(ruleset: RuleSet, table: str) -> None:
             raise InputError(f'SQL cannot tell the columns "{other}" and "{column}" apart: it ignores letter case.')
 
 
-def _stages(plan: Plan, numeric: frozenset[str]) -> list[str]:
+def _stages(plan: Procedure, numeric: frozenset[str]) -> list[str]:
     """Common table expressions of one row each. A quantity comes in the first stage after those that it uses."""
     if len(plan.quantities) > _MOST_RESULT_COLUMNS:
         raise InputError(
@@ -96,9 +96,9 @@ def _stages(plan: Plan, numeric: frozenset[str]) -> list[str]:
 def _formula(formula: Formula, numeric: frozenset[str]) -> str:
     if isinstance(formula, str):
         return f"q.{_name(formula)}"
-    if isinstance(formula, Cell):
+    if isinstance(formula, CellNumber):
         return f"CAST(t.{_name(formula.column)} AS DOUBLE)"
-    if isinstance(formula, Choice):
+    if isinstance(formula, IfElse):
         met, unmet = _formula(formula.met, numeric), _formula(formula.unmet, numeric)
         return f"CASE WHEN {_premise(formula.premise, numeric)} THEN {met} ELSE {unmet} END"
     if not isinstance(formula, Operation):
@@ -115,7 +115,7 @@ def _formula(formula: Formula, numeric: frozenset[str]) -> str:
     return f"CASE {' '.join(branches)} ELSE {operands[-1]} END"
 
 
-def _test(test: Test, numeric: frozenset[str]) -> str:
+def _test(test: Guard, numeric: frozenset[str]) -> str:
     if isinstance(test, AtLeast):
         return f"{_formula(test.left, numeric)} >= {_formula(test.right, numeric)}"
     return _premise(test, numeric)

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple, TypeAlias
 from xlsxwriter import Workbook
 
 from rulefront import __version__
-from rulefront.data.labels import as_text, find_label
+from rulefront.data.labels import find_label
 from rulefront.errors import InputError
 from rulefront.export.contents import description
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.conditions import Missing, Threshold
 from rulefront.rules.ruleset import RuleSet
-from rulefront.rules.text_writer import lead_word, operator_and_values, rule_premises_text
-from rulefront.views.readings import reading_line, total_line
+from rulefront.rules.text_writer import operator_and_values
 
 Cell: TypeAlias = str | float | None
 
@@ -52,7 +51,7 @@ def write_workbook(ruleset: RuleSet, metrics: Metrics | None) -> bytes:
         _add_sheet(book, "Rules", *_rules(ruleset, metrics))
         _add_sheet(book, "Conditions", _CONDITION_HEADINGS, list(_conditions(ruleset)))
         if ruleset.format_version > 1:
-            lines = [reading_line(ruleset), None, *ruleset.to_text().split("\n")]
+            lines = [ruleset.way.reading_line, None, *ruleset.to_text().split("\n")]
             _add_sheet(book, "How to read", [_Heading("The whole set", 130)], [[line] for line in lines])
         if metrics is not None:
             _add_sheet(book, "Summary", [_Heading("Measure", 44), _Heading("Value", 14, _COUNT)], _summary(metrics))
@@ -60,27 +59,13 @@ def write_workbook(ruleset: RuleSet, metrics: Metrics | None) -> bytes:
 
 
 def _rules(ruleset: RuleSet, metrics: Metrics | None) -> tuple[list[_Heading], list[Row]]:
-    headings = [_Heading("Rule", 7), _Heading("Step", 12), _Heading("Conditions", 80), _Heading("Class", 18)]
-    sums = ruleset.sums
-    rows: list[list[Cell]] = [
-        [index + 1, lead_word(ruleset, index), rule_premises_text(rule) or None, as_text(rule.label)]
-        for index, rule in enumerate(ruleset.rules)
-    ]
-    if ruleset.fallback is not None:
-        rows.append([0, "OTHERWISE", None, as_text(ruleset.fallback)])
-    if sums:
-        headings[-1:] = [
-            _Heading(f"{'Points' if sums.per_point else 'Weight'} for {as_text(c)}", 16) for c in sums.scored
-        ]
-        rows = [[*row[:-1], *rule.weights] for row, rule in zip(rows, ruleset.rules, strict=True)]
-        if sums.per_point:
-            # The intercept is in log odds, not points. "How to read" has the threshold.
-            rows[-1] = [len(ruleset), "TOTAL", total_line(ruleset), *[None] * len(sums.scored)]
+    (outcome, rows), words = ruleset.way.table(), ruleset.way.words
+    headings = [_Heading(*heading) for heading in (("Rule", 7), ("Step", 12), ("Conditions", 80), *outcome)]
     if metrics is None:
         return headings, [*rows]
     headings += [
-        _Heading("Main reason for" if sums else "Rows decided", 10, _COUNT),
-        _Heading("Share of rows" if sums else "Share decided", 10, _SHARE),
+        _Heading(words.rows_decided, 10, _COUNT),
+        _Heading(words.share_decided, 10, _SHARE),
         _Heading("Rows matched", 10, _COUNT),
         _Heading("Precision", 10, _SHARE),
         _Heading("Conditions read", 11, _COUNT),

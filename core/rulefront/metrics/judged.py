@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rulefront.metrics.rows import LabelledRows
-from rulefront.rules.deciding import Decisions
+from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
 
 
@@ -21,7 +21,7 @@ class Judged:
         self.ruleset, self.rows, self.ensemble_bits = ruleset, rows, ensemble_bits
         self.outcomes = ruleset.outcomes(rows.rows)
         self.counts = np.array([rows.count(outcome.decided) for outcome in self.outcomes])
-        if ruleset.first_match:
+        if ruleset.way.alike_by_rule:
             numbers = np.array([outcome.number for outcome in self.outcomes])
             costs = np.array([outcome.cost for outcome in self.outcomes])
             self.groups, self.members = Decisions(numbers, ruleset.class_table[numbers], costs), self.counts
@@ -33,7 +33,7 @@ class Judged:
 
     def agreeing_with(self, bits_by_class: Sequence[int]) -> int:
         """The rows that get the class which these bitsets give them."""
-        if self.ruleset.first_match:
+        if self.ruleset.way.alike_by_rule:
             given = zip([outcome.decided for outcome in self.outcomes], self.predicted, strict=True)
         else:
             given = zip(self.rows.bits_by_class(self.predicted), range(len(bits_by_class)), strict=True)

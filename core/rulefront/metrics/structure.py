@@ -36,18 +36,18 @@ class Structure:
 
 
 def structure(ruleset: RuleSet, rows: LabelledRows) -> Structure:
-    outcomes = ruleset.outcomes(rows.rows)
+    way, outcomes = ruleset.way, ruleset.outcomes(rows.rows)
     rules = [rule for rule in ruleset.rules if rule.length]
     matches = np.zeros(len(rows), dtype=np.int64)
     for outcome in outcomes[: len(rules)]:
         matches += to_mask(outcome.matched, len(rows))
     columns_read = sum(
-        len({column for number in ruleset.rules_read(outcome.number) for column in ruleset.rules[number - 1].columns})
+        len({column for number in way.rules_read(outcome.number) for column in ruleset.rules[number - 1].columns})
         * (outcome.decided & outcome.matched).bit_count()
         + len(ruleset.columns) * (outcome.decided & ~outcome.matched).bit_count()
         for outcome in outcomes
     )
-    competing = ruleset.sums is None
+    competing = way.rules_compete
     pairs = max(comb(len(rules), 2), 1)
     distinct = len(set(ruleset.conditions)) + sum(rule.linear is not None for rule in rules)
     return Structure(

@@ -8,10 +8,9 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.metrics.judged import Judged
-from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.conditions import Missing, OneOf
-from rulefront.rules.deciding import points
-from rulefront.rules.ruleset import Outcome, RuleSet
+from rulefront.rules.deciding.records import Outcome
+from rulefront.rules.ruleset import RuleSet
 
 # By whether a rule has categorical conditions, and whether it has numeric ones.
 _MIXES = {
@@ -55,25 +54,14 @@ class Tallies:
             class_counts=judged.counts[:size].tolist(),
             uncovered_counts=judged.counts[size:].sum(axis=0).tolist(),
             decided_by=_decided_by(ruleset, outcomes, rows.features),
-            matched_counts=[rows.count(outcome.matched) for outcome in outcomes] if ruleset.sums else None,
-            rows_nearest=[(o.decided & ~o.matched).bit_count() for o in outcomes] if ruleset.nearest else None,
-            counts_by_points=_counts_by_points(ruleset, rows),
+            **ruleset.way.tallies(rows.rows, outcomes, rows.class_bits),
         )
-
-
-def _counts_by_points(ruleset: RuleSet, rows: LabelledRows) -> list[list[Any]] | None:
-    sums = ruleset.sums
-    if not (sums and sums.per_point and sums.against is not None):
-        return None
-    reached, level = np.unique(points(ruleset.rules, sums, rows.rows)[0], return_inverse=True)
-    counts = np.bincount(level * len(rows.classes) + rows.y, minlength=len(reached) * len(rows.classes))
-    return [[int(total), line] for total, line in zip(reached, counts.reshape(len(reached), -1).tolist(), strict=True)]
 
 
 def _decided_by(ruleset: RuleSet, outcomes: Sequence[Outcome], features: Features) -> dict[str, float]:
     counts = dict.fromkeys(_MIXES.values(), 0)
     for outcome in outcomes:
-        rules = ruleset.rules if ruleset.reads_all else ruleset.rules[outcome.number - 1 : outcome.number]
+        rules = ruleset.rules if ruleset.way.reads_all else ruleset.rules[outcome.number - 1 : outcome.number]
         categorical = [
             features.column(c.column)[0].categorical if isinstance(c, Missing) else isinstance(c, OneOf)
             for rule in rules

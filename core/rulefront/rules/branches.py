@@ -7,8 +7,8 @@ from rulefront.rules.conditions import Condition
 from rulefront.rules.regions import (
     EVERYTHING,
     NOTHING,
-    Box,
     Region,
+    RuleBox,
     box_of,
     comparable,
     conditions_of,
@@ -36,7 +36,7 @@ def branches_of(ruleset: RuleSet) -> Branch | None:
     return _branch([box for box in boxes if box is not None], list(range(len(boxes))), {}, {})
 
 
-def first_split(boxes: Sequence[Box], members: Sequence[int]) -> tuple[str, list[tuple[Region, list[int]]]] | None:
+def first_split(boxes: Sequence[RuleBox], members: Sequence[int]) -> tuple[str, list[tuple[Region, list[int]]]] | None:
     """The earliest-mentioned column on which the boxes fall into disjoint groups, and those groups."""
     for column in boxes[members[0]]:
         regions = [boxes[member].get(column, EVERYTHING) for member in members]
@@ -68,7 +68,7 @@ def _disjoint_groups(regions: Sequence[Region]) -> list[tuple[Region, list[int]]
     return sorted(groups, key=lambda group: group[1][0])
 
 
-def _branch(boxes: Sequence[Box], members: list[int], above: Box, step: Box) -> Branch | None:
+def _branch(boxes: Sequence[RuleBox], members: list[int], above: RuleBox, step: RuleBox) -> Branch | None:
     if len(members) == 1:
         return Branch(_beyond(above, {**step, **boxes[members[0]]}), tuple(members), ())
     split = first_split(boxes, members)
@@ -81,6 +81,6 @@ def _branch(boxes: Sequence[Box], members: list[int], above: Box, step: Box) -> 
     return Branch(_beyond(above, step), tuple(members), tuple(child for child in children if child))
 
 
-def _beyond(above: Box, box: Box) -> tuple[Condition, ...]:
+def _beyond(above: RuleBox, box: RuleBox) -> tuple[Condition, ...]:
     already_read = set(conditions_of(above))
     return tuple(condition for condition in conditions_of(box) if condition not in already_read)

@@ -13,7 +13,7 @@ from rulefront.errors import unknown_name
 from rulefront.reading.numbers import OTHER_UNIT, times_apart, typical_size
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, Threshold, number_in, numbers_of
-from rulefront.rules.regions import EVERYTHING, Box, box_of, comparable, intersection, is_empty
+from rulefront.rules.regions import EVERYTHING, RuleBox, box_of, comparable, intersection, is_empty
 from rulefront.rules.ruleset import RuleSet
 
 
@@ -81,19 +81,18 @@ def other_units(ruleset: RuleSet, features: Features) -> list[str]:
 
 
 def unknown_classes(ruleset: RuleSet, classes: Sequence[Label]) -> list[str]:
-    named = ruleset.sums.classes if ruleset.sums else [ruleset.classes[position] for position in ruleset.class_table]
-    labels = dict.fromkeys(named)
+    labels = dict.fromkeys(ruleset.way.named_classes())
     unknown = [as_text(label) for label in labels if find_label(label, classes) is None]
     return [unknown_name("class", label, map(as_text, classes)) for label in unknown]
 
 
 def idle_rules(ruleset: RuleSet, rows: RowSets) -> list[str]:
-    """A sentence for each rule that cannot fire or never does, and one if a tree's rules overlap."""
+    """A sentence for each rule that cannot fire or never does, and for what else its way warns of."""
     boxes = [box_of(rule.premises) for rule in ruleset.rules]
-    outcomes = ruleset.outcomes(rows)[: len(ruleset)]
+    way, outcomes = ruleset.way, ruleset.outcomes(rows)[: len(ruleset)]
     found = []
     for index, (outcome, box) in enumerate(zip(outcomes, boxes, strict=True)):
-        if outcome.decided or not ruleset.rules[index].premises or (ruleset.sums and outcome.matched):
+        if (outcome.decided if way.rules_compete else outcome.matched) or not ruleset.rules[index].premises:
             continue
         clash = next((column for column, region in (box or {}).items() if is_empty(region)), None)
         shadow = next(
@@ -101,30 +100,17 @@ def idle_rules(ruleset: RuleSet, rows: RowSets) -> list[str]:
         )
         if clash is not None:
             found.append(f'Rule {outcome.number} can never fire: its conditions on "{clash}" contradict each other.')
-        elif ruleset.reads_all:
-            cause = "adds nothing: no row matches it" if ruleset.sums else "decides no row: another always scores more"
-            found.append(f"Rule {outcome.number} {cause}.")
+        elif way.words.idle:
+            found.append(f"Rule {outcome.number} {way.words.idle}.")
         elif shadow is not None:
             found.append(f"Rule {outcome.number} can never fire: rule {shadow} comes first and takes all its rows.")
         else:
             cause = "earlier rules take all that match it" if outcome.matched else "none matches it"
             found.append(f"Rule {outcome.number} decides no row: {cause}.")
-    if ruleset.nearest and ruleset.nearest.by == "box":
-        numeric = dict.fromkeys(c.column for c in ruleset.conditions if isinstance(c, Threshold))
-        found += [
-            f'"{column}" has no COLUMN ... SPANS line, so its distances count in its own units.'
-            for column in numeric
-            if column not in dict(ruleset.nearest.ranges)
-        ]
-    if ruleset.kind == "tree" and any(outcome.matched != outcome.decided for outcome in outcomes):
-        found.append(
-            "Some rows match several rules, so these are not a tree, and their CREP comes out too low. "
-            "Write them as a decision list, with ELSE IF and a closing ELSE."
-        )
-    return found
+    return found + way.cautions(outcomes)
 
 
-def _inside(box: Box, other: Box) -> bool:
+def _inside(box: RuleBox, other: RuleBox) -> bool:
     pairs = ((box.get(column, EVERYTHING), region) for column, region in other.items())
     return all(comparable(own, region) and intersection(own, region) == own for own, region in pairs)
 

@@ -10,13 +10,13 @@ from rulefront.rules.rule import Rule
 
 
 @dataclass(frozen=True)
-class Leaf:
+class ConceptLeaf:
     condition: Condition
     grade: tuple[float, float] | None
 
 
 # Conditions and the names of sub-concepts, all of which must hold.
-Body: TypeAlias = tuple[Leaf | str, ...]
+ConceptBody: TypeAlias = tuple[ConceptLeaf | str, ...]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Concept:
     """Holds if any of its bodies does; each body counts as a rule. The class's own concept has no name."""
 
     name: str | None
-    bodies: tuple[Body, ...]
+    bodies: tuple[ConceptBody, ...]
 
 
 def concepts_of(rules: Sequence[Rule]) -> list[list[Concept]]:
@@ -37,14 +37,14 @@ def _named(rule: Rule, numbers: Iterator[int]) -> list[Concept]:
     found: list[Concept] = []
     grades = iter(rule.grades) if rule.grades else repeat(None)
 
-    def mention(premise: Premise) -> Leaf | str:
+    def mention(premise: Premise) -> ConceptLeaf | str:
         if not isinstance(premise, AllOf | AnyOf):
-            return Leaf(premise, next(grades))
+            return ConceptLeaf(premise, next(grades))
         defined, name = bodies(premise), f"c{next(numbers)}"
         found.append(Concept(name, defined))
         return name
 
-    def bodies(premise: Premise) -> tuple[Body, ...]:
+    def bodies(premise: Premise) -> tuple[ConceptBody, ...]:
         options = premise.parts if isinstance(premise, AnyOf) else (premise,)
         return tuple(tuple(map(mention, part.parts if isinstance(part, AllOf) else (part,))) for part in options)
 

@@ -12,10 +12,10 @@ from rulefront.data.features import Column, Features
 from rulefront.data.labels import BOOLEANS
 from rulefront.errors import InputError
 
-Comparison: TypeAlias = Literal["<=", ">", "<", ">="]
+Operator: TypeAlias = Literal["<=", ">", "<", ">="]
 
 COMPARE = {"<=": operator.le, ">": operator.gt, "<": operator.lt, ">=": operator.ge}
-_OPPOSITE: dict[Comparison, Comparison] = {"<=": ">", ">": "<=", "<": ">=", ">=": "<"}
+_OPPOSITE: dict[Operator, Operator] = {"<=": ">", ">": "<=", "<": ">=", ">=": "<"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class Threshold:
     """`column <= value` and its kin, compared in float64. `~` gives the exact opposite."""
 
     column: str
-    op: Comparison
+    op: Operator
     value: float
     or_missing: bool = False
 

@@ -86,10 +86,7 @@ def with_condition(ruleset: RuleSet, index: int, condition: Condition, other: La
 def with_new_rule(ruleset: RuleSet, condition: Condition, label: Label) -> RuleSet:
     """It goes first, where it is sure to be reached."""
     ruleset = _ordered(ruleset)
-    weights: tuple[float, ...] = ()
-    if sums := ruleset.sums:
-        weights = (-1.0,) if label == sums.against else tuple(float(label == scored) for scored in sums.scored)
-    return _with_rules(ruleset, [Rule((condition,), label, weights=weights), *ruleset.rules])
+    return _with_rules(ruleset, [ruleset.way.new_rule(condition, label), *ruleset.rules])
 
 
 def without_rule(ruleset: RuleSet, index: int) -> RuleSet:

@@ -10,20 +10,21 @@ from rulefront.errors import InputError
 from rulefront.rules.conditions import COMPARE, AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.limits import DEEPEST_NESTING
 from rulefront.rules.readings import Linear, Nearest, Sums
-from rulefront.rules.ruleset import Rule, RuleSet
+from rulefront.rules.rule import Rule
+from rulefront.rules.statement import Statement
 
 FORMAT = "rulefront.ruleset"
 JSON_VERSION = 2
 
 
-def write_json(ruleset: RuleSet) -> str:
-    head = {"format": FORMAT, "version": ruleset.format_version, "kind": ruleset.kind, "classes": ruleset.classes}
+def write_json(ruleset: Statement, version: int) -> str:
+    head = {"format": FORMAT, "version": version, "kind": ruleset.kind, "classes": ruleset.classes}
     reading = {name: asdict(part) for name, part in (("sums", ruleset.sums), ("nearest", ruleset.nearest)) if part}
     rules = list(map(_rule_to_data, ruleset.rules))
     return json.dumps({**head, **reading, "rules": rules, "fallback": ruleset.fallback}, ensure_ascii=False)
 
 
-def parse_json(text: str) -> RuleSet:
+def parse_json(text: str) -> Statement:
     try:
         data = json.loads(text)
     except RecursionError:
@@ -34,7 +35,7 @@ def parse_json(text: str) -> RuleSet:
         raise InputError(f'This JSON is not a Rulefront rule set: it lacks "format": "{FORMAT}".')
     if _field(data, "version", int) > JSON_VERSION:
         raise InputError(f"This rule set is version {data['version']}, from a newer Rulefront. Please upgrade.")
-    return RuleSet(
+    return Statement(
         kind=_field(data, "kind", str),
         rules=tuple(map(_rule, _field(data, "rules", list))),
         fallback=_field(data, "fallback", Label | None),

@@ -12,10 +12,10 @@ from rulefront.rules.conditions import (
     COMPARE,
     AllOf,
     AnyOf,
-    Comparison,
     Condition,
     Missing,
     OneOf,
+    Operator,
     Premise,
     Threshold,
     number_in,
@@ -154,7 +154,7 @@ class PremiseParser:
             present = self.expect("MISSING or PRESENT", "MISSING", "PRESENT").kind == "PRESENT"
             return Missing(column, negated != present)
         if token := self.accept(*COMPARE):
-            return Threshold(column, cast(Comparison, token.kind), self.number())
+            return Threshold(column, cast(Operator, token.kind), self.number())
         if token := self.accept("=", "!="):
             return OneOf(column, frozenset([self.value()]), negated=token.kind == "!=")
         negated = self.accept("NOT") is not None

@@ -25,7 +25,7 @@ class Interval(NamedTuple):
         return self.low == -math.inf and self.high == math.inf
 
 
-class Categories(NamedTuple):
+class ValueSet(NamedTuple):
     """These values or, if negated, all others; and the missing value if `missing`."""
 
     values: frozenset[str]
@@ -41,9 +41,9 @@ class Categories(NamedTuple):
         return not self.values and self.negated
 
 
-Region: TypeAlias = Interval | Categories
+Region: TypeAlias = Interval | ValueSet
 # What a rule admits, by column, in the order of first mention.
-Box: TypeAlias = dict[str, Region]
+RuleBox: TypeAlias = dict[str, Region]
 
 EVERYTHING = Interval()
 NOTHING = Interval(math.inf, -math.inf, missing=False)
@@ -52,9 +52,9 @@ NOTHING = Interval(math.inf, -math.inf, missing=False)
 _remembered = lru_cache(maxsize=4096)
 
 
-def box_of(premises: Iterable[Premise]) -> Box | None:
+def box_of(premises: Iterable[Premise]) -> RuleBox | None:
     """None unless the premises are plain conditions that treat each column as either numbers or categories."""
-    box: Box = {}
+    box: RuleBox = {}
     for premise in premises:
         if not isinstance(premise, Threshold | OneOf | Missing):
             return None
@@ -65,7 +65,7 @@ def box_of(premises: Iterable[Premise]) -> Box | None:
     return box
 
 
-def conditions_of(box: Box) -> tuple[Condition, ...]:
+def conditions_of(box: RuleBox) -> tuple[Condition, ...]:
     return tuple(condition for column, region in box.items() for condition in _conditions(column, region))
 
 
@@ -84,10 +84,10 @@ def intersection(a: Region, b: Region) -> Region:
         return _tidy(Interval(max(a.low, b.low), min(a.high, b.high), missing))
     first, second = _as_categories(a), _as_categories(b)
     if first.negated and second.negated:
-        return _tidy(Categories(first.values | second.values, True, missing))
+        return _tidy(ValueSet(first.values | second.values, True, missing))
     listed, other = (second, first) if first.negated else (first, second)
     values = listed.values - other.values if other.negated else listed.values & other.values
-    return _tidy(Categories(values, False, missing))
+    return _tidy(ValueSet(values, False, missing))
 
 
 @_remembered
@@ -111,7 +111,7 @@ def region_of(condition: Condition) -> Region:
     if isinstance(condition, Missing):
         return Interval(missing=False) if condition.negated else Interval(math.inf, -math.inf, True)
     if isinstance(condition, OneOf):
-        return Categories(condition.values, condition.negated, condition.or_missing)
+        return ValueSet(condition.values, condition.negated, condition.or_missing)
     # Adding 0.0 gives 5 and 5.0, or -0.0 and 0.0, one spelling, as they share a place in the cache.
     bound = condition.value + 0.0 if condition.op in ("<=", ">") else math.nextafter(condition.value, -math.inf)
     if condition.op in ("<=", "<"):
@@ -125,7 +125,7 @@ def _conditions(column: str, region: Region) -> tuple[Condition, ...]:
         return (Missing(column),)
     if region.all_values:
         return () if region.missing else (Missing(column, negated=True),)
-    if isinstance(region, Categories):
+    if isinstance(region, ValueSet):
         return (OneOf(column, region.values, region.negated, region.missing),)
     bounds = [
         Threshold(column, ">", region.low, region.missing),
@@ -134,15 +134,15 @@ def _conditions(column: str, region: Region) -> tuple[Condition, ...]:
     return tuple(bound for bound in bounds if math.isfinite(bound.value))
 
 
-def _as_categories(region: Region) -> Categories:
-    if isinstance(region, Categories):
+def _as_categories(region: Region) -> ValueSet:
+    if isinstance(region, ValueSet):
         return region
-    return Categories(frozenset(), region.all_values, region.missing)
+    return ValueSet(frozenset(), region.all_values, region.missing)
 
 
 def _opposite(region: Region) -> Region:
     categories = _as_categories(region)
-    return _tidy(Categories(categories.values, not categories.negated, not categories.missing))
+    return _tidy(ValueSet(categories.values, not categories.negated, not categories.missing))
 
 
 def _tidy(region: Region) -> Region:

@@ -10,10 +10,10 @@ from rulefront.rules.branches import first_split
 from rulefront.rules.conditions import Premise, Threshold, without_needless_gaps
 from rulefront.rules.regions import (
     EVERYTHING,
-    Box,
-    Categories,
     Interval,
     Region,
+    RuleBox,
+    ValueSet,
     adjoin,
     box_of,
     conditions_of,
@@ -30,7 +30,7 @@ _OPPOSITES = ({"true", "false"}, {"yes", "no"})
 
 @dataclass(frozen=True)
 class _Leaf:
-    box: Box
+    box: RuleBox
     label: Label
 
 
@@ -138,13 +138,13 @@ class Simplifier:
     def _shortest(self, column: str, region: Region) -> Region:
         """A value set or, if that is shorter, its opposite among the training values."""
         seen = self._features.column(column)[0]
-        if not isinstance(region, Categories) or seen.values is None:
+        if not isinstance(region, ValueSet) or seen.values is None:
             return region
         if region.negated and len(seen.values) == 2 and {value.casefold() for value in seen.values} in _OPPOSITES:
             others = frozenset(
                 value for code, value in enumerate(seen.values) if code not in map(seen.code, region.values)
             )
-            return Categories(others, False, region.missing) if len(others) == 1 else region
+            return ValueSet(others, False, region.missing) if len(others) == 1 else region
         if seen.boolean:
             return region
         if 2 * len(region.values) <= len(seen.values):
@@ -152,7 +152,7 @@ class Simplifier:
         rest = frozenset(seen.values) - region.values
         if len(rest) >= len(region.values) or (region.negated and not rest):
             return region
-        return intersection(EVERYTHING, Categories(rest, not region.negated, region.missing))
+        return intersection(EVERYTHING, ValueSet(rest, not region.negated, region.missing))
 
     def _rule(self, leaf: _Leaf) -> Rule:
         gaps = self._features.with_gaps
@@ -186,5 +186,5 @@ def _joinable(first: list[_Leaf], second: list[_Leaf], column: str) -> bool:
     return _apart_from(a, column) == _apart_from(b, column) and adjoin(a[column], b[column])
 
 
-def _apart_from(box: Box, column: str) -> Box:
+def _apart_from(box: RuleBox, column: str) -> RuleBox:
     return {name: region for name, region in box.items() if name != column and region != EVERYTHING}

@@ -4,10 +4,11 @@ from rulefront.data.labels import as_text, find_label
 from rulefront.errors import unknown_name
 from rulefront.rules.premise_parser import PremiseParser
 from rulefront.rules.readings import Linear, Sums
-from rulefront.rules.ruleset import Rule, RuleSet
+from rulefront.rules.rule import Rule
+from rulefront.rules.statement import Statement
 
 
-def parse_sums(text: PremiseParser, card: bool) -> RuleSet:
+def parse_sums(text: PremiseParser, card: bool) -> Statement:
     """Reads on from after SCORE or, for a `card`, POINTS FOR."""
     scored = [text.label()]
     while text.accept(","):
@@ -33,7 +34,7 @@ def parse_sums(text: PremiseParser, card: bool) -> RuleSet:
     else:
         intercepts = _weights(text, sums) if text.accept_word("ALWAYS") else (0.0,) * len(scored)
     text.expect("IF, or at the end NEEDS or LOG ODDS" if card else "IF, PER, or at the end ALWAYS", "end")
-    return RuleSet("additive", (*rules, Rule((), scored[0], weights=intercepts)), sums=sums)
+    return Statement("additive", (*rules, Rule((), scored[0], weights=intercepts)), sums=sums)
 
 
 def _weights(text: PremiseParser, sums: Sums) -> tuple[float, ...]:

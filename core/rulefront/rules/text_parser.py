@@ -1,4 +1,4 @@
-"""Rule text, as people type it, to a rule set. The text is parsed and never evaluated."""
+"""Rule text, as people type it, to what it states. The text is parsed and never evaluated."""
 
 import re
 from collections.abc import Collection
@@ -7,7 +7,8 @@ from rulefront.errors import InputError
 from rulefront.rules.limits import MOST_CHARACTERS
 from rulefront.rules.premise_parser import PremiseParser
 from rulefront.rules.readings import Nearest
-from rulefront.rules.ruleset import Kind, Rule, RuleSet
+from rulefront.rules.rule import Rule
+from rulefront.rules.statement import Statement
 from rulefront.rules.sum_parser import parse_sums
 from rulefront.rules.tokens import tokenize
 
@@ -16,7 +17,7 @@ TEXT_VERSION = 2
 _HEADER = re.compile(r"\s*# Rulefront rule text, version (\d{1,9})")
 
 
-def parse_text(text: str, columns: Collection[str] | None = None) -> RuleSet:
+def parse_text(text: str, columns: Collection[str] | None = None) -> Statement:
     """With `columns`, a name outside them is an error, unless it differs from one in letter case only."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The rule text is longer than the limit of {MOST_CHARACTERS:,} characters.")
@@ -24,11 +25,11 @@ def parse_text(text: str, columns: Collection[str] | None = None) -> RuleSet:
     header = _HEADER.match(text)
     if header and int(header[1]) > TEXT_VERSION:
         raise InputError(f"This rule text is version {header[1]}, from a newer Rulefront. Please upgrade.")
-    return _Parser(tokenize(text), columns).ruleset()
+    return _Parser(tokenize(text), columns).statement()
 
 
 class _Parser(PremiseParser):
-    def ruleset(self) -> RuleSet:
+    def statement(self) -> Statement:
         if self.ahead.kind == "end":
             raise InputError("The rule text is empty.")
         if self.accept_word("SCORE"):
@@ -36,7 +37,7 @@ class _Parser(PremiseParser):
         if self.accept_word("POINTS"):
             self.expect_words("FOR")
             return parse_sums(self, card=True)
-        stated: Kind | None = None
+        stated = None
         if self.accept_word("GRADED"):
             self.expect_words("PATTERN TREES")
             stated = "graded"
@@ -61,7 +62,7 @@ class _Parser(PremiseParser):
             if chained or after_else:
                 raise start.error("graded pattern trees have no ELSE: the tree with the highest score decides.")
             self.expect("IF or DEFINE", "end")
-            return RuleSet("graded", tuple(rules))
+            return Statement("graded", tuple(rules))
         return self.ending(rules, stated or ("list" if chained else "unordered" if after_else else "tree"), after_else)
 
     def rule(self) -> Rule:
@@ -76,7 +77,7 @@ class _Parser(PremiseParser):
             gaps.append(self.measured_column("COUNTS"))
         return Rule(premises, label, supporting=len(premises) - own, grades=grades, gaps=tuple(gaps))
 
-    def ending(self, rules: list[Rule], kind: Kind, after_else: bool) -> RuleSet:
+    def ending(self, rules: list[Rule], kind: str, after_else: bool) -> Statement:
         fallback = None
         if kind != "tree":
             if not after_else:
@@ -90,7 +91,7 @@ class _Parser(PremiseParser):
             raise self.unexpected("IF, ELSE or OTHERWISE")
         nearest = self.nearest() if self.accept_word("UNMATCHED") else None
         self.expect("nothing more after the closing class", "end")
-        return RuleSet(kind, tuple(rules), fallback, nearest=nearest)
+        return Statement(kind, tuple(rules), fallback, nearest=nearest)
 
     def nearest(self) -> Nearest:
         self.expect_words("BY NEAREST")

@@ -42,7 +42,7 @@ class Context:
         ruleset = respelled(ruleset, features, classes)
         if unknown := unknown_classes(ruleset, classes):
             raise InputError(" ".join(unknown))
-        if not ruleset.reads_all:
+        if not ruleset.way.reads_all:
             ruleset = with_probabilities(ruleset, self.problem.training)
         notes: tuple[str, ...] = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
         if self.problem.partition.folds:

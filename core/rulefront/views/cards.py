@@ -11,16 +11,16 @@ from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.scores import balanced_accuracy_interval
-from rulefront.rules.concepts import Concept, concepts_of
+from rulefront.rules.concepts import Concept
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise
+from rulefront.rules.deciding.way import Way
 from rulefront.rules.ruleset import RuleSet
 from rulefront.rules.text_writer import concept_text, operator_and_values, premises_text, signed
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
-from rulefront.views.explanations import contributions, reading_verdict, sum_line
 from rulefront.views.markup import render
 from rulefront.views.palette import PIN_LETTERS, class_colour, method_colour
-from rulefront.views.readings import GRADES_LINE, abstention_line, nearest_line, total_line
+from rulefront.views.readings import abstention_line
 from rulefront.views.rule_lines import RuleLine, rule_lines
 from rulefront.views.wording import CREP_HELP, flip_line, method_title, value_text
 
@@ -38,7 +38,7 @@ _SIGNS = {
 
 
 @dataclass(frozen=True)
-class Card:
+class RuleSetCard:
     """`shown` has the figures on the chosen rows. Only a card with a pin's `letter` tells its test score."""
 
     solution: Solution
@@ -48,44 +48,44 @@ class Card:
     folded_rules: list[RuleLine]
     fallback: RuleLine | None
 
+    @property
+    def way(self) -> Way:
+        return self.solution.ruleset.way
+
     @cached_property
     def concepts(self) -> dict[int, dict[str | None, Concept]]:
         """Of pattern trees: by rule number, its sub-concepts by name and, under None, its own."""
-        ruleset = self.solution.ruleset
-        trees = [rule for rule in ruleset.rules if rule.premises and ruleset.kind in ("patterns", "graded")]
-        return {n: {concept.name: concept for concept in found} for n, found in enumerate(concepts_of(trees), start=1)}
+        return {n: {concept.name: concept for concept in found} for n, found in enumerate(self.way.outline(), start=1)}
 
     @property
     def how_to_read(self) -> str:
-        ruleset = self.solution.ruleset
-        if ruleset.kind == "graded":
-            return GRADES_LINE
-        return f"{nearest_line(ruleset)} {abstention_line(self.shown)}".strip()
+        return f"{self.way.footnote} {abstention_line(self.shown)}".strip()
 
     @property
     def backs_a_minority(self) -> bool:
         train = self.solution.train
-        weighted = self.solution.method != OWN_RULES and not self.solution.ruleset.sums
+        weighted = self.solution.method != OWN_RULES and self.way.rules_compete
         return weighted and any(
             train.rows_decided[line.number - 1] and (train.precisions[line.number - 1] or 0) < 0.5
             for line in self.open_rules
         )
 
 
-def card(solution: Solution, part: str = "train", letter: str = "", *, fold: bool = True) -> Card:
-    shown, ruleset = getattr(solution, part), solution.ruleset
+def card(solution: Solution, part: str = "train", letter: str = "", *, fold: bool = True) -> RuleSetCard:
+    shown, ruleset, way = getattr(solution, part), solution.ruleset, solution.ruleset.way
     lines = rule_lines(ruleset, shown, solution.train)
     rules, fallback = lines[: len(ruleset)], next(iter(lines[len(ruleset) :]), None)
     # Else always stays in view: a list cannot be read without it. Terms come in the order of their importance.
-    commonest = sorted(rules, key=lambda line: (bool(line.rule.length), 0 if ruleset.sums else -line.training_rows))
-    fill_in_card = ruleset.sums and ruleset.sums.per_point and len(rules) <= _MOST_FOLDED_RULES
+    commonest = sorted(rules, key=lambda line: (bool(line.rule.length), -line.training_rows * way.rules_compete))
+    fill_in_card = way.shown_whole and len(rules) <= _MOST_FOLDED_RULES
     most = _MOST_OPEN_RULES if fold and not fill_in_card and len(rules) > _MOST_OPEN_RULES + 1 else len(rules)
     in_view = {line.number for line in commonest[:most]}
     open_rules = [line for line in rules if line.number in in_view]
-    return Card(solution, letter, shown, open_rules, [line for line in rules if line.number not in in_view], fallback)
+    folded_rules = [line for line in rules if line.number not in in_view]
+    return RuleSetCard(solution, letter, shown, open_rules, folded_rules, fallback)
 
 
-def cards_html(cards: Sequence[Card], settings: Settings, *, opened: bool = False, brief: bool = False) -> str:
+def cards_html(cards: Sequence[RuleSetCard], settings: Settings, *, opened: bool = False, brief: bool = False) -> str:
     """If `opened`, notes and confusion matrices start unfolded, for printing. If `brief`, folded rules are left out."""
     axes = settings.axes
 
@@ -150,13 +150,9 @@ _HELPERS = {
     "method_title": method_title,
     "concept_text": concept_text,
     "signed": signed,
-    "total_line": total_line,
     "crep_help": CREP_HELP,
     "premises_text": premises_text,
     "as_text": as_text,
     "value_text": value_text,
     "flip_line": flip_line,
-    "contributions": contributions,
-    "reading_verdict": reading_verdict,
-    "sum_line": sum_line,
 }

@@ -34,7 +34,7 @@ def flow_figure(found: Difference, pair: Sequence[Solution], letters: Sequence[s
             label = as_text(ruleset.classes[ruleset.class_table[number]])
             name = (f"rule {number}" if number else "fallback") if number in commonest else "other rules"
             # The intercept is the main reason of rows of any class.
-            intercept = ruleset.sums is not None and number == len(ruleset)
+            intercept = not ruleset.way.rules_compete and number == len(ruleset)
             text = f"{letter} no term stands out" if intercept else f"{letter} {name} → {plot_text(label)}"
             if pooled := number not in commonest and len(ruleset.classes) > _MOST_CLASSES_OF_OTHER_RULES:
                 text = f"{letter} other rules"

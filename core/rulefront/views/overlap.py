@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 
 from rulefront.analysis.overlap import Overlap, SharedRows
 from rulefront.rules.ruleset import RuleSet
-from rulefront.rules.text_writer import rule_outcome
 from rulefront.views.markup import plot_text, render
 from rulefront.views.palette import AGREEING, DISAGREEING, faded
 
@@ -60,7 +59,7 @@ def pairs_html(found: Overlap, ruleset: RuleSet, classes: Sequence[str]) -> str:
     """Pairs whose classes differ come first: only there does it matter which rule decides."""
 
     def named(number: int) -> str:
-        return f"{number} → {rule_outcome(ruleset, number - 1)}"
+        return f"{number} → {ruleset.way.outcome_text(number - 1)}"
 
     def truth(pair: SharedRows) -> str:
         commonest = sorted(zip(pair.true_classes, classes, strict=True), reverse=True)[:3]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from rulefront.analysis.decision_regions import Regions, Scale
+from rulefront.analysis.decision_regions import AxisScale, Regions
 from rulefront.data.labels import as_text
 from rulefront.metrics.rows import LabelledRows
 from rulefront.views.front_plot import PLAIN_LAYOUT
@@ -17,7 +17,7 @@ MOST_ROWS_DRAWN = 600
 _LONGEST_TICK = 18
 
 
-def region_figure(found: Regions, across: Scale, up: Scale, rows: LabelledRows, right: np.ndarray) -> go.Figure:
+def region_figure(found: Regions, across: AxisScale, up: AxisScale, rows: LabelledRows, right: np.ndarray) -> go.Figure:
     """`right` says for each row whether the set gives it its true class."""
     names = [*(plot_text(as_text(label)) for label in rows.classes), "undecided"]
     colours = [*map(class_colour, range(len(rows.classes))), NEUTRAL]
@@ -50,7 +50,7 @@ def region_figure(found: Regions, across: Scale, up: Scale, rows: LabelledRows, 
     return figure.add_vline(across.edges[1], line=border).add_hline(up.edges[1], line=border)
 
 
-def _axis(scale: Scale) -> dict[str, Any]:
+def _axis(scale: AxisScale) -> dict[str, Any]:
     if scale.names is None:
         places = _round_numbers(scale.edges[1], scale.edges[-1])
         texts = [f"{place:,.10g}" for place in places]

@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from rulefront.analysis.abstention import Answering
-from rulefront.analysis.coverage_space import CoveragePaths, Step
+from rulefront.analysis.coverage_space import CoveragePaths, CoveragePoint
 from rulefront.analysis.robustness import Curve
 from rulefront.metrics.fronts import COST, Axes
 from rulefront.search.records import OWN_RULES, Solution
@@ -41,7 +41,7 @@ def abstention_figure(pins: Sequence[Solution], curves: Sequence[Sequence[Answer
             style,
             x=[point.answered for point in curve],
             y=[point.accuracy for point in curve],
-            text=[f"floor {point.floor:.0%}" if pin.ruleset.nearest else "cannot abstain" for point in curve],
+            text=[f"floor {point.floor:.0%}" if pin.ruleset.way.can_abstain else "cannot abstain" for point in curve],
             hovertemplate="%{text}: answers %{x:.1%}, and is right on %{y:.1%} of those",
         )
         for pin, style, curve in zip(pins, _line_styles(pins), curves, strict=True)
@@ -54,7 +54,7 @@ def coverage_figure(paths: CoveragePaths, positive: str) -> go.Figure:
     """The rules that match most rows of the class are drawn."""
     everyone = paths.everyone
 
-    def trace(name: str, steps: Sequence[Step], **style: Any) -> go.Scatter:
+    def trace(name: str, steps: Sequence[CoveragePoint], **style: Any) -> go.Scatter:
         return go.Scatter(
             name=name,
             x=[step.negatives for step in steps],

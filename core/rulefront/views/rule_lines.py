@@ -6,7 +6,7 @@ from rulefront.data.labels import as_text
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.scores import wilson_interval
 from rulefront.rules.ruleset import Rule, RuleSet
-from rulefront.rules.text_writer import lead_word, rule_outcome, rule_premises_text
+from rulefront.rules.text_writer import rule_premises_text
 from rulefront.views.palette import class_colour
 
 _FEW_ROWS = 15
@@ -59,23 +59,23 @@ def rule_lines(ruleset: RuleSet, shown: Metrics, train: Metrics) -> list[RuleLin
 
 
 def _line(ruleset: RuleSet, index: int, shown: Metrics, train: Metrics) -> RuleLine:
-    rule, cost, decided = ruleset.rules[index], ruleset.costs[index], train.rows_decided[index]
+    way, rule, cost, decided = ruleset.way, ruleset.rules[index], ruleset.costs[index], train.rows_decided[index]
     unmatched = train.rows_nearest[index] if train.rows_nearest else 0
     read = (cost * (decided - unmatched) + ruleset.length * unmatched) / train.rows
     return RuleLine(
         number=index + 1,
-        lead=lead_word(ruleset, index),
+        lead=way.lead_word(index),
         rule=rule,
-        outcome=rule_outcome(ruleset, index),
+        outcome=way.outcome_text(index),
         colour=class_colour(shown.classes.index(as_text(rule.label))),
         counts=(shown.matched_counts or shown.class_counts)[index],
         decided=shown.rows_decided[index],
         matched=shown.rows_matched[index],
         precision=shown.precisions[index],
         cost=cost,
-        contribution=rule.length if ruleset.reads_all else read,
-        ruled_out=ruleset.ruled_out_before(index + 1),
-        training_rows=train.rows_matched[index] if ruleset.sums else decided,
+        contribution=rule.length if way.reads_all else read,
+        ruled_out=way.ruled_out_before(index + 1),
+        training_rows=decided if way.rules_compete else train.rows_matched[index],
         nearest=shown.rows_nearest[index] if shown.rows_nearest else 0,
     )
 
@@ -95,6 +95,6 @@ def _fallback_line(ruleset: RuleSet, shown: Metrics, train: Metrics) -> RuleLine
         precision=shown.uncovered_counts[position] / left if left else None,
         cost=ruleset.length,
         contribution=ruleset.length * train.rows_uncovered / train.rows,
-        ruled_out=ruleset.ruled_out_before(0),
+        ruled_out=ruleset.way.ruled_out_before(0),
         training_rows=train.rows_uncovered,
     )

@@ -54,9 +54,9 @@ def _rows_of_rule(run: Run, pins: Sequence[Solution], part: str) -> None:
         labels = {n: f"{n}. {line.opening} → {line.outcome}" for n, line in lines.items()}
         number = st.selectbox("Rule", list(lines), format_func=labels.__getitem__, key=f"rule_{solution.id}")
     ruleset, rows = solution.ruleset, loading.context_of(run).problem.parts[part].rows
-    behind = rows.mask(lines[number].rule.premises) if ruleset.sums else ruleset.deciding_rules(rows) == number
+    behind = ruleset.way.rows_behind(number, rows)
     how_many = counted(int(behind.sum()), PART_TITLES[part].lower() + " row")
-    st.markdown(f"It {'counts for' if ruleset.sums else 'decides'} {how_many}.")
+    st.markdown(f"It {ruleset.way.words.acts_on} {how_many}.")
     rows_table(run, part, np.flatnonzero(behind), ruleset.columns, {}, f"rule-{number}-rows.csv")
 
 

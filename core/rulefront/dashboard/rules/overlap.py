@@ -11,7 +11,6 @@ from rulefront.data.wording import counted
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.overlap import MOST_PAIRS_LISTED, overlap_figure, pairs_html
-from rulefront.views.readings import reading_line
 from rulefront.views.wording import PART_TITLES
 
 
@@ -22,7 +21,7 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     rows = counted(found.rows, f"{PART_TITLES[part].lower()} row")
     if not found.pairs:
         return layout.notice("info", f"No two of these rules match the same one of the {rows}.")
-    layout.say(f"{found.several:,} of the {rows} match two rules or more. {reading_line(ruleset)}")
+    layout.say(f"{found.several:,} of the {rows} match two rules or more. {ruleset.way.reading_line}")
     grid, table = st.columns([2, 3], gap="medium")
     with grid, layout.panel("overlap"):
         layout.chart(overlap_figure(found, ruleset), "overlap")

@@ -15,7 +15,7 @@ from rulefront.data.labels import as_text
 from rulefront.rules import editing
 from rulefront.rules.conditions import COMPARE, Condition, OneOf, Premise, Threshold
 from rulefront.rules.ruleset import Rule, RuleSet
-from rulefront.rules.text_writer import premises_text, rule_opening
+from rulefront.rules.text_writer import premises_text
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
 
@@ -28,15 +28,15 @@ def show(draft: Draft, context: Context, solution: Solution | None, broken: bool
     training = context.problem.training
     commonest = training.classes[int(training.class_sizes.argmax())]
     form = _Form(draft, context, solution.ruleset if solution else RuleSet("list", (Rule((), commonest),)))
-    if form.ruleset.kind == "graded":
-        return layout.notice("info", "Graded pattern trees give every condition two worths. Edit them as text.")
+    if reason := form.ruleset.way.words.text_only:
+        return layout.notice("info", reason)
     if draft.text.count("#") > form.ruleset.to_text().count("#"):
         st.caption("An edit in the form writes the text anew, without your comments. Undo brings them back.")
     form.rule_choice()
     with layout.panel("rule_form"):
         form.conditions()
         form.new_condition()
-    if form.rule.premises or not form.ruleset.sums:
+    if form.rule.premises or form.ruleset.way.rules_compete:
         form.suggested()
 
 
@@ -58,7 +58,7 @@ class _Form:
 
     def rule_choice(self) -> None:
         ruleset, index = self.ruleset, self.index
-        labels = [f"{n + 1}. {rule_opening(ruleset, n)}" for n in range(len(ruleset))]
+        labels = [f"{n + 1}. {ruleset.way.opening(n)}" for n in range(len(ruleset))]
         key = f"rule_{self.draft.edits}"
         st.selectbox(
             "Rule to edit",
@@ -68,7 +68,7 @@ class _Form:
             key,
             on_change=lambda: setattr(self.draft, "rule", st.session_state[key]),
         )
-        movable = range(len(ruleset) - (ruleset.kind != "tree"))
+        movable = range(len(ruleset) - ruleset.way.ends_in_else)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             self._outcome()
             for label, to in (("Up", index - 1), ("Down", index + 1)):
@@ -237,7 +237,7 @@ class _Form:
                 ),
             )
         st.caption(
-            f"On the training rows that this rule {'matches' if self.ruleset.sums else 'decides'}, with class weights."
+            f"On the training rows that this rule {self.ruleset.way.words.selects}, with class weights."
             if found
             else "There is nothing to suggest: the rule's rows are of one class, or too few."
         )

@@ -1,0 +1,40 @@
+"""The ways in which a set's rules decide a row. `way.py` has the contract, and each way has a module."""
+
+from rulefront.errors import InputError
+from rulefront.rules.deciding.first_match import DecisionList, TreeOfRules, UnorderedSet
+from rulefront.rules.deciding.grades import ByGrades
+from rulefront.rules.deciding.grades import grade as grade
+from rulefront.rules.deciding.nearest import ByNearest
+from rulefront.rules.deciding.nearest import box_distances as box_distances
+from rulefront.rules.deciding.nearest import column_gap as column_gap
+from rulefront.rules.deciding.nearest import shares_met as shares_met
+from rulefront.rules.deciding.patterns import PatternList
+from rulefront.rules.deciding.records import Decisions as Decisions
+from rulefront.rules.deciding.sums import BySums
+from rulefront.rules.deciding.sums import term_values as term_values
+from rulefront.rules.deciding.way import Way
+from rulefront.rules.statement import Statement
+
+WAYS: dict[str, type[Way]] = {
+    "tree": TreeOfRules,
+    "list": DecisionList,
+    "unordered": UnorderedSet,
+    "additive": BySums,
+    "patterns": PatternList,
+    "graded": ByGrades,
+}
+
+
+def way_of(stated: Statement) -> Way:
+    """The statement, checked and completed by its way to decide."""
+    kind, rules = stated.kind, tuple(stated.rules)
+    if kind not in WAYS or not rules:
+        raise InputError(f"A rule set has at least one rule, and its kind is one of {', '.join(WAYS)}.")
+    # Sets that read alike get one kind, so that text and JSON give back an equal set.
+    short = kind == "unordered" and len(rules) <= 2 and not stated.nearest
+    if short or (len(rules) == 1 and not rules[0].premises and WAYS[kind].rules_compete):
+        kind = "list"
+    way_class = ByNearest if stated.nearest and kind == "unordered" else WAYS[kind]
+    way = way_class(kind, rules, stated.fallback, stated.classes, stated.sums, stated.nearest)
+    way.check()
+    return way.completed()

@@ -1,0 +1,70 @@
+"""Graded pattern trees: every condition has a worth, and the tree with the highest score decides."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rulefront.rules.bitsets import RowSets
+from rulefront.rules.conditions import AllOf, AnyOf, Premise
+from rulefront.rules.deciding.patterns import PatternTrees
+from rulefront.rules.deciding.procedure import Clause, Formula, IfElse, Procedure, added, times
+from rulefront.rules.deciding.records import Decisions
+from rulefront.rules.deciding.way import BAD_GRADES, first_best
+from rulefront.rules.rule import Rule
+
+
+class ByGrades(PatternTrees):
+    title = "set of graded pattern trees"
+    heading = "GRADED PATTERN TREES"
+    reading_line = (
+        "Each condition has a worth if met and if not. ALL OF is halfway between its parts' mean and least, and ANY OF "
+        "between their mean and greatest. The class with the highest score wins."
+    )
+    ends_in_else = False
+    words = PatternTrees.words._replace(
+        idle="decides no row: another always scores more",
+        text_only="Graded pattern trees give every condition two worths. Edit them as text.",
+    )
+
+    def rule_faults(self, rule: Rule) -> dict[str, object]:
+        return super().rule_faults(rule) | {
+            BAD_GRADES: len(rule.grades) != len(rule.conditions),
+            "A condition's worth is a number from 0 to 1.": not all(0 <= w <= 1 for pair in rule.grades for w in pair),
+        }
+
+    def decide(self, rows: RowSets) -> Decisions:
+        scores = np.array([grade(rule, rows) for rule in self.rules])
+        winner = first_best(scores)
+        return self.by_scores(winner + 1, [rule.label for rule in self.rules], winner, scores)
+
+    def scores(self, row: RowSets) -> list[float]:
+        return [float(grade(rule, row)[0]) for rule in self.rules]
+
+    def procedure(self) -> Procedure:
+        plan, numbered = Procedure(), list(enumerate(self.rules, start=1))
+        scores = [plan.named(_formula(plan, AllOf(r.premises), iter(r.grades)), f"score_{n}") for n, r in numbered]
+        best = plan.level_with_best(scores)
+        plan.clauses = [Clause(guards, rule.label, n) for guards, (n, rule) in zip(best, numbered, strict=True)]
+        return plan
+
+
+def grade(rule: Rule, rows: RowSets) -> np.ndarray:
+    """A pattern tree's score: AND is the mean of its parts' mean and least, and OR of their mean and greatest."""
+
+    def worth(premise: Premise, grades: Iterator[tuple[float, float]]) -> np.ndarray:
+        if not isinstance(premise, AllOf | AnyOf):
+            return np.where(rows.mask([premise]), *next(grades))
+        parts = np.array([worth(part, grades) for part in premise.parts])
+        return (parts.mean(axis=0) + (parts.min(axis=0) if isinstance(premise, AllOf) else parts.max(axis=0))) / 2
+
+    return worth(AllOf(rule.premises), iter(rule.grades))
+
+
+def _formula(plan: Procedure, premise: Premise, grades: Iterator[tuple[float, float]]) -> Formula:
+    if not isinstance(premise, AllOf | AnyOf):
+        return IfElse(premise, *next(grades))
+    if len(premise.parts) == 1:
+        return _formula(plan, premise.parts[0], grades)
+    parts = [plan.named(_formula(plan, part, grades)) for part in premise.parts]
+    extreme = plan.extreme("min" if isinstance(premise, AllOf) else "max", parts)
+    return added(times(0.5 / len(parts), added(*parts)), times(0.5, extreme))

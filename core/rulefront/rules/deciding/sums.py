@@ -1,0 +1,264 @@
+"""Additive sets and scorecards: every rule that a row matches adds its weights, and the totals decide."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rulefront.data.labels import Label, as_text
+from rulefront.data.wording import counted
+from rulefront.errors import InputError
+from rulefront.rules.bitsets import RowSets, to_mask
+from rulefront.rules.conditions import AllOf, Condition, Missing, Threshold
+from rulefront.rules.deciding.procedure import (
+    AtLeast,
+    CellNumber,
+    Clause,
+    Formula,
+    Guard,
+    IfElse,
+    Procedure,
+    added,
+    times,
+)
+from rulefront.rules.deciding.records import Decisions, Outcome, Reading, Trace, Words
+from rulefront.rules.deciding.way import BAD_SUMS, BAD_WEIGHTS, Way, first_best
+from rulefront.rules.readings import TIE, Sums
+from rulefront.rules.rule import Rule
+from rulefront.rules.text_writer import label_text, number_text, signed
+
+# Keeps totals finite, whatever is typed.
+_LARGEST_WEIGHT = 1e100
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """A term's part in the total on view. `share` is signed, and is of the greatest part."""
+
+    reading: Reading
+    share: float
+    toward: str
+    text: str
+
+
+class BySums(Way):
+    """The last rule holds the intercepts. A row's rule is its main reason, or the last if no term speaks for it."""
+
+    sums: Sums
+    rules_compete = False
+    footnote = ""
+    export_comment = "Their total decides a row, and its rule is the main reason."
+    words = Words(
+        acts_on="counts for",
+        selects="matches",
+        decided="main reason for",
+        rows_decided="Main reason for",
+        share_decided="Share of rows",
+        what_counts="The intercept counts as a rule.",
+        idle="adds nothing: no row matches it",
+    )
+
+    def faults(self) -> dict[str, object]:
+        return super().faults() | {BAD_SUMS: self.sums is None}
+
+    def rule_faults(self, rule: Rule) -> dict[str, object]:
+        largest = max(map(abs, (*rule.weights, *(self.sums.per_point or ()))), default=0)
+        return super().rule_faults(rule) | {
+            BAD_WEIGHTS: len(rule.weights) != len(self.sums.scored) or (rule.linear and rule.premises),
+            f"A weight may be at most {_LARGEST_WEIGHT:g}.": largest > _LARGEST_WEIGHT,
+        }
+
+    def completed(self) -> Way:
+        if self.sums.per_point and any(r.linear or any(weight % 1 for weight in r.weights) for r in self.rules[:-1]):
+            raise InputError("A scorecard gives whole points to conditions. For other terms, start with SCORE.")
+        rules = tuple(replace(rule, label=self.sums.concerned(rule.weights)) for rule in self.rules)
+        return replace(self, rules=rules).with_classes(self.sums.classes)
+
+    def named_classes(self) -> Sequence[Label]:
+        return self.sums.classes
+
+    def why_rules_describe_no_class(self) -> str:
+        return "This set adds up its rules, so no single rule describes a class."
+
+    def new_rule(self, condition: Condition, label: Label) -> Rule:
+        weights = (-1.0,) if label == self.sums.against else tuple(float(label == c) for c in self.sums.scored)
+        return Rule((condition,), label, weights=weights)
+
+    @property
+    def points_needed(self) -> int | None:
+        """None unless this is a scorecard of two classes."""
+        is_card = self.sums.per_point and self.sums.against is not None
+        return self.sums.points_needed(self.rules[-1].weights[0]) if is_card else None
+
+    def points(self, rows: RowSets) -> np.ndarray:
+        """What the terms add up to without the intercepts, of shape (scored classes, rows)."""
+        found = np.zeros((len(self.sums.scored), len(rows)))
+        for rule in self.rules[:-1]:
+            values = term_values(rule, rows)
+            for total, weight in zip(found, rule.weights, strict=True):
+                if weight:
+                    total += weight * values
+        return found
+
+    def totals(self, rows: RowSets) -> np.ndarray:
+        """Log odds, of shape (scored classes, rows)."""
+        per_point = np.array(self.sums.per_point or 1.0).reshape(-1, 1)
+        return self.points(rows) * per_point + np.array(self.rules[-1].weights)[:, None]
+
+    def reasons(self, label: Label) -> list[int]:
+        """Numbers of the rules that speak for a class, strongest first."""
+        pull = {n: self.sums.toward(label, rule.weights) for n, rule in enumerate(self.rules, start=1) if rule.premises}
+        return sorted((number for number in pull if pull[number] > 0), key=lambda number: -pull[number])
+
+    def decide(self, rows: RowSets) -> Decisions:
+        odds = self.totals(rows)
+        if self.sums.against is None:
+            winner = first_best(odds)
+        else:
+            winner, odds = (odds[0] <= TIE).astype(np.intp), np.vstack([odds, -odds])
+        deciding = np.full(len(rows), len(self))
+        for position, label in enumerate(self.sums.classes):
+            given = winner == position
+            for number in reversed(self.reasons(label)):
+                deciding[given & self.rows_behind(number, rows)] = number
+        return self.by_scores(deciding, self.sums.classes, winner, 1 / (1 + np.exp(-odds.clip(-500, 500))))
+
+    def rows_behind(self, number: int, rows: RowSets) -> np.ndarray:
+        return rows.mask(self.rules[number - 1].premises)
+
+    def varies_along(self, column: str) -> bool:
+        return any(rule.linear and rule.linear.column == column for rule in self.rules)
+
+    def tallies(self, rows: RowSets, outcomes: Sequence[Outcome], class_bits: Sequence[int]) -> dict[str, Any]:
+        found = {"matched_counts": [[(o.matched & bits).bit_count() for bits in class_bits] for o in outcomes]}
+        if self.points_needed is None:
+            return found
+        totals, level = np.unique(self.points(rows)[0], return_inverse=True)
+        counts = np.array([np.bincount(level[to_mask(bits, len(rows))], minlength=len(totals)) for bits in class_bits])
+        return found | {"counts_by_points": [[int(t), line] for t, line in zip(totals, counts.T.tolist(), strict=True)]}
+
+    @property
+    def title(self) -> str:
+        return "scorecard" if self.sums.per_point else "additive set"
+
+    @property
+    def shown_whole(self) -> bool:
+        return bool(self.sums.per_point)
+
+    @property
+    def reading_line(self) -> str:
+        sums, terms = self.sums, self.rules[:-1]
+        if sums.against is None:
+            adding = "points, and turn them into its total" if sums.per_point else "weights"
+            return f"Add up each class's {adding}. The greatest total wins."
+        outcomes = f"“{as_text(sums.scored[0])}”; otherwise “{as_text(sums.against)}”."
+        if self.points_needed is None:
+            return f"Add up the weights. A total above 0 means {outcomes}"
+        if terms and all(term.weights == (1,) for term in terms):
+            return f"At least {self.points_needed} of these {len(terms)} means {outcomes}"
+        return f"Add up the points. {counted(self.points_needed, 'point')} or more means {outcomes}"
+
+    def lines(self) -> Iterator[str]:
+        sums = self.sums
+
+        def naming(word: str, label: Label) -> str:
+            return f" {word} {label_text(label)}" * (sums.against is None)
+
+        against = "" if sums.against is None else f" AGAINST {label_text(sums.against)}"
+        yield f"{'POINTS FOR' if sums.per_point else 'SCORE'} {', '.join(map(label_text, sums.scored))}{against}"
+        for index, rule in enumerate(self.rules[:-1] if sums.per_point else self.rules):
+            additions = (f"ADD {number_text(w)}{naming('TO', label)}" for label, w in sums.moved(rule.weights))
+            yield f"{self.opening(index)}{' THEN' * bool(rule.premises)} {' AND '.join(additions)}"
+        if self.points_needed is not None:
+            yield f"NEEDS {self.points_needed}"
+        for label, start, slope in zip(sums.scored, self.rules[-1].weights, sums.per_point or (), strict=False):
+            yield f"LOG ODDS {number_text(start)} PLUS {number_text(slope)} PER POINT{naming('FOR', label)}"
+
+    def lead_word(self, index: int) -> str:
+        return "IF" if self.rules[index].premises else "PER" if self.rules[index].linear else "ALWAYS"
+
+    def outcome_text(self, index: int) -> str:
+        rule = self.rules[index]
+        if self.sums.per_point and not rule.premises:
+            return "the points decide"
+        return ", ".join(f"{signed(weight)} to {as_text(label)}" for label, weight in self.sums.moved(rule.weights))
+
+    def trace(self, row: RowSets) -> Trace:
+        found = super().trace(row)
+        readings = (
+            replace(reading, adds=tuple(float(term_values(rule, row)[0]) * weight for weight in rule.weights))
+            for reading, rule in zip(found.readings, self.rules, strict=True)
+        )
+        return replace(found, readings=tuple(readings), totals=tuple(self.totals(row)[:, 0].tolist()))
+
+    def contributions(self, found: Trace) -> list[Contribution]:
+        """The terms that the row meets, strongest first. Of several totals, that of the class given is on view."""
+        sums, several = self.sums, self.sums.against is None
+        position = sums.scored.index(found.label) if several else 0
+        # A scorecard's intercept is in log odds, not points: its threshold stands for it.
+        met = [r for r in found.readings if r.matched and not (sums.per_point and r.number == len(self))]
+        greatest = max((abs(reading.adds[position]) for reading in met), default=0) or 1
+        parts = []
+        for reading in sorted(met, key=lambda reading: -abs(reading.adds[position])):
+            toward = found.label if several else sums.concerned(reading.adds)
+            text = ", ".join(_rounded(w) + f" {as_text(label)}" * several for label, w in sums.moved(reading.adds))
+            parts.append(Contribution(reading, reading.adds[position] / greatest, as_text(toward), text))
+        return parts
+
+    def total_line(self, found: Trace) -> str:
+        if self.sums.against is None:
+            best = sorted(zip(found.totals, self.sums.scored, strict=True), key=lambda entry: -entry[0])[:3]
+            return f"The greatest totals: {', '.join(f'{_rounded(total)} {as_text(label)}' for total, label in best)}."
+        scored = as_text(self.sums.scored[0])
+        if self.points_needed is None:
+            return f"Total {_rounded(found.totals[0])}; “{scored}” needs more than 0."
+        points = round(sum(reading.adds[0] for reading in found.readings[:-1]))
+        return f"Total {counted(points, 'point')}; “{scored}” needs {self.points_needed}."
+
+    def workings(self, found: Trace) -> list[str]:
+        names = [f"Rule {number}" for number in range(1, len(self))] + ["The intercept"]
+        parts = [f"{names[part.reading.number - 1]} adds {part.text}." for part in self.contributions(found)]
+        return [*parts, self.total_line(found)]
+
+    def procedure(self) -> Procedure:
+        plan, rules, sums, totals = Procedure(), self.rules, self.sums, []
+        for index, intercept in enumerate(rules[-1].weights):
+            points = added(*(_term(rule, rule.weights[index]) for rule in rules[:-1] if rule.weights[index]))
+            if sums.per_point:
+                points = times(sums.per_point[index], plan.named(points, f"points_{index + 1}"))
+            totals.append(plan.named(added(points, intercept), f"total_{index + 1}"))
+        outcomes: Iterable[tuple[tuple[Guard, ...], Label]]
+        if sums.against is None:
+            outcomes = zip(plan.level_with_best(totals), sums.scored, strict=True)
+        else:
+            outcomes = [((AtLeast(TIE, totals[0]),), sums.against), ((), sums.scored[0])]
+        for wins, label in outcomes:
+            plan.clauses += [Clause((*wins, *rules[n - 1].premises), label, n) for n in self.reasons(label)]
+            plan.clauses.append(Clause(wins, label, len(rules)))
+        return plan
+
+    def table(self) -> tuple[list[tuple[str, int]], list[list[Any]]]:
+        sums = self.sums
+        rows = [[*row[:-1], *rule.weights] for row, rule in zip(super().table()[1], self.rules, strict=True)]
+        if sums.per_point:
+            # The intercept is in log odds, not points, so the threshold takes its place.
+            rows[-1] = [len(self), "TOTAL", self.reading_line, *[None] * len(sums.scored)]
+        return [(f"{'Points' if sums.per_point else 'Weight'} for {as_text(c)}", 16) for c in sums.scored], rows
+
+
+def term_values(rule: Rule, rows: RowSets) -> np.ndarray:
+    """What a rule's weights are multiplied by: whether it matches, or a linear term's number."""
+    return rule.linear.values(rows.features) if rule.linear else rows.mask(rule.premises)
+
+
+def _term(rule: Rule, weight: float) -> Formula:
+    if not (term := rule.linear):
+        return IfElse(rule.premises[0] if len(rule.premises) == 1 else AllOf(rule.premises), weight, 0.0)
+    capped = IfElse(Threshold(term.column, ">", term.high), term.high, CellNumber(term.column))
+    held = IfElse(Threshold(term.column, "<", term.low), term.low, capped)
+    return times(weight, IfElse(Missing(term.column), term.if_missing, held))
+
+
+def _rounded(number: float) -> str:
+    return f"{number + 0.0:+.4g}"

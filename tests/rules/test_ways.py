@@ -1,0 +1,135 @@
+"""The contract of `rules/deciding/way.py`, over every way to decide."""
+
+import pkgutil
+from dataclasses import replace
+from functools import reduce
+from importlib import import_module
+from operator import or_
+
+import grimp
+import numpy as np
+import pytest
+
+from rulefront import InputError, RuleSet, abstention_curve, compare, evaluate, explain, export_rules
+from rulefront.data.features import Features
+from rulefront.export.formats import FORMATS
+from rulefront.rules import deciding
+from rulefront.rules.bitsets import RowSets, to_mask
+from rulefront.rules.deciding.way import Way
+from rulefront.views.cards import card, cards_html, explanations_html
+from tests.export.scorers import in_product, in_python, in_sqlite
+from tests.rules.other_kinds import TEXTS
+from tests.tables import mixed_table
+
+X, Y = mixed_table(classes=3)
+ROWS = RowSets(Features.of(X))
+EXAMPLES = {
+    "tree": 'IF age <= 40 THEN low IF age > 40 AND colour = "red" THEN high IF age > 40 AND colour != "red" THEN mid',
+    "list": 'IF age > 60 AND noise < 1 THEN high ELSE IF colour = "red" THEN mid ELSE low',
+    "unordered": 'IF age > 60 AND noise < 1 THEN high IF colour = "red" THEN mid ELSE low',
+    **TEXTS,
+}
+
+
+@pytest.fixture(params=EXAMPLES)
+def rules(request):
+    return RuleSet.from_text(EXAMPLES[request.param])
+
+
+@pytest.fixture(scope="module")
+def context():
+    return compare(X.assign(label=Y), "label", methods=["cart"], trials=1).context
+
+
+def test_no_way_is_left_out():
+    found = pkgutil.iter_modules(deciding.__path__, f"{deciding.__name__}.")
+    members = (member for module in found for member in vars(import_module(module.name)).values())
+    ways = {way for way in members if isinstance(way, type) and issubclass(way, Way) and not way.__abstractmethods__}
+    assert {type(RuleSet.from_text(text).way) for text in EXAMPLES.values()} == ways | set(deciding.WAYS.values())
+
+
+def test_no_module_of_rules_imports_itself_by_way_of_others():
+    graph = grimp.build_graph("rulefront", cache_dir=None)
+    modules = graph.find_descendants("rulefront.rules")
+    imports = [(module, other) for module in modules for other in graph.find_modules_directly_imported_by(module)]
+    assert [
+        (module, other) for module, other in imports if other in modules and graph.chain_exists(other, module)
+    ] == []
+
+
+def test_text_and_json_read_back(rules):
+    assert RuleSet.from_text(rules.to_text()) == RuleSet.from_json(rules.to_json()) == replace(rules) == rules
+
+
+def test_a_row_is_decided_alone_and_gets_its_likeliest_class(rules):
+    decisions, probabilities = rules.decide(X), rules.predict_proba(X)
+    assert len(set(decisions.rule)) > 1
+    assert [in_product(rules, X[row : row + 1])[0] for row in range(30)] == in_product(rules, X)[:30]
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+    assert (probabilities.argmax(axis=1) == decisions.label).all()
+
+
+def test_the_outcomes_are_the_decisions(rules):
+    way, decisions, outcomes = rules.way, rules.decide(X), rules.outcomes(ROWS)
+    assert reduce(or_, (outcome.decided for outcome in outcomes)) == ROWS.everyone
+    for outcome in outcomes:
+        decided = to_mask(outcome.decided, len(X))
+        assert (decided == (decisions.rule == outcome.number)).all()
+        behind = decided if way.rules_compete else to_mask(outcome.matched, len(X))
+        assert (way.rows_behind(outcome.number, ROWS) == behind).all()
+        assert (decisions.cost[to_mask(outcome.decided & outcome.matched, len(X))] == outcome.cost).all()
+        assert outcome.cost == sum(rules.rules[number - 1].length for number in way.rules_read(outcome.number))
+        assert not any(
+            outcomes[number - 1].matched & outcome.decided for number in way.ruled_out_before(outcome.number)
+        )
+
+
+def test_what_a_way_declares_is_what_it_does(rules):
+    way, decisions = rules.way, rules.decide(X)
+    assert way.ends_in_else == (rules.rules[-1].length == 0)
+    assert way.reads_all == all(len(way.rules_read(number)) == len(rules) for number in range(1, len(rules) + 1))
+    assert way.reads_all == (decisions.probabilities is not None)
+    assert way.can_abstain == (len(abstention_curve(rules, X, Y)) > 1)
+    answers = set(zip(decisions.rule, decisions.label, decisions.cost, *rules.predict_proba(X).T, strict=True))
+    assert way.alike_by_rule == (len(answers) == len(set(decisions.rule)))
+
+
+def test_a_part_that_a_way_does_not_use_is_refused(rules):
+    first, *others = rules.rules
+    parts = {"weights": (1.0,) * 5, "grades": ((1.0, 0.0),) * 9, "gaps": (("age", -1.0),), "supporting": 9}
+    for name, value in parts.items():
+        with pytest.raises(InputError):
+            replace(rules, rules=(replace(first, **{name: value}), *others))
+    with pytest.raises(InputError, match="all other rules need conditions"):
+        replace(rules, rules=(replace(first, premises=()), *others))
+
+
+def test_the_figures_count_each_row_once(rules):
+    metrics, decisions = evaluate(rules, X, Y), rules.decide(X)
+    assert [metrics.rows_uncovered, *metrics.rows_decided] == np.bincount(decisions.rule, None, len(rules) + 1).tolist()
+    assert metrics.micro_crep == pytest.approx(decisions.cost.mean())
+    assert metrics.accuracy == pytest.approx((np.array(rules.classes)[decisions.label] == Y).mean())
+
+
+def test_an_explanation_reads_what_the_decision_costs(rules):
+    decisions = rules.decide(X)
+    for row in np.unique([decisions.rule, decisions.cost], axis=1, return_index=True)[1]:
+        found = explain(rules, X.iloc[row], X)
+        assert (found.label if found.answered else None, found.rule) == in_product(rules, X)[row]
+        assert found.cost == decisions.cost[row] == sum(rules.rules[r.number - 1].length for r in found.readings)
+        assert bool(rules.way.workings(found)) == (rules.way.reads_all or found.readings[0].score is not None)
+
+
+def test_it_is_exported(rules):
+    assert in_python(rules, X) == in_sqlite(rules, X) == in_product(rules, X)
+    assert all(export_rules(rules, to, metrics=evaluate(rules, X, Y)) for to in FORMATS)
+
+
+def test_the_users_text_stays_text(rules, context):
+    marked = RuleSet.from_text(rules.to_text().replace('"red"', '"<red>"'))
+    solution = context.own_solution(marked)
+    page = cards_html([card(solution)], context.problem.settings)
+    page += explanations_html([solution], [explain(marked, X.iloc[0], X)])
+    assert "&lt;red&gt;" in page and "<red>" not in page and marked.title in page
+    renamed = RuleSet.from_text(marked.to_text().replace('"high"', '"<class>"').replace("age", "`<column>`"))
+    assert "<" not in renamed.title + renamed.way.export_comment
