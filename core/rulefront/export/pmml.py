@@ -56,12 +56,12 @@ def write_pmml(ruleset: RuleSet) -> str:
     SubElement(output, "OutputField", {"name": prediction, **class_type}, feature="predictedValue")
     SubElement(output, "OutputField", name=rule_number, optype="categorical", dataType="integer", feature="entityId")
 
-    model.extend(_Nodes(ruleset, uses).elements())
+    model.extend(_ModelBody(ruleset, uses).elements())
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-class _Nodes:
+class _ModelBody:
     """The derived fields and the nodes of a set's procedure."""
 
     def __init__(self, ruleset: RuleSet, uses: Mapping[str, ColumnUse]) -> None:

@@ -25,11 +25,11 @@ _ROW_HEIGHT = 64
 
 
 @dataclass(eq=False)
-class _Node:
+class _DrawnBranch:
     branch: Branch
     depth: int
     share: float
-    children: list["_Node"] = field(default_factory=list)
+    children: list["_DrawnBranch"] = field(default_factory=list)
     y: float = 0
 
 
@@ -79,8 +79,8 @@ def tree_figure(ruleset: RuleSet, shown: Metrics) -> go.Figure | None:
     )
 
 
-def _unfolded(top: Branch, shown: Metrics) -> list[_Node]:
-    nodes = [_Node(top, 0, 1.0)]
+def _unfolded(top: Branch, shown: Metrics) -> list[_DrawnBranch]:
+    nodes = [_DrawnBranch(top, 0, 1.0)]
     folded, leaves = nodes[:], 1
     while folded:
         node = max(folded, key=lambda candidate: candidate.share)
@@ -89,7 +89,7 @@ def _unfolded(top: Branch, shown: Metrics) -> list[_Node]:
             continue
         for branch in node.branch.children:
             node.children.append(
-                _Node(branch, node.depth + 1, sum(shown.rows_decided[i] for i in branch.rules) / shown.rows)
+                _DrawnBranch(branch, node.depth + 1, sum(shown.rows_decided[i] for i in branch.rules) / shown.rows)
             )
         leaves += len(node.children) - 1
         nodes += node.children
@@ -97,13 +97,15 @@ def _unfolded(top: Branch, shown: Metrics) -> list[_Node]:
     return nodes
 
 
-def _place(node: _Node, rows: "count[int]") -> None:
+def _place(node: _DrawnBranch, rows: "count[int]") -> None:
     for child in node.children:
         _place(child, rows)
     node.y = (node.children[0].y + node.children[-1].y) / 2 if node.children else next(rows)
 
 
-def _branch_line(parent: _Node, node: _Node, end: int, colour: str, width: float, text: str) -> dict[str, Any]:
+def _branch_line(
+    parent: _DrawnBranch, node: _DrawnBranch, end: int, colour: str, width: float, text: str
+) -> dict[str, Any]:
     along = np.linspace(0, 1, 16)
     eased = along**2 * (3 - 2 * along)
     return {
