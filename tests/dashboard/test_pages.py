@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 from xgboost import XGBClassifier
 
 from rulefront import RuleSet, read_table
-from rulefront.analysis.protocol import Plan
+from rulefront.analysis.protocol import Repeats
 from rulefront.dashboard.shell.navigation import PAGES
 from rulefront.data.table import Table
 from rulefront.reading.samples import SAMPLES
@@ -32,7 +32,10 @@ def stored(tmp_path_factory):
         Settings(methods=("cart", "rulecosi"), trials=6),
     )
     run = work(store, create_comparison(store, table, settings))
-    return store, {"run": run.id, "benchmark": work(store, create_benchmark(store, [table], settings, Plan(1, 2))).id}
+    return store, {
+        "run": run.id,
+        "benchmark": work(store, create_benchmark(store, [table], settings, Repeats(1, 2))).id,
+    }
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.browser import free_port, wait_for_port
 from rulefront import InputError, read_table
-from rulefront.analysis.protocol import Plan
+from rulefront.analysis.protocol import Repeats
 from rulefront.runs.benchmarking import create_benchmark, load_records
 from rulefront.runs.executors import DaskExecutor
 from rulefront.runs.store import Store
@@ -15,7 +15,7 @@ from rulefront.search.settings import Settings
 from tests.waiting import until
 
 SETTINGS = Settings(methods=("cart", "rulecosi"), trials=6)
-PLAN = Plan(seeds=2, folds=5)
+PLAN = Repeats(seeds=2, folds=5)
 TASKS = 20
 
 
@@ -102,6 +102,6 @@ def test_a_scheduler_that_does_not_answer_is_named():
 
 def test_stability_is_measured_on_request(local_records):
     store = Store()
-    records = load_records(store, work(store, create(store, Plan(1, 2, stability=True))).id)
+    records = load_records(store, work(store, create(store, Repeats(1, 2, stability=True))).id)
     assert all(0 <= r["stability"] <= 1 and 0 < r["interpretability"] <= 1 for r in records)
     assert {r["stability"] for r in local_records} == {None}

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from rulefront import InputError, compare, read_table
-from rulefront.analysis.protocol import Plan
+from rulefront.analysis.protocol import Repeats
 from rulefront.runs.benchmarking import create_benchmark, load_records
 from rulefront.runs.comparing import create_comparison
 from rulefront.runs.limits import trial_seconds
@@ -96,7 +96,7 @@ def test_a_run_that_does_not_fit_on_the_disk_leaves_no_trace():
 def test_a_trial_that_hangs_is_stopped_and_the_other_methods_go_on():
     store, table, settings = Store(), read_table("heart"), Settings(methods=("cart", "one_r"), trials=5)
     comparison_id = create_comparison(store, table, settings)
-    benchmark_id = create_benchmark(store, [table], settings, Plan(seeds=1, folds=2))
+    benchmark_id = create_benchmark(store, [table], settings, Repeats(seeds=1, folds=2))
     command = [sys.executable, "-P", Path(__file__).with_name("hanging.py"), comparison_id, benchmark_id]
     subprocess.run(command, env=os.environ | {"RULEFRONT_TRIAL_SECONDS": "3"}, check=True, timeout=500)
 

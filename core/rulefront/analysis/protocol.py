@@ -18,7 +18,7 @@ _DOMAINS: dict[str, Domain] = {"seeds": Whole(1, MOST_SEEDS), "folds": Whole(2, 
 
 
 @dataclass(frozen=True)
-class Plan:
+class Repeats:
     """`seeds` count up from the settings' seed. `stability` costs ten more fits for each pick."""
 
     seeds: int = 10
@@ -31,7 +31,7 @@ class Plan:
 
 
 def run_fold(
-    dataset: Dataset, name: str, settings: Settings, plan: Plan, seed: int, fold: int, solver: Any = solve
+    dataset: Dataset, name: str, settings: Settings, plan: Repeats, seed: int, fold: int, solver: Any = solve
 ) -> list[dict[str, Any]]:
     """A flat record for each method: scores on the test rows, all else on the training rows; or its `error`."""
     split = protocol_splits(dataset.splitter, len(dataset), seed, plan.folds)[fold]

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from rulefront.analysis.protocol import Plan
+from rulefront.analysis.protocol import Repeats
 from rulefront.cli.console import (
     assignments,
     costs_from,
@@ -57,7 +57,7 @@ def new_comparison(store: Store, arguments: Namespace) -> str:
 
 
 def benchmark(arguments: Namespace) -> int:
-    settings, plan = _settings(arguments), Plan(arguments.seeds, arguments.folds, arguments.stability)
+    settings, plan = _settings(arguments), Repeats(arguments.seeds, arguments.folds, arguments.stability)
     tables = tables_from(arguments, arguments.data)
     store, executor = Store(), _executor(arguments)
     return _carry_out(store, create_benchmark(store, tables, settings, plan, arguments.name), executor, arguments)

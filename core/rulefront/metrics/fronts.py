@@ -35,7 +35,7 @@ COMPLEXITIES = {
 }
 
 
-class Measured(Protocol):
+class Contender(Protocol):
     @property
     def train(self) -> Metrics: ...
 
@@ -43,7 +43,7 @@ class Measured(Protocol):
     def validation(self) -> Metrics: ...
 
 
-M = TypeVar("M", bound=Measured)
+M = TypeVar("M", bound=Contender)
 
 
 @dataclass(frozen=True)
@@ -84,13 +84,13 @@ class Axes:
             return f"{value:.1%}"
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}" if abs(value) >= 10 else f"{value:.3f}"
 
-    def score_of(self, candidate: Measured) -> float:
+    def score_of(self, candidate: Contender) -> float:
         """From 0 to 1, and higher is better, costs included."""
         if self.costs and self.score == COST:
             return self.costs.avoided(candidate.validation.confusion, candidate.validation.classes)
         return self.shown(candidate.validation)
 
-    def complexity_of(self, candidate: Measured) -> float:
+    def complexity_of(self, candidate: Contender) -> float:
         return float(getattr(candidate.train, self.complexity))
 
 
@@ -150,11 +150,11 @@ def _undominated(candidates: Sequence[M], axes: Axes) -> list[M]:
     return front
 
 
-def is_constant(candidate: Measured) -> bool:
+def is_constant(candidate: Contender) -> bool:
     return sum(cost is not None for cost in candidate.train.class_costs) < 2
 
 
-def merit(candidate: Measured, axes: Axes, alpha: float = DEFAULT_ALPHA) -> float:
+def merit(candidate: Contender, axes: Axes, alpha: float = DEFAULT_ALPHA) -> float:
     """The alpha rule: 1 / alpha points of score are worth a doubling of complexity."""
     size = axes.complexity_of(candidate)
     if axes.complexity == "rules":
@@ -165,7 +165,7 @@ def merit(candidate: Measured, axes: Axes, alpha: float = DEFAULT_ALPHA) -> floa
     return alpha * 100 * axes.score_of(candidate) - math.log2(max(size, 1))
 
 
-def standing(candidate: Measured, axes: Axes, alpha: float = DEFAULT_ALPHA) -> tuple[bool, int, float]:
+def standing(candidate: Contender, axes: Axes, alpha: float = DEFAULT_ALPHA) -> tuple[bool, int, float]:
     """Greater is better: first by the number of sizeable classes that are predicted, then by merit."""
     return not is_constant(candidate), _classes_predicted(candidate), round(merit(candidate, axes, alpha), 9)
 
@@ -175,7 +175,7 @@ def pick(candidates: Sequence[M], axes: Axes, alpha: float = DEFAULT_ALPHA) -> M
     return max(pareto_front(candidates, axes), key=lambda candidate: standing(candidate, axes, alpha), default=None)
 
 
-def _classes_predicted(candidate: Measured) -> int:
+def _classes_predicted(candidate: Contender) -> int:
     return sum(candidate.train.class_costs[label] is not None for label in _sizeable_classes(candidate.train))
 
 
@@ -183,5 +183,5 @@ def _sizeable_classes(train: Metrics) -> list[int]:
     return [label for label, row in enumerate(train.confusion) if sum(row) >= _CLASS_ROWS_TO_COUNT]
 
 
-def _tie_break(candidate: Measured) -> tuple[float, ...]:
+def _tie_break(candidate: Contender) -> tuple[float, ...]:
     return candidate.train.micro_crep, candidate.train.conditions, -candidate.train.balanced_accuracy

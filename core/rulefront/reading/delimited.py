@@ -16,13 +16,13 @@ import pyarrow.csv
 from rulefront.data import limits
 from rulefront.errors import InputError
 from rulefront.reading.cells import Cells
-from rulefront.reading.grid import EARLY_ROWS, Grid, refusing
+from rulefront.reading.grid import EARLY_ROWS, CellGrid, refusing
 from rulefront.reading.options import ReadOptions
 
 _SAMPLE_BYTES = 20_000
 
 
-def delimited_grid(content: bytes, encoding: str, separator: str | None) -> Grid:
+def delimited_grid(content: bytes, encoding: str, separator: str | None) -> CellGrid:
     """`content` is in UTF-8; `encoding` is the one that the file had."""
     with refusing("a table"):
         if separator is None:
@@ -41,7 +41,7 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None) -> Grid
     notices = _on_swallowed_rows(columns, separator) if b'"' in content else []
     if not encoding.lower().startswith(("ascii", "utf")):
         notices.append(f"The text was read in the encoding {encoding}. If its letters look wrong, name another.")
-    return Grid(columns, ReadOptions(encoding=encoding, separator=separator), fields=fields, notices=tuple(notices))
+    return CellGrid(columns, ReadOptions(encoding=encoding, separator=separator), fields=fields, notices=tuple(notices))
 
 
 def _fields(content: bytes, separator: str, rows: int | None) -> list[int]:

@@ -16,7 +16,7 @@ from rulefront.reading import workbooks
 from rulefront.reading.cells import Cells
 from rulefront.reading.decoding import decode_text
 from rulefront.reading.delimited import delimited_grid
-from rulefront.reading.grid import Grid, refusing
+from rulefront.reading.grid import CellGrid, refusing
 from rulefront.reading.options import ReadOptions
 
 _FORMATS = "Tables are read from CSV, TSV, Excel, Parquet and ARFF files."
@@ -26,7 +26,7 @@ _MARKUP = re.compile(r'(?i)\s*(<(\?xml|!doctype|html|table)\b|(\[\s*)?\{\s*"[^"]
 _ARFF_ATTRIBUTE = r"""(?im)^([ \t]*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
 
 
-def open_grid(content: bytes, name: str, options: ReadOptions) -> Grid:
+def open_grid(content: bytes, name: str, options: ReadOptions) -> CellGrid:
     suffix = PurePath(name).suffix.lower()
     if not content:
         raise InputError("The file is empty.")
@@ -55,7 +55,7 @@ def open_grid(content: bytes, name: str, options: ReadOptions) -> Grid:
     return delimited_grid(content, encoding, options.separator)
 
 
-def _parquet(content: bytes) -> Grid:
+def _parquet(content: bytes) -> CellGrid:
     with refusing("Parquet"):
         facts = pq.read_metadata(io.BytesIO(content))
         limits.check_shape(facts.num_rows, facts.num_columns)
@@ -69,10 +69,10 @@ def _parquet(content: bytes) -> Grid:
         frame = pq.ParquetFile(io.BytesIO(content), read_dictionary=flat).read().to_pandas()
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
         columns = [_stored_column(series) for _, series in frame.items()]
-    return Grid(columns, ReadOptions(), names=[str(name) for name in frame.columns])
+    return CellGrid(columns, ReadOptions(), names=[str(name) for name in frame.columns])
 
 
-def _arff(text: str, encoding: str) -> Grid:
+def _arff(text: str, encoding: str) -> CellGrid:
     limits.check_shape(text.count("\n"), len(re.findall(_ARFF_ATTRIBUTE, text)))
     # liac-arff truncates 2.5 in an integer column, and refuses ranges and dates.
     text = re.sub(_ARFF_ATTRIBUTE + r"(?:integer|real|numeric)\b.*", r"\1numeric", text)
@@ -85,7 +85,7 @@ def _arff(text: str, encoding: str) -> Grid:
         _stored_column(frame[index].astype(float if declared == "NUMERIC" else "str"))
         for index, (_, declared) in enumerate(attributes)
     ]
-    return Grid(columns, ReadOptions(encoding=encoding), names=[name for name, _ in attributes])
+    return CellGrid(columns, ReadOptions(encoding=encoding), names=[name for name, _ in attributes])
 
 
 def _stored_column(series: pd.Series) -> Cells:

@@ -12,7 +12,7 @@ EARLY_ROWS = 200
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """Every row of a file. `names` is given only where the format keeps them apart from the rows.
 
     `fields` is the number of fields written in each row of a delimited file, or in the early ones if all are alike.

@@ -11,7 +11,7 @@ from rulefront.data.spellings import fold
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 from rulefront.reading.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, matching
-from rulefront.reading.grid import EARLY_ROWS, Grid
+from rulefront.reading.grid import EARLY_ROWS, CellGrid
 from rulefront.reading.numbers import parse_numbers
 
 # A number or a date, loosely.
@@ -98,7 +98,7 @@ class _Pattern:
         return len({row[0], *names}) - (verdicts["figure"] + verdicts["repeat"]) / 2, len(names) - sum(map(bool, row))
 
 
-def find_layout(grid: Grid, header_row: int | None, expected: Collection[str] = ()) -> Layout:
+def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str] = ()) -> Layout:
     """`expected` holds names that the header is known to have."""
     if grid.names is not None:
         if not grid.columns or len(grid.columns[0].codes) == 0:

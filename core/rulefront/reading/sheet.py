@@ -19,7 +19,7 @@ from rulefront.reading.formats import open_grid
 from rulefront.reading.layout import find_layout
 from rulefront.reading.numbers import evident_decimal_mark
 from rulefront.reading.options import ReadOptions as ReadOptions
-from rulefront.reading.samples import SAMPLES, Sample
+from rulefront.reading.samples import SAMPLES, SampleTable
 
 Source: TypeAlias = str | PathLike[str] | bytes
 
@@ -33,7 +33,7 @@ class _File:
     notices: tuple[str, ...]
     assumed: ReadOptions
     sheets: tuple[str, ...]
-    sample: Sample | None
+    sample: SampleTable | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +162,7 @@ def _open(source: Source, name: str | None, options: ReadOptions, expected: Coll
     return _File(PurePath(name or file_name).stem, columns, grid.notices + layout.notices, assumed, grid.sheets, sample)
 
 
-def _fetch(source: Source) -> tuple[bytes, str, Sample | None]:
+def _fetch(source: Source) -> tuple[bytes, str, SampleTable | None]:
     """The content, the file's name, and the sample that it is."""
     if isinstance(source, bytes):
         check_file_size(len(source))

@@ -15,7 +15,7 @@ from rulefront.data.labels import as_text
 from rulefront.data.spellings import find_name
 from rulefront.errors import InputError, listing
 from rulefront.reading.cells import Cells, Stored, matching
-from rulefront.reading.grid import Grid, refusing
+from rulefront.reading.grid import CellGrid, refusing
 from rulefront.reading.numbers import evident_mark
 from rulefront.reading.options import ReadOptions
 
@@ -33,7 +33,7 @@ class _Rows:
     cells: int
 
 
-def workbook_grid(content: bytes, wanted: str | None, decimal: str | None) -> Grid:
+def workbook_grid(content: bytes, wanted: str | None, decimal: str | None) -> CellGrid:
     with refusing("an Excel workbook"):
         book = _open(content)
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -61,7 +61,9 @@ def workbook_grid(content: bytes, wanted: str | None, decimal: str | None) -> Gr
     except InputError as error:
         raise InputError(f"{error} {_STRAY_CELL}") from None
     columns = [_column(values, numbers, decimal) for values in zip(*largest.filled.values(), strict=True)]
-    return Grid(columns, ReadOptions(sheet=chosen), sheets=tuple(book.sheet_names), notices=(notice,) * bool(others))
+    return CellGrid(
+        columns, ReadOptions(sheet=chosen), sheets=tuple(book.sheet_names), notices=(notice,) * bool(others)
+    )
 
 
 def sheet_names(content: bytes) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from typing import Any, TypeAlias
 
 import rulefront
-from rulefront.analysis.protocol import Plan
+from rulefront.analysis.protocol import Repeats
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
 from rulefront.runs import tasks
@@ -28,7 +28,7 @@ _LOOKS_BETWEEN_NOTICES = 40
 
 
 def create_benchmark(
-    store: Store, tables: Sequence[Table], settings: Settings, plan: Plan, name: str | None = None
+    store: Store, tables: Sequence[Table], settings: Settings, plan: Repeats, name: str | None = None
 ) -> str:
     if not tables:
         raise InputError("Choose at least one table.")
@@ -67,7 +67,7 @@ def seconds_left(store: Store, run: Run) -> float | None:
 
 def coordinate_benchmark(store: Store, run: Run, executor: Executor) -> Iterator[None]:
     """Yields whenever there is nothing to do but wait."""
-    plan, settings = Plan(**run.plan), run.settings
+    plan, settings = Repeats(**run.plan), run.settings
     stored = store.db.execute("SELECT position, seed, fold FROM fold_results WHERE run = ?", (run.id,))
     finished = {tuple(row) for row in stored}
     tables = [executor.share(store.table_bytes(run.id, position)) for position in range(len(run.tables))]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow.parquet as pq
 
-from rulefront.analysis.protocol import Plan
+from rulefront.analysis.protocol import Repeats
 from rulefront.analysis.statistics import MEASURES, result_table
 from rulefront.data.limits import check_shape, check_unpacked_size
 from rulefront.metrics.evaluation import measure
@@ -65,7 +65,7 @@ def _check_benchmark(store: Store, run: Run) -> None:
         require(all(record.get(name) is None or _number(record[name]) for name in MEASURES))
         for point in (record, *record["front"]):
             require(all(_number(point[name]) for name in ("rules", "micro_crep", "balanced_accuracy")))
-    folds = Plan(**run.plan).folds
+    folds = Repeats(**run.plan).folds
     for name in MEASURES:
         result_table(records, name, folds)
 

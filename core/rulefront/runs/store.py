@@ -31,7 +31,7 @@ _SECONDS_TO_KEEP_UPLOADS = 24 * 3600
 
 
 @dataclass(frozen=True)
-class Step:
+class RunStep:
     """A part of a run that has its own progress bar: the ensemble, a method, or a benchmark's table."""
 
     name: str
@@ -71,7 +71,7 @@ class Run:
     notes: str
     draft: str
     tables: tuple[TableFacts, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[RunStep, ...]
     editable: bool = True
     place: int | None = None
 
@@ -168,7 +168,7 @@ class Store:
         }
         facts = dict(row) | decoded
         del facts["owner"]
-        return Run(**facts, tables=tuple(TableFacts(*t) for t in tables), steps=tuple(Step(*s) for s in steps))
+        return Run(**facts, tables=tuple(TableFacts(*t) for t in tables), steps=tuple(RunStep(*s) for s in steps))
 
     def runs(self) -> list[Run]:
         """Newest first."""

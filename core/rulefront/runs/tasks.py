@@ -9,7 +9,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 import rulefront
-from rulefront.analysis.protocol import Plan, run_fold
+from rulefront.analysis.protocol import Repeats, run_fold
 from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.kernels import COMPILING_NOTICE, on_compile
@@ -62,7 +62,7 @@ def add_fidelity(home: Path, run_id: str) -> None:
 
 
 def fold(
-    content: bytes, settings: str, plan: Plan, seed: int, number: int, version: str, hung: Mapping[str, str]
+    content: bytes, settings: str, plan: Repeats, seed: int, number: int, version: str, hung: Mapping[str, str]
 ) -> list[dict[str, Any]]:
     """One fold of a benchmark, which needs no store. The methods in `hung` fail at once, with those messages."""
     if version != rulefront.__version__:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rulefront.analysis.protocol import MOST_FOLDS, MOST_SEEDS, Plan
+from rulefront.analysis.protocol import MOST_FOLDS, MOST_SEEDS, Repeats
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
@@ -50,7 +50,9 @@ def show() -> None:
             "Start the benchmark", type="primary", icon=":material/play_arrow:", disabled=not (tables and methods)
         ):
             store, settings = Store(), Settings(methods=tuple(methods), trials=trials, preset=str(preset))
-            state.view().benchmark = run_id = create_benchmark(store, tables, settings, Plan(seeds, folds, stability))
+            state.view().benchmark = run_id = create_benchmark(
+                store, tables, settings, Repeats(seeds, folds, stability)
+            )
             launch(store, run_id)
             st.rerun()
 

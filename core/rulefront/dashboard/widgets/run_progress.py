@@ -5,7 +5,7 @@ import streamlit as st
 from rulefront.dashboard.shell import layout, loading, sharing, state
 from rulefront.dashboard.shell.visitors import server_is_shared
 from rulefront.learners.registry import METHODS
-from rulefront.runs.store import Run, Step, Store
+from rulefront.runs.store import Run, RunStep, Store
 from rulefront.runs.worker import launch, prepare_to_resume
 from rulefront.search.settings import MOST_TRIALS
 from rulefront.views.front_plot import front_figure
@@ -26,7 +26,7 @@ def show(run: Run) -> None:
     st.fragment(_panel, run_every=_SECONDS_BETWEEN_LOOKS if run.active else None)(run.id, run.active)
 
 
-def step_bar(step: Step, run: Run, title: str, colour: str) -> layout.Bar:
+def step_bar(step: RunStep, run: Run, title: str, colour: str) -> layout.Bar:
     waiting = step.state == "waiting" and run.active and not step.done
     words = {"failed": "failed", "finished": "done"}.get(
         step.state, "waiting" if waiting else f"{step.done} of {step.total}"

@@ -7,7 +7,7 @@ _SOURCE = "UCI Machine Learning Repository, CC BY 4.0"
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleTable:
     """`categorical` names the columns whose categories are written as numbers."""
 
     name: str
@@ -23,10 +23,10 @@ class Sample:
         return Path(__file__).with_name(f"{self.name}.csv")
 
 
-SAMPLES: dict[str, Sample] = {
+SAMPLES: dict[str, SampleTable] = {
     sample.name: sample
     for sample in (
-        Sample(
+        SampleTable(
             name="german",
             title="German credit",
             description="Is a loan applicant a good or a bad credit risk?",
@@ -35,7 +35,7 @@ SAMPLES: dict[str, Sample] = {
             rows=1000,
             credit=f"Statlog (German Credit Data), {_SOURCE}",
         ),
-        Sample(
+        SampleTable(
             name="bank-marketing",
             title="Bank marketing",
             description="Will a customer open a term deposit after a sales call? Few do.",
@@ -44,7 +44,7 @@ SAMPLES: dict[str, Sample] = {
             rows=4521,
             credit=f"Bank Marketing, {_SOURCE}",
         ),
-        Sample(
+        SampleTable(
             name="heart",
             title="Heart disease",
             description="Does a patient have heart disease, going by 13 clinical findings?",
@@ -61,7 +61,7 @@ SAMPLES: dict[str, Sample] = {
             rows=270,
             credit=f"Statlog (Heart), {_SOURCE}",
         ),
-        Sample(
+        SampleTable(
             name="zoo",
             title="Zoo animals",
             description="Which of seven groups does an animal belong to?",
