@@ -16,11 +16,11 @@ from benchmarks.browser import chromium, click_here, dashboard, hover_point, pre
 from benchmarks.reference import SHARED
 from benchmarks.yardstick import cpu_seconds, yardstick_seconds
 from rulefront import read_table
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison
 
 _RINGS = """JSON.stringify(
     document.querySelector('.st-key-front .js-plotly-plot')?.data?.find(trace => trace.name == 'Automatic pick').x

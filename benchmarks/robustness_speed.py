@@ -13,11 +13,11 @@ from pathlib import Path
 from benchmarks.browser import chromium, dashboard, go_to, press, seconds_to_answer, settle
 from benchmarks.yardstick import yardstick_seconds
 from rulefront import read_table
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison
 
 MOST_SECONDS = 3
 

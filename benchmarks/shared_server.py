@@ -24,10 +24,10 @@ from websockets.asyncio.client import connect
 
 from benchmarks.browser import chromium_path, dashboard
 from rulefront import read_table
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison
 
 _SAMPLES = ("german", "heart")
 # By page, something that shows only once it has been drawn.

@@ -8,7 +8,8 @@ from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.run_file import unpack_run
 from rulefront.runs.store import Store
-from rulefront.runs.worker import prepare_to_resume, work
+from rulefront.runs.worker import work
+from rulefront.service.starting import resume
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version-1"
 VERSION_2 = VERSION_1.with_name("version-2")
@@ -33,7 +34,7 @@ def test_version_1(home):
                 [16, 32, 24],
                 [16, 32, 24],
             )
-    prepare_to_resume(store, stored, methods=["fbt"])
+    resume(store, stored.id, methods=["fbt"])
     assert load_comparison(store, work(store, stored.id).id).pick("fbt").validation.fidelity > 0
 
 
@@ -53,6 +54,6 @@ def test_version_2(home):
         for solution in comparison.solutions:
             again = evaluate(solution.ruleset, context.table.X.iloc[rows], context.table.y.iloc[rows])
             assert (again.accuracy, again.rows_decided) == (solution.train.accuracy, solution.train.rows_decided)
-    prepare_to_resume(store, stored, trials=3)
+    resume(store, stored.id, trials=3)
     resumed = load_comparison(store, work(store, stored.id).id)
     assert (len(resumed.solutions) > 30, resumed.failures) == (True, {})

@@ -5,11 +5,11 @@ from playwright.sync_api import expect
 from benchmarks.analyst_job import POLICY, set_up_comparison, type_policy
 from benchmarks.browser import go_to, press, settle
 from rulefront import Costs, RuleSet, difference
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison, load_context, save_own_rules
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison
 from tests.awkward import AWKWARD_RULES, AWKWARD_TEXTS, awkward_table
 
 

@@ -3,11 +3,11 @@ from playwright.sync_api import expect
 from benchmarks.browser import click_here, go_to, hover_point, press, settle
 from rulefront import read_table
 from rulefront.reading.samples import SAMPLES
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison
 from tests.bad_input import BAD_FILES
 
 

@@ -3,12 +3,12 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import click_here, go_to, hover_point, press, settle
 from rulefront import read_table, robustness
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
 from rulefront.search.comparison import Comparison
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison
 
 _CURVES = """count => {
     const plot = document.querySelector('.st-key-blanking .js-plotly-plot');

@@ -126,10 +126,24 @@ def test_as_a_program_it_ends_with_status_2_and_no_traceback(tmp_path):
     assert "absent.csv" in done.stderr and "Traceback" not in done.stderr
 
 
+def test_help_loads_no_engine():
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "rulefront", "compare", "-h"], capture_output=True)
+    loaded = {line.split()[-1] for line in done.stderr.decode().splitlines()}
+    assert "rulefront.cli.arguments" in loaded and not loaded & {"pandas", "sklearn", "numpy"}
+
+
+def test_a_column_that_is_tested_only_for_gaps_may_differ_in_letter_case(run, tmp_path):
+    (tmp_path / "gap.txt").write_text("IF income IS MISSING THEN bad ELSE good")
+    (tmp_path / "new.csv").write_text("Age,Income\n30,5\n40,\n")
+    assert run("predict gap.txt new.csv")[0] == "prediction,rule\ngood,2\nbad,1\n"
+
+
 def test_the_analysts_job(run, tmp_path):
     costs = "--positive bad --costs 5,1"
-    result, _ = run(f"compare german --methods cart --trials 8 --ignore age {costs} --min-recall 0.8 --json")
-    assert all(solution["validation"]["recall"] >= 0.8 for solution in result["methods"]["cart"]["front"])
+    result, _ = run(f"compare german --methods cart --trials 8 --ignore age {costs} --min-recall 0.86 --json")
+    whole = run(f"runs show {result['run']} --json")[0]["methods"]["cart"]["front"]
+    assert min(solution["validation"]["recall"] for solution in result["methods"]["cart"]["front"]) >= 0.86
+    assert min(solution["validation"]["recall"] for solution in whole) < 0.86
     (tmp_path / "pick.txt").write_text(result["methods"]["cart"]["pick"]["text"])
     own, _ = run(f"runs add {result['run']} policy.txt --name Current --json")
     scored, _ = run(f"score policy.txt german {costs} --groups age --json")
@@ -162,6 +176,9 @@ def test_robustness_scores_picks_then_a_stored_run_with_own_rules(run):
     assert f"{cart['mixed']['mean'][0]:.1%}" in printed and "policy.txt" in printed and "abpt" not in printed
     narrowed, _ = run(f"robustness --run {found['run']} --methods abpt --shares 0.2 --json")
     assert [entry["name"] for entry in narrowed["sets"]] == ["abpt"]
+    usual = "cart,frontier,abpt,abpt_characteristic,covering"
+    assert "has no frontier" in run(f"robustness --run {found['run']} --methods {usual} --shares 0.2")[1]
+    assert "has no" not in run(f"robustness --run {found['run']} --shares 0.2")[1]
     assert "has no ripper" in run(f"robustness --run {found['run']} --methods cart,ripper")[1]
     assert "either a table" in run("robustness", status=2)[1]
 

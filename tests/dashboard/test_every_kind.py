@@ -5,11 +5,11 @@ import pytest
 from rulefront import METHODS, RuleSet
 from rulefront.data.table import Table
 from rulefront.learners.registry import STUDY_METHODS
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison, load_context, save_own_rules
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison
 from tests.dashboard.test_pages import labelled, opened, text
 from tests.tables import mixed_table
 
@@ -44,15 +44,15 @@ def longest(run, method):
         ("robustness", {"views": "Missing values"}, 1),
         ("robustness", {"views": "Decision regions"}, 4),
         ("robustness", {"views": "Coverage space"}, 4),
-        ("rules", {"details": "Differences"}, None),
-        ("rules", {"details": "Overlap"}, None),
+        ("rules", {"details": "Differences"}, 1),
+        ("rules", {"details": "Overlap"}, 1),
         ("rules", {"details": "All measures"}, 0),
         ("explain", {}, 0),
     ],
 )
 def test_every_view_takes_every_kind(run, methods, page, state, charts):
     app = opened(page, state, run=run, pin=[longest(run, method).id for method in methods])
-    assert "rf-error" not in text(app) and charts in (None, len(app.get("plotly_chart")))
+    assert "rf-error" not in text(app) and len(app.get("plotly_chart")) == charts
 
 
 @pytest.mark.parametrize("methods", [KINDS[:4], KINDS[4:]])

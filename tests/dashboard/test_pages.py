@@ -11,12 +11,11 @@ from rulefront.analysis.protocol import Repeats
 from rulefront.dashboard.shell.navigation import PAGES
 from rulefront.data.table import Table
 from rulefront.reading.samples import SAMPLES
-from rulefront.runs.benchmarking import create_benchmark
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_benchmark, create_comparison
 from tests.tables import mixed_table
 from tests.waiting import until
 

@@ -8,8 +8,9 @@ import xlsxwriter
 
 from rulefront.data import limits
 from rulefront.errors import InputError
+from rulefront.reading.profiles import Profile
 from rulefront.reading.samples import SAMPLES
-from rulefront.reading.sheet import ReadOptions, load_sheet, read_for_scoring, read_table
+from rulefront.reading.sheet import InputFile, ReadOptions, load_sheet, read_for_scoring, read_table
 
 HEADER = "age,score,city,class"
 ROWS = [f"{20 + 7 * i % 41},{i * 1.25},{('Köln', 'Bern', 'Graz')[i % 3]},{('no', 'yes')[i % 2]}" for i in range(24)]
@@ -323,16 +324,17 @@ def test_a_file_wins_over_a_sample(tmp_path, monkeypatch):
 
 def test_scoring_takes_kinds_and_spellings_from_training():
     content = csv("ID,Code,empty,City,Class", "1,7.0,,KÖLN,YES", "2,8,,newyork,Yes", "3,7,,Oslo,")
-    known = {"code": ["7", "8"], "city": ["Köln", "New York"]}
-    arguments = {"numeric": ["id", "empty", "absent"], "categorical": known}
-    frame, _ = read_for_scoring(content, **arguments)
+    known = {"code": ["7", "8"], "city": ["Köln", "New York"], "class": ["no", "yes"]}
+    kinds = dict.fromkeys(["id", "empty", "absent"], "numeric") | dict.fromkeys(["code", "city"], "categorical")
+    profiles = {name: Profile(frozenset(known.get(name, ()))) for name in (*kinds, "class")}
+    frame, _ = read_for_scoring(InputFile(content), kinds, profiles)
     assert frame[["id", "code", "city"]].to_dict("list") == {
         "id": [1, 2, 3],
         "code": ["7", "8", "7"],
         "city": ["Köln", "New York", "Oslo"],
     }
     assert (frame["empty"].dtype, "absent" in frame) == (float, False)
-    frame, notices = read_for_scoring(content, **arguments, target="class", labels=["no", "yes"])
+    frame, notices = read_for_scoring(InputFile(content), kinds, profiles, "class")
     assert frame["class"].tolist() == ["yes", "yes"]
     assert "1 row with no label" in notices[-1]
 
@@ -347,5 +349,6 @@ def test_scoring_takes_kinds_and_spellings_from_training():
     ],
 )
 def test_scoring_keeps_every_case(lines, ages):
-    frame, _ = read_for_scoring(csv(*lines), numeric=["age"], categorical={"city": ["Bern"]})
+    profiles = {"age": Profile(), "city": Profile(frozenset({"Bern"}))}
+    frame, _ = read_for_scoring(InputFile(csv(*lines)), {"age": "numeric", "city": "categorical"}, profiles)
     assert frame["age"].fillna(-1).tolist() == ages

@@ -9,8 +9,8 @@ from benchmarks.reference import SHARED
 from rulefront import compare
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
-from rulefront.reading.new_rows import read_like
-from rulefront.reading.sheet import read_table
+from rulefront.reading.new_rows import read_test_rows
+from rulefront.reading.sheet import InputFile, read_table
 
 
 def cases(index):
@@ -56,7 +56,8 @@ def test_awkward_files_train_and_are_scored_as_they_were_read(shared, name, expe
     comparison = compare(table, methods=["cart", "rulecosi"], trials=2)
     assert not comparison.failures
     assert {solution.method for solution in comparison.solutions} == {"cart", "rulecosi"}
-    again = read_like(table, path, labelled=True)[0]
+    again = read_test_rows(table, InputFile(path))[0]
     pd.testing.assert_frame_equal(again[list(table.X)], table.X)
     for solution in comparison.solutions:
-        assert set(solution.ruleset.predict(again)) <= set(expected["classes"])
+        assert solution.ruleset.predict(again).tolist() == solution.ruleset.predict(table.X).tolist()
+    assert again[table.target].tolist() == table.y.tolist()

@@ -9,8 +9,8 @@ import pytest
 
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
-from rulefront.reading.new_rows import read_like
-from rulefront.reading.sheet import read_table
+from rulefront.reading.new_rows import read_test_rows
+from rulefront.reading.sheet import InputFile, read_table
 from tests.reading.saving import as_text_file, as_workbook, damaged, named_at_random, random_table
 
 
@@ -43,7 +43,7 @@ def assert_scored_alike(seed):
     size = chance.choice([3, 8, 24])
     few = {role: wanted[role][:size] for role in chance.sample(list(wanted), len(wanted))}
     content = chance.choice([as_text_file, as_workbook])(few, {role: names[role] for role in few}, chance)
-    frame = read_like(table, content, labelled=True)[0]
+    frame = read_test_rows(table, InputFile(content))[0]
     for name in (*table.X, table.target):
         assert frame[name].dtype.name == table.frame[name].dtype.name
         pd.testing.assert_series_equal(frame[name].astype(object), table.frame[name][:size].astype(object))

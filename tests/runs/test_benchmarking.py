@@ -7,11 +7,12 @@ import pytest
 from benchmarks.browser import free_port, wait_for_port
 from rulefront import InputError, read_table
 from rulefront.analysis.protocol import Repeats
-from rulefront.runs.benchmarking import create_benchmark, load_records
+from rulefront.runs.benchmarking import load_records
 from rulefront.runs.executors import DaskExecutor
 from rulefront.runs.store import Store
-from rulefront.runs.worker import prepare_to_resume, work
+from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_benchmark, resume
 from tests.waiting import until
 
 SETTINGS = Settings(methods=("cart", "rulecosi"), trials=6)
@@ -88,7 +89,7 @@ def test_a_killed_coordinator_resumes_without_repeating_work(local_records, star
     until(lambda: store.run(run_id).status == "interrupted")
     before = finished_at(store)
     assert 2 <= len(before) < TASKS
-    prepare_to_resume(store, store.run(run_id))
+    resume(store, run_id)
     assert work(store, run_id).status == "finished"
     assert load_records(store, run_id) == local_records
     assert before.items() <= finished_at(store).items()
@@ -103,5 +104,6 @@ def test_a_scheduler_that_does_not_answer_is_named():
 def test_stability_is_measured_on_request(local_records):
     store = Store()
     records = load_records(store, work(store, create(store, Repeats(1, 2, stability=True))).id)
+    assert len(records) == 2 * 2 * len(SETTINGS.methods) and len({r["stability"] for r in records}) > 1
     assert all(0 <= r["stability"] <= 1 and 0 < r["interpretability"] <= 1 for r in records)
     assert {r["stability"] for r in local_records} == {None}

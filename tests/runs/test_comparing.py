@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from rulefront import InputError, compare, read_table
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store
-from rulefront.runs.worker import prepare_to_resume, work
+from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison, resume
 
 TABLE = read_table("heart")
 SETTINGS = Settings(methods=("cart", "rulecosi"), trials=15)
@@ -25,7 +25,7 @@ def test_a_stored_run_equals_one_in_memory_and_can_be_extended():
     store = Store()
     run_id = create_comparison(store, TABLE, replace(SETTINGS, methods=("cart",), trials=20))
     assert work(store, run_id).status == "finished"
-    prepare_to_resume(store, store.run(run_id), methods=["rulecosi"], trials=30)
+    resume(store, run_id, methods=["rulecosi"], trials=30)
     run = work(store, run_id)
     assert {step.name: step.state for step in run.steps} == dict.fromkeys(["cart", "ensemble", "rulecosi"], "finished")
     assert found(load_comparison(Store(), run_id)) == expected(replace(SETTINGS, trials=30))
@@ -37,7 +37,7 @@ def test_a_stopped_run_keeps_what_it_finished_and_resumes_to_the_same_end():
     run = work(store, run_id, watch=lambda run: run.revision > 3 and store.request_stop(run_id))
     partial = found(load_comparison(store, run_id))
     assert run.status == "stopped" and run.resumable
-    prepare_to_resume(store, run)
+    resume(store, run.id)
     work(store, run_id)
     whole = found(load_comparison(store, run_id))
     assert whole == expected(settings)

@@ -13,14 +13,14 @@ import pytest
 
 from rulefront import InputError, compare, read_table
 from rulefront.analysis.protocol import Repeats
-from rulefront.runs.benchmarking import create_benchmark, load_records
-from rulefront.runs.comparing import create_comparison
+from rulefront.runs.benchmarking import load_records
 from rulefront.runs.limits import trial_seconds
 from rulefront.runs.results import load_comparison
 from rulefront.runs.run_file import pack_run, unpack_run
 from rulefront.runs.store import Store
-from rulefront.runs.worker import launch, prepare_to_resume, work
+from rulefront.runs.worker import launch, work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_benchmark, create_comparison, resume
 from tests.processes import child_with, wait_until_gone
 from tests.waiting import until
 
@@ -77,7 +77,7 @@ def test_a_fault_in_mid_run_loses_nothing_and_the_run_resumes(fault, message, un
     assert kept[: len(finished)] == finished and kept == undisturbed[: len(kept)] and len(kept) < len(undisturbed)
     assert store.db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
     assert (store.run(earlier), load_comparison(store, earlier).solutions, store.table_bytes(earlier)) == earlier_before
-    prepare_to_resume(store, run)
+    resume(store, run.id)
     assert work(store, run_id).status == "finished"
     assert load_comparison(store, run_id).solutions == undisturbed
 

@@ -5,12 +5,12 @@ import zipfile
 import pytest
 
 from rulefront import Costs, InputError, read_table
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison, load_context, save_own_rules
 from rulefront.runs.run_file import pack_run, unpack_run
 from rulefront.runs.store import Store
-from rulefront.runs.worker import prepare_to_resume, work
+from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison, resume
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def test_a_saved_run_opens_whole_elsewhere_and_can_go_on(original):
     run, source = here.run(unpack_run(here, pack_run(*original))), original[0].run(original[1])
     assert (run.settings, run.pins, run.notes, run.steps) == (source.settings, source.pins, source.notes, source.steps)
     assert load_comparison(here, run.id).solutions == load_comparison(*original).solutions
-    prepare_to_resume(here, run, methods=["fbt"])
+    resume(here, run.id, methods=["fbt"])
     assert work(here, run.id).status == "finished" and load_comparison(here, run.id).pick("fbt")
 
 

@@ -6,12 +6,12 @@ import pytest
 
 from rulefront import InputError, read_table
 from rulefront.runs import queue
-from rulefront.runs.comparing import create_comparison
 from rulefront.runs.results import load_comparison, load_context, save_own_rules
 from rulefront.runs.run_file import copy_run, unpack_run
 from rulefront.runs.store import Store
-from rulefront.runs.worker import launch, prepare_to_resume
+from rulefront.runs.worker import launch
 from rulefront.search.settings import Settings
+from rulefront.service.starting import create_comparison, resume
 from tests.waiting import until
 
 SAVED = (Path(__file__).parents[1] / "fixtures" / "version-1" / "run.rulefront").read_bytes()
@@ -35,7 +35,7 @@ def test_runs_wait_in_order_and_a_dead_worker_frees_its_place(monkeypatch):
     store.set_status(ids[0], "running")
     queue.advance(store.home)
     assert started[2:] == [ids[3]]
-    prepare_to_resume(store, store.run(ids[2]))
+    resume(store, ids[2])
     launch(store, ids[2])
     assert [store.run(run_id).place for run_id in (ids[4], ids[2])] == [1, 2]
 
@@ -72,7 +72,7 @@ def test_a_link_alters_nothing_but_can_be_copied():
         lambda run_id: guest.set_pins(run_id, []),
         lambda run_id: guest.set_notes(run_id, "Mine"),
         lambda run_id: save_own_rules(guest, run_id, edited),
-        lambda run_id: prepare_to_resume(guest, guest.run(run_id), trials=99),
+        lambda run_id: resume(guest, run_id, trials=99),
         lambda run_id: guest.move(run_id, "starting", "waiting"),
         lambda run_id: guest.request_stop(run_id),
         lambda run_id: guest.delete(run_id),

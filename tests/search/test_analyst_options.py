@@ -68,7 +68,8 @@ def test_an_identifier_in_a_frame_is_left_out_with_a_warning():
     frame = GERMAN.frame.assign(customer=[f"C{row}" for row in range(1000)])
     with pytest.warns(UserWarning, match='Identifiers.*"customer"'):
         result = compare(frame, "class", methods=["cart"], trials=3, ignore="age")
-    assert not any({"customer", "age"} & set(solution.ruleset.columns) for solution in result.solutions)
+    offered = result.context.problem.dataset.features.positions
+    assert set(frame) - set(offered) == {"customer", "age", "class"}
 
 
 def test_booleans_in_the_test_rows_may_be_spelled_out():

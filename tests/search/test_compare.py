@@ -86,8 +86,8 @@ def test_a_careful_search_cross_validates_and_refits_on_all_development_rows():
 
 def test_the_paper_preset_neither_groups_values_nor_simplifies():
     result = compare(table(gaps=0), methods=THREE, trials=8, preset="paper")
-    assert {s.train.largest_value_set for s in result.solutions} <= {0, 1}
-    assert all(s.rules_before_simplifying == s.train.rules for s in result.solutions)
+    assert max(s.train.largest_value_set for s in result.solutions) == 1
+    assert {s.rules_before_simplifying - s.train.rules for s in result.solutions} == {0}
     assert sum(s.trials for s in result.by_method["rulecosi"]) == 4
 
 

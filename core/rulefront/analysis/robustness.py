@@ -60,7 +60,14 @@ def robustness(
     shares: Sequence[float] = SHARES,
     incomplete: bool = True,
 ) -> list[Robustness]:
-    """Score each solution or rule set, by default each method's pick, with the same values blanked for all."""
+    """Score each solution or rule set, by default each method's pick, with the same values blanked for all.
+
+    >>> from rulefront import compare, read_table
+    >>> result = compare(read_table("heart"), methods=["cart"], trials=3)
+    >>> (found,) = robustness(result, shares=[0, 0.5], incomplete=False)
+    >>> found.mixed.mean[0] == found.original > found.mixed.mean[1]
+    True
+    """
     context = comparison.rows_context
     trial = BlankingTrial(context, part, shares)
     if solutions is None:

@@ -15,11 +15,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Output that is piped or saved must not depend on the console's code page.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    module, function = arguments.handler.split(":")
     try:
         if arguments.starts_workers:
             import_module("rulefront.runs.executors").warm_up()
-        status = getattr(import_module(f"rulefront.cli.{module}"), function)(arguments) or 0
+        command = import_module(f"rulefront.cli.commands.{arguments.command}")
+        status = getattr(command, arguments.function)(arguments) or 0
         sys.stdout.flush()
         return status
     except BrokenPipeError:

@@ -1,4 +1,4 @@
-"""The commands and their flags."""
+"""The commands and their flags. They are apart from the commands' code so that help and usage errors load no engine."""
 
 import argparse
 from typing import Any
@@ -8,25 +8,25 @@ from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS
 
 _DATA = "a CSV, TSV, Excel, Parquet or ARFF file, or a sample: german, bank-marketing, heart, zoo"
 _RULES = "a file of rule text or JSON"
-ROBUSTNESS_METHODS = ("cart", "frontier", "abpt", "abpt_characteristic", "covering")
+_ROBUSTNESS_METHODS = ("cart", "frontier", "abpt", "abpt_characteristic", "covering")
 _RUN = "a run's id, or its first characters"
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="rulefront", description="Train rule sets on a table, and compare them.")
     parser.add_argument("--version", action="version", version=f"rulefront {rulefront.__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
 
-    app = _command(commands, "app", "app:serve", "open the dashboard", json=False)
+    app = _command(commands, "app", "open the dashboard", json=False)
     app.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
     app.add_argument("--address", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     app.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
-    _table_flags(_command(commands, "inspect", "inspecting:inspect", "show how a file is read"))
-    _command(commands, "methods", "inspecting:methods", "list the methods and their parameters", json=False)
-    _command(commands, "compile", "fitting:compile_kernels", "compile all kernels now, not on first use", json=False)
+    _table_flags(_command(commands, "inspect", "show how a file is read"))
+    _command(commands, "methods", "list the methods and their parameters", json=False)
+    _command(commands, "compile", "compile all kernels now, not on first use", json=False)
 
-    fit = _command(commands, "fit", "fitting:fit", "learn one rule set from all rows")
+    fit = _command(commands, "fit", "learn one rule set from all rows")
     _table_flags(fit)
     fit.add_argument("--method", required=True, metavar="M", help=", ".join(METHODS))
     fit.add_argument("--set", action="append", default=[], metavar="name=value", help="a parameter; see `methods`")
@@ -35,25 +35,25 @@ def build_parser() -> argparse.ArgumentParser:
     fit.add_argument("--seed", type=int, default=0, metavar="N")
     fit.add_argument("-o", "--output", metavar="FILE", help="save as .json or .txt")
 
-    score = _applying(commands, "score", "applying:score", "measure a rule set on a table")
+    score = _applying(commands, "score", "measure a rule set on a table")
     _cost_flags(score)
     score.add_argument("--groups", metavar="COLUMN", help="also compare flag and error rates across its groups")
-    predict = _applying(commands, "predict", "applying:predict", "decide each row of a table, as CSV", target=False)
+    predict = _applying(commands, "predict", "decide each row of a table, as CSV", target=False)
     _output_flag(predict)
-    explain = _applying(commands, "explain", "analysing:explain", "follow one row through a rule set", target=False)
+    explain = _applying(commands, "explain", "follow one row through a rule set", target=False)
     explain.add_argument("--row", type=_positive, required=True, metavar="N", help="counted from 1")
-    suggest = _applying(commands, "suggest", "analysing:suggest", "rank next conditions for one rule")
+    suggest = _applying(commands, "suggest", "rank next conditions for one rule")
     suggest.add_argument("--rule", type=_positive, required=True, metavar="N", help="counted from 1")
     suggest.add_argument("--by", choices=["gain", "gain_ratio", "gini", "chi_squared"], default="gain")
-    diff = _applying(commands, "diff", "analysing:diff", "show what changes from one rule set to another", other=True)
+    diff = _applying(commands, "diff", "show what changes from one rule set to another", other=True)
     _cost_flags(diff)
 
-    export = _command(commands, "export", "handing_over:export", "write a rule set for use elsewhere", json=False)
+    export = _command(commands, "export", "write a rule set for use elsewhere", json=False)
     export.add_argument("rules", metavar="RULES", help=_RULES)
     export.add_argument("--to", required=True, choices=["text", "json", "sql", "python", "pmml", "xlsx"])
     export.add_argument("--table", default="data", metavar="NAME", help="that the SQL reads (default: %(default)s)")
     _output_flag(export)
-    report = _command(commands, "report", "handing_over:report", "write a run as one HTML page", json=False)
+    report = _command(commands, "report", "write a run as one HTML page", json=False)
     report.add_argument("run", metavar="RUN", help=_RUN)
     report.add_argument("--pins", type=_names, metavar="a,b", help="solution ids (default: the run's pins or picks)")
     report.add_argument("--notes", metavar="TEXT", help="default: those saved with the run")
@@ -61,21 +61,21 @@ def build_parser() -> argparse.ArgumentParser:
     _limit_flags(report)
     _output_flag(report)
 
-    compare = _command(commands, "compare", "running:compare", "search each method's front, as a stored run")
+    compare = _command(commands, "compare", "search each method's front, as a stored run")
     _table_flags(compare)
     _comparison_flags(compare, DEFAULT_METHODS)
     _limit_flags(compare)
 
-    robustness = _command(commands, "robustness", "missing_values:robustness", "score sets with values blanked")
+    robustness = _command(commands, "robustness", "score sets with values blanked")
     _table_flags(robustness, nargs="?")
-    _comparison_flags(robustness, ROBUSTNESS_METHODS)
+    _comparison_flags(robustness, _ROBUSTNESS_METHODS)
     robustness.add_argument("--run", metavar="RUN", help="instead of DATA: a stored run, for its pins or --methods")
     robustness.add_argument("--pins", type=_names, metavar="a,b", help="solution ids (default: its pins or picks)")
     robustness.add_argument("--rules", action="append", default=[], metavar="RULES", help="also score this file")
     robustness.add_argument("--characteristic", action="store_true", help="also score each set made characteristic")
     robustness.add_argument("--rows", choices=["validation", "test"], default="test", help="default: %(default)s")
     robustness.add_argument("--shares", type=_shares, default="0,0.1,0.2,0.3,0.4,0.5", help="default: %(default)s")
-    extend = _command(commands, "characteristic", "missing_values:characteristic", "add spare conditions", json=False)
+    extend = _command(commands, "characteristic", "add spare conditions", json=False)
     extend.add_argument("rules", metavar="RULES", help=_RULES)
     _table_flags(extend)
     extend.add_argument("--supporting", type=int, default=5, metavar="N", help="at most, a rule (default: %(default)s)")
@@ -84,7 +84,7 @@ def build_parser() -> argparse.ArgumentParser:
     extend.add_argument("--margin", type=float, default=0.0, metavar="SHARE", help="abstain on a smaller lead")
     extend.add_argument("-o", "--output", metavar="FILE", help="save as .json or .txt")
 
-    benchmark = _command(commands, "benchmark", "running:benchmark", "repeat the comparison over seeds and folds")
+    benchmark = _command(commands, "benchmark", "repeat the comparison over seeds and folds")
     _table_flags(benchmark, nargs="+")
     _search_flags(benchmark, STUDY_METHODS)
     benchmark.add_argument("--seeds", type=int, default=10, metavar="N", help="default: %(default)s")
@@ -93,17 +93,17 @@ def build_parser() -> argparse.ArgumentParser:
     _cluster_flag(benchmark)
     _report_flags(benchmark)
 
-    runs = _command(commands, "runs", "running:list_runs", "list, show, resume, stop, rename or delete stored runs")
+    runs = _command(commands, "runs", "list, show, resume, stop, rename or delete stored runs")
     actions = runs.add_subparsers(metavar="ACTION")
-    _command(actions, "list", "running:list_runs", "list the runs, newest first (the default)")
-    show = _command(actions, "show", "running:show", "print a run's results")
-    resume = _command(actions, "resume", "running:resume", "finish a run, or add methods or trials to a comparison")
-    stop = _command(actions, "stop", "running:stop", "stop a run, keeping what it has finished", json=False)
-    rename = _command(actions, "rename", "running:rename", "give a run another name", json=False)
-    delete = _command(actions, "delete", "running:delete", "delete a run, with its copy of the table", json=False)
-    add = _command(actions, "add", "handing_over:add_rules", "measure your own rules on a run's rows, and pin them")
-    save = _command(actions, "save", "handing_over:save_run", "write a run, with its table, as one file", json=False)
-    load = _command(actions, "open", "handing_over:open_run", "add a saved run to this installation", json=False)
+    _command(actions, "list", "list the runs, newest first (the default)", function="main")
+    show = _command(actions, "show", "print a run's results", function="show")
+    resume = _command(actions, "resume", "finish a run, or add methods or trials to a comparison", function="resume")
+    stop = _command(actions, "stop", "stop a run, keeping what it has finished", json=False, function="stop")
+    rename = _command(actions, "rename", "give a run another name", json=False, function="rename")
+    delete = _command(actions, "delete", "delete a run, with its copy of the table", json=False, function="delete")
+    add = _command(actions, "add", "measure your own rules on a run's rows, and pin them", function="add")
+    save = _command(actions, "save", "write a run, with its table, as one file", json=False, function="save")
+    load = _command(actions, "open", "add a saved run to this installation", json=False, function="open_file")
     for action in (show, resume, stop, rename, delete, add, save):
         action.add_argument("run", metavar="RUN", help=_RUN)
     add.add_argument("rules", metavar="RULES", help=_RULES)
@@ -123,18 +123,21 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _command(commands: Any, name: str, handler: str, summary: str, json: bool = True) -> argparse.ArgumentParser:
+def _command(
+    commands: Any, name: str, summary: str, json: bool = True, function: str = "main"
+) -> argparse.ArgumentParser:
+    """`function` carries it out, in the module of `cli.commands` that is named after its first word."""
     command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
-    command.set_defaults(handler=handler)
+    command.set_defaults(function=function)
     if json:
         command.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
     return command
 
 
 def _applying(
-    commands: Any, name: str, handler: str, summary: str, target: bool = True, other: bool = False
+    commands: Any, name: str, summary: str, target: bool = True, other: bool = False
 ) -> argparse.ArgumentParser:
-    command = _command(commands, name, handler, summary)
+    command = _command(commands, name, summary)
     command.add_argument("rules", metavar="RULES", help=_RULES)
     if other:
         command.add_argument("other", metavar="OTHER_RULES")
@@ -177,12 +180,15 @@ def _comparison_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]
     _search_flags(command, methods)
     _cost_flags(command)
     command.add_argument("--model", metavar="FILE", help="a trained XGBoost, LightGBM or CatBoost model to explain")
-    command.add_argument("--test-file", metavar="DATA", help="test on these rows, not on a fifth of the table")
+    command.add_argument("--test-file", metavar="DATA", help="test on these rows, not on a share of the table")
+    for flag in ("--validation-share", "--test-share"):
+        command.add_argument(flag, type=float, metavar="SHARE", help="of the rows, from 0.05 to 0.4 (default: 0.2)")
     command.add_argument("--careful", action="store_true", help="score trials by cross-validation; for small tables")
 
 
 def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) -> None:
-    command.add_argument("--methods", type=_names, default=methods, metavar="a,b", help=f"default: {','.join(methods)}")
+    command.add_argument("--methods", type=_names, metavar="a,b", help=f"default: {','.join(methods)}")
+    command.set_defaults(usual_methods=methods)
     command.add_argument("--trials", type=int, default=50, metavar="N", help="per method (default: %(default)s)")
     command.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
     command.add_argument("--preset", choices=["default", "paper"], default="default")

@@ -11,10 +11,10 @@ from rulefront.dashboard.shell import layout, state
 from rulefront.dashboard.widgets.row_tables import MOST_ROWS_SHOWN, with_columns_first
 from rulefront.data.labels import as_text
 from rulefront.data.wording import counted
-from rulefront.errors import listing
-from rulefront.reading.new_rows import read_like
+from rulefront.errors import InputError
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
+from rulefront.service.scoring import score_with_solutions
 from rulefront.views.cards import explanations_html
 from rulefront.views.wording import PART_TITLES, pin_names
 
@@ -51,19 +51,15 @@ def new_file(context: Context, pins: Sequence[Solution]) -> None:
     file = st.file_uploader("A file with the columns that the rules test, in any order. It needs no target.")
     if file is None:
         return
-    frame, notices = read_like(
-        context.table, file.getvalue(), labelled=False, name=file.name, options=state.view().spelling_options()
-    )
+    scored = score_with_solutions(context.table, pins, state.view().second_file(file))
+    frame, notices = scored.frame, list(scored.notices)
     decisions: dict[str, Any] = {}
-    for name, solution in zip(pin_names(pins), pins, strict=True):
-        if absent := [column for column in solution.ruleset.columns if column not in frame]:
-            layout.notice("error", f"{name} tests {listing(absent)}, which the file does not have.")
-            continue
-        with layout.errors_shown():
-            decisions |= {
-                f"{name[0]} prediction": solution.ruleset.predict(frame),
-                f"{name[0]} rule": solution.ruleset.deciding_rules(frame),
-            }
+    for name, answers in zip(pin_names(pins), scored.answers, strict=True):
+        try:
+            decisions |= {f"{name[0]} {title}": column for title, column in answers.decisions.items()}
+            notices += [f"{name}: {notice}" for notice in answers.notices]
+        except InputError as error:
+            layout.notice("error", f"{name}: {error}")
     layout.notice("info", *notices)
     if decisions:
         decided = with_columns_first(frame, decisions)

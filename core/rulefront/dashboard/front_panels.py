@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from rulefront.dashboard.rules.groups import class_of_interest
 from rulefront.dashboard.shell import layout, state
 from rulefront.dashboard.widgets import pinning
+from rulefront.dashboard.widgets.row_tables import class_of_interest
 from rulefront.metrics.fronts import COMPLEXITIES, COST, DEFAULT_ALPHA, SCORES, Axes, Limits
 from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison

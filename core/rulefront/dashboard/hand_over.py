@@ -8,11 +8,11 @@ import streamlit as st
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.errors import InputError
 from rulefront.export.formats import FORMATS, export_rules
-from rulefront.export.report import report
 from rulefront.runs.run_file import SUFFIX, pack_run
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
+from rulefront.service.opening import run_report
 from rulefront.views.frames import rules_frame
 from rulefront.views.wording import limits_line, pin_names, size_line
 
@@ -43,15 +43,7 @@ def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> 
 
         def made() -> str:
             # Read afresh: the click that asks for the report is often what submits the notes.
-            return report(
-                whole,
-                pins,
-                title=run.name,
-                notes=Store().run(run.id).notes,
-                limits=view.limits,
-                alpha=view.alpha,
-                versions=run.versions,
-            )
+            return run_report(Store().run(run.id), whole, pins, view.limits, view.alpha)
 
         layout.download("Download the report", made, "report.html", type="primary")
     with layout.panel("run_file"):

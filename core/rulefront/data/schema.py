@@ -23,7 +23,7 @@ USUAL_ROLES: dict[ColumnKind, Role] = {
 
 @dataclass(frozen=True)
 class Schema:
-    """Both mappings have every column, in file order. One column is the target, and it is categorical."""
+    """Both mappings have every column, in file order. A table's has one target, which is categorical."""
 
     kinds: Mapping[str, ColumnKind]
     roles: Mapping[str, Role]
@@ -36,6 +36,10 @@ class Schema:
 
     def named(self, *roles: Role) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
+
+    @property
+    def feature_kinds(self) -> dict[str, ColumnKind]:
+        return {name: self.kinds[name] for name in self.named("feature")}
 
     @property
     def target(self) -> str:

@@ -23,7 +23,12 @@ _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`frame` holds the labelled rows of every column, in file order."""
+    """`frame` holds the labelled rows of every column, in file order.
+
+    >>> table = Table.from_frame(pd.DataFrame({"age": [30, 40, 50], "risk": ["low", "high", None]}))
+    >>> table.target, table.X["age"].tolist()
+    ('risk', [30.0, 40.0])
+    """
 
     name: str
     frame: pd.DataFrame

@@ -13,7 +13,7 @@ from rulefront.analysis.differences import difference_on
 from rulefront.analysis.groups import MOST_GROUPS, group_columns, rates_in_run
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
-from rulefront.metrics.costs import position_of, rarest_class
+from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.fronts import COMPLEXITIES, DEFAULT_ALPHA, Limits
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import package_versions
@@ -40,7 +40,13 @@ def report(
     alpha: float = DEFAULT_ALPHA,
     versions: Mapping[str, str] | None = None,
 ) -> str:
-    """`pins` are up to four solutions to set side by side; by default the three best picks."""
+    """The page's HTML. `pins` are up to four solutions to set side by side; by default the three best picks.
+
+    >>> from rulefront import compare, read_table
+    >>> result = compare(read_table("heart"), methods=["cart"], trials=3)
+    >>> "We recommend A." in report(result, notes="We recommend A.")
+    True
+    """
     context, settings = comparison.rows_context, comparison.settings
     if not comparison.solutions:
         raise InputError("This run has no rule sets to report on.")
@@ -118,7 +124,7 @@ def _differences(comparison: Comparison, pins: Sequence[Solution]) -> list[dict[
 
 def _groups(comparison: Comparison, pins: Sequence[Solution]) -> list[Markup]:
     context, costs, sample = comparison.rows_context, comparison.settings.costs, comparison.solutions[0].train
-    positive = sample.classes[position_of(costs.positive, sample.classes) if costs else rarest_class(sample.confusion)]
+    positive = sample.classes[position_of_interest(sample.confusion, sample.classes, costs)]
     table = context.table
     # A column with a value for nearly every row is a name or a number that identifies, and has no groups.
     kept_out = [

@@ -25,7 +25,11 @@ def position_of(label: Label, classes: Sequence[Label]) -> int:
 
 @dataclass(frozen=True)
 class Costs:
-    """A row of the class `positive` that is not recognised costs `missed`. Any other error costs `false_alarm`."""
+    """A row of the class `positive` that is not recognised costs `missed`. Any other error costs `false_alarm`.
+
+    >>> Costs("bad", missed=5).per_row([[8, 2], [10, 80]], ["bad", "good"])
+    0.2
+    """
 
     positive: Label
     missed: float
@@ -93,6 +97,6 @@ def rates(confusion: Sequence[Sequence[int]], positive: int) -> Rates:
     )
 
 
-def rarest_class(confusion: Sequence[Sequence[int]]) -> int:
-    """The class of interest, where the user has named none."""
-    return int(np.sum(confusion, axis=1).argmin())
+def position_of_interest(confusion: Sequence[Sequence[int]], classes: Sequence[Label], costs: Costs | None) -> int:
+    """Where the user names no class of interest: the one that the costs concern, or else the rarest."""
+    return position_of(costs.positive, classes) if costs else int(np.sum(confusion, axis=1).argmin())

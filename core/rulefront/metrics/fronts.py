@@ -51,6 +51,9 @@ class Axes:
     """What a front trades off: a score on the validation rows, and a complexity on the training rows.
 
     The score "cost" needs `costs`.
+
+    >>> Axes("accuracy", "micro_crep").format(0.875)
+    '87.5%'
     """
 
     score: str = "balanced_accuracy"
@@ -96,7 +99,13 @@ class Axes:
 
 @dataclass(frozen=True)
 class Limits:
-    """What a set must meet to be considered. The shares concern the class `positive`, on the validation rows."""
+    """What a set must meet to be considered. The shares concern the class `positive`, on the validation rows.
+
+    >>> from rulefront import RuleSet, evaluate
+    >>> found = evaluate(RuleSet.from_text("IF x0 > 2 THEN bad ELSE good"), [[1], [2], [3]], ["good", "bad", "bad"])
+    >>> Limits("bad", min_recall=0.5).admit(found), Limits("bad", min_recall=0.8).admit(found)
+    (True, False)
+    """
 
     positive: Label | None = None
     min_recall: float = 0.0

@@ -23,7 +23,8 @@ from rulefront.reading.dates import (
     may_be_recent_days,
     parse_dates,
 )
-from rulefront.reading.numbers import OTHER_UNIT, Numbers, parse_numbers, times_apart, typical_size
+from rulefront.reading.numbers import Numbers, parse_numbers, times_apart, typical_size
+from rulefront.reading.profiles import Profile
 
 # Leading zeros, or more digits than a float holds, mark a code.
 _CODE = r"^(0\d+|\d{17,})$"
@@ -39,7 +40,6 @@ _EVENT_NAME = re.compile(
 )
 # Fewer distinct values than this say too little: 1, 2, 3 and "more" is a category.
 _MANY = 10
-_FEW_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,20 +105,14 @@ class FileColumn:
             return replace(typed, notices=(*typed.notices, doubt))
         return typed
 
-    def as_numbers_near(self, typical: float) -> Typed:
-        """`typical` is the size of the column's numbers in training. It settles 1.234, and shows a change of unit."""
+    def as_numbers_like(self, known: Profile) -> Typed:
+        """The size of the column's numbers in training settles 1.234, and shows a change of unit."""
         column = self
         if self._numbers.ambiguous is not None and self.decimal_basis != "given":
             other = replace(self, decimal="," if self._numbers.decimal == "." else ".", decimal_basis="guessed")
-            column = min(self, other, key=lambda reading: reading._ratio_to(typical))
+            column = min(self, other, key=lambda reading: reading._ratio_to(known.size))
         typed = column.as_numbers()
-        if column._ratio_to(typical) < OTHER_UNIT or np.count_nonzero(typed.values.fillna(0)) < _FEW_ROWS:
-            return typed
-        doubt = (
-            f'The numbers in "{self.name}" are around {typical_size(typed.values.to_numpy()):,.4g}, but were around '
-            f"{typical:,.4g} in training. Check their unit: a spreadsheet stores 12% as 0.12."
-        )
-        return replace(typed, notices=(*typed.notices, doubt))
+        return replace(typed, notices=(*typed.notices, *known.unit_notices(self.name, typed.values.to_numpy())))
 
     def as_numbers(self) -> Typed:
         """Whatever is not a finite number is missing."""

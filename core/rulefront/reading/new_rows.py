@@ -1,4 +1,4 @@
-"""Rows from another file, read as a table's own were: to test on, or to decide."""
+"""Test rows from another file, read as a table's own were and added to them."""
 
 from dataclasses import replace
 
@@ -7,29 +7,13 @@ import pandas as pd
 from rulefront.data.labels import BOOLEANS, as_text, encode_labels, find_label
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
-from rulefront.reading.numbers import typical_size
-from rulefront.reading.sheet import ReadOptions, Source, read_for_scoring
+from rulefront.reading.profiles import profiles_of
+from rulefront.reading.sheet import InputFile, read_for_scoring
 
 
-def read_like(
-    table: Table, source: Source, *, labelled: bool, name: str | None = None, options: ReadOptions | None = None
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The file's rows with the table's column kinds and spellings, and notices."""
-    X = table.X
-    numeric = [column for column in X if table.kinds[column] == "numeric"]
-    categorical = {column: list(map(as_text, X[column].dropna().unique())) for column in X if column not in numeric}
-    labels = [as_text(label) for label in table.y.unique()]
-    target = table.target if labelled else None
-    return read_for_scoring(
-        source,
-        numeric=numeric,
-        categorical=categorical,
-        target=target,
-        labels=labels,
-        sizes={column: typical_size(X[column].to_numpy(dtype=float)) for column in numeric},
-        name=name,
-        options=options or ReadOptions(),
-    )
+def read_test_rows(table: Table, file: InputFile) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The file's labelled rows with the table's column kinds and spellings, and notices."""
+    return read_for_scoring(file, table.schema.feature_kinds, profiles_of(table), table.target)
 
 
 def with_test_rows(table: Table, test: pd.DataFrame) -> Table:

@@ -11,6 +11,10 @@ class ReadOptions:
 
     `header_row` counts from 1, blank rows included, as a spreadsheet does; 0 says that there is no header.
     `decimal` is the decimal mark, "." or ",".
+
+    >>> from rulefront import read_table
+    >>> read_table(b"rate;y\\n1,250;a\\n2,5;b", options=ReadOptions(decimal=",")).X["rate"].tolist()
+    [1.25, 2.5]
     """
 
     encoding: str | None = None

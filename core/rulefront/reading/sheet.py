@@ -19,11 +19,21 @@ from rulefront.reading.formats import open_grid
 from rulefront.reading.layout import find_layout
 from rulefront.reading.numbers import evident_decimal_mark
 from rulefront.reading.options import ReadOptions as ReadOptions
+from rulefront.reading.profiles import Profile
 from rulefront.reading.samples import SAMPLES, SampleTable
 
 Source: TypeAlias = str | PathLike[str] | bytes
 
 _AUTOMATIC = ReadOptions()
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file that is yet to be read. `name` is for one that comes as bytes."""
+
+    source: Source
+    options: ReadOptions = _AUTOMATIC
+    name: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,27 +104,24 @@ def read_table(
     name: str | None = None,
     options: ReadOptions = _AUTOMATIC,
 ) -> Table:
+    """Read a path, a sample's name, or the bytes of a file called `name`. The target defaults to the last column.
+
+    >>> table = read_table("heart", ignore=["age"])
+    >>> len(table.y), "age" in table.X
+    (270, False)
+    """
     return load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore))
 
 
 def read_for_scoring(
-    source: Source,
-    *,
-    numeric: Collection[str],
-    categorical: Mapping[str, Collection[str]],
-    target: str | None = None,
-    labels: Collection[str] = (),
-    sizes: Mapping[str, float] | None = None,
-    name: str | None = None,
-    options: ReadOptions = _AUTOMATIC,
+    given: InputFile, kinds: Mapping[str, ColumnKind], profiles: Mapping[str, Profile], target: str | None = None
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The rows that existing rules are applied to, and notices.
+    """The rows that existing rules are applied to, and notices. Given a `target`, unlabelled rows are dropped.
 
-    Named columns take the given kinds and spellings; the others are typed as they look. Unlabelled rows are dropped.
-    `sizes` has the typical size of each numeric column in training, where that is known.
+    The target and the columns in `kinds` are read by their profiles; the others are typed as they look.
     """
-    wanted = {*numeric, *categorical} | (set() if target is None else {target})
-    file = _open(source, name, options, wanted)
+    wanted = {*kinds} | (set() if target is None else {target})
+    file = _open(given.source, given.name, given.options, wanted)
     renamed = known_spellings([title for title in file.columns if title not in wanted], wanted - set(file.columns))
     typed: dict[str, Typed] = {}
     for written, column in file.columns.items():
@@ -122,12 +129,12 @@ def read_for_scoring(
         if title in typed:
             alike = [other for other in renamed if renamed[other] == title]
             raise InputError(f'The column "{title}" could be any of {listing(alike)}.')
-        if title == target or title in categorical:
-            typed[title] = column.as_known_categories(labels if title == target else categorical[title])
-        elif title in numeric:
-            typed[title] = column.as_numbers_near(sizes[title]) if sizes else column.as_numbers()
-        else:
+        if title not in wanted:
             typed[title] = column.typed("ignored")
+        elif title != target and kinds[title] == "numeric":
+            typed[title] = column.as_numbers_like(profiles[title])
+        else:
+            typed[title] = column.as_known_categories(profiles[title].values)
     frame, notices = _frame(typed), _notices(file, typed)
     if target in typed:
         notices += unlabelled_notice(target, int(frame[target].isna().sum()))

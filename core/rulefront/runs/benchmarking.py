@@ -2,53 +2,22 @@
 
 import json
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import rulefront
 from rulefront.analysis.protocol import Repeats
-from rulefront.data.table import Table
-from rulefront.errors import InputError, listing
 from rulefront.runs import tasks
 from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import note_change
 from rulefront.runs.store import Run, Store
 from rulefront.runs.task_process import Hung
-from rulefront.search.dataset import Dataset
-from rulefront.search.libraries import check_installed
-from rulefront.search.settings import Settings
-from rulefront.validation.design import protocol_splits
 
 # A table's position, a seed and a fold.
 Key: TypeAlias = tuple[int, int, int]
 
 _LOOKS_BETWEEN_NOTICES = 40
-
-
-def create_benchmark(
-    store: Store, tables: Sequence[Table], settings: Settings, plan: Repeats, name: str | None = None
-) -> str:
-    if not tables:
-        raise InputError("Choose at least one table.")
-    settings.check_params()
-    check_installed(settings.ensemble)
-    seen: Counter[str] = Counter()
-    named = []
-    for table in tables:
-        try:
-            protocol_splits(Dataset.of(table.X, table.y).splitter, len(table.frame), settings.seed, plan.folds)
-        except InputError as error:
-            raise InputError(f"{table.name}: {error}") from None
-        seen[table.name] += 1
-        named.append(table if seen[table.name] == 1 else replace(table, name=f"{table.name} ({seen[table.name]})"))
-    title = name or "Benchmark on " + listing([table.name for table in named], 3).replace('"', "")
-    with store.writing():
-        run_id = store.create("benchmark", title, settings, named, plan=asdict(plan))
-        for table in named:
-            store.set_step(run_id, table.name, "waiting", 0, plan.seeds * plan.folds)
-    return run_id
 
 
 def load_records(store: Store, run_id: str) -> list[dict[str, Any]]:

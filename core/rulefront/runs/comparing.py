@@ -1,53 +1,15 @@
-"""A stored comparison: creating it, extending it, and sharing its steps out between processes."""
+"""A stored comparison's steps, and how they are shared out between processes."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from dataclasses import replace
 
-from rulefront.data.table import Table
-from rulefront.ensembles.model_files import read_model_file
 from rulefront.errors import reason_for
 from rulefront.runs import tasks
 from rulefront.runs.database import StoreError
 from rulefront.runs.executors import Executor, Task
-from rulefront.runs.results import ensemble_record, save_ensemble
+from rulefront.runs.results import ensemble_record
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
-from rulefront.search.libraries import check_installed
-from rulefront.search.own_model import own_model
-from rulefront.search.problem import Problem
-from rulefront.search.settings import OWN_MODEL, Settings
-
-
-def create_comparison(
-    store: Store, table: Table, settings: Settings, name: str | None = None, model: bytes | None = None
-) -> str:
-    """`model` is the file of a trained model, to be explained instead of a tuned one."""
-    settings.check_params()
-    check_installed(settings.ensemble)
-    settings = settings if model is None else replace(settings, ensemble=OWN_MODEL)
-    problem = Problem.of(table, settings)
-    ensemble = None
-    if model is not None:
-        ensemble = own_model(read_model_file(model, problem.dataset.features, problem.dataset.classes)[0], problem)
-    with store.writing():
-        run_id = store.create("comparison", name or table.name, settings, [table], split=problem.split)
-        if ensemble is not None:
-            save_ensemble(store, run_id, ensemble)
-        _plan_steps(store, store.run(run_id), redo=settings.methods)
-    return run_id
-
-
-def extend_comparison(store: Store, run_id: str, methods: Sequence[str] = (), trials: int | None = None) -> None:
-    """Prepare an idle run to go on: with more methods, a larger budget per method, or just its unfinished steps."""
-    before = store.run(run_id)
-    settings = replace(
-        before.settings, methods=(*before.settings.methods, *methods), trials=max(trials or 0, before.settings.trials)
-    )
-    finished = {step.name for step in before.steps if step.state == "finished"}
-    more_trials = settings.trials > before.settings.trials
-    with store.writing(run_id):
-        store.reopen(before, settings)
-        _plan_steps(store, store.run(run_id), redo=[m for m in settings.methods if more_trials or m not in finished])
+from rulefront.search.settings import OWN_MODEL
 
 
 def coordinate_comparison(store: Store, run: Run, executor: Executor) -> Iterator[None]:
@@ -77,7 +39,7 @@ def coordinate_comparison(store: Store, run: Run, executor: Executor) -> Iterato
     last.result()
 
 
-def _plan_steps(store: Store, run: Run, redo: Sequence[str]) -> None:
+def plan_steps(store: Store, run: Run, redo: Sequence[str]) -> None:
     settings = run.settings
     if settings.ensemble != OWN_MODEL and any(map(settings.needs_tuned_ensemble, settings.methods)):
         tuned = ensemble_record(store, run.id) is not None

@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from rulefront.errors import InputError, reason_for
 from rulefront.runs.benchmarking import coordinate_benchmark
-from rulefront.runs.comparing import coordinate_comparison, extend_comparison
+from rulefront.runs.comparing import coordinate_comparison
 from rulefront.runs.database import StoreError
 from rulefront.runs.executors import Executor, LocalExecutor
 from rulefront.runs.queue import advance
@@ -60,13 +60,6 @@ def work(
             return replace(store.run(run_id), status="interrupted", message=str(error))
     advance(store.home)
     return store.run(run_id)
-
-
-def prepare_to_resume(store: Store, run: Run, methods: Sequence[str] = (), trials: int | None = None) -> None:
-    if run.kind == "comparison":
-        extend_comparison(store, run.id, methods, trials)
-    else:
-        store.reopen(run, run.settings)
 
 
 def launch(store: Store, run_id: str) -> None:

@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,11 +15,10 @@ from rulefront.ensembles.models import adopt_forest, is_fitted
 from rulefront.errors import InputError, listing, reason_for
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.metrics.costs import Costs
-from rulefront.reading.new_rows import with_test_rows
 from rulefront.search.comparison import Comparison
-from rulefront.search.context import Context
 from rulefront.search.ensemble import Ensemble, tune_ensemble
-from rulefront.search.own_model import model_cautions, own_model
+from rulefront.search.own_model import model_cautions
+from rulefront.search.preparing import prepare
 from rulefront.search.problem import Problem
 from rulefront.search.records import Solution
 from rulefront.search.settings import ENSEMBLES, OWN_MODEL, SAMPLE_ROWS, Settings
@@ -37,6 +37,8 @@ def compare(
     ensemble: Any = "xgboost",
     costs: Costs | None = None,
     test: pd.DataFrame | None = None,
+    validation_share: float = 0.2,
+    test_share: float = 0.2,
     complexity: str = "rules",
     class_weight: str | None = "balanced",
     simplify: bool = True,
@@ -45,12 +47,16 @@ def compare(
     preset: str = "default",
     params: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Comparison:
-    """Search each method for `trials` trials on a stratified 60/20/20 split.
+    """Search each method for `trials` trials on a stratified split, by default 60/20/20.
 
     `target` defaults to the last column; a `Table` from `read_table` brings its own, and its column kinds.
     `params` fixes parameters by method, as in `{"cart": {"max_depth": 3}}`. `ensemble` names the one to tune,
     or is a fitted model to explain. `test` holds the test rows, if they are not to be drawn from `frame`.
     Of more than `sample_rows` training rows the methods see a sample, or with 0 all.
+
+    >>> from rulefront import read_table
+    >>> compare(read_table("heart"), methods=["cart"], trials=3, test_share=0.1).pick("cart").test.rows
+    27
     """
     settings = Settings(
         methods=DEFAULT_METHODS if methods is None else methods,  # type: ignore[arg-type]
@@ -58,7 +64,8 @@ def compare(
         seed=seed,
         ensemble=ensemble if isinstance(ensemble, str) else OWN_MODEL,
         costs=costs,
-        test_rows=0 if test is None else len(test),
+        validation_share=validation_share,
+        test_share=test_share,
         complexity=complexity,
         class_weight=class_weight,
         simplify=simplify,
@@ -67,7 +74,9 @@ def compare(
         preset=preset,
         params=params or {},
     )
-    settings.check_params()
+    own = settings.ensemble == OWN_MODEL
+    if own and (isinstance(ensemble, str) or not is_fitted(ensemble)):
+        raise InputError(f"ensemble must be a fitted model, or one of {listing(ENSEMBLES)}.")
     if isinstance(frame, Table):
         if target not in (None, frame.target) or categorical or ignore:
             raise InputError("A Table brings its own target and column kinds. Give them to read_table.")
@@ -76,17 +85,11 @@ def compare(
         table = Table.from_frame(as_frame(frame), target, categorical=categorical, ignore=ignore)
         for notice in table.notices:
             warnings.warn(notice, stacklevel=2)
-    table = table if test is None else with_test_rows(table, test)
-    problem = Problem.of(table, settings)
-    if settings.ensemble != OWN_MODEL:
-        base = tune_if_needed(problem)
-    elif isinstance(ensemble, str) or not is_fitted(ensemble):
-        raise InputError(f"ensemble must be a fitted model, or one of {listing(ENSEMBLES)}.")
-    else:
-        base = own_model(adopt_forest(ensemble, problem.dataset.features, problem.dataset.classes), problem)
-        for caution in model_cautions(base.record, settings):
-            warnings.warn(caution, stacklevel=2)
-    return replace(solve(problem, base), context=Context(table, problem, base))
+    context = prepare(table, settings, test, partial(adopt_forest, ensemble) if own else None)
+    problem, base = context.problem, context.ensemble or tune_if_needed(context.problem)
+    for caution in model_cautions(base.record if base else None, problem.settings):
+        warnings.warn(caution, stacklevel=2)
+    return replace(solve(problem, base), context=replace(context, ensemble=base))
 
 
 def tune_if_needed(problem: Problem) -> Ensemble | None:

@@ -21,6 +21,11 @@ class Comparison:
     """`failures` has the reason for each method that did not finish. `axes` default to the search's own.
 
     `context` has the rows; a comparison that is loaded only to be plotted goes without.
+
+    >>> from rulefront import compare, read_table
+    >>> result = compare(read_table("heart"), methods=["cart"], trials=3)
+    >>> result.pick("cart") in result.front("cart")
+    True
     """
 
     settings: Settings

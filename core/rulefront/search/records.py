@@ -21,6 +21,11 @@ class Solution:
     """One distinct rule set of one method, with the parameters of the first of the `trials` that gave it.
 
     The rule set is kept as JSON and parsed on demand: most solutions are only ever plotted.
+
+    >>> from rulefront import compare, read_table
+    >>> solution = compare(read_table("heart"), methods=["cart"], trials=3).pick("cart")
+    >>> solution.method, solution.train.rows, solution.test.rows
+    ('cart', 162, 54)
     """
 
     id: str

@@ -10,10 +10,10 @@ from rulefront.errors import InputError
 from rulefront.learners.registry import METHODS, STUDY_METHODS
 from rulefront.reading.samples import SAMPLES
 from rulefront.reading.sheet import read_table
-from rulefront.runs.benchmarking import create_benchmark
 from rulefront.runs.store import Store
 from rulefront.runs.worker import launch
 from rulefront.search.settings import MOST_TRIALS, PRESETS, Settings
+from rulefront.service.starting import create_benchmark
 from rulefront.views.wording import method_title
 
 _PRESET_HELP = (

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, state, visitors
-from rulefront.dashboard.train.form import start_comparison
+from rulefront.dashboard.widgets.run_progress import start_comparison
 from rulefront.reading.samples import SAMPLES
 from rulefront.runs.store import Store
 from rulefront.search.settings import Settings

@@ -6,18 +6,11 @@ import streamlit as st
 
 from rulefront.analysis.groups import group_columns, rates_in_run
 from rulefront.dashboard.shell import layout, loading
-from rulefront.metrics.costs import position_of, rarest_class
-from rulefront.metrics.evaluation import Metrics
+from rulefront.dashboard.widgets.row_tables import class_of_interest
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.differences import GROUPS_NOTE, groups_html
 from rulefront.views.wording import PART_TITLES, pin_names
-
-
-def class_of_interest(run: Run, sample: Metrics, key: str) -> str:
-    costs = run.settings.costs
-    start = position_of(costs.positive, sample.classes) if costs else rarest_class(sample.confusion)
-    return st.selectbox("Class of interest", sample.classes, start, key=key, persist_state="session", width=260)
 
 
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:

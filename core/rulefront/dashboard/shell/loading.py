@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ from rulefront.runs.store import UPLOAD_GONE, Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
 from rulefront.search.own_model import model_cautions
+from rulefront.service.opening import notices_on_test_file, without_test_file
 from rulefront.views.wording import step_title
 
 # Ten visitors, each with a table of their own, should not push each other's out.
@@ -42,10 +42,7 @@ def current_table() -> Table | None:
     if view.source is not None:
         return chosen_table()[0]
     run = current_run()
-    if run is None:
-        return None
-    table = context_of(run).table
-    return replace(table, frame=table.frame.iloc[: len(table.frame) - run.settings.design.given_test_rows])
+    return None if run is None else without_test_file(context_of(run).table, run)
 
 
 def chosen_table() -> tuple[Table, TableSummary]:
@@ -110,6 +107,7 @@ def _comparison_or_guidance(run: Run | None) -> Comparison | None:
     comparison = comparison_of(run)
     layout.notice("warning", *(f"{step_title(name)} failed: {why}" for name, why in comparison.failures.items()))
     layout.notice("warning", *model_cautions(comparison.ensemble, run.settings))
+    tell_of_test_file(run)
     if not run.active and run.tables[0].rows > _ROWS_TO_LOAD_AHEAD:
         _load_ahead(home_folder(), run.id, comparison.ensemble is not None)
     if run.active:
@@ -132,6 +130,15 @@ def _while_running(run_id: str, any_shown: bool) -> None:
     done, total = (sum(getattr(step, count) for step in run.steps) for count in ("done", "total"))
     progress = queue_line(run) if run.place else f"Still training: {done} of {total} trials."
     layout.notice("info", f"{progress} This page updates when the run ends.")
+
+
+def tell_of_test_file(run: Run) -> None:
+    layout.notice("info", *_notices_on_test_file(home_folder(), run.id, run))
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _notices_on_test_file(home: Path, run_id: str, _run: Run) -> list[str]:
+    return notices_on_test_file(Store(home), _run)
 
 
 def context_of(run: Run) -> Context:

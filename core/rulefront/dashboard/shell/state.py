@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rulefront.metrics.fronts import DEFAULT_ALPHA, Limits
-from rulefront.reading.sheet import ReadOptions
+from rulefront.reading.sheet import InputFile, ReadOptions
 from rulefront.runs.store import Store
 
 
@@ -22,7 +22,6 @@ class View:
     pins: list[str] | None = None
     benchmark: str | None = None
     # These last only as long as the tab.
-    pinned_at: dict[str, float] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     alpha: float = DEFAULT_ALPHA
     previewed: str | None = None
@@ -42,9 +41,10 @@ class View:
         chosen["header_row"] = int(row) if row.isdecimal() else None
         return ReadOptions(**chosen)
 
-    def spelling_options(self) -> ReadOptions:
-        """Those that also hold for a second file from the same source."""
-        return ReadOptions(encoding=self.reading.get("encoding"), decimal=self.reading.get("decimal"))
+    def second_file(self, upload: Any) -> InputFile:
+        """It is taken to be spelled as the first was, but not to be laid out alike."""
+        options = ReadOptions(encoding=self.reading.get("encoding"), decimal=self.reading.get("decimal"))
+        return InputFile(upload.getvalue(), options, upload.name)
 
 
 def view() -> View:

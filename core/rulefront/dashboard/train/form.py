@@ -8,6 +8,7 @@ import streamlit as st
 
 from rulefront.dashboard.shell import layout, state
 from rulefront.dashboard.widgets import method_picker
+from rulefront.dashboard.widgets.run_progress import start_comparison
 from rulefront.data.labels import as_text
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
@@ -15,10 +16,7 @@ from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COMPLEXITIES
-from rulefront.reading.new_rows import read_like, with_test_rows
-from rulefront.runs.comparing import create_comparison
-from rulefront.runs.store import Run, Store
-from rulefront.runs.worker import launch
+from rulefront.runs.store import Run
 from rulefront.search.own_model import MAY_HAVE_SEEN_TEST_ROWS
 from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, SAMPLE_ROWS, Settings
 from rulefront.views.wording import careful_advice
@@ -73,24 +71,10 @@ def show(table: Table, run: Run | None) -> None:
             "Start training", type="primary", icon=":material/play_arrow:", width="stretch", disabled=not methods
         ):
             with layout.errors_shown():
-                added = 0
-                if test is not None:
-                    frame = read_like(
-                        table, test.getvalue(), labelled=True, name=test.name, options=state.view().spelling_options()
-                    )[0]
-                    table, added = with_test_rows(table, frame), len(frame)
-                settings = replace(settings, methods=tuple(methods), careful=careful, costs=costs, test_rows=added)
-                start_comparison(table, settings, model and model.getvalue())
+                settings = replace(settings, methods=tuple(methods), careful=careful, costs=costs)
+                start_comparison(table, settings, model and model.getvalue(), test and state.view().second_file(test))
         if not methods:
             st.caption("Tick at least one method.")
-
-
-def start_comparison(table: Table, settings: Settings, model: bytes | None = None) -> None:
-    store = Store()
-    run_id = create_comparison(store, table, settings, model=model)
-    launch(store, run_id)
-    state.view().open_run(run_id, awaiting=True)
-    layout.go_to("train")
 
 
 def _costs(table: Table, last: Costs | None) -> Costs | None:

@@ -1,22 +1,21 @@
 """The dialog that makes a pinned set characteristic."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from rulefront.analysis.robustness import BlankingTrial
-from rulefront.dashboard.shell import layout, loading, state
+from rulefront.dashboard.shell import layout, loading
 from rulefront.dashboard.widgets import pinning
 from rulefront.dashboard.widgets.row_tables import one_of
-from rulefront.learners.characteristic import characteristic_on, why_not
-from rulefront.runs.results import save_own_rules
-from rulefront.runs.store import Run, Store
+from rulefront.learners.characteristic import why_not
+from rulefront.runs.store import Run
 from rulefront.search.records import Solution
+from rulefront.service.pins import characteristic_twin
 from rulefront.views.cards import card, cards_html
 from rulefront.views.robustness_tables import TYPICAL_SHARE, blanking_html
-from rulefront.views.wording import PART_TITLES, characteristic_name
+from rulefront.views.wording import PART_TITLES
 
 _READINGS = {"rule": "Nearest rule", "box": "Nearest box"}
 _NOTHING_SHARED = (
@@ -41,9 +40,8 @@ def _dialog(run: Run, pins: Sequence[Solution]) -> None:
     with controls, layout.errors_shown():
         layout.say("Each rule gains conditions that all its training rows meet. A row may then miss a few.")
         options = _options()
-        ruleset = characteristic_on(source.ruleset, context.problem.training, **options)
-        made = context.own_solution(ruleset, characteristic_name(source))
-        if options["supporting"] and not any(rule.supporting for rule in ruleset.rules):
+        made = characteristic_twin(context, source, **options)
+        if options["supporting"] and not any(rule.supporting for rule in made.ruleset.rules):
             with preview:
                 layout.notice("warning", _NOTHING_SHARED)
         preview.html(cards_html([card(made, "train")], run.settings))
@@ -55,10 +53,7 @@ def _dialog(run: Run, pins: Sequence[Solution]) -> None:
             st.caption(f"{run.settings.axes.title} on the {PART_TITLES[part].lower()} rows.")
         hint = None if run.editable else "Make your own copy of this run first."
         if st.button("Save and pin", type="primary", icon=":material/keep:", disabled=not run.editable, help=hint):
-            save_own_rules(Store(), run.id, made)
-            # The set that it came from must not be the pin that gives way.
-            state.view().pinned_at[source.id] = time.time()
-            pinning.pin(made.id)
+            pinning.save_and_pin(run, made, keep=source.id)
             st.rerun()
 
 

@@ -1,31 +1,23 @@
 """The two to four rule sets that the user has set aside to compare."""
 
-import time
 from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.wording import counted
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
+from rulefront.service.pins import add_rules, current_pins, named_solutions, with_pin
 from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.wording import pin_names
 
-MOST_PINS = len(PIN_LETTERS)
-
 
 def pinned(run: Run, comparison: Comparison) -> list[Solution]:
-    """Those in the address; else those last pinned in this run; else, once it has ended, its best picks."""
     view = state.view()
-    if view.pins is None:
-        view.pins = run.pins
-    if view.pins is None and not run.active:
-        view.pins = [solution.id for solution in comparison.best_picks()]
-    if view.pins is not None:
-        view.pins = [pin for pin in dict.fromkeys(view.pins) if pin in comparison.by_id][:MOST_PINS]
-    return [comparison.by_id[pin] for pin in view.pins or ()]
+    view.pins = current_pins(run, comparison, view.pins)
+    return named_solutions(comparison, view.pins)
 
 
 def pins_or_guidance(run: Run, comparison: Comparison) -> list[Solution]:
@@ -36,19 +28,16 @@ def pins_or_guidance(run: Run, comparison: Comparison) -> list[Solution]:
 
 
 def pin(solution_id: str) -> None:
-    """When all places are taken, the new pin takes the oldest one's letter."""
     view = state.view()
     view.previewed = solution_id
-    pins = view.pins or []
-    if solution_id in pins:
-        return
-    if len(pins) < MOST_PINS:
-        set_pins([*pins, solution_id])
-    else:
-        oldest = min(pins, key=lambda pin: view.pinned_at.get(pin, 0))
-        st.toast(f"Four sets fit side by side, so this one is the new {PIN_LETTERS[pins.index(oldest)]}.")
-        set_pins([solution_id if pin == oldest else pin for pin in pins])
-    view.pinned_at[solution_id] = time.time()
+    if solution_id not in (pins := view.pins or []):
+        set_pins(with_pin(loading.comparison_of(Store().run(str(view.run))), pins, solution_id))
+
+
+def save_and_pin(run: Run, solution: Solution, keep: str | None = None) -> None:
+    """`keep` is a pin that must not give way to it."""
+    _show(run, add_rules(Store(), run, solution, state.view().pins, keep))
+    state.view().previewed = solution.id
 
 
 def unpin(solution_id: str) -> None:
@@ -57,16 +46,22 @@ def unpin(solution_id: str) -> None:
 
 def set_pins(pins: list[str]) -> None:
     """On another visitor's run they are kept in the address only."""
+    store = Store()
+    run = store.run(str(state.view().run))
+    _show(run, pins)
+    if run.editable:
+        with layout.errors_shown():
+            store.set_pins(run.id, pins)
+
+
+def _show(run: Run, pins: list[str]) -> None:
     view = state.view()
-    store, before = Store(), view.pins or []
-    view.pins = pins
-    run = store.run(str(view.run))
-    if not run.editable:
-        return
-    if pins[: len(before)] != before and run.notes:
+    before, view.pins = view.pins or [], pins
+    changed = [letter for letter, old, new in zip(PIN_LETTERS, before, pins, strict=False) if old != new]
+    if len(before) == len(pins) == len(PIN_LETTERS) and changed:
+        st.toast(f"Four sets fit side by side, so this one is the new {changed[0]}.")
+    if pins[: len(before)] != before and run.notes and run.editable:
         st.toast("The letters have changed. Check those in your notes for the report.", icon=":material/warning:")
-    with layout.errors_shown():
-        store.set_pins(run.id, pins)
 
 
 def unpin_buttons(pins: Sequence[Solution]) -> None:

@@ -1,4 +1,4 @@
-"""The table's own rows under a panel, and the choice of one pinned set."""
+"""The table's own rows under a panel, and the choice of one pinned set or class."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,8 @@ import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading
 from rulefront.data.wording import counted
+from rulefront.metrics.costs import position_of_interest
+from rulefront.metrics.evaluation import Metrics
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.wording import pin_names
@@ -26,6 +28,11 @@ def one_of(
     default = next(name for name, solution in names.items() if first is None or solution is first)
     name = st.segmented_control(label, list(names), default=default, required=True, key=f"{key}_{list(names)}")
     return names[str(name)]
+
+
+def class_of_interest(run: Run, sample: Metrics, key: str) -> str:
+    start = position_of_interest(sample.confusion, sample.classes, run.settings.costs)
+    return st.selectbox("Class of interest", sample.classes, start, key=key, persist_state="session", width=260)
 
 
 def rows_table(run: Run, part: str, rows: np.ndarray, tested: Sequence[str], extra: dict, file_name: str) -> None:

@@ -1,19 +1,32 @@
-"""A run as it goes: progress per method, the front growing, and stopping, resuming and extending."""
+"""A run as it goes: progress per method, the front growing, and starting, stopping, resuming and extending."""
 
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, sharing, state
 from rulefront.dashboard.shell.visitors import server_is_shared
+from rulefront.data.table import Table
 from rulefront.learners.registry import METHODS
+from rulefront.reading.sheet import InputFile
 from rulefront.runs.store import Run, RunStep, Store
-from rulefront.runs.worker import launch, prepare_to_resume
-from rulefront.search.settings import MOST_TRIALS
+from rulefront.runs.worker import launch
+from rulefront.search.settings import MOST_TRIALS, Settings
+from rulefront.service.starting import create_comparison, resume
 from rulefront.views.front_plot import front_figure
 from rulefront.views.palette import method_colour
 from rulefront.views.wording import method_title, run_facts, step_title
 
 # Each look redraws a chart, in the one process that serves every visitor.
 _SECONDS_BETWEEN_LOOKS = 1.5 if server_is_shared() else 0.5
+
+
+def start_comparison(
+    table: Table, settings: Settings, model: bytes | None = None, test_file: InputFile | None = None
+) -> None:
+    store = Store()
+    run_id = create_comparison(store, table, settings, model=model, test_file=test_file)
+    launch(store, run_id)
+    state.view().open_run(run_id, awaiting=True)
+    layout.go_to("train")
 
 
 def show(run: Run) -> None:
@@ -23,6 +36,7 @@ def show(run: Run) -> None:
         if run.status == "finished":
             layout.go_to("fronts")
     sharing.tell_if_shared(run)
+    loading.tell_of_test_file(run)
     st.fragment(_panel, run_every=_SECONDS_BETWEEN_LOOKS if run.active else None)(run.id, run.active)
 
 
@@ -94,6 +108,6 @@ def _extension(run: Run) -> None:
 
 def _go_on(run: Run, methods: list[str] | None = None, trials: int | None = None) -> None:
     store = Store()
-    prepare_to_resume(store, run, methods or (), trials)
+    resume(store, run.id, methods or (), trials)
     launch(store, run.id)
     st.rerun()

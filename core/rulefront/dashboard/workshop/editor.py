@@ -9,8 +9,7 @@ from rulefront.dashboard.shell.draft import Draft, current_draft
 from rulefront.dashboard.widgets import pinning
 from rulefront.dashboard.workshop import rule_form
 from rulefront.errors import InputError
-from rulefront.runs.results import save_own_rules
-from rulefront.runs.store import Run, Store
+from rulefront.runs.store import Run
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
 from rulefront.views.cards import card, cards_html
@@ -105,8 +104,7 @@ def _figures(run: Run, solution: Solution) -> None:
             "Name", max_chars=60, placeholder="Policy in force", key=f"own_name_{run.id}", persist_state="session"
         )
         if st.button("Save and pin", type="primary", icon=":material/keep:"):
-            save_own_rules(Store(), run.id, solution)
-            pinning.pin(solution.id)
+            pinning.save_and_pin(run, solution)
             layout.go_to("rules")
     layout.notice("warning", *solution.notes)
     part = st.segmented_control(

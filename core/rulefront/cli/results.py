@@ -4,7 +4,8 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from rulefront.analysis.statistics import MEASURES, STUDY_MEASURES
-from rulefront.cli.console import limits_from, print_json, print_rows, tell
+from rulefront.cli.console import print_json, print_rows, tell
+from rulefront.cli.inputs import limits_from
 from rulefront.metrics.fronts import Axes
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison

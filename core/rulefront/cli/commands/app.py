@@ -12,7 +12,7 @@ from rulefront.errors import InputError
 _EVERY_INTERFACE = ("0.0.0.0", "::", "")
 
 
-def serve(arguments: Namespace) -> int:
+def main(arguments: Namespace) -> int:
     package = Path(rulefront.__file__).parent
     # A wheel carries the pages inside the package; a checkout has them at its top.
     script = package / "_app" / "app.py" if (package / "_app").is_dir() else package.parents[1] / "app.py"

@@ -1,24 +1,21 @@
-"""`rulefront fit` and `rulefront compile`."""
+"""`rulefront fit`: one rule set from all rows."""
 
 from argparse import Namespace
 from pathlib import Path
 
-from tqdm import tqdm
-
-from rulefront.cli.console import assignments, costs_from, table_from, tell
+from rulefront.cli.console import tell
+from rulefront.cli.inputs import assignments, costs_from, table_from
 from rulefront.data.labels import encode_labels
 from rulefront.errors import InputError
 from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.base import Approximator
-from rulefront.learners.registry import METHODS, learner
+from rulefront.learners.registry import learner
 from rulefront.metrics.evaluation import evaluate
-from rulefront.reading.sheet import read_table
 from rulefront.rules.files import checked_suffix
-from rulefront.search.compare import compare
 from rulefront.views.wording import size_line
 
 
-def fit(arguments: Namespace) -> None:
+def main(arguments: Namespace) -> None:
     model = learner(arguments.method, **{"random_state": arguments.seed, **assignments(arguments.set)})
     model.check_parameters()
     if arguments.output:
@@ -43,14 +40,3 @@ def fit(arguments: Namespace) -> None:
         print(rules.to_json())
     elif not arguments.output:
         print(rules.to_text())
-
-
-def compile_kernels(_arguments: Namespace) -> int:
-    failed = False
-    for method in tqdm(METHODS, "Compiling kernels", unit="method"):
-        # Two classes and many, numbers and categories: between them they reach every kernel.
-        for sample in ("heart", "zoo"):
-            reasons = compare(read_table(sample), methods=[method], trials=4).failures.values()
-            tell(*(f"{method} failed: {reason}" for reason in reasons))
-            failed |= bool(reasons)
-    return int(failed)

@@ -1,30 +1,27 @@
-"""`rulefront robustness` and `characteristic`."""
+"""`rulefront robustness`: scores with values blanked."""
 
 from argparse import Namespace
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from rulefront.analysis import robustness as analysis
-from rulefront.cli.applying import labelled_input
-from rulefront.cli.arguments import ROBUSTNESS_METHODS
-from rulefront.cli.console import print_json, print_rows, tell, write_output
-from rulefront.cli.handing_over import comparison_run, named_pins
+from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.running import new_comparison, worked
 from rulefront.errors import InputError
-from rulefront.learners.characteristic import characteristic_on, make_characteristic, why_not
+from rulefront.learners.characteristic import why_not
 from rulefront.metrics.fronts import Axes
 from rulefront.rules.files import load_rules
 from rulefront.runs.executors import LocalExecutor
-from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
-from rulefront.views.wording import characteristic_name
+from rulefront.service.opening import open_with_rows
+from rulefront.service.pins import characteristic_twin, named_solutions
 
 _COLUMNS_LISTED = 3
 
 
-def robustness(arguments: Namespace) -> int:
+def main(arguments: Namespace) -> int:
     if (arguments.data is None) == (arguments.run is None):
         raise InputError("Give either a table, or --run and a stored run.")
     # A slip in these should not cost a whole comparison.
@@ -34,9 +31,9 @@ def robustness(arguments: Namespace) -> int:
     if arguments.run is None:
         run = worked(store, new_comparison(store, arguments), LocalExecutor(arguments.workers))
     else:
-        run = comparison_run(store, arguments.run)
-    context = load_context(store, run.id)
-    comparison = replace(load_comparison(store, run.id), context=context)
+        run = store.find(arguments.run)
+    comparison = open_with_rows(store, run)
+    context = comparison.rows_context
     tell(*(f"{method} failed: {reason}" for method, reason in comparison.failures.items()))
     solutions = _chosen(comparison, run.pins, arguments)
     for path in arguments.rules:
@@ -53,24 +50,13 @@ def robustness(arguments: Namespace) -> int:
     return 0 if found else 1
 
 
-def characteristic(arguments: Namespace) -> None:
-    (rules,), X, y = labelled_input(arguments, [arguments.rules], to_learn=True)
-    options = {name: getattr(arguments, name) for name in ("supporting", "unmatched", "floor", "margin")}
-    made = make_characteristic(rules, X, y, **options)
-    if arguments.output is None:
-        return write_output(made.to_text(), None)
-    made.save(arguments.output)
-    tell(f"Saved as {arguments.output}.")
-
-
 def _chosen(comparison: Comparison, pins: list[str] | None, arguments: Namespace) -> list[Solution]:
     """The first that there are: the sets in --pins, the picks of --methods, the run's pins, all its picks."""
-    # By identity: the default asks for nothing, but the same names typed out do.
-    methods = () if arguments.methods is ROBUSTNESS_METHODS else arguments.methods
+    methods = arguments.methods or ()
     tell(*(f"This run has no {method}." for method in methods if method not in comparison.settings.methods))
     picks = comparison.picks()
-    asked = named_pins(comparison, arguments.pins) or [pick for pick in picks if pick.method in methods]
-    return asked or named_pins(comparison, pins) or picks
+    asked = named_solutions(comparison, arguments.pins) or [pick for pick in picks if pick.method in methods]
+    return asked or named_solutions(comparison, pins) or picks
 
 
 def _made_characteristic(solutions: list[Solution], context: Context) -> list[Solution]:
@@ -79,8 +65,7 @@ def _made_characteristic(solutions: list[Solution], context: Context) -> list[So
         if reason := why_not(solution.ruleset):
             tell(f"{_name(solution)} is not made characteristic. {reason}")
         else:
-            ruleset = characteristic_on(solution.ruleset, context.problem.training)
-            made.append(context.own_solution(ruleset, characteristic_name(solution)))
+            made.append(characteristic_twin(context, solution))
     return made
 
 

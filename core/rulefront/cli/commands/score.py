@@ -1,0 +1,54 @@
+"""`rulefront score`: a rule set's figures on a table."""
+
+import json
+from argparse import Namespace
+
+from rulefront.analysis.groups import group_rates
+from rulefront.cli.applying import labelled_input
+from rulefront.cli.console import print_json, print_rows, tell
+from rulefront.cli.inputs import costs_from
+from rulefront.data.features import Features
+from rulefront.data.spellings import find_name
+from rulefront.metrics.costs import position_of_interest
+from rulefront.metrics.evaluation import evaluate
+from rulefront.model.scoring import uncovered_notices
+from rulefront.rules.bitsets import RowSets
+from rulefront.rules.checking import idle_rules
+from rulefront.rules.text_writer import rule_opening, rule_outcome
+from rulefront.views.readings import abstention_line
+from rulefront.views.wording import costs_line, percent, size_line
+
+
+def main(arguments: Namespace) -> None:
+    costs = costs_from(arguments)
+    (rules,), X, y = labelled_input(arguments, [arguments.rules])
+    metrics, groups = evaluate(rules, X, y), None
+    data = metrics.to_data(costs)
+    tell(*idle_rules(rules, RowSets(Features.of(X, rules.columns))))
+    tell(*uncovered_notices(rules, metrics.rows_uncovered))
+    if arguments.groups:
+        usual = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, costs)]
+        positive = arguments.positive or usual
+        groups = group_rates(rules, X, y, X[find_name(arguments.groups, list(X))], positive)
+        data |= {
+            "positive": positive,
+            "groups": json.loads(groups.reset_index().to_json(orient="records", double_precision=15)),
+        }
+    if arguments.json:
+        return print_json(data)
+    scores = f"accuracy {metrics.accuracy:.1%}, ROC AUC {percent(metrics.roc_auc)}, F1 {metrics.f1:.1%}"
+    print(f"Balanced accuracy {metrics.balanced_accuracy:.1%}, {scores}, on {metrics.rows:,} rows.")
+    if costs:
+        rates = ", ".join(f"{name} {percent(data[name])}" for name in ("recall", "precision", "flagged"))
+        print(f"{costs_line(costs)} Cost per row {data['cost']:.4g}; {rates}.")
+    print(f"{size_line(metrics)}.\n")
+    columns = (metrics.rows_decided, metrics.rows_matched, map(percent, metrics.precisions), metrics.reading_costs)
+    lines = rules.to_text().split("\n")
+    if rules.format_version > 1:
+        lines = [f"{rule_opening(rules, index)} -> {rule_outcome(rules, index)}" for index in range(len(rules))]
+    rows = zip(range(1, len(rules) + 1), *columns, lines, strict=False)
+    print_rows([("rule", "main reason for" if rules.sums else "decides", "matches", "right", "reads", ""), *rows])
+    if metrics.answered is not None:
+        print(f"\n{abstention_line(metrics)}")
+    if groups is not None:
+        print(f'\nBy group, for the class "{data["positive"]}":\n{groups.round(3).to_string()}')

@@ -1,0 +1,1 @@
+"""A finished model, and its answers for a file of new rows."""

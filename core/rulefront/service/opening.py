@@ -1,0 +1,38 @@
+"""A stored comparison with its rows, and its report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rulefront.data.table import Table
+from rulefront.errors import InputError
+from rulefront.export.report import report
+from rulefront.metrics.fronts import DEFAULT_ALPHA, Limits
+from rulefront.runs.results import load_comparison, load_context
+from rulefront.runs.store import Run, Store
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import Solution
+from rulefront.service.starting import TEST_FILE
+
+
+def open_with_rows(store: Store, run: Run) -> Comparison:
+    if run.kind != "comparison":
+        raise InputError(f"Run {run.id} is a benchmark. `rulefront runs show` prints its tables.")
+    return replace(load_comparison(store, run.id), context=load_context(store, run.id))
+
+
+def notices_on_test_file(store: Store, run: Run) -> list[str]:
+    notices = store.table(run.id).notices if run.settings.design.given_test_rows else ()
+    return [notice for notice in notices if notice.startswith(TEST_FILE)]
+
+
+def without_test_file(table: Table, run: Run) -> Table:
+    """The run's table as it was given, to start another run from."""
+    frame = table.frame.iloc[: len(table.frame) - run.settings.design.given_test_rows]
+    return replace(table, frame=frame, notices=tuple(n for n in table.notices if not n.startswith(TEST_FILE)))
+
+
+def run_report(
+    run: Run, comparison: Comparison, pins: Sequence[Solution] | None, limits: Limits, alpha: float = DEFAULT_ALPHA
+) -> str:
+    """Under the run's name and notes, and with the package versions that it was made with."""
+    return report(comparison, pins, title=run.name, notes=run.notes, limits=limits, alpha=alpha, versions=run.versions)
