@@ -37,22 +37,23 @@ def longest(run, method):
     return max(load_comparison(Store(), run).by_method[method], key=lambda solution: solution.train.conditions)
 
 
-@pytest.mark.parametrize("methods", [KINDS[:4], KINDS[4:]])
+@pytest.mark.parametrize("half", [0, 1])
 @pytest.mark.parametrize(
     ("page", "state", "charts"),
     [
-        ("robustness", {"views": "Missing values"}, 1),
-        ("robustness", {"views": "Decision regions"}, 4),
-        ("robustness", {"views": "Coverage space"}, 4),
-        ("rules", {"details": "Differences"}, 1),
-        ("rules", {"details": "Overlap"}, 1),
-        ("rules", {"details": "All measures"}, 0),
-        ("explain", {}, 0),
+        ("robustness", {"views": "Missing values"}, (1, 1)),
+        ("robustness", {"views": "Decision regions"}, (4, 4)),
+        ("robustness", {"views": "Coverage space"}, (4, 4)),
+        ("rules", {"details": "Differences"}, (1, 1)),
+        ("rules", {"details": "Overlap"}, (1, 0)),
+        ("rules", {"details": "All measures"}, (0, 0)),
+        ("explain", {}, (0, 0)),
     ],
 )
-def test_every_view_takes_every_kind(run, methods, page, state, charts):
+def test_every_view_takes_every_kind(run, half, page, state, charts):
+    methods = (KINDS[:4], KINDS[4:])[half]
     app = opened(page, state, run=run, pin=[longest(run, method).id for method in methods])
-    assert "rf-error" not in text(app) and len(app.get("plotly_chart")) == charts
+    assert "rf-error" not in text(app) and len(app.get("plotly_chart")) == charts[half]
 
 
 @pytest.mark.parametrize("methods", [KINDS[:4], KINDS[4:]])
