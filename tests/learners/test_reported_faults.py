@@ -1,6 +1,7 @@
 """Faults that have been reported against other rule tools, each tried on every method.
 
-Every method must run, and its printed rules must be its predictions. Those in `MUST_LEARN` must also find the pattern.
+Every method must run, print rules that are its predictions, and find the pattern. `MISSES` lists those that do not
+find it yet, as strict expected failures. It excuses nothing else.
 """
 
 import numpy as np
@@ -13,9 +14,78 @@ from rulefront import RuleSet, compare, evaluate, learner
 from rulefront.learners.registry import learner_class
 from tests.tables import mixed_table
 
-MUST_LEARN = ("cart", "rulecosi", "fbt", "frontier")
-# The C4.5 family spreads a gap over all branches, and never parts numbers less than 0.00001 apart.
-C45_FAMILY = ("c45", "j48graft", "rerx")
+C45_FAMILY, PATTERN_TREES = ("c45", "j48graft", "rerx"), ("abpt", "abpt_characteristic")
+
+
+def because(reason, *methods):
+    return dict.fromkeys(methods, reason)
+
+
+ONE_COLUMN = because("1R uses one column, and the pattern needs more", "one_r")
+PRUNED = because("pruning the network drops a column that the pattern needs", "rerx")
+SPARE = because("characteristic trees add spare conditions, also on columns that say nothing", "abpt_characteristic")
+TOO_CLOSE = because("C4.5 never parts numbers that are less than 0.00001 apart", *C45_FAMILY)
+DECILES = because(
+    "a number is cut only at its deciles, which miss a rare class", *PATTERN_TREES, "covering", "scorecard"
+)
+NO_GAP_TEST = {
+    **because("C4.5 spreads a gap over all branches, and never tests for it", *C45_FAMILY),
+    **because("no condition tests for a gap", "ripper", "covering", *PATTERN_TREES),
+}
+# By test and case, the methods that miss the pattern, and why.
+MISSES = {
+    "test_awkward_names[punctuation]": ONE_COLUMN | SPARE,
+    "test_awkward_names[syntax]": {
+        **ONE_COLUMN,
+        **PRUNED,
+        **because("greedy growing takes a condition that fits by chance, and never drops it", "covering"),
+    },
+    "test_awkward_names[numbered]": ONE_COLUMN | PRUNED | SPARE,
+    "test_a_class_told_only_by_a_gap[age]": NO_GAP_TEST,
+    "test_a_class_told_only_by_a_gap[colour]": NO_GAP_TEST,
+    "test_numbers_too_fine_for_float32[two]": TOO_CLOSE,
+    "test_numbers_too_fine_for_float32[tiny]": TOO_CLOSE,
+    "test_numbers_too_fine_for_float32[huge]": because(
+        "the row at the boundary is set aside for early stopping, so the tree never sees it", "rerx"
+    ),
+    "test_rows_exactly_on_a_threshold": ONE_COLUMN | PRUNED,
+    "test_two_positives_in_200_rows": {
+        **DECILES,
+        **because("the tree never sees the rows near the boundary, which the network gets wrong", "rerx"),
+    },
+    "test_a_class_with_one_row": {
+        **DECILES,
+        **because("a branch needs two rows, so the heavy lone row takes its neighbours along", "c45", "j48graft"),
+        **because(
+            "a rule needs two rows, so the heavy lone row reaches Else and takes it from a whole class", "ripper"
+        ),
+    },
+    "test_a_category_with_thousands_of_values[code]": {
+        **because("C4.5 tests a column of so many values only if another column offers a test", "c45", "j48graft"),
+        **because("each value gets a branch, and none has the least share of the rows", "rerx"),
+        **because("a condition names one value, whose two rows are too few for a rule", "ripper", "covering"),
+        **because("a condition names one value, and only a few conditions are allowed", *PATTERN_TREES, "scorecard"),
+    },
+    "test_a_comparison_on_a_table_with_many_of_these": NO_GAP_TEST,
+}
+
+
+class PatternMissed(AssertionError):
+    pass
+
+
+def must_find(pattern):
+    if not pattern:
+        raise PatternMissed
+
+
+@pytest.fixture(autouse=True)
+def expect_known_misses(request, method):
+    case = request.node.name.replace(f"-{method}]", "]").removesuffix(f"[{method}]")
+    if reason := MISSES.get(case, {}).get(method):
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=PatternMissed, strict=True))
+
+
 every_method = pytest.mark.parametrize("method", rulefront.METHODS)
 
 
@@ -49,9 +119,7 @@ def test_awkward_names(method, names, telling):
     X = numbers(*names)
     y = (X[telling] >= {2: 3, 4: 2}[len(telling)]).all(axis=1)
     model = fitted(method, X, y)
-    if method in MUST_LEARN:
-        assert set(model.ruleset_.columns) == set(telling)
-        assert score(model, X, y) == 1
+    must_find(set(model.ruleset_.columns) == set(telling) and score(model, X, y) == 1)
 
 
 @every_method
@@ -62,7 +130,7 @@ def test_labels_come_back_as_given(method, labels):
     model = learner(method).fit(X, y)
     for predicted in (model.predict(X), RuleSet.from_text(model.ruleset_.to_text()).predict(X)):
         assert {(type(label), label) for label in predicted.tolist()} == {(type(label), label) for label in labels}
-        assert predicted.tolist() == y or method not in MUST_LEARN
+        assert predicted.tolist() == y
 
 
 @every_method
@@ -70,7 +138,7 @@ def test_labels_come_back_as_given(method, labels):
 def test_a_class_told_only_by_a_gap(method, column):
     X, _ = mixed_table(rows=150, gaps=0.3)
     y = X[column].isna()
-    assert score(fitted(method, X, y), X, y) == 1 or method not in (*MUST_LEARN, "one_r")
+    must_find(score(fitted(method, X, y), X, y) == 1)
 
 
 @every_method
@@ -78,7 +146,7 @@ def test_columns_that_are_all_gaps_or_constant(method):
     X = numbers("x", rows=80).assign(empty=np.nan, no_words=None, constant=1.0, word="same")
     y = X["x"] > 4
     model = fitted(method, X, y)
-    assert (model.ruleset_.columns, score(model, X, y)) == (("x",), 1) or method not in MUST_LEARN
+    assert (model.ruleset_.columns, score(model, X, y)) == (("x",), 1)
     useless = X.drop(columns="x")
     assert len(set(fitted(method, useless, y).predict(useless))) == 1
 
@@ -91,8 +159,7 @@ def test_columns_that_are_all_gaps_or_constant(method):
 )
 def test_numbers_too_fine_for_float32(method, values):
     X, y = pd.DataFrame({"x": values}), np.arange(100) >= 50
-    least = 1 if method in MUST_LEARN else 0.9
-    assert score(fitted(method, X, y), X, y) >= least or (method in C45_FAMILY and np.ptp(values) < 1e-5)
+    must_find(score(fitted(method, X, y), X, y) == 1)
 
 
 @every_method
@@ -100,7 +167,6 @@ def test_rows_exactly_on_a_threshold(method):
     X = numbers("x", "z") / 10
     y = (X["x"] > 0.3) & (X["z"] <= 0.7)
     model = fitted(method, X, y)
-    assert score(model, X, y) == 1 or method not in MUST_LEARN
     printed = RuleSet.from_text(model.ruleset_.to_text())
     assert printed.conditions
     probes = pd.concat(
@@ -109,13 +175,14 @@ def test_rows_exactly_on_a_threshold(method):
         for value in np.nextafter(condition.value, [-np.inf, condition.value, np.inf])
     )
     assert printed.predict(probes).tolist() == model.predict(probes).tolist()
+    must_find(score(model, X, y) == 1)
 
 
 @every_method
 def test_two_positives_in_200_rows(method):
     X = numbers("noise").assign(x=np.arange(200))
     y = X["x"] >= 198
-    assert score(fitted(method, X, y), X, y) == 1 or method not in MUST_LEARN
+    must_find(score(fitted(method, X, y), X, y) == 1)
 
 
 @every_method
@@ -125,7 +192,7 @@ def test_a_class_with_one_row(method):
     X.loc[0, "x"], y[0] = 20, "lonely"
     model = fitted(method, X, y)
     assert model.classes_.tolist() == ["high", "lonely", "low"]
-    assert (model.predict(X) == y)[1:].all() or method not in MUST_LEARN
+    must_find((model.predict(X) == y)[1:].all())
 
 
 @every_method
@@ -134,7 +201,7 @@ def test_a_category_with_thousands_of_values(method, told_by):
     codes = np.arange(4000) % 2000
     X = numbers("x", rows=4000).assign(code=[f"c{code}" for code in codes])
     y = codes % 3 == 0 if told_by == "code" else X["x"] > 4
-    assert score(fitted(method, X, y), X, y) > 0.99 or method not in MUST_LEARN
+    must_find(score(fitted(method, X, y), X, y) > 0.99)
 
 
 # What a parameter with each label promises of the final set.
@@ -177,4 +244,4 @@ def test_a_comparison_on_a_table_with_many_of_these(method):
     for solution in result.solutions:
         again = evaluate(RuleSet.from_text(solution.text), table.X.iloc[parts["train"]], table.y.iloc[parts["train"]])
         assert again.confusion == solution.train.confusion
-    assert max(solution.test.accuracy for solution in result.solutions) > 0.95 or method not in MUST_LEARN
+    must_find(max(solution.test.accuracy for solution in result.solutions) > 0.95)
