@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from numba import njit, types
-from numba.core import event
+from numba.core import caching, event
 from numba.extending import intrinsic
 
 COMPILING_NOTICE = "Compiling this method's kernels. That happens once, on first use, and may take a minute."
@@ -13,9 +13,20 @@ COMPILING_NOTICE = "Compiling this method's kernels. That happens once, on first
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+class _Cache(caching.FunctionCache):
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except (AttributeError, ImportError):
+            # numba unpickles a cache before it sees that it is stale, and fails if a type in it has been renamed.
+            return self.flush()
+
+
 def kernel(function: F) -> F:
     """Compile a serial loop over arrays, and keep the result on disk. Division by zero gives inf or NaN."""
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled: Any = njit(cache=True, nogil=True, error_model="numpy")(function)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def _instruction(define: Callable[..., Any]) -> Callable[[Any], int]:
