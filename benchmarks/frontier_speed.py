@@ -16,7 +16,7 @@ from rulefront.ensembles.models import default_ensemble, train_forest
 from rulefront.learners.frontier import FrontierClassifier
 from rulefront.learners.frontier.candidates import candidate_tests
 from rulefront.learners.frontier.examples import examples_for
-from rulefront.learners.frontier.search import Search
+from rulefront.learners.frontier.search import TreeSearch
 from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import ClassWeight, Training
 from rulefront.rules import regions
@@ -41,7 +41,8 @@ def whole_front(rows: Training, forest: Forest, finished: bool) -> int:
     """From nothing but the rows and the ensemble. `finished` also simplifies each point into a rule set."""
     for function in (regions.intersection, regions.hull, regions.region_of, regions._conditions):
         function.cache_clear()
-    training = Training(rows.features, rows.y, rows.classes, forest=forest)
+    training = Training(rows.features, rows.y, rows.classes)
+    training.attach(forest)
     points = FrontierClassifier().sweep(training, 50, "rules")
     for point in points:
         learner = FrontierClassifier(**point)
@@ -50,7 +51,7 @@ def whole_front(rows: Training, forest: Forest, finished: bool) -> int:
 
 
 def frontier_errors(training: Training, tests: list[Condition]) -> list[int]:
-    search = Search(tabulate(examples_for(training, False, 0), tests), tests, DEPTH)
+    search = TreeSearch(tabulate(examples_for(training, False, 0), tests), tests, DEPTH)
     errors = []
     for size in SIZES:
         rules = map(search.rule, search.tree(0, 0, size))

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from rulefront.data.features import Features
+from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import Threshold
 
 
@@ -15,6 +16,15 @@ class Box(NamedTuple):
     admits: dict
     score: np.ndarray
     weight: float = 1.0
+
+
+def leaves_of(forest, features):
+    """The leaf node that each row reaches, of shape (trees, rows)."""
+    rows, leaves = RowSets(features), np.full((len(forest.roots), len(features)), -1)
+    for tree, reached in enumerate(leaves):
+        for leaf, path in forest.paths(tree):
+            reached[rows.mask(path)] = leaf
+    return leaves
 
 
 def distribution(forest, scores):
@@ -30,7 +40,7 @@ def pooled_loss(positives, negatives, weights):
 
 
 def selected_rounds(forest, features, y, weights, min_size):
-    values = forest.value[forest.leaves(features)]
+    values = forest.value[leaves_of(forest, features)]
     rounds = [values[forest.tree_round == number].sum(axis=0) for number in np.unique(forest.tree_round)]
     own = np.eye(forest.classes, dtype=bool)[y]
 
@@ -86,7 +96,7 @@ class PlainFbt:
     def row_boxes(self, weights, per_row):
         paths = {leaf: path for tree in self.trees for leaf, path in self.forest.paths(tree)}
         groups = {}
-        for row, leaves in enumerate(self.forest.leaves(self.features)[self.trees].T):
+        for row, leaves in enumerate(leaves_of(self.forest, self.features)[self.trees].T):
             box = self.whole._replace(weight=weights[row])
             for leaf in leaves:
                 box = self.within(box, paths[leaf], self.forest.value[leaf])

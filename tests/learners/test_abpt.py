@@ -8,7 +8,7 @@ from rulefront import RuleSet
 from rulefront.data.features import Features
 from rulefront.learners.abpt import AbptClassifier
 from rulefront.learners.abpt.classifier import with_grades
-from rulefront.learners.abpt.search import Search
+from rulefront.learners.abpt.search import PatternSearch
 from rulefront.learners.abpt.tautologies import without_tautologies
 from rulefront.learners.abpt_characteristic import CharacteristicAbptClassifier
 from rulefront.learners.yes_no import yes_no_features
@@ -43,7 +43,7 @@ def test_search_agrees_with_trying_every_insertion(seed):
     training = training_of(X[["colour", "region", "owner"]].assign(age=X["age"] // 25), y, weights)
     features = yes_no_features(training)
     for label in range(3):
-        search = Search(features, label)
+        search = PatternSearch(features, label)
         met = np.array([features.conditions[feature].holds(training.features) for feature in search.ranked])
         expected = abpt_twin.search(met, training.y == label, y.map(weights).to_numpy(), 6)
         assert [search.best(6, largest) for largest in (False, True)] == expected

@@ -11,7 +11,7 @@ from rulefront import evaluate, learner
 from rulefront.data.features import Features
 from rulefront.data.labels import encode_labels
 from rulefront.learners.c45 import growing
-from rulefront.learners.c45.thresholds import Scale
+from rulefront.learners.c45.thresholds import ValueOrder
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import OneOf, Threshold
 from tests.learners.c45_twin import Twin
@@ -105,7 +105,7 @@ def test_neighbouring_floats_are_told_apart(low):
 
 def test_thresholds_follow_the_tolerant_scan_and_are_shown_exactly():
     cells = np.random.default_rng(0).integers(0, 1000, 300) * 3.1e-7
-    scale = Scale(cells, cells.argsort())
+    scale = ValueOrder(cells, cells.argsort())
     for middle in cells[:50] + 1e-7:
         threshold = -np.inf
         for value in cells:

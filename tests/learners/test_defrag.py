@@ -6,7 +6,6 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import BernoulliNB
 
 from rulefront import RuleSet
-from rulefront.learners.class_sample import class_sample
 from rulefront.learners.defrag import DefragClassifier
 from rulefront.learners.defrag.bits import patterns_of, ranked_tests
 from rulefront.learners.defrag.boxes import boxes_of, judged
@@ -26,7 +25,7 @@ def noisy(classes=2, class_weight=None):
 
 
 def patterns_for(training, size):
-    return patterns_of(class_sample(training, len(training)), ranked_tests(training.forest, training.features)[:size])
+    return patterns_of(training.sample(len(training)), ranked_tests(training.forest, training.features)[:size])
 
 
 def test_splits_rank_in_turn_by_gain_and_by_use_and_ties_go_by_column_and_threshold():

@@ -14,11 +14,12 @@ from rulefront.data.features import Features
 from rulefront.ensembles.models import train_forest
 from rulefront.learners.fbt import FbtClassifier, classifier
 from rulefront.learners.fbt.boxes import joined, likely_boxes, row_boxes, without_repeats
-from rulefront.learners.fbt.grid import WORDS, Grid
+from rulefront.learners.fbt.grid import WORDS, Mesh
 from rulefront.learners.fbt.selection import _loss, _loss_bounds, select_rounds
-from rulefront.learners.fbt.tree import BoxTree, whole_weights
+from rulefront.learners.fbt.tree import COARSE_UNIT, BoxTree
 from rulefront.learners.training import Training
-from tests.learners.fbt_twin import PlainFbt, pooled_loss, selected_rounds
+from rulefront.learners.weights import whole_weights
+from tests.learners.fbt_twin import PlainFbt, leaves_of, pooled_loss, selected_rounds
 from tests.tables import mixed_table
 
 ENSEMBLES = {
@@ -47,14 +48,14 @@ def stages(*case):
     training = prepared(*case)
     forest = training.forest
     trees = np.flatnonzero(forest.tree_round != 2)
-    grid = Grid.of(forest, training.features, np.arange(len(training)))
+    grid = Mesh.of(forest, training.features, np.arange(len(training)))
     return training, grid, trees, PlainFbt(forest, training.features, trees)
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_rows_reach_the_forests_leaves(case):
     training, grid, _, _ = stages(*case)
-    expected = training.forest.leaves(training.features)
+    expected = leaves_of(training.forest, training.features)
     assert np.array_equal([grid.leaves(tree, np.arange(len(training))) for tree in range(len(expected))], expected)
 
 
@@ -62,7 +63,7 @@ def test_rows_reach_the_forests_leaves(case):
 @pytest.mark.parametrize("min_size", [0, 4])
 def test_selection_matches_its_twin(case, min_size):
     training, grid, _, _ = stages(*case)
-    y, weights = training.y, whole_weights(training.weights)
+    y, weights = training.y, whole_weights(training.weights, COARSE_UNIT)
     expected = selected_rounds(training.forest, training.features, y, weights, min_size)
     assert select_rounds(grid, np.arange(len(y)), y, weights, min_size) == expected
 

@@ -69,7 +69,7 @@ def assert_each_rule_within(limits, ruleset, training):
 def leaf_cost(model, training, path):
     """Weighted error and penalties of one rule, whose bounds on one side of a column count once."""
     reached = training.rows.meeting_all(path)
-    weights = np.array(training.count(reached)) * training.class_weights
+    weights = training.weigh(reached)
     read = len({(condition.column, getattr(condition, "op", None)) for condition in path})
     cost = weights.sum() - weights.max() + model.crep_penalty * read * reached.bit_count()
     return cost / len(training) + model.rule_penalty

@@ -13,9 +13,9 @@ from rulefront.learners.finishing import rounded
 from rulefront.learners.frontier import FrontierClassifier, overlap
 from rulefront.learners.frontier.candidates import candidate_tests
 from rulefront.learners.frontier.examples import examples_for
-from rulefront.learners.frontier.loosening import STRAYS_PER_RULE, Rules, loosen
+from rulefront.learners.frontier.loosening import STRAYS_PER_RULE, LooseRules, loosen
 from rulefront.learners.frontier.measuring import Measurer
-from rulefront.learners.frontier.search import Search
+from rulefront.learners.frontier.search import TreeSearch
 from rulefront.learners.frontier.table import tabulate
 from rulefront.metrics.evaluation import measure
 from rulefront.rules.conditions import Threshold
@@ -146,10 +146,12 @@ def test_no_single_change_improves_a_loosened_set(seed):
     examples = examples_for(training, False, [0, 100][seed % 3 > 0])
     tests = candidate_tests(examples, training.forest)[:10]
     table, sides = tabulate(examples, tests), np.array([s.holds(examples.features) for t in tests for s in (t, ~t)])
-    search, penalties = Search(table, tests, 4), (float(random.choice([0.005, 0.03])), 0.001)
+    search, penalties = TreeSearch(table, tests, 4), (float(random.choice([0.005, 0.03])), 0.001)
     paths = search.tree(0, 0, 12)
     branches = np.array([(*path, 0, 0, 0)[:4] for path in paths])
-    found = Rules(branches, np.array(list(map(len, paths))), np.array([search.rule(p)[1] for p in paths]), seed % 2)
+    found = LooseRules(
+        branches, np.array(list(map(len, paths))), np.array([search.rule(p)[1] for p in paths]), seed % 2
+    )
     loosen(table, found, *penalties, 7)
     rules = overlap._living(found)
 

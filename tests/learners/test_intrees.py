@@ -6,11 +6,10 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from rulefront import RuleSet
-from rulefront.learners.class_sample import class_sample
 from rulefront.learners.intrees import InTreesClassifier
 from rulefront.learners.intrees.candidates import from_paths, shortened
 from rulefront.learners.intrees.covering import cover
-from rulefront.learners.intrees.rows import Rows
+from rulefront.learners.intrees.rows import BodyRows
 from rulefront.rules.conditions import OneOf, Threshold
 from tests.learners.forests import forest_of, training_with
 from tests.tables import mixed_table
@@ -23,7 +22,7 @@ def above(test):
 
 
 def candidates_of(training, depth=6, trees=100):
-    rows = Rows(class_sample(training, len(training)))
+    rows = BodyRows(training.sample(len(training)))
     return from_paths(training.forest, rows, trees, depth, training.features.with_gaps), rows
 
 

@@ -33,7 +33,8 @@ def test_buckets_agree_with_the_plain_twin(weights, least_rows):
     random, weights = np.random.default_rng(0), np.array(weights, dtype=float)
     blocks = [random.integers(len(weights), size=size, dtype=np.int32) for size in random.integers(1, 5, 200)]
     starts = np.cumsum([0, *map(len, blocks)])
-    firsts, counts = fill_buckets(starts, np.concatenate(blocks), weights, least_rows)
+    by_stratum = np.arange(len(weights)), np.ones(len(weights))
+    firsts, counts = fill_buckets(starts, np.concatenate(blocks), *by_stratum, weights, least_rows)
     assert (firsts.tolist(), counts.tolist()) == plain_buckets(blocks, weights, least_rows)
 
 

@@ -8,7 +8,7 @@ from rulefront import evaluate, learner
 from rulefront.data.features import Features
 from rulefront.learners.rerx import levels, notes
 from rulefront.learners.rerx.inputs import Encoder
-from rulefront.learners.rerx.network import Examples, Recipe, train
+from rulefront.learners.rerx.network import EncodedRows, Recipe, train
 from rulefront.learners.rerx.pruning import PruningCurve, roc_auc
 from rulefront.learners.rerx.trees import Survivors, TreeSettings
 from rulefront.metrics.rows import LabelledRows
@@ -27,7 +27,7 @@ def examples_of(classes):
     training = training_of(*mixed_table(classes=classes, noise=0.2))
     encoder, columns = Encoder(training.features), range(len(training.features.columns))
     parts = [
-        Examples(encoder.encode(training.features, rows, columns), training.y[rows], training.weights[rows])
+        EncodedRows(encoder.encode(training.features, rows, columns), training.y[rows], training.weights[rows])
         for rows in (np.arange(240), np.arange(240, 300))
     ]
     return *parts, len(encoder.owners(columns))

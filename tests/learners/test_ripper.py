@@ -14,6 +14,7 @@ from rulefront.learners.ripper import table as tables
 from rulefront.learners.ripper.growing import grow
 from rulefront.learners.ripper.lengths import Lengths, Tally
 from rulefront.learners.training import Training
+from rulefront.learners.weights import WEIGHT_UNIT
 from rulefront.rules.conditions import OneOf, Threshold
 from tests.tables import mixed_table
 
@@ -53,17 +54,15 @@ def plain_grow(features, positive, weights, covered, least_positives):
 @pytest.mark.parametrize("seed", range(4))
 def test_growing_agrees_with_the_plain_twin(class_weight, least_positives, seed):
     training = training_on(*mixed_table(seed, rows=200, classes=3, noise=0.5), class_weight=class_weight)
-    table, growing = tables.Table(training), np.arange(200) % 3 > 0
-    expected = plain_grow(
-        training.features, training.y == 1, table.weights / tables.WEIGHT_UNIT, growing, least_positives
-    )
+    table, growing = tables.RankTable(training), np.arange(200) % 3 > 0
+    expected = plain_grow(training.features, training.y == 1, table.weights / WEIGHT_UNIT, growing, least_positives)
     assert expected
     assert list(map(table.condition, grow(table, np.flatnonzero(growing), 1, least_positives))) == expected
 
 
 def test_description_lengths_of_a_worked_example():
     def tally(right, wrong):
-        return Tally(right * tables.WEIGHT_UNIT, wrong * tables.WEIGHT_UNIT)
+        return Tally(right * WEIGHT_UNIT, wrong * WEIGHT_UNIT)
 
     lengths = Lengths(possible_tests=8, total=tally(7, 8), false_positive_share=0.5)
     assert lengths.of_rule(0) == 0

@@ -25,10 +25,9 @@ SMALL_ENSEMBLES = [XGBClassifier(n_estimators=6, max_depth=3, n_jobs=1), RandomF
 def training_with(ensemble, classes=2, weighted=False):
     X, labels = mixed_table(seed=classes, rows=200, classes=classes, noise=0.4)
     names, y = encode_labels(labels)
-    training = Training(Features.of(X), y, names, class_weight=None)
-    if weighted:
-        # Weights that floats hold exactly, so that the twin sees the same ties.
-        training.class_weights = np.array([0.5, 1.25, 2])[:classes]
+    # Weights that floats hold exactly, so that the twin sees the same ties.
+    weights = np.array([0.5, 1.25, 2])[y] if weighted else np.ones(len(y))
+    training = Training(Features.of(X), y, names, weights=weights)
     training.attach(train_forest(ensemble, training.features, y, training.weights, "whole", seed=0))
     return training
 

@@ -67,22 +67,10 @@ class ForestBuilder:
 
     def forest(self) -> Forest:
         test, left, right = np.array(self._nodes, dtype=np.int64).T.copy()
-        roots, tree_class, tree_round = np.array(self._trees, dtype=np.int64).T.copy()
+        roots, classes, rounds = np.array(self._trees, dtype=np.int64).T.copy()
         value = np.concatenate(self._values) * (test < 0)[:, None]
-        gain = np.array(self._gains, dtype=float)
-        return Forest(
-            self._kind,
-            tuple(self._tests),
-            test,
-            left,
-            right,
-            value,
-            gain,
-            roots,
-            tree_class,
-            tree_round,
-            self._base,
-        )
+        gain, base = np.array(self._gains, dtype=float), self._base
+        return Forest(self._kind, tuple(self._tests), test, left, right, value, gain, roots, classes, rounds, base)
 
 
 def set_bits(words: Sequence[int]) -> set[int]:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from rulefront.data.features import Features
-from rulefront.ensembles.walking import leaf_totals, leaves_reached
+from rulefront.ensembles.walking import Walker
 from rulefront.rules.conditions import Condition
 from rulefront.rules.json_format import premise_from_data, premise_to_data
 
@@ -60,7 +60,8 @@ class Forest:
                 pending += [(int(self.right[node]), (*path, ~test)), (int(self.left[node]), (*path, test))]
 
     def predict_proba(self, features: Features) -> np.ndarray:
-        total = self.base + leaf_totals(self, features)
+        walker = Walker(self.tests, self.test, np.column_stack([self.left, self.right]), self.roots)
+        total = self.base + walker.totals(self.value, self.tree_class, features)
         if self.kind == "boosting":
             total = np.exp(total - total.max(axis=1, keepdims=True))
         return total / total.sum(axis=1, keepdims=True)
@@ -68,10 +69,6 @@ class Forest:
     def predict(self, features: Features) -> np.ndarray:
         """Class positions."""
         return self.predict_proba(features).argmax(axis=1)
-
-    def leaves(self, features: Features) -> np.ndarray:
-        """The leaf node that each row reaches, of shape (trees, rows)."""
-        return leaves_reached(self, features)
 
     def to_json(self) -> str:
         arrays = {name: getattr(self, name).tolist() for name in _ARRAYS}

@@ -16,7 +16,7 @@ from rulefront.ensembles.city_hash import city_hash
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Coded, Indicator, Input, codes_test, opposite
 from rulefront.ensembles.matching import other_categories, values_in
-from rulefront.ensembles.source import Categories, Source
+from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
@@ -29,7 +29,7 @@ _TRUTH_WORDS = {"False": ("False", "false", "0"), "True": ("True", "true", "1")}
 _NOT_PLAIN = "This CatBoost model has text or embedding features, which cannot be read as rules. Train it without them."
 
 
-class _Split(NamedTuple):
+class _CatSplit(NamedTuple):
     """A row goes right if its number is above `value`, or if its category's hash equals it."""
 
     numeric: bool
@@ -37,13 +37,13 @@ class _Split(NamedTuple):
     value: float
 
 
-class _Node(NamedTuple):
+class _CatNode(NamedTuple):
     """`weight` is that of the training rows below, and `scores` their mean by output."""
 
     weight: float
     scores: tuple[float, ...]
-    split: _Split | None = None
-    children: tuple["_Node", ...] = ()
+    split: _CatSplit | None = None
+    children: tuple["_CatNode", ...] = ()
 
 
 def catboost_document(model: Any) -> dict[str, Any]:
@@ -56,7 +56,7 @@ def catboost_document(model: Any) -> dict[str, Any]:
         return json.loads(path.read_bytes())
 
 
-def catboost_source(document: dict[str, Any]) -> Source:
+def catboost_source(document: dict[str, Any]) -> ModelSource:
     about, described = document["model_info"], document["features_info"]
     loss = about["params"]["loss_function"]["type"]
     if loss not in _LOSSES:
@@ -78,7 +78,7 @@ def catboost_source(document: dict[str, Any]) -> Source:
         raise ValueError("the model has no output, or an input twice")
     classes = about.get("class_params", {})
     labels = [int(label) for label in classes.get("class_to_label", ())]
-    return Source(
+    return ModelSource(
         width=len(names),
         names=[names[position] for position in range(len(names))] if any(names.values()) else (),
         classes=max(outputs, 2),
@@ -99,7 +99,7 @@ def _scale_and_bias(document: dict[str, Any]) -> tuple[float, np.ndarray]:
     return float(scale), np.array(bias, dtype=float, ndmin=1)
 
 
-def _categories(described: dict[str, Any], columns: Sequence[Column | None], features: Features) -> Categories:
+def _categories(described: dict[str, Any], columns: Sequence[Column | None], features: Features) -> CodedValues:
     """The model has only hashes, so the table's own values stand for its categories."""
     positions = [feature["flat_feature_index"] for feature in described.get("categorical_features", ())]
     return {position: values_in(features, column.name) for position in positions if (column := columns[position])}
@@ -140,7 +140,7 @@ def _forest(document: dict[str, Any], inputs: Sequence[Input]) -> Forest:
     return builder.forest()
 
 
-def _symmetric(tree: dict[str, Any], outputs: int) -> _Node:
+def _symmetric(tree: dict[str, Any], outputs: int) -> _CatNode:
     """Split d sets bit d of the leaf's number. A split is left out wherever those above it settle its answer."""
     splits = [_split(split) for split in tree["splits"] or ()]
     values, weights = tree["leaf_values"], tree["leaf_weights"]
@@ -148,9 +148,9 @@ def _symmetric(tree: dict[str, Any], outputs: int) -> _Node:
         raise ValueError("a tree has the wrong number of leaves")
     settled = [_settled_by(splits[:depth], split) for depth, split in enumerate(splits)]
 
-    def below(depth: int, leaf: int) -> _Node:
+    def below(depth: int, leaf: int) -> _CatNode:
         if depth == len(splits):
-            return _Node(weights[leaf], tuple(values[leaf * outputs : (leaf + 1) * outputs]))
+            return _CatNode(weights[leaf], tuple(values[leaf * outputs : (leaf + 1) * outputs]))
         for earlier, its_bit, bit in settled[depth]:
             if leaf >> earlier & 1 == its_bit:
                 return below(depth + 1, leaf | bit << depth)
@@ -159,7 +159,7 @@ def _symmetric(tree: dict[str, Any], outputs: int) -> _Node:
     return below(0, 0)
 
 
-def _settled_by(above: list[_Split], split: _Split) -> list[tuple[int, int, int]]:
+def _settled_by(above: list[_CatSplit], split: _CatSplit) -> list[tuple[int, int, int]]:
     """Triples of an earlier split's depth, its bit, and the bit that `split` must then have."""
     found = []
     for depth, earlier in enumerate(above):
@@ -174,31 +174,31 @@ def _settled_by(above: list[_Split], split: _Split) -> list[tuple[int, int, int]
     return found
 
 
-def _nested(tree: dict[str, Any]) -> _Node:
+def _nested(tree: dict[str, Any]) -> _CatNode:
     if "split" in tree:
         return _joined(_split(tree["split"]), _nested(tree["left"]), _nested(tree["right"]))
-    return _Node(tree["weight"], tuple(tree["value"]) if isinstance(tree["value"], list) else (tree["value"],))
+    return _CatNode(tree["weight"], tuple(tree["value"]) if isinstance(tree["value"], list) else (tree["value"],))
 
 
-def _joined(split: _Split, left: _Node, right: _Node) -> _Node:
+def _joined(split: _CatSplit, left: _CatNode, right: _CatNode) -> _CatNode:
     weight = left.weight + right.weight
     # Symmetric trees have many leaves that no row reached, and these all score 0.
     if left.split is None and right.split is None and left.scores == right.scores:
-        return _Node(weight, left.scores)
+        return _CatNode(weight, left.scores)
     share = left.weight / weight if weight else 0.5
     scores = tuple(share * a + (1 - share) * b for a, b in zip(left.scores, right.scores, strict=True))
-    return _Node(weight, scores, split, (left, right))
+    return _CatNode(weight, scores, split, (left, right))
 
 
-def _split(split: dict[str, Any]) -> _Split:
+def _split(split: dict[str, Any]) -> _CatSplit:
     if split["split_type"] == "OneHotFeature":
-        return _Split(False, split["cat_feature_index"], split["value"] % 2**32)
+        return _CatSplit(False, split["cat_feature_index"], split["value"] % 2**32)
     if math.isnan(split["border"]):
         raise ValueError("a threshold is not a number")
-    return _Split(True, split["float_feature_index"], split["border"])
+    return _CatSplit(True, split["float_feature_index"], split["border"])
 
 
-def _tests(described: dict[str, Any], inputs: Sequence[Input]) -> Callable[[_Split], Condition | bool]:
+def _tests(described: dict[str, Any], inputs: Sequence[Input]) -> Callable[[_CatSplit], Condition | bool]:
     """A function from a split to its condition for going left."""
     numeric = {feature["feature_index"]: feature for feature in described.get("float_features", ())}
     equality = {
@@ -208,7 +208,7 @@ def _tests(described: dict[str, Any], inputs: Sequence[Input]) -> Callable[[_Spl
     }
 
     @cache
-    def test_of(split: _Split) -> Condition | bool:
+    def test_of(split: _CatSplit) -> Condition | bool:
         if not split.numeric:
             return opposite(equality[split.feature][int(split.value)])
         feature = numeric[split.feature]

@@ -15,7 +15,7 @@ from rulefront.ensembles.builder import ForestBuilder, set_bits
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input, codes_test
 from rulefront.ensembles.matching import holds_text
-from rulefront.ensembles.source import Categories, Source
+from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
@@ -28,7 +28,7 @@ _ZERO = float(np.float32(1e-35))
 _Fields = dict[str, str]
 
 
-def lightgbm_source(text: str) -> Source:
+def lightgbm_source(text: str) -> ModelSource:
     body, ended, tail = text.replace("\r\n", "\n").partition("\nend of trees")
     header, *trees = map(_fields, re.split(r"\nTree=\d+\n", body))
     if not ended or ("\nparameters:" in tail and "\nend of parameters" not in tail):
@@ -47,7 +47,7 @@ def lightgbm_source(text: str) -> Source:
             "Train it with linear_tree=False."
         )
     names = header["feature_names"].split(" ")
-    return Source(
+    return ModelSource(
         width=len(names),
         names=() if names == [f"Column_{position}" for position in range(len(names))] else names,
         classes=max(int(header["num_class"]), 2),
@@ -124,7 +124,7 @@ def _numeric_test(source: Input, cut: float, decision: int) -> Condition | bool:
     return source.at_most(cut, default_left if decision & _NAN_IS_MISSING else zero_left)
 
 
-def _categories(header: _Fields, tail: str, columns: Sequence[Column | None], _features: Features) -> Categories:
+def _categories(header: _Fields, tail: str, columns: Sequence[Column | None], _features: Features) -> CodedValues:
     """The text lists the values of each pandas category column, in column order, without naming the columns."""
     line = re.search(r"^pandas_categorical:(.*)$", tail, re.MULTILINE)
     orders = json.loads(line[1]) if line else None

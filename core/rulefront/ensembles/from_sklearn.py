@@ -13,7 +13,7 @@ from rulefront.data.labels import as_text, plain
 from rulefront.ensembles.builder import ForestBuilder, float32_cuts, set_bits
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input, codes_test, opposite
-from rulefront.ensembles.source import Categories, Source
+from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
@@ -27,10 +27,10 @@ READABLE = (
 )
 
 
-def sklearn_source(model: Any) -> Source:
+def sklearn_source(model: Any) -> ModelSource:
     if getattr(model, "n_outputs_", 1) > 1:
         raise InputError(f"This {type(model).__name__} predicts several targets at once. Fit one on a single target.")
-    return Source(
+    return ModelSource(
         width=model.n_features_in_,
         names=[str(name) for name in getattr(model, "feature_names_in_", ())],
         classes=len(model.classes_),
@@ -64,12 +64,7 @@ def _boosting(model: Any, inputs: Sequence[Input]) -> Forest:
 
 
 def _add_tree(
-    builder: ForestBuilder,
-    tree: Any,
-    inputs: Sequence[Input],
-    values: np.ndarray,
-    label: int,
-    tree_round: int,
+    builder: ForestBuilder, tree: Any, inputs: Sequence[Input], values: np.ndarray, label: int, tree_round: int
 ) -> None:
     if np.any(getattr(tree, "split_kind", 0) == 1):
         raise InputError(
@@ -112,7 +107,7 @@ def _histogram_boosting(model: Any, inputs: Sequence[Input]) -> Forest:
     return builder.forest()
 
 
-def _histogram_categories(model: Any) -> Categories:
+def _histogram_categories(model: Any) -> CodedValues:
     if not isinstance(model, ensemble.HistGradientBoostingClassifier) or model.is_categorical_ is None:
         return {}
     orders = model._preprocessor.named_transformers_["encoder"].categories_

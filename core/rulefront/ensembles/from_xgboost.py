@@ -15,7 +15,7 @@ from rulefront.ensembles.builder import ForestBuilder, float32_cuts
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input, codes_test, opposite
 from rulefront.ensembles.matching import values_in
-from rulefront.ensembles.source import Categories, Source
+from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
@@ -23,7 +23,7 @@ _OBJECTIVES = ("binary:logistic", "binary:logitraw", "binary:hinge", "multi:soft
 _RETRAIN = "Train it on one-hot columns, or with XGBoost 3.4 or later."
 
 
-def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Source:
+def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> ModelSource:
     """After early stopping a classifier predicts with the rounds up to the best, and a `Booster` with them all."""
     learner = document["learner"]
     objective, shape, model = learner["objective"]["name"], learner["learner_model_param"], _model(learner)
@@ -40,7 +40,7 @@ def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Sou
         raise InputError(
             'XGBoost trees with vector leaves cannot be read as rules. Train with multi_strategy="one_output_per_tree".'
         )
-    return Source(
+    return ModelSource(
         width=int(shape["num_feature"]),
         names=learner.get("feature_names", ()),
         classes=int(shape["num_class"]) or 2,
@@ -111,7 +111,7 @@ def _test_at(
 
 def _categories(
     learner: dict[str, Any], cuts_names: bool, columns: Sequence[Column | None], features: Features
-) -> Categories:
+) -> CodedValues:
     found = {}
     for position, kind in enumerate(learner.get("feature_types", ())):
         if kind != "c" or (column := columns[position]) is None:

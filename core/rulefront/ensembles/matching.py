@@ -12,7 +12,7 @@ from rulefront.data.features import Column, Features
 from rulefront.data.labels import Label, as_text, encode_labels, find_label
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Coded, Indicator, Input, Number
-from rulefront.ensembles.source import Source
+from rulefront.ensembles.source import ModelSource
 from rulefront.errors import InputError, listing
 from rulefront.rules.conditions import Missing, OneOf, number_in
 
@@ -21,7 +21,7 @@ _TRUTH = {"false": 0.0, "true": 1.0}
 _GAP_NAMES = ("nan", "None", "<NA>")
 
 
-def fit_to_table(source: Source, features: Features, classes: Sequence[Label]) -> Forest:
+def fit_to_table(source: ModelSource, features: Features, classes: Sequence[Label]) -> Forest:
     order = _class_order(source, classes)
     matched = _match(source, features)
     categories = source.categories([match if isinstance(match, Column) else None for match in matched], features)
@@ -51,7 +51,7 @@ def other_categories(name: str) -> InputError:
     )
 
 
-def _class_order(source: Source, classes: Sequence[Label]) -> list[int]:
+def _class_order(source: ModelSource, classes: Sequence[Label]) -> list[int]:
     """For each of the table's classes, its position in the model."""
     if source.classes != len(classes):
         raise InputError(
@@ -83,7 +83,7 @@ def _reordered(forest: Forest, order: list[int]) -> Forest:
     return replace(forest, value=value, base=base, tree_class=np.argsort(order)[forest.tree_class])
 
 
-def _match(source: Source, features: Features) -> list[Column | Indicator]:
+def _match(source: ModelSource, features: Features) -> list[Column | Indicator]:
     # A frame made from an array has its positions for names.
     counted = list(source.names) == [str(position) for position in range(len(source.names))]
     if not source.names or (counted and not set(source.names) <= set(features.positions)):
@@ -111,7 +111,7 @@ def _match(source: Source, features: Features) -> list[Column | Indicator]:
     return [found[name] for name in source.names]
 
 
-def _one_hot_inputs(source: Source, names: list[str], features: Features, taken: set[str]) -> dict[str, Indicator]:
+def _one_hot_inputs(source: ModelSource, names: list[str], features: Features, taken: set[str]) -> dict[str, Indicator]:
     """Those of the names that read `column_value`, for columns that are not `taken` as inputs themselves."""
     found: dict[str, Indicator] = {}
     absent: dict[str, Indicator] = {}

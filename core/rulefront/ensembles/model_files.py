@@ -13,7 +13,7 @@ from rulefront.ensembles.from_catboost import catboost_source
 from rulefront.ensembles.from_lightgbm import lightgbm_source
 from rulefront.ensembles.from_xgboost import xgboost_source
 from rulefront.ensembles.matching import fit_to_table
-from rulefront.ensembles.source import Source
+from rulefront.ensembles.source import ModelSource
 from rulefront.ensembles.ubjson import read_ubjson
 from rulefront.errors import InputError
 from rulefront.rules.conditions import OneOf
@@ -74,7 +74,7 @@ def read_model_file(content: bytes, features: Features, classes: Sequence[Label]
     return forest, library
 
 
-def _parse(content: bytes) -> tuple[Source, str]:
+def _parse(content: bytes) -> tuple[ModelSource, str]:
     if content.startswith(_PICKLES):
         raise InputError(f"This is a pickle or joblib file, and loading one can run any code. {_HOW_TO_SAVE}")
     if content.startswith(_PACKED):

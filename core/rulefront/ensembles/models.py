@@ -24,7 +24,7 @@ from rulefront.ensembles.from_sklearn import READABLE, sklearn_source
 from rulefront.ensembles.from_xgboost import xgboost_source
 from rulefront.ensembles.inputs import Input, Number, encode, inputs_for
 from rulefront.ensembles.matching import fit_to_table
-from rulefront.ensembles.source import Source
+from rulefront.ensembles.source import ModelSource
 from rulefront.errors import InputError, listing
 
 # By library, its classifier and its raw booster.
@@ -120,7 +120,7 @@ def _fresh_copy(model: Any, seed: int) -> Any:
     return sys.modules["catboost"].CatBoostClassifier(**{"allow_writing_files": False} | params | changes)
 
 
-def _source(model: Any) -> Source:
+def _source(model: Any) -> ModelSource:
     library, raw = library_of(model), not hasattr(model, "fit")
     if library == "scikit-learn":
         return sklearn_source(model)

@@ -9,11 +9,11 @@ from rulefront.data.labels import Label
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input
 
-Categories: TypeAlias = Mapping[int, Sequence[str]]
+CodedValues: TypeAlias = Mapping[int, Sequence[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class ModelSource:
     """A model with `width` inputs. `names` and `labels` are empty where it does not record them.
 
     `categories(columns, features)` gives, by position, the values in code order of each input that the library
@@ -27,7 +27,7 @@ class Source:
     classes: int
     build: Callable[[Sequence[Input]], Forest]
     labels: Sequence[Label] = ()
-    categories: Callable[[Sequence[Column | None], Features], Categories] = lambda _columns, _features: {}
+    categories: Callable[[Sequence[Column | None], Features], CodedValues] = lambda _columns, _features: {}
     nodes: int = 0
     category_codes: int = 0
     spelling: Callable[[str], str] = str

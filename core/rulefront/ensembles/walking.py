@@ -1,7 +1,7 @@
 """Rows through all the trees of a forest, compiled."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +9,11 @@ from rulefront.data.features import Features
 from rulefront.kernels import kernel
 from rulefront.rules.conditions import Condition, Threshold, numbers_of
 
-if TYPE_CHECKING:
-    from rulefront.ensembles.forest import Forest
-
 _CELLS_AT_ONCE = 2**22
 # So many rows take each step together, which lets the processor overlap their reads.
 _ROWS_ABREAST = 128
+# A column's numbers, with the gaps lowest or highest; or, for any other test, 0 where it is met.
+_CellLine = tuple[str, bool] | Condition
 
 
 class _Nodes(NamedTuple):
@@ -26,44 +25,33 @@ class _Nodes(NamedTuple):
     roots: np.ndarray
 
 
-def leaves_reached(forest: "Forest", features: Features) -> np.ndarray:
-    nodes, lines = _nodes_and_lines(forest)
-    found = np.empty((len(forest.roots), len(features)), np.uint32)
-    for block, cells in _blocks(lines, features):
-        for root, reached in zip(forest.roots.tolist(), found[:, block], strict=True):
-            _walk(nodes, root, cells, reached)
-    return found
+class Walker:
+    """Takes a `Forest`'s arrays, with `left` and `right` side by side in `children` (nodes, 2)."""
+
+    def __init__(self, tests: Sequence[Condition], test: np.ndarray, children: np.ndarray, roots: np.ndarray) -> None:
+        lines: dict[_CellLine, int] = {}
+        line_of, limit_of = [], []
+        for each in tests:
+            if isinstance(each, Threshold) and each.op == "<=" and np.isfinite(each.value):
+                line_of.append(lines.setdefault((each.column, each.or_missing), len(lines)))
+                limit_of.append(each.value)
+            else:
+                line_of.append(lines.setdefault(each, len(lines)))
+                limit_of.append(0.5)
+        children = np.where(test[:, None] < 0, np.arange(len(test))[:, None], children)
+        # A leaf's test is -1, which picks the entry added last.
+        line, limit = np.array([*line_of, 0], np.uint32)[test], np.array([*limit_of, 0.0])[test]
+        self._nodes, self._lines = _Nodes(line, limit, children.astype(np.uint32), roots.astype(np.int64)), list(lines)
+
+    def totals(self, values: np.ndarray, tree_class: np.ndarray, features: Features) -> np.ndarray:
+        """The sum of the values of the leaves that each row reaches, of shape (rows, classes)."""
+        values, totals = np.ascontiguousarray(values, float), np.zeros((len(features), values.shape[1]))
+        for block, cells in _blocks(self._lines, features):
+            _add_leaves(self._nodes, values, tree_class.astype(np.int64), cells, totals[block])
+        return totals
 
 
-def leaf_totals(forest: "Forest", features: Features) -> np.ndarray:
-    """The sum of the values of the leaves that each row reaches, of shape (rows, classes)."""
-    nodes, lines = _nodes_and_lines(forest)
-    values, tree_class = np.ascontiguousarray(forest.value, float), forest.tree_class.astype(np.int64)
-    totals = np.zeros((len(features), forest.classes))
-    for block, cells in _blocks(lines, features):
-        _add_leaves(nodes, values, tree_class, cells, totals[block])
-    return totals
-
-
-def _nodes_and_lines(forest: "Forest") -> tuple[_Nodes, list[tuple[str, bool] | Condition]]:
-    """A line is a column's numbers, with the gaps lowest or highest; or, for any other test, 0 where it is met."""
-    lines: dict[tuple[str, bool] | Condition, int] = {}
-    line_of, limit_of = [], []
-    for test in forest.tests:
-        if isinstance(test, Threshold) and test.op == "<=" and np.isfinite(test.value):
-            line_of.append(lines.setdefault((test.column, test.or_missing), len(lines)))
-            limit_of.append(test.value)
-        else:
-            line_of.append(lines.setdefault(test, len(lines)))
-            limit_of.append(0.5)
-    itself = np.arange(len(forest.test))[:, None]
-    children = np.where(forest.test[:, None] < 0, itself, np.column_stack([forest.left, forest.right]))
-    # A leaf's test is -1, which picks the entry added last.
-    line, limit = np.array([*line_of, 0], np.uint32)[forest.test], np.array([*limit_of, 0.0])[forest.test]
-    return _Nodes(line, limit, children.astype(np.uint32), forest.roots.astype(np.int64)), list(lines)
-
-
-def _blocks(lines: list[tuple[str, bool] | Condition], features: Features) -> Iterator[tuple[slice, np.ndarray]]:
+def _blocks(lines: list[_CellLine], features: Features) -> Iterator[tuple[slice, np.ndarray]]:
     size = max(_CELLS_AT_ONCE // max(len(lines), 1), _ROWS_ABREAST)
     for start in range(0, len(features), size):
         part = Features(features.columns, features.matrix[:, start : start + size])
@@ -79,6 +67,7 @@ def _blocks(lines: list[tuple[str, bool] | Condition], features: Features) -> It
 
 @kernel
 def _walk(nodes: _Nodes, root: int, cells: np.ndarray, reached: np.ndarray) -> None:
+    """Fill `reached` (rows,) with the leaves of one tree, given `cells` (rows, lines)."""
     line, limit, children = nodes.line, nodes.limit, nodes.children
     reached[:] = root
     moved = np.uint32(1)
@@ -95,6 +84,7 @@ def _walk(nodes: _Nodes, root: int, cells: np.ndarray, reached: np.ndarray) -> N
 def _add_leaves(
     nodes: _Nodes, values: np.ndarray, tree_class: np.ndarray, cells: np.ndarray, totals: np.ndarray
 ) -> None:
+    """Add the leaves' `values` (nodes, classes) to `totals` (rows, classes), given `cells` (rows, lines)."""
     scratch = np.empty(_ROWS_ABREAST, np.uint32)
     for start in range(0, len(cells), _ROWS_ABREAST):
         abreast = cells[start : start + _ROWS_ABREAST]

@@ -19,7 +19,8 @@ from rulefront.ensembles.models import adopt_forest, default_ensemble, is_fitted
 from rulefront.errors import InputError
 from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, check_value, parameter
 from rulefront.learners.finishing import Draft, Finished, finish
-from rulefront.learners.training import ClassWeight, Training
+from rulefront.learners.training import Training
+from rulefront.learners.weights import ClassWeight
 from rulefront.rules.deciding import Decisions
 
 _SEEDS = Whole(0, 2**32 - 1)
@@ -31,6 +32,12 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
 
     A method subclasses this as a dataclass of declared parameters, and sets `method` and `learn`.
     Fitting also sets `rules_before_simplifying_` and `notes_`.
+
+    >>> class Majority(RuleLearner):
+    ...     def learn(self, training):
+    ...         return Draft("list", [((), training.majority)])
+    >>> Majority(class_weight={"rare": 5}).fit([[1], [2], [3]], ["usual", "usual", "rare"]).predict([[1]]).tolist()
+    ['rare']
     """
 
     method: ClassVar[Method]

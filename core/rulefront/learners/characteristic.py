@@ -10,7 +10,8 @@ from rulefront.data.labels import find_label
 from rulefront.errors import InputError, listing
 from rulefront.learners.declaration import Real, Whole, check_value
 from rulefront.learners.finishing import with_probabilities
-from rulefront.learners.training import ClassWeight, Training
+from rulefront.learners.training import Training
+from rulefront.learners.weights import ClassWeight
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.metrics.rows import labelled_rows
 from rulefront.rules.conditions import Condition, OneOf, Threshold, numbers_of
@@ -46,6 +47,12 @@ def make_characteristic(
 
     Each of those shuts out at least the share `least_excluded=0.2` of the other classes. Rows that no rule matches
     go to the nearest rule or, with `unmatched="box"`, the nearest box. They stay undecided as `floor` and `margin` say.
+
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"legs": [2, 2, 4, 4], "coat": ["down", "down", "fur", "fur"]})
+    >>> rules = RuleSet.from_text('IF legs <= 3 THEN "hen"\\nIF legs > 3 THEN "cat"\\nOTHERWISE "cat"')
+    >>> make_characteristic(rules, X, ["hen", "hen", "cat", "cat"]).rules[0].columns
+    ('legs', 'coat')
     """
     rows = labelled_rows([rules], X, y, all_columns=True)
     present = rows.classes[: rows.y.max() + 1]
@@ -81,7 +88,7 @@ def most_reliable_first(rules: Sequence[Rule], training: Training) -> list[Rule]
     """By (p + 1) / (p + n + 2) on all training rows."""
 
     def laplace(rule: Rule) -> float:
-        weights = training.class_weights * training.count(training.rows.meeting_all(rule.premises))
+        weights = training.weigh(training.rows.meeting_all(rule.premises))
         return round((weights[training.classes.index(rule.label)] + 1) / (weights.sum() + 2), 12)
 
     return sorted(rules, key=laplace, reverse=True)

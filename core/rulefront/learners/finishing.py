@@ -44,16 +44,14 @@ def finish(draft: Draft, training: Training, simplify: bool) -> Finished:
 
 def with_probabilities(ruleset: RuleSet, training: Training) -> RuleSet:
     """Give each rule the weighted class counts of the training rows that it decides, each plus one, as shares."""
-    counts = _class_counts(ruleset, training) * training.class_weights + 1
+    counts = training.strata.weigh(_stratum_counts(ruleset, training)) + 1
     own = np.eye(len(training.classes), dtype=bool)[ruleset.class_table[1:]]
     # A rule's class must come out as its likeliest, even where the ensemble or a graft overruled the rows.
     rival = np.where(own, 0, counts).max(axis=1)
     counts[own] = np.maximum(counts[own], rival * 1.001)
     shares = (counts / counts.sum(axis=1, keepdims=True)).tolist()
-    return replace(
-        ruleset,
-        rules=tuple(replace(r, probabilities=tuple(p)) for r, p in zip(ruleset.rules, shares, strict=True)),
-    )
+    rules = (replace(rule, probabilities=tuple(row)) for rule, row in zip(ruleset.rules, shares, strict=True))
+    return replace(ruleset, rules=tuple(rules))
 
 
 def rounded(premise: Premise, training: Training) -> Premise:
@@ -65,11 +63,11 @@ def rounded(premise: Premise, training: Training) -> Premise:
     return premise
 
 
-def _class_counts(ruleset: RuleSet, training: Training) -> np.ndarray:
+def _stratum_counts(ruleset: RuleSet, training: Training) -> np.ndarray:
     if not ruleset.is_large_tree:
-        return np.array([training.count(each.decided) for each in ruleset.outcomes(training.rows)[: len(ruleset)]])
-    counts = np.zeros((1 + len(ruleset), len(training.classes)))
-    np.add.at(counts, (ruleset.decide(training.rows).rule, training.y), 1)
+        return np.array([training.strata.count(o.decided) for o in ruleset.outcomes(training.rows)[: len(ruleset)]])
+    counts = np.zeros((1 + len(ruleset), len(training.strata.sizes)))
+    np.add.at(counts, (ruleset.decide(training.rows).rule, training.strata.of_row), 1)
     return counts[1:]
 
 

@@ -11,20 +11,21 @@ from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
 from rulefront.learners.training import Training
+from rulefront.learners.weights import Strata
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 
 
 @dataclass(frozen=True)
 class _Blocks:
-    """A column's known values in ascending order; rows `starts[i]` to `starts[i + 1]` of `labels` have `values[i]`.
+    """A column's known values in ascending order; rows `starts[i]` to `starts[i + 1]` of `strata` have `values[i]`.
 
-    `missing` has the class counts of the other rows.
+    `missing` has the class counts of the other rows. In all counts, a row counts by its relative weight in its class.
     """
 
     column: Column
     values: np.ndarray
     starts: np.ndarray
-    labels: np.ndarray
+    strata: np.ndarray
     missing: np.ndarray
 
 
@@ -52,20 +53,20 @@ class OneRClassifier(RuleLearner):
 
     def learn(self, training: Training) -> Draft:
         columns = training.shared("one_r blocks", lambda: _sorted_columns(training))
-        weights, least_rows = training.class_weights, math.ceil(self.min_share * len(training))
+        strata, least_rows = training.strata, math.ceil(self.min_share * len(training))
 
         def grouped(blocks: _Blocks) -> tuple[np.ndarray, np.ndarray]:
             if blocks.column.categorical:
-                return _category_groups(blocks, least_rows)
-            return _range_groups(blocks, weights, max(self.min_bucket, least_rows))
+                return _category_groups(blocks, strata, least_rows)
+            return _range_groups(blocks, strata, max(self.min_bucket, least_rows))
 
         def weight_right(blocks: _Blocks) -> float:
             counts = np.vstack([grouped(blocks)[1], blocks.missing])
             # Rounded, so that the order of summing settles no tie.
-            return round((counts * weights).max(axis=1).sum(), 6)
+            return round((counts * strata.class_means).max(axis=1).sum(), 6)
 
         if not columns:
-            return Draft("tree", [((), int((training.class_sizes * weights).argmax()))])
+            return Draft("tree", [((), int(strata.class_totals.argmax()))])
         best = max(columns, key=weight_right)
         heads, counts = grouped(best)
         groups = _categories(best, heads) if best.column.categorical else _ranges(best, heads)
@@ -73,38 +74,40 @@ class OneRClassifier(RuleLearner):
             groups = [group or [Missing(best.column.name, negated=True)] for group in groups]
             groups.append([Missing(best.column.name)])
             counts = np.vstack([counts, best.missing])
-        return Draft("tree", list(zip(groups, (counts * weights).argmax(axis=1).tolist(), strict=True)))
+        return Draft("tree", list(zip(groups, (counts * strata.class_means).argmax(axis=1).tolist(), strict=True)))
 
 
 def _sorted_columns(training: Training) -> list[_Blocks]:
     """The columns that have a known value."""
-    columns = []
+    columns, strata = [], training.strata
     for column, cells in zip(training.features.columns, training.features.matrix, strict=True):
         gaps = np.isnan(cells)
         order = np.argsort(cells)[: len(cells) - gaps.sum()]
         if len(order):
             ascending = cells[order]
             starts = np.flatnonzero(np.r_[True, ascending[1:] != ascending[:-1], True])
-            missing = np.bincount(training.y[gaps], minlength=len(training.classes))
-            labels = training.y[order].astype(np.int32)
-            columns.append(_Blocks(column, ascending[starts[:-1]], starts, labels, missing))
+            missing = np.bincount(training.y[gaps], strata.relative[strata.of_row[gaps]], strata.classes)
+            in_order = strata.of_row[order].astype(np.int32)
+            columns.append(_Blocks(column, ascending[starts[:-1]], starts, in_order, missing))
     return columns
 
 
-def _category_groups(blocks: _Blocks, least_rows: int) -> tuple[np.ndarray, np.ndarray]:
+def _category_groups(blocks: _Blocks, strata: Strata, least_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The blocks that get a group of their own, and each group's class counts. The pool of rare ones comes last."""
-    sizes, classes = np.diff(blocks.starts), len(blocks.missing)
+    sizes, classes = np.diff(blocks.starts), strata.classes
     common = np.flatnonzero(sizes >= least_rows)
     group = np.full(len(sizes), len(common))
     group[common] = np.arange(len(common))
-    counts = np.bincount(np.repeat(group, sizes) * classes + blocks.labels, minlength=(group.max() + 1) * classes)
+    cells = np.repeat(group * classes, sizes) + strata.labels.take(blocks.strata)
+    counts = np.bincount(cells, strata.relative.take(blocks.strata), (group.max() + 1) * classes)
     return common, counts.reshape(-1, classes)
 
 
-def _range_groups(blocks: _Blocks, weights: np.ndarray, least_rows: int) -> tuple[np.ndarray, np.ndarray]:
+def _range_groups(blocks: _Blocks, strata: Strata, least_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Each group's first block and class counts: the buckets, with neighbours of one class joined."""
-    firsts, counts = fill_buckets(blocks.starts, blocks.labels, weights, least_rows)
-    changes = np.flatnonzero(np.diff((counts * weights).argmax(axis=1), prepend=-1))
+    weights = strata.labels, strata.relative, strata.class_means
+    firsts, counts = fill_buckets(blocks.starts, blocks.strata, *weights, least_rows)
+    changes = np.flatnonzero(np.diff((counts * strata.class_means).argmax(axis=1), prepend=-1))
     return firsts[changes], np.add.reduceat(counts, changes)
 
 
@@ -130,39 +133,40 @@ def _ranges(blocks: _Blocks, firsts: np.ndarray) -> list[list[Condition]]:
 
 @kernel
 def fill_buckets(
-    starts: np.ndarray, labels: np.ndarray, weights: np.ndarray, least_rows: int
+    starts: np.ndarray, strata: np.ndarray, labels: np.ndarray, relative: np.ndarray, means: np.ndarray, least_rows: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each bucket's first block and class counts.
+    """Each bucket's first block, and its counts (buckets, classes). Arrays are as in `_Blocks` and `Strata`.
 
     A bucket takes blocks until it has `least_rows` of its majority class, and then while they share that class.
     """
-    most_buckets = min(len(labels) // least_rows + 1, len(starts) - 1)
+    most_buckets = min(len(strata) // least_rows + 1, len(starts) - 1)
     firsts = np.zeros(most_buckets, dtype=np.int64)
-    counts = np.zeros((most_buckets, len(weights)), dtype=np.int64)
-    in_block = np.zeros(len(weights), dtype=np.int64)
+    counts = np.zeros((most_buckets, len(means)))
+    in_block = np.zeros(len(means))
     bucket = majority = 0
     for block in range(len(starts) - 1):
         if counts[bucket, majority] >= least_rows:
             block_majority = 0
             for row in range(starts[block], starts[block + 1]):
-                label = labels[row]
-                in_block[label] += 1
-                if _leads(label, in_block[label], block_majority, in_block[block_majority], weights):
+                label = labels[strata[row]]
+                in_block[label] += relative[strata[row]]
+                if _leads(label, in_block[label], block_majority, in_block[block_majority], means):
                     block_majority = label
             for row in range(starts[block], starts[block + 1]):
-                in_block[labels[row]] = 0
+                in_block[labels[strata[row]]] = 0
             if block_majority != majority:
                 bucket += 1
                 firsts[bucket] = block
         for row in range(starts[block], starts[block + 1]):
-            label = labels[row]
-            counts[bucket, label] += 1
-            if _leads(label, counts[bucket, label], majority, counts[bucket, majority], weights):
+            label = labels[strata[row]]
+            counts[bucket, label] += relative[strata[row]]
+            if _leads(label, counts[bucket, label], majority, counts[bucket, majority], means):
                 majority = label
     return firsts[: bucket + 1], counts[: bucket + 1]
 
 
 @kernel
-def _leads(label: int, count: int, rival: int, rival_count: int, weights: np.ndarray) -> bool:
-    weight, rival_weight = count * weights[label], rival_count * weights[rival]
+def _leads(label: int, count: float, rival: int, rival_count: float, means: np.ndarray) -> bool:
+    """Whether a class outweighs its rival, given `means` (classes,). The first class wins a tie."""
+    weight, rival_weight = count * means[label], rival_count * means[rival]
     return weight > rival_weight or (weight == rival_weight and label < rival)

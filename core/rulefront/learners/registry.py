@@ -39,7 +39,11 @@ def learner_class(name: str) -> "type[RuleLearner]":
 
 
 def learner(name: str, /, **params: Any) -> "RuleLearner":
-    """An unfitted scikit-learn classifier for the named method."""
+    """An unfitted scikit-learn classifier for the named method.
+
+    >>> learner("cart", max_depth=1).fit([[20], [30], [60], [70]], ["no", "no", "yes", "yes"]).score([[65]], ["yes"])
+    1.0
+    """
     estimator = learner_class(name)()
     known = estimator.get_params(deep=False)
     for given in params:

@@ -1,25 +1,24 @@
 """The training rows of one split, with the costly work that trials and methods share."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from numbers import Real
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from rulefront.data.features import Features
-from rulefront.data.labels import Label, find_label, plain
+from rulefront.data.labels import Label
 from rulefront.ensembles.forest import Forest
-from rulefront.errors import InputError, listing
+from rulefront.learners.weights import ClassWeight, Strata, sample_by_class, weights_by_class
 from rulefront.metrics.rows import LabelledRows
 
-ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 T = TypeVar("T")
 
 
 class Training(LabelledRows):
-    """`y` holds positions in `classes`, every one of which occurs. Weights average 1 over the rows.
+    """`y` holds positions in `classes`, every one of which occurs. `weights` are by row, and average 1.
 
+    They are made from `class_weight`, unless given. Learners read them and `strata`, and never `class_weights`.
     `categories` says how tree libraries see categorical columns: "whole" or "one_hot". `validation` is
     given by a search, for early stopping alone. `forest` is the ensemble that approximators explain.
     """
@@ -34,25 +33,41 @@ class Training(LabelledRows):
         seed: int = 0,
         categories: str = "whole",
         validation: LabelledRows | None = None,
-        forest: Forest | None = None,
+        weights: np.ndarray | None = None,
     ) -> None:
         super().__init__(features, y, classes)
         self.class_sizes = np.bincount(y, minlength=len(classes))
-        self.class_weights = weights_by_class(class_weight, self.classes, self.class_sizes)
+        self.class_weights = weights_by_class(class_weight, classes, self.class_sizes)
+        self.weights = self.class_weights[y] if weights is None else weights
         self.seed = seed
         self.categories = categories
         self.validation = validation
-        self._forest = forest
+        self._forest: Forest | None = None
         self._shared: dict[Hashable, Any] = {}
 
     @cached_property
-    def weights(self) -> np.ndarray:
-        return self.class_weights[self.y]
+    def strata(self) -> Strata:
+        return Strata(self.y, self.weights, len(self.classes))
+
+    def weigh(self, rows: int) -> np.ndarray:
+        """The weight that each class has in a bitset of rows."""
+        return self.strata.weigh(self.strata.count(rows))
+
+    def sample(self, most_rows: int) -> "Training":
+        """About `most_rows` at most, weighted to stand for all. The largest classes give up rows first."""
+        rising = np.sort(self.class_sizes)
+        # The quota if the smallest 0, 1, 2, ... classes stay whole and the others share what is left.
+        quotas = (most_rows - (np.cumsum(rising) - rising)) // np.arange(len(rising), 0, -1)
+        kept = np.minimum(self.class_sizes, max(quotas.max(), 1)).tolist()
+        rows, factors = sample_by_class(self.y, kept, np.random.default_rng(self.seed), by_shuffling=True)
+        features = Features(self.features.columns, self.features.matrix.take(rows, axis=1))
+        weights = self.weights[rows] * factors * (len(rows) / len(self))
+        return Training(features, self.y[rows], self.classes, weights=weights)
 
     @cached_property
     def majority(self) -> int:
         """The weighted majority; where the weights make the classes level, the commonest class."""
-        totals = (self.class_sizes * self.class_weights).round(6)
+        totals = self.strata.class_totals.round(6)
         return max(range(len(totals)), key=lambda label: (totals[label], self.class_sizes[label]))
 
     @property
@@ -75,18 +90,3 @@ class Training(LabelledRows):
         if key not in self._shared:
             self._shared[key] = build()
         return cast(T, self._shared[key])
-
-
-def weights_by_class(class_weight: ClassWeight, classes: Sequence[Label], sizes: np.ndarray) -> np.ndarray:
-    weights = np.ones(len(classes))
-    if isinstance(class_weight, Mapping):
-        for label, weight in class_weight.items():
-            position = find_label(plain(label), classes)
-            if position is None or not isinstance(weight, Real) or not 0 < float(weight) < np.inf:
-                raise InputError(f"class_weight needs positive weights for classes among {listing(classes)}.")
-            weights[position] = weight
-    elif class_weight == "balanced":
-        weights = sizes.sum() / (len(classes) * sizes)
-    elif class_weight is not None:
-        raise InputError(f'class_weight must be "balanced", none or a weight by class, not {class_weight!r}.')
-    return weights * sizes.sum() / (weights * sizes).sum()

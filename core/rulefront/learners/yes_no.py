@@ -1,4 +1,4 @@
-"""The yes/no features of a training table, and how many rows of each class meet them."""
+"""The yes/no features of a training table, and how many rows of each stratum meet them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from rulefront.data.features import Column
 from rulefront.kernels import kernel, popcount
 from rulefront.learners.training import Training
-from rulefront.rules.bitsets import to_bits
+from rulefront.learners.weights import WordLayout
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 
 MOST_CUTS = 9
@@ -23,28 +23,24 @@ class YesNo:
     """`x = a` for a category's values, and `x <= t` and `x > t` for a number's cuts: by column, then by value.
 
     A feature is known by its position in `conditions`. Row sets are the bits of integers, but not in the order
-    of `RowSets`: each class has whole words to itself, so that counting by class costs no more than counting.
-    Make them with `rows`, `pack`, `members` and `everyone`. `totals` has each feature's rows by class.
+    of `RowSets`: they follow a `WordLayout`, so that counting by stratum costs no more than counting.
+    Make them with `rows`, `pack`, `members` and `everyone`. `totals` has each feature's rows by stratum.
     """
 
     def __init__(self, training: Training, gap_tests: bool) -> None:
-        self._class_weights = training.class_weights
-        self._class_sizes = training.class_sizes
-        self._starts = np.concatenate([[0], np.cumsum((training.class_sizes + 63) // 64)])
-        # The training row behind each bit; -1 is padding.
-        self._order = np.full(64 * self._starts[-1], -1)
-        for label, (start, size) in enumerate(zip(self._starts, training.class_sizes, strict=False)):
-            self._order[64 * start : 64 * start + size] = np.flatnonzero(training.y == label)
-        self.everyone = to_bits(self._order >= 0)
+        self.strata = training.strata
+        self._layout = WordLayout(self.strata)
+        self.everyone = int.from_bytes(self._layout.everyone.data, "little")
         self.members = [self.pack(training.y == label) for label in range(len(training.classes))]
         self.conditions: list[Condition] = []
-        packed = bytearray()
+        packed, everyone = bytearray(), self._layout.everyone.tobytes()
         for column, cells in zip(training.features.columns, training.features.matrix, strict=True):
             for condition, met in self._offers(column, cells, training, gap_tests):
-                if np.count_nonzero(met) < len(training):
+                words = self._layout.pack(met, arranged=True).tobytes()
+                if words != everyone:
                     self.conditions.append(condition)
-                    packed += np.packbits(met, bitorder="little").data
-        self._words = np.frombuffer(packed, dtype=np.uint64).reshape(len(self), self._starts[-1])
+                    packed += words
+        self._words = np.frombuffer(packed, dtype=np.uint64).reshape(len(self), len(self._layout.everyone))
         self.totals = self.count([self.everyone])[0]
 
     def __len__(self) -> int:
@@ -56,28 +52,28 @@ class YesNo:
 
     def pack(self, mask: np.ndarray) -> int:
         """The row set of a mask over the training rows."""
-        return to_bits(np.append(mask, False)[self._order])
+        return int.from_bytes(self._layout.pack(mask).data, "little")
 
     def count(self, row_sets: Sequence[int], among: np.ndarray | None = None) -> np.ndarray:
-        """How many rows of each set have each feature, or each of `among`. Shape (sets, features, classes)."""
+        """How many rows of each set have each feature, or each of `among`. Shape (sets, features, strata)."""
         among = np.arange(len(self)) if among is None else among
-        return _count(self._as_words(row_sets), self._words, among, self._starts)
+        return _count(self._as_words(row_sets), self._words, among, self._layout.starts)
 
     def weigh(self, row_sets: Sequence[int], among: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """p and n of each set's rows that have each feature, shape (sets, features, 2), and of all its rows."""
         sets = self._as_words(row_sets)
-        counts = _count(sets, self._words, among, self._starts)
+        counts = _count(sets, self._words, among, self._layout.starts)
         met = (counts.reshape(-1, len(sides)) @ sides).reshape(len(sets), len(among), 2)
-        return met, self._by_class(sets) @ sides
+        return met, self._by_stratum(sets) @ sides
 
     def sizes(self, rows: int) -> np.ndarray:
-        """How many rows of each class a set has."""
-        return self._by_class(self._as_words([rows]))[0]
+        """How many rows of each stratum a set has."""
+        return self._by_stratum(self._as_words([rows]))[0]
 
     def sides(self, label: int) -> np.ndarray:
-        """Shape (classes, 2): `counts @ sides` are the weights p and n of the rows in a class and outside it."""
-        own = np.arange(len(self._class_weights)) == label
-        return np.column_stack([own, ~own]) * self._class_weights[:, None]
+        """Shape (strata, 2): `counts @ sides` are the weights p and n of the rows in a class and outside it."""
+        own = self.strata.labels == label
+        return np.column_stack([own, ~own]) * self.strata.weights[:, None]
 
     def merits(self, label: int) -> np.ndarray:
         """Each feature's p - n on all rows, which orders features as their accuracy alone does."""
@@ -87,20 +83,20 @@ class YesNo:
     def rates(self, label: int) -> np.ndarray:
         """Shape (2, features): p/P and n/N, the shares of a class and of the other rows that have each feature."""
         sides = self.sides(label)
-        return (self.totals @ sides / (self._class_sizes @ sides)).T.round(12)
+        return (self.totals @ sides / (self.strata.sizes @ sides)).T.round(12)
 
     def _as_words(self, row_sets: Sequence[int]) -> np.ndarray:
         width = self._words.shape[1]
         packed = b"".join([rows.to_bytes(8 * width, "little") for rows in row_sets])
         return np.frombuffer(packed, dtype=np.uint64).reshape(len(row_sets), width)
 
-    def _by_class(self, sets: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(np.bitwise_count(sets), self._starts[:-1], axis=1, dtype=float)
+    def _by_stratum(self, sets: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(np.bitwise_count(sets), self._layout.starts[:-1], axis=1, dtype=float)
 
     def _offers(
         self, column: Column, cells: np.ndarray, training: Training, gap_tests: bool
     ) -> Iterator[tuple[Condition, np.ndarray]]:
-        arranged = np.append(cells, np.nan)[self._order]
+        arranged = cells[self._layout.row_at]
         if column.values is None:
             for cut in _cuts(cells):
                 yield Threshold(column.name, "<=", cut), arranged <= cut
@@ -109,7 +105,7 @@ class YesNo:
             for code in _telling_codes(cells, len(column.values), training):
                 yield OneOf(column.name, frozenset([column.values[code]])), arranged == code
         if gap_tests and column.name in training.features.with_gaps:
-            yield Missing(column.name), np.isnan(arranged) & (self._order >= 0)
+            yield Missing(column.name), np.isnan(arranged)
 
 
 def _cuts(cells: np.ndarray) -> list[float]:
@@ -148,15 +144,16 @@ def _telling_codes(cells: np.ndarray, values: int, training: Training) -> list[i
 
 @kernel
 def _count(sets: np.ndarray, words: np.ndarray, among: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Shape (sets, among, strata), from `sets` (sets, words) and `words` (features, words) in one layout."""
     counts = np.empty((len(sets), len(among), len(starts) - 1))
     for place in range(len(among)):
         feature = words[among[place]]
         for index in range(len(sets)):
             rows = sets[index]
-            for label in range(len(starts) - 1):
+            for stratum in range(len(starts) - 1):
                 total = 0
                 # Unsigned positions spare the check for negative ones, which lets the loop be vectorised.
-                for word in range(np.uint64(starts[label]), np.uint64(starts[label + 1])):
+                for word in range(np.uint64(starts[stratum]), np.uint64(starts[stratum + 1])):
                     total += popcount(feature[word] & rows[word])
-                counts[index, place, label] = total
+                counts[index, place, stratum] = total
     return counts

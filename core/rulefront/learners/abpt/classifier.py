@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rulefront.learners.abpt.search import Search, Tree
+from rulefront.learners.abpt.search import Circuit, PatternSearch
 from rulefront.learners.abpt.tautologies import without_tautologies
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.characteristic import most_reliable_first
@@ -53,10 +53,10 @@ class AbptClassifier(RuleLearner):
 
     def _grown(self, training: Training, label: int) -> Rule | None:
         # A class that weighs next to nothing would still claim every corner that no other class reaches.
-        if training.class_sizes[label] * training.class_weights[label] < 0.5:
+        if training.strata.class_totals[label] < 0.5:
             return None
         features = yes_no_features(training)
-        search = training.shared(("pattern tree", label), partial(Search, features, label))
+        search = training.shared(("pattern tree", label), partial(PatternSearch, features, label))
         tree = search.best(self.max_leaves, largest=self.characteristic)
         if tree is None:
             return None
@@ -91,10 +91,10 @@ class AbptClassifier(RuleLearner):
 
 def with_grades(tree: Rule, training: Training) -> Rule:
     """A met leaf is worth the share of the class that meets it; one not met, the class's share of those that do not."""
-    label, totals = training.classes.index(tree.label), training.class_sizes * training.class_weights
+    label, totals = training.classes.index(tree.label), training.strata.class_totals
 
     def grade(condition: Condition) -> tuple[float, float]:
-        lacking = training.class_weights * training.count(training.rows.everyone ^ training.rows.meeting(condition))
+        lacking = training.weigh(training.rows.everyone ^ training.rows.meeting(condition))
         shares = np.array([1 - lacking[label] / totals[label], lacking[label] / (lacking.sum() or 1)])
         met, unmet = (UNCERTAINTY + (1 - 2 * UNCERTAINTY) * shares).tolist()
         return round(met, 4), round(unmet, 4)
@@ -107,7 +107,7 @@ def _better_than_else(trees: list[Rule], training: Training) -> list[Rule]:
     kept, undecided = [], training.rows.everyone
     for tree in trees:
         decided = training.rows.meeting_all(tree.premises) & undecided
-        weights = (training.class_weights * training.count(decided)).round(6)
+        weights = training.weigh(decided).round(6)
         if weights[training.classes.index(tree.label)] >= weights[training.majority]:
             kept.append(tree)
             undecided ^= decided
@@ -119,7 +119,7 @@ def _shortened(tree: Rule, training: Training) -> Rule | bool:
     return short if isinstance(short, bool) else Rule(_premises(rounded(short, training)), tree.label)
 
 
-def _spelled(tree: Tree, leaves: list[Condition]) -> Premise:
+def _spelled(tree: Circuit, leaves: list[Condition]) -> Premise:
     if isinstance(tree, int):
         return leaves[tree]
     return (AnyOf if tree.is_or else AllOf)(tuple(_spelled(child, leaves) for child in tree.children))

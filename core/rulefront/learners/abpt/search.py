@@ -16,13 +16,13 @@ COSTS = np.array([4, 1, 2, 3, 5, 6, 7]) / 8
 _LEVEL = 1e-7
 
 
-class Node(NamedTuple):
+class Gate(NamedTuple):
     is_or: bool
-    children: tuple["Tree", ...]
+    children: tuple["Circuit", ...]
 
 
 # A leaf is a feature's rank among those that the class may use.
-Tree: TypeAlias = int | Node
+Circuit: TypeAlias = int | Gate
 
 
 class _Site(NamedTuple):
@@ -35,11 +35,11 @@ class _Site(NamedTuple):
 
 
 class _Grown(NamedTuple):
-    tree: Tree
+    tree: Circuit
     merit: float
 
 
-class Search:
+class PatternSearch:
     """Grows only as far as has been asked for, so that trials of different sizes share the work."""
 
     def __init__(self, features: YesNo, label: int) -> None:
@@ -52,7 +52,7 @@ class Search:
         # For each number of leaves from 1, the branches' trees.
         self._steps: list[list[_Grown]] = []
 
-    def best(self, max_leaves: int, largest: bool) -> Tree | None:
+    def best(self, max_leaves: int, largest: bool) -> Circuit | None:
         """The most accurate tree; of several, the smallest or the largest. None if no feature speaks for the class."""
         if not len(self.ranked):
             return None
@@ -73,7 +73,7 @@ class Search:
     def _next_step(self) -> list[_Grown]:
         last = self._steps[-1]
         # Branches often hold the same tree, and then share the counting.
-        branches: dict[Tree, list[int]] = {}
+        branches: dict[Circuit, list[int]] = {}
         for branch, grown in enumerate(last):
             branches.setdefault(grown.tree, []).append(branch)
         step = list(last)
@@ -105,18 +105,18 @@ class Search:
             extended.append(_Grown(tree, grown.merit + p[leaf, place] - n[leaf, place]))
         return extended
 
-    def _sites(self, root: Tree) -> list[_Site]:
+    def _sites(self, root: Circuit) -> list[_Site]:
         """In the order that settles ties: OR before AND, then nearer the root, then further left."""
         values: dict[int, int] = {}
 
-        def value(tree: Tree) -> int:
+        def value(tree: Circuit) -> int:
             if isinstance(tree, int):
                 return self._rows[tree]
             if id(tree) not in values:
                 values[id(tree)] = reduce(or_ if tree.is_or else and_, map(value, tree.children))
             return values[id(tree)]
 
-        def add(is_or: bool, path: tuple[int, ...], sensitive: int, tree: Tree, beside: tuple[Tree, ...]) -> None:
+        def add(is_or: bool, path: tuple[int, ...], sensitive: int, tree: Circuit, beside: tuple[Circuit, ...]) -> None:
             rows = sensitive & value(tree)
             siblings = [other for other in beside if isinstance(other, int)]
             sites.append(_Site(is_or, path, sensitive ^ rows if is_or else rows, siblings))
@@ -126,13 +126,13 @@ class Search:
         for is_or in (True, False) if isinstance(root, int) else (not root.is_or,):
             add(is_or, (), everyone, root, (root,))
         # A row is sensitive at a node if flipping the node's value would flip the root's.
-        waiting: deque[tuple[Tree, tuple[int, ...], int, bool]] = deque()
-        if isinstance(root, Node):
+        waiting: deque[tuple[Circuit, tuple[int, ...], int, bool]] = deque()
+        if isinstance(root, Gate):
             waiting.append((root, (), everyone, root.is_or))
         while waiting:
             tree, path, sensitive, is_or = waiting.popleft()
             add(is_or, path, sensitive, tree, (tree,) if isinstance(tree, int) else tree.children)
-            if isinstance(tree, Node):
+            if isinstance(tree, Gate):
                 # A child matters where its siblings are all false under OR, or all true under AND.
                 silent = [value(child) ^ everyone if is_or else value(child) for child in tree.children]
                 before = accumulate(silent, and_, initial=sensitive)
@@ -142,11 +142,11 @@ class Search:
         return sorted(sites, key=lambda site: not site.is_or)
 
 
-def _inserted(tree: Tree, path: tuple[int, ...], is_or: bool, leaf: int) -> Node:
+def _inserted(tree: Circuit, path: tuple[int, ...], is_or: bool, leaf: int) -> Gate:
     if isinstance(tree, int) or not (path or tree.is_or == is_or):
-        return Node(is_or, (tree, leaf))
+        return Gate(is_or, (tree, leaf))
     if not path:
-        return Node(is_or, (*tree.children, leaf))
+        return Gate(is_or, (*tree.children, leaf))
     children = list(tree.children)
     children[path[0]] = _inserted(children[path[0]], path[1:], is_or, leaf)
-    return Node(tree.is_or, tuple(children))
+    return Gate(tree.is_or, tuple(children))

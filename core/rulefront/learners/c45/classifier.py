@@ -6,17 +6,16 @@ from functools import lru_cache, partial
 
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.c45.growing import grow
-from rulefront.learners.c45.paths import Leaf, leaves_of
+from rulefront.learners.c45.paths import LeafRule, leaves_of
 from rulefront.learners.c45.pruning import prune
-from rulefront.learners.c45.sample import Sample
-from rulefront.learners.c45.tree import Node
+from rulefront.learners.c45.sample import TreeRows
+from rulefront.learners.c45.tree import Subtree
 from rulefront.learners.declaration import Choice, Method, Real, Space, Whole, parameter
 from rulefront.learners.finishing import Draft
 from rulefront.learners.training import Training
 
 CONFIDENCE = Real(1e-6, 0.5)
 MIN_LEAF = Whole(1, 1_000_000_000)
-SPACE: Space = {"min_leaf_share": Real(0.004, 0.4, log=True), "confidence": Real(0.001, 0.5, log=True)}
 PAPER_SPACE: Space = {"min_leaf": Choice(tuple(2**power for power in range(1, 9))), "confidence": Real(0.1, 0.5)}
 
 _GROWN_TREES_KEPT = 16
@@ -31,7 +30,7 @@ class C45Classifier(RuleLearner):
         title="C4.5",
         description="The classic decision tree, with a branch for each category: good where columns are codes.",
         family="Trees",
-        space=SPACE,
+        space={"min_leaf_share": Real(0.004, 0.4, log=True), "confidence": Real(0.001, 0.5, log=True)},
         paper_space=PAPER_SPACE,
     )
 
@@ -42,10 +41,10 @@ class C45Classifier(RuleLearner):
     )
 
     def learn(self, training: Training) -> Draft:
-        sample = training.shared("c45 sample", lambda: Sample(training.features, training.y, training.class_weights))
+        sample = training.shared("c45 sample", lambda: TreeRows(training.features, training.strata))
         grown = training.shared("c45 trees", lambda: lru_cache(_GROWN_TREES_KEPT)(partial(grow, sample)))
         tree = prune(sample, grown(self.min_leaf, int(self.min_leaf_share * len(sample))), self.confidence)
         return Draft("tree", list(self._leaves(sample, tree)))
 
-    def _leaves(self, sample: Sample, tree: Node) -> Iterator[Leaf]:
+    def _leaves(self, sample: TreeRows, tree: Subtree) -> Iterator[LeafRule]:
         return leaves_of(sample, tree)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from rulefront.learners.c45.offers import GAIN, MIDDLE, RATIO, offer_categories, offer_numbers
-from rulefront.learners.c45.sample import Part, Sample
-from rulefront.learners.c45.tree import EPSILON, Node, Question
+from rulefront.learners.c45.sample import Part, TreeRows
+from rulefront.learners.c45.tree import EPSILON, Question, Subtree
 
 # Far beyond any readable rule, and within Python's limit on recursion.
 MAX_DEPTH = 200
@@ -14,13 +14,13 @@ MAX_DEPTH = 200
 _SLACK = 1e-3
 
 
-def grow(sample: Sample, min_leaf: int, floor: int = 0) -> Node:
+def grow(sample: TreeRows, min_leaf: int, floor: int = 0) -> Subtree:
     """Two branches of each test get `min_leaf` rows, a limit that large nodes relax but never below `floor`."""
     return _Grower(sample, max(min_leaf, floor), floor).tree()
 
 
 class _Grower:
-    def __init__(self, sample: Sample, min_leaf: int, floor: int) -> None:
+    def __init__(self, sample: TreeRows, min_leaf: int, floor: int) -> None:
         self._sample = sample
         self._min_leaf, self._floor = float(min_leaf), float(floor)
         # The gain of a column with a value for every few rows would raise the average out of the others' reach.
@@ -28,16 +28,16 @@ class _Grower:
         self._averaged = (~many_valued | many_valued.all()).tolist()
         self._offers = np.empty((len(sample.columns), 3))
         self._presence = np.zeros(len(sample))
-        self._table = np.zeros((sample.arities.max(), len(sample.class_weights) + 1))
+        self._table = np.zeros((sample.arities.max(), len(sample.class_means) + 1))
 
-    def tree(self) -> Node:
+    def tree(self) -> Subtree:
         sample = self._sample
         return self._grow(sample.root, sample.everyone, sample.order, 0)[0] if self._open(sample.root) else sample.root
 
-    def _open(self, leaf: Node) -> bool:
+    def _open(self, leaf: Subtree) -> bool:
         return 2 * self._min_leaf - leaf.size <= EPSILON <= leaf.errors
 
-    def _grow(self, leaf: Node, part: Part, order: np.ndarray, depth: int) -> tuple[Node, float]:
+    def _grow(self, leaf: Subtree, part: Part, order: np.ndarray, depth: int) -> tuple[Subtree, float]:
         """The subtree, and the training errors that it made before any collapsing."""
         order = self._collect_offers(leaf, part, order)
         question = self._best_question()
@@ -51,21 +51,18 @@ class _Grower:
                 errors += below
             else:
                 errors += child.errors
-        return leaf if errors >= leaf.errors - _SLACK else Node(leaf.size, leaf.totals, question, children), errors
+        return leaf if errors >= leaf.errors - _SLACK else Subtree(leaf.size, leaf.totals, question, children), errors
 
-    def _collect_offers(self, leaf: Node, part: Part, order: np.ndarray) -> np.ndarray:
+    def _collect_offers(self, leaf: Subtree, part: Part, order: np.ndarray) -> np.ndarray:
         """Fill in the offers, and return the order narrowed to this node."""
         sample, offers, presence, least = self._sample, self._offers, self._presence, self._min_leaf
-        labels = sample.y, sample.class_weights
         if len(sample.numeric):
             presence[part.rows] = part.fractions
             order = sample.narrow(order, part.rows, presence)
-            rows = order, presence, len(part.rows)
-            offer_numbers(offers, sample.matrix, sample.numeric, *rows, *labels, leaf.totals, least, self._floor)
+            offer_numbers(offers, sample.cases, order, presence, len(part.rows), leaf.totals, least, self._floor)
             presence[part.rows] = 0
         if len(self._table):
-            total = leaf.totals.sum()
-            offer_categories(offers, sample.matrix, sample.arities, *part, *labels, total, least, self._table)
+            offer_categories(offers, sample.cases, part, leaf.totals.sum(), least, self._table)
         return order
 
     def _best_question(self) -> Question | None:

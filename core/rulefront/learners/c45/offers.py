@@ -1,10 +1,15 @@
-"""The test that each column offers at a node. Gains go by class weights, and size limits by plain rows."""
+"""The test that each column offers at a node. Gains go by weights, and size limits by the rows' fractions.
+
+`offers` is (columns, 3). `counts`, `totals` and the mean `weights` are (classes,), and `cells`, `y` and `presence`
+are (rows,). An `order` is (numeric columns, rows), as `TreeRows` describes.
+"""
 
 import math
 
 import numpy as np
 
 from rulefront.kernels import kernel
+from rulefront.learners.c45.sample import Cases, Part
 from rulefront.learners.c45.tree import EPSILON
 
 # An offer is a line of these three. The gain is NaN if there is no valid test, and the middle for a category.
@@ -21,6 +26,7 @@ def _phi(weight: float) -> float:
 
 @kernel
 def _total(counts: np.ndarray, weights: np.ndarray) -> float:
+    """The weight of `counts` (classes,)."""
     total = 0.0
     for label in range(len(weights)):
         total += counts[label] * weights[label]
@@ -29,6 +35,7 @@ def _total(counts: np.ndarray, weights: np.ndarray) -> float:
 
 @kernel
 def _bits(counts: np.ndarray, weights: np.ndarray) -> float:
+    """The entropy of `counts` (classes,), times their weight."""
     bits = _phi(_total(counts, weights))
     for label in range(len(weights)):
         bits -= _phi(counts[label] * weights[label])
@@ -110,18 +117,16 @@ def _best_cut(
 @kernel
 def offer_numbers(
     offers: np.ndarray,
-    matrix: np.ndarray,
-    numeric: np.ndarray,
+    cases: Cases,
     order: np.ndarray,
     presence: np.ndarray,
     row_count: int,
-    y: np.ndarray,
-    weights: np.ndarray,
     totals: np.ndarray,
     min_leaf: float,
     floor: float,
 ) -> None:
     """`presence` has the fraction of every row that is at the node. No side may get less than `floor`."""
+    matrix, numeric, _, y, weights = cases
     counts = np.zeros(len(weights))
     for line in range(len(numeric)):
         column, total, size = numeric[line], 0.0, 0.0
@@ -145,18 +150,10 @@ def offer_numbers(
 
 @kernel
 def offer_categories(
-    offers: np.ndarray,
-    matrix: np.ndarray,
-    arities: np.ndarray,
-    rows: np.ndarray,
-    fractions: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    total: float,
-    min_leaf: float,
-    table: np.ndarray,
+    offers: np.ndarray, cases: Cases, part: Part, total: float, min_leaf: float, table: np.ndarray
 ) -> None:
-    """`table` is zeroed room for each value's rows by class and, last, in all. Only values met cost time."""
+    """`table` (values, classes + 1) is zeroed room for rows by class and in all. Only values met cost time."""
+    (matrix, _, arities, y, weights), (rows, fractions) = cases, part
     classes = len(weights)
     met = np.empty(len(rows), np.int64)
     for column in range(len(arities)):

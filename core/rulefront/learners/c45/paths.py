@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from rulefront.learners.c45.sample import Sample
-from rulefront.learners.c45.tree import Node
+from rulefront.learners.c45.sample import TreeRows
+from rulefront.learners.c45.tree import Subtree
 from rulefront.rules.conditions import Condition, OneOf, Threshold
 
-Path: TypeAlias = tuple[Condition, ...]
-Leaf: TypeAlias = tuple[Path, int]
+LeafPath: TypeAlias = tuple[Condition, ...]
+LeafRule: TypeAlias = tuple[LeafPath, int]
 
 
-def leaves_of(sample: Sample, node: Node, path: Path = ()) -> Iterator[Leaf]:
+def leaves_of(sample: TreeRows, node: Subtree, path: LeafPath = ()) -> Iterator[LeafRule]:
     """Empty leaves are included, with their parent's class."""
     if node.question is None:
         yield path, node.label
@@ -21,7 +21,7 @@ def leaves_of(sample: Sample, node: Node, path: Path = ()) -> Iterator[Leaf]:
         yield from leaves_of(sample, node.children.get(branch, empty), (*path, condition))
 
 
-def branch_conditions(sample: Sample, node: Node) -> list[Condition]:
+def branch_conditions(sample: TreeRows, node: Subtree) -> list[Condition]:
     """A gap follows the heaviest branch, and so do the values that the sample has never seen."""
     assert node.question is not None
     position, threshold = node.question

@@ -6,21 +6,21 @@ from statistics import NormalDist
 import numpy as np
 
 from rulefront.kernels import kernel
-from rulefront.learners.c45.sample import Part, Sample
-from rulefront.learners.c45.tree import EPSILON, Node
+from rulefront.learners.c45.sample import Part, TreeRows
+from rulefront.learners.c45.tree import EPSILON, Subtree
 
 # The smaller tree wins unless it is charged this many more errors.
 _MARGIN = 0.1 + EPSILON
 
 
-def prune(sample: Sample, grown: Node, confidence: float) -> Node:
+def prune(sample: TreeRows, grown: Subtree, confidence: float) -> Subtree:
     """A new tree; `grown` is left as it is."""
     pruner = _Pruner(sample, confidence)
     return pruner.prune(grown, sample.root, pruner.charges(sample.root.totals[None])[0], sample.everyone)[0]
 
 
 class _Pruner:
-    def __init__(self, sample: Sample, confidence: float) -> None:
+    def __init__(self, sample: TreeRows, confidence: float) -> None:
         self._sample = sample
         self._confidence = float(confidence)
         self._z = -NormalDist().inv_cdf(confidence)
@@ -28,7 +28,7 @@ class _Pruner:
     def charges(self, totals: np.ndarray) -> list[float]:
         return _charges(totals, self._confidence, self._z).tolist()
 
-    def prune(self, shape: Node, leaf: Node, as_leaf: float, part: Part) -> tuple[Node, float]:
+    def prune(self, shape: Subtree, leaf: Subtree, as_leaf: float, part: Part) -> tuple[Subtree, float]:
         """Prune the tests of `shape` on the rows of `part`, which as one `leaf` are charged `as_leaf`.
 
         Returns the subtree and its charge. Counts are taken afresh, as a raised subtree gets other rows.
@@ -40,7 +40,7 @@ class _Pruner:
                 if below.question is not None and branch in children:
                     pruned = self.prune(below, children[branch], charges[branch], division.part(branch))
                     children[branch], charges[branch] = pruned
-            kept, as_kept = Node(leaf.size, leaf.totals, shape.question, children), sum(charges)
+            kept, as_kept = Subtree(leaf.size, leaf.totals, shape.question, children), sum(charges)
             shape = children.get(kept.heaviest_branch, leaf)
             as_raised = as_leaf if shape.question is None else self._price(shape, part)
             if as_leaf < min(as_kept, as_raised) + _MARGIN:
@@ -49,7 +49,7 @@ class _Pruner:
                 return kept, as_kept
         return leaf, as_leaf
 
-    def _price(self, shape: Node, part: Part) -> float:
+    def _price(self, shape: Subtree, part: Part) -> float:
         """The charge for sending these rows through the tests of `shape`."""
         assert shape.question is not None
         division = self._sample.divide(shape.question, part)
@@ -72,7 +72,7 @@ def _upper_errors(weight: float, errors: float, z: float) -> float:
 
 @kernel
 def _charges(totals: np.ndarray, confidence: float, z: float) -> np.ndarray:
-    """The pessimistic errors of each leaf, given its weights by class."""
+    """The pessimistic errors of each leaf, given its weights: `totals` is (leaves, classes)."""
     charges = np.zeros(len(totals))
     for leaf in range(len(totals)):
         weight = majority = 0.0

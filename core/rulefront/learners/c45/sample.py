@@ -1,18 +1,22 @@
 """The rows that a tree is built on: sorted once, and divided among branches with gaps shared out."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.kernels import kernel
-from rulefront.learners.c45.thresholds import Scale
-from rulefront.learners.c45.tree import EPSILON, Node, Question
+from rulefront.learners.c45.thresholds import ValueOrder
+from rulefront.learners.c45.tree import EPSILON, Question, Subtree
+from rulefront.learners.weights import Strata
+
+# The matrix, numeric, arities, y and class_means of `TreeRows`. Plain, because a named tuple slows every kernel call.
+Cases: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 class Part(NamedTuple):
-    """The rows at a node, and how much of each: less than 1 below a test of a value that the row lacks."""
+    """The rows at a node, and how much of each: only a share below a test of a value that the row lacks."""
 
     rows: np.ndarray
     fractions: np.ndarray
@@ -23,15 +27,15 @@ class Division(NamedTuple):
 
     rows: np.ndarray
     fractions: np.ndarray
-    starts: np.ndarray
-    shares: np.ndarray
-    sizes: np.ndarray
-    totals: np.ndarray
+    starts: np.ndarray  # (branches + 2,)
+    shares: np.ndarray  # (branches,) of a row with a gap
+    sizes: np.ndarray  # (branches,)
+    totals: np.ndarray  # (branches, classes)
 
-    def leaves(self) -> dict[int, Node]:
+    def leaves(self) -> dict[int, Subtree]:
         """A leaf for each branch that is not empty."""
         sizes = self.sizes.tolist()
-        return {branch: Node(size, self.totals[branch]) for branch, size in enumerate(sizes) if size >= EPSILON}
+        return {branch: Subtree(size, self.totals[branch]) for branch, size in enumerate(sizes) if size >= EPSILON}
 
     def part(self, branch: int) -> Part:
         own, gaps = slice(self.starts[branch], self.starts[branch + 1]), self.starts[-2]
@@ -43,41 +47,36 @@ class Division(NamedTuple):
         )
 
 
-class Sample:
-    """`arities` has each column's number of categories, or 0 for numbers. `y` indexes `class_weights`.
+class TreeRows:
+    """`matrix` is (columns, rows). `arities` has each column's number of categories, or 0 for those in `numeric`.
 
+    A row weighs its class's `class_means` times its fraction, which starts as its relative weight in the class.
     `unseen` has, by column, categories that these rows lack but that the rules must cover.
     An order has a line for each numeric column, listing rows by rising value with the gaps last. That of
     a node may list other rows besides the node's own.
     """
 
-    def __init__(
-        self,
-        features: Features,
-        y: np.ndarray,
-        class_weights: np.ndarray,
-        unseen: Mapping[str, Collection[str]] | None = None,
-    ) -> None:
+    def __init__(self, features: Features, strata: Strata, unseen: Mapping[str, Collection[str]] | None = None) -> None:
         self.unseen = unseen or {}
         self.columns = features.columns
         self.matrix = np.require(features.matrix, float, ["C", "W"])
-        self.y = y.astype(np.int32)
-        self.class_weights = class_weights.astype(float)
         self.arities = np.array([len(column.values or ()) for column in self.columns], dtype=np.intp)
         self.numeric = np.flatnonzero(self.arities == 0)
-        self.everyone = Part(np.arange(len(y)), np.ones(len(y)))
-        self.root = Node(len(y), np.bincount(y, minlength=len(class_weights)) * self.class_weights)
-        self.order = np.empty((len(self.numeric), len(y)), dtype=np.int32)
+        self.y, self.class_means = strata.y.astype(np.int32), strata.class_means
+        self.cases: Cases = self.matrix, self.numeric, self.arities, self.y, self.class_means
+        self.everyone = Part(np.arange(len(self)), strata.relative[strata.of_row])
+        self.root = Subtree(len(self), strata.class_totals)
+        self.order = np.empty((len(self.numeric), len(self)), dtype=np.int32)
         for line, column in enumerate(self.numeric):
             self.order[line] = self.matrix[column].argsort()
-        self._scales: dict[int, Scale] = {}
+        self._scales: dict[int, ValueOrder] = {}
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def scale(self, column: int) -> Scale:
+    def scale(self, column: int) -> ValueOrder:
         if column not in self._scales:
-            self._scales[column] = Scale(self.matrix[column], self.order[self.numeric.searchsorted(column)])
+            self._scales[column] = ValueOrder(self.matrix[column], self.order[self.numeric.searchsorted(column)])
         return self._scales[column]
 
     def branches(self, question: Question) -> int:
@@ -89,7 +88,7 @@ class Sample:
 
     def divide(self, question: Question, part: Part) -> Division:
         routes = self.route(question, part.rows)
-        return Division(*_divide(routes, self.branches(question), *part, self.y, self.class_weights))
+        return Division(*_divide(routes, self.branches(question), *part, self.y, self.class_means))
 
     def narrow(self, order: np.ndarray, rows: np.ndarray, presence: np.ndarray) -> np.ndarray:
         """An order for `rows`, given one for more rows. `presence` is positive for exactly these."""
@@ -103,6 +102,7 @@ class Sample:
 
 @kernel
 def _route(cells: np.ndarray, rows: np.ndarray, threshold: float, branches: int) -> np.ndarray:
+    """The branch of each of `rows`, given a column's `cells` (all rows,)."""
     routes = np.empty(len(rows), np.int64)
     for index in range(len(rows)):
         value = cells[rows[index]]
@@ -119,6 +119,7 @@ def _route(cells: np.ndarray, rows: np.ndarray, threshold: float, branches: int)
 def _divide(
     routes: np.ndarray, branches: int, rows: np.ndarray, fractions: np.ndarray, y: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of a `Division`. `routes` follows a `Part`'s arrays; `y` is (all rows,) and `weights` (classes,)."""
     # A counting sort. The counts sit two places up, so that placing the rows leaves each group's start behind.
     starts = np.zeros(branches + 3, np.int64)
     sizes, totals = np.zeros(branches + 1), np.zeros((branches + 1, len(weights)))
@@ -149,6 +150,7 @@ def _divide(
 
 @kernel
 def _filter(order: np.ndarray, presence: np.ndarray, count: int) -> np.ndarray:
+    """Of `order` (lines, rows), the `count` rows with some `presence` (all rows,)."""
     kept = np.empty((len(order), count), np.int32)
     for line in range(len(order)):
         place = 0

@@ -10,7 +10,7 @@ from rulefront.learners.c45.tree import EPSILON
 _LONGEST_RUN = 64
 
 
-class Scale:
+class ValueOrder:
     """The distinct values of one numeric column, given its cells and the rows in their order."""
 
     def __init__(self, cells: np.ndarray, order: np.ndarray) -> None:

@@ -18,13 +18,13 @@ class Question(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Node:
+class Subtree:
     """`size` counts plain rows and `totals` their weights by class. Empty branches have no entry in `children`."""
 
     size: float
     totals: np.ndarray
     question: Question | None = None
-    children: Mapping[int, "Node"] = field(default_factory=dict)
+    children: Mapping[int, "Subtree"] = field(default_factory=dict)
 
     @property
     def label(self) -> int:
@@ -49,5 +49,5 @@ class Node:
                 heaviest, record = branch, child.size
         return heaviest
 
-    def as_leaf(self) -> "Node":
-        return Node(self.size, self.totals)
+    def as_leaf(self) -> "Subtree":
+        return Subtree(self.size, self.totals)

@@ -29,6 +29,7 @@ class Coverer:
         self._least_rows = least_rows
         self._max_conditions = max_conditions
         self._sides = features.sides(label)
+        self._plain_sides = np.sign(self._sides)
         # Of conditions that do equally well inside a rule, the most accurate alone comes first.
         self._ranked = np.argsort(-features.merits(label), kind="stable")
 
@@ -50,12 +51,10 @@ class Coverer:
 
     def _grow(self, rows: int, P: float, N: float) -> Iterator[_Prefix]:
         conditions: tuple[Condition, ...] = ()
-        among, sizes = self._ranked, self._features.sizes(rows)
-        negatives = sizes.sum() - sizes[self._label]
+        among, negatives = self._ranked, self._features.sizes(rows) @ self._plain_sides[:, 1]
         while negatives and len(conditions) != self._max_conditions:
             counts = self._features.count([rows], among)[0]
-            own = counts[:, self._label]
-            others = counts.sum(axis=1) - own
+            own, others = (counts @ self._plain_sides).T
             # A condition that is not allowed now never will be, as the rule's rows only get fewer.
             allowed = (own >= self._least_rows) & (others < negatives)
             if not allowed.any():

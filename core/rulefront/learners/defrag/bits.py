@@ -9,7 +9,8 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.ensembles.forest import Forest
-from rulefront.learners.class_sample import ClassSample
+from rulefront.learners.fbt.grid import distinct_rows
+from rulefront.learners.training import Training
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold, without_needless_gaps
 
 
@@ -44,12 +45,13 @@ def ranked_tests(forest: Forest, features: Features) -> list[Condition]:
     return list(dict.fromkeys(chain.from_iterable(zip(by_gain, by_use, strict=True))))
 
 
-def patterns_of(sample: ClassSample, tests: Sequence[Condition]) -> Patterns:
-    classes = sample.y == np.arange(len(sample.class_weights))[:, None]
+def patterns_of(sample: Training, tests: Sequence[Condition]) -> Patterns:
+    classes = sample.y == np.arange(len(sample.classes))[:, None]
     table = np.vstack([*(test.holds(sample.features) for test in tests), classes]).T
-    packed = np.ascontiguousarray(np.packbits(table, axis=1))
-    _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_counts=True)
-    return Patterns(table[first].astype(float), counts * sample.class_weights[sample.y[first]], len(tests))
+    first, pattern_of = distinct_rows(np.packbits(table, axis=1))
+    strata = sample.strata
+    weights = np.bincount(pattern_of, strata.relative[strata.of_row]) * strata.class_means[sample.y[first]]
+    return Patterns(table[first].astype(float), weights, len(tests))
 
 
 def _place(test: Condition) -> tuple:

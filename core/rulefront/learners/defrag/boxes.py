@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulefront.learners.class_sample import heaviest
 from rulefront.learners.training import Training
+from rulefront.learners.weights import heaviest
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import Condition, OneOf, without_needless_gaps
 from rulefront.rules.regions import box_of, conditions_of
 
 
-class Box(NamedTuple):
+class Profile(NamedTuple):
     conditions: tuple[Condition, ...]
     matched: int
     label: int
     purity: float
 
 
-def boxes_of(rates: np.ndarray, tests: Sequence[Condition], tolerance: float, training: Training) -> list[Box]:
+def boxes_of(rates: np.ndarray, tests: Sequence[Condition], tolerance: float, training: Training) -> list[Profile]:
     """A test bounds a component if all but `tolerance` of its members take one side. The purest box comes first."""
-    boxes: dict[int, Box] = {}
+    boxes: dict[int, Profile] = {}
     for line in rates[:, : len(tests)]:
         sides = [
             tests[number] if line[number] > 0.5 else ~tests[number]
@@ -30,26 +30,26 @@ def boxes_of(rates: np.ndarray, tests: Sequence[Condition], tolerance: float, tr
         bounds = [without_needless_gaps(side, training.features.with_gaps) for side in sides]
         matched = training.rows.meeting_all(bounds)
         if matched not in (0, training.rows.everyone) and matched not in boxes:
-            weights = training.class_weights * training.count(matched)
+            weights = training.weigh(matched)
             label = int(heaviest(weights))
             purity = round((weights[label] + 1) / (weights.sum() + len(weights)), 12)
-            boxes[matched] = Box(_needed(_tightest(bounds), training.rows), matched, label, purity)
+            boxes[matched] = Profile(_needed(_tightest(bounds), training.rows), matched, label, purity)
     return sorted(boxes.values(), key=lambda box: -box.purity)
 
 
-def judged(boxes: Sequence[Box], training: Training) -> tuple[float, int]:
+def judged(boxes: Sequence[Profile], training: Training) -> tuple[float, int]:
     """The weight of the training rows that these boxes and Else get right, and the class of Else."""
     unmatched, right = training.rows.everyone, 0.0
     for box in boxes:
         decided = box.matched & unmatched
-        right += (decided & training.class_bits[box.label]).bit_count() * training.class_weights[box.label]
+        right += training.strata.weight_in(box.label, decided)
         unmatched ^= decided
-    left = training.class_weights * training.count(unmatched)
-    default = heaviest(left if unmatched else training.class_sizes * training.class_weights)
+    left = training.weigh(unmatched)
+    default = heaviest(left if unmatched else training.strata.class_totals)
     return round(right + left.max(), 6), int(default)
 
 
-def thinned(boxes: list[Box], most: int, training: Training) -> list[Box]:
+def thinned(boxes: list[Profile], most: int, training: Training) -> list[Profile]:
     """Drop the box that is missed least, until `most` are left. Of equals, the last goes."""
     while len(boxes) > most:
         rests = (boxes[:place] + boxes[place + 1 :] for place in reversed(range(len(boxes))))

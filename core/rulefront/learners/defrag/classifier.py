@@ -7,7 +7,6 @@ from functools import cache, partial
 import numpy as np
 
 from rulefront.learners.base import Approximator
-from rulefront.learners.class_sample import class_sample
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
 from rulefront.learners.defrag.bits import patterns_of, ranked_tests
 from rulefront.learners.defrag.boxes import boxes_of, judged, thinned
@@ -64,7 +63,7 @@ class DefragClassifier(Approximator):
     max_rules: int | None = parameter(None, "Most rules", "Else counts as one.", Whole(2, 100_000))
 
     def learn(self, training: Training) -> Draft:
-        sample = training.shared("defrag sample", lambda: class_sample(training, MOST_ROWS))
+        sample = training.shared("defrag sample", lambda: training.sample(MOST_ROWS))
         ranked = training.shared("defrag tests", lambda: ranked_tests(training.forest, training.features))
         components = self.max_components or max(10, 2 * len(training.classes))
         patterns = cache(lambda size: patterns_of(sample, ranked[:size]))

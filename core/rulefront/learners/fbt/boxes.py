@@ -4,20 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulefront.kernels import kernel, lowest_bit
-from rulefront.learners.fbt.grid import (
-    COLUMN,
-    FIRST,
-    GAP,
-    LAST,
-    SLOT,
-    WORD_BITS,
-    WORDS,
-    Grid,
-    distinct_rows,
-    narrow,
-    sides,
-)
+from rulefront.kernels import kernel
+from rulefront.learners.fbt.grid import LEFT, RIGHT, TEST, Mesh, distinct_rows, narrow, rows_within, sides
 
 _SMALLEST_SHARE = 1e-5
 # Logarithms are summed as whole numbers, so that equally likely boxes tie whatever the order of the sum.
@@ -32,14 +20,14 @@ class Boxes(NamedTuple):
     weights: np.ndarray
 
 
-def likely_boxes(grid: Grid, trees: np.ndarray, budget: int) -> Boxes:
+def likely_boxes(grid: Mesh, trees: np.ndarray, budget: int) -> Boxes:
     """Intersect tree after tree, keeping the `budget` boxes that are likeliest if columns are independent."""
     forest, rows = grid.forest, grid.cells.shape[1]
     log_share = (np.log(np.arange(rows + 1) / rows + _SMALLEST_SHARE) * _LOG_UNIT).round().astype(np.int64)
     bounds, scores, likelihood = grid.whole[None], np.zeros((1, forest.classes)), np.zeros(1, dtype=np.int64)
     for tree in trees:
         nodes = grid.nodes(tree)
-        arrays = grid.splits, grid.rows_below, log_share, forest.test, forest.left, forest.right
+        arrays = grid.splits, grid.rows_below, log_share, grid.links
         found = _meetings(bounds, likelihood, *arrays, nodes.start, (nodes.stop - nodes.start + 1) // 2)
         sources, leaves, likelihood = found[_greatest(found[:, 2], budget)].T.copy()
         bounds, scores = bounds.take(sources, axis=0), scores.take(sources, axis=0) + forest.value.take(leaves, axis=0)
@@ -47,7 +35,7 @@ def likely_boxes(grid: Grid, trees: np.ndarray, budget: int) -> Boxes:
     return Boxes(bounds, scores, np.ones(len(bounds)))
 
 
-def row_boxes(grid: Grid, trees: np.ndarray, weights: np.ndarray) -> Boxes:
+def row_boxes(grid: Mesh, trees: np.ndarray, weights: np.ndarray) -> Boxes:
     """The box of each row, with the row's weight."""
     rows = np.arange(len(weights))
     bounds, scores = np.tile(grid.whole, (len(rows), 1)), np.zeros((len(rows), grid.forest.classes))
@@ -86,13 +74,14 @@ def _meetings(
     splits: np.ndarray,
     rows_below: np.ndarray,
     log_share: np.ndarray,
-    test: np.ndarray,
-    left: np.ndarray,
-    right: np.ndarray,
+    links: np.ndarray,
     root: int,
     leaves: int,
 ) -> np.ndarray:
-    """A row (box, leaf, likelihood) for each non-empty intersection with a leaf, by box and then by leaf."""
+    """A row (box, leaf, likelihood) for each non-empty intersection with a leaf, by box and then by leaf.
+
+    `likelihood` is (boxes,), and `log_share` (rows + 1,) is by number of rows. Other arrays are as in `grid`.
+    """
     found = np.empty((2 * len(boxes) + leaves, 3), np.int64)
     count = 0
     # A stack of the pieces of one box that are still on their way down.
@@ -107,7 +96,7 @@ def _meetings(
         top = 0
         while top >= 0:
             node = piece_node[top]
-            split = test[node]
+            split = links[node, TEST]
             if split < 0:
                 found[count, 0], found[count, 1], found[count, 2] = box, node, piece_likelihood[top]
                 count += 1
@@ -115,39 +104,23 @@ def _meetings(
                 continue
             on_left, on_right = sides(pieces, top, splits, split)
             if not (on_left and on_right):
-                piece_node[top] = left[node] if on_left else right[node]
+                piece_node[top] = links[node, LEFT if on_left else RIGHT]
                 continue
-            other_columns = piece_likelihood[top] - log_share[_rows_within(pieces, top, splits, split, rows_below)]
+            other_columns = piece_likelihood[top] - log_share[rows_within(pieces, top, splits, split, rows_below)]
             for slot in range(boxes.shape[1]):
                 pieces[top + 1, slot] = pieces[top, slot]
             for piece in range(top, top + 2):
                 narrow(pieces, piece, splits, split, piece > top)
-                piece_node[piece] = left[node] if piece > top else right[node]
-                within = _rows_within(pieces, piece, splits, split, rows_below)
+                piece_node[piece] = links[node, LEFT if piece > top else RIGHT]
+                within = rows_within(pieces, piece, splits, split, rows_below)
                 piece_likelihood[piece] = other_columns + log_share[within]
             top += 1
     return found[:count]
 
 
 @kernel
-def _rows_within(boxes: np.ndarray, box: int, splits: np.ndarray, split: int, rows_below: np.ndarray) -> int:
-    """The number of rows that the box admits on the split's column."""
-    column, slot = splits[split, COLUMN], splits[split, SLOT]
-    if splits[split, WORDS] == 0:
-        numbers = rows_below[column, boxes[box, slot + LAST] + 1] - rows_below[column, boxes[box, slot + FIRST]]
-        return numbers + boxes[box, slot + GAP] * rows_below[column, 1]
-    rows = 0
-    for word in range(splits[split, WORDS]):
-        bits = boxes[box, slot + word]
-        while bits:
-            cell = word * WORD_BITS + lowest_bit(np.uint64(bits))
-            rows += rows_below[column, cell + 1] - rows_below[column, cell]
-            bits &= bits - 1
-    return rows
-
-
-@kernel
 def _doubled(table: np.ndarray) -> np.ndarray:
+    """A copy of `table` (lines, fields) with room for as many lines again."""
     larger = np.empty((2 * len(table), table.shape[1]), np.int64)
     for row in range(len(table)):
         for field in range(table.shape[1]):

@@ -7,11 +7,12 @@ import numpy as np
 from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import SWITCH, Choice, Method, Whole, parameter
 from rulefront.learners.fbt.boxes import joined, likely_boxes, row_boxes, without_repeats
-from rulefront.learners.fbt.grid import Grid
+from rulefront.learners.fbt.grid import Mesh
 from rulefront.learners.fbt.selection import select_rounds
-from rulefront.learners.fbt.tree import BoxTree, whole_weights
+from rulefront.learners.fbt.tree import COARSE_UNIT, BoxTree
 from rulefront.learners.finishing import Draft
 from rulefront.learners.training import Training
+from rulefront.learners.weights import whole_weights
 
 _MOST_ROWS = 50_000
 # Selection holds a score per round, row and class, and reads them all at every step.
@@ -53,8 +54,10 @@ class FbtClassifier(Approximator):
     )
 
     def learn(self, training: Training) -> Draft:
-        rows = training.shared("fbt rows", lambda: _sample(training))
-        grid = training.shared("fbt grid", lambda: Grid.of(training.forest, training.features, rows))
+        # In random order, so that any first part of the rows is a sample too.
+        random = np.random.default_rng(training.seed)
+        rows = training.shared("fbt rows", lambda: random.permutation(len(training))[:_MOST_ROWS])
+        grid = training.shared("fbt grid", lambda: Mesh.of(training.forest, training.features, rows))
         notes = []
         if len(rows) < len(training):
             notes.append(f"The boxes come from a random sample of {len(rows):,} of the {len(training):,} rows.")
@@ -73,12 +76,12 @@ class FbtClassifier(Approximator):
         tree = training.shared(key, lambda: self._tree(training, grid, rows, rounds))
         return Draft("tree", tree.rules(self.max_depth), notes)
 
-    def _selected(self, training: Training, grid: Grid, judges: np.ndarray) -> tuple[int, ...]:
+    def _selected(self, training: Training, grid: Mesh, judges: np.ndarray) -> tuple[int, ...]:
         """`judges` are the first of the grid's rows."""
-        y, weights = training.y[judges], whole_weights(training.weights[judges])
+        y, weights = training.y[judges], whole_weights(training.weights[judges], COARSE_UNIT)
         return tuple(sorted(select_rounds(grid, np.arange(len(judges)), y, weights, self.min_forest_size)))
 
-    def _tree(self, training: Training, grid: Grid, rows: np.ndarray, rounds: tuple[int, ...]) -> BoxTree:
+    def _tree(self, training: Training, grid: Mesh, rows: np.ndarray, rounds: tuple[int, ...]) -> BoxTree:
         trees = np.flatnonzero(np.isin(grid.forest.tree_round, rounds))
         boxes = training.shared(("fbt row boxes", rounds), lambda: row_boxes(grid, trees, training.weights[rows]))
         if not self.box_per_row:
@@ -86,8 +89,3 @@ class FbtClassifier(Approximator):
         if self.box_budget:
             boxes = joined(likely_boxes(grid, trees, self.box_budget), boxes)
         return BoxTree(grid, trees, boxes)
-
-
-def _sample(training: Training) -> np.ndarray:
-    """Rows in random order, so that any first part of them is a sample too."""
-    return np.random.default_rng(training.seed).permutation(len(training))[:_MOST_ROWS]

@@ -4,6 +4,7 @@ A box is a row of int32 slots. An ordered column takes three: the first cell, th
 a gap is admitted. Its cells count from 1, and a row with a gap is in cell 0. A column of categories takes
 a bit per cell, where a cell is the values (or the gap) that no test tells apart.
 
+In kernels, `boxes` is (boxes, slots) and `splits` is (tests, fields).
 Other files call these kernels, and numba's cache misses that: clear `__pycache__` after an edit here.
 """
 
@@ -16,13 +17,15 @@ import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.ensembles.forest import Forest
-from rulefront.kernels import kernel
+from rulefront.kernels import kernel, lowest_bit
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 
 # A split is a row of these fields. On an ordered column WORDS is 0, and the cells below CUT go left.
 # On categories, the WORDS words from MASK on have the bits of the cells that go left.
 COLUMN, SLOT, WORDS, CUT, GAP_LEFT, MASK = range(6)
 FIRST, LAST, GAP = range(3)
+# A node is a row of these fields, as in `Forest`. A root's PARENT is -1.
+TEST, LEFT, RIGHT, PARENT = range(4)
 WORD_BITS = 31  # The sign bit stays clear.
 
 
@@ -36,10 +39,10 @@ class _Axis(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class Mesh:
     """`splits` has a row per test of the forest; `cells` is (columns, rows); `whole` is the unbounded box.
 
-    `rows_below[column, cell]` counts the rows in earlier cells. `parent` is by node, and -1 at a root.
+    `rows_below[column, cell]` counts the rows in earlier cells. `links` is (nodes, 4).
     """
 
     forest: Forest
@@ -47,10 +50,10 @@ class Grid:
     cells: np.ndarray
     whole: np.ndarray
     rows_below: np.ndarray
-    parent: np.ndarray
+    links: np.ndarray
 
     @staticmethod
-    def of(forest: Forest, features: Features, rows: np.ndarray) -> "Grid":
+    def of(forest: Forest, features: Features, rows: np.ndarray) -> "Mesh":
         """Cells are cut to fit all of `features`, and are looked up for `rows`."""
         by_column = defaultdict(list)
         for number, test in enumerate(forest.tests):
@@ -77,24 +80,21 @@ class Grid:
         for index, axis in enumerate(axes):
             cells[index] = axis.cells
             rows_below[index, 1:] = np.bincount(axis.cells, minlength=rows_below.shape[1] - 1).cumsum()
-        parent = np.full(len(forest.test), -1)
+        links = np.column_stack([forest.test, forest.left, forest.right, np.full(len(forest.test), -1)])
         inner = np.flatnonzero(forest.test >= 0)
-        parent[forest.left[inner]] = parent[forest.right[inner]] = inner
-        return Grid(forest, splits, cells, np.array(whole, dtype=np.int32), rows_below, parent)
+        links[forest.left[inner], PARENT] = links[forest.right[inner], PARENT] = inner
+        return Mesh(forest, splits, cells, np.array(whole, dtype=np.int32), rows_below, links)
 
     def nodes(self, tree: int) -> slice:
         roots = self.forest.roots
-        return slice(roots[tree], roots[tree + 1] if tree + 1 < len(roots) else len(self.parent))
+        return slice(roots[tree], roots[tree + 1] if tree + 1 < len(roots) else len(self.links))
 
     def leaves(self, tree: int, rows: np.ndarray) -> np.ndarray:
         """The leaf node that each of these rows reaches."""
-        forest, leaves = self.forest, np.empty(len(rows), dtype=np.int64)
-        _route(self.cells, rows, self.splits, forest.test, forest.left, forest.right, forest.roots[tree], leaves)
-        return leaves
+        return _route(self.cells, rows, self.splits, self.links, self.forest.roots[tree])
 
     def intersect(self, boxes: np.ndarray, leaves: np.ndarray) -> None:
-        """Narrow each box, in place, to its leaf."""
-        _intersect(boxes, leaves, self.splits, self.forest.test, self.forest.left, self.parent)
+        _intersect(boxes, leaves, self.splits, self.links)
 
 
 def _ordered(tests: Sequence[Condition], values: np.ndarray, has_gaps: bool) -> _Axis:
@@ -169,36 +169,46 @@ def narrow(boxes: np.ndarray, box: int, splits: np.ndarray, split: int, left: bo
 
 
 @kernel
-def _route(
-    cells: np.ndarray,
-    rows: np.ndarray,
-    splits: np.ndarray,
-    test: np.ndarray,
-    left: np.ndarray,
-    right: np.ndarray,
-    root: int,
-    leaves: np.ndarray,
-) -> None:
+def rows_within(boxes: np.ndarray, box: int, splits: np.ndarray, split: int, rows_below: np.ndarray) -> int:
+    """The number of rows that the box admits on the split's column. `rows_below` is `Mesh`'s."""
+    column, slot = splits[split, COLUMN], splits[split, SLOT]
+    if splits[split, WORDS] == 0:
+        numbers = rows_below[column, boxes[box, slot + LAST] + 1] - rows_below[column, boxes[box, slot + FIRST]]
+        return numbers + boxes[box, slot + GAP] * rows_below[column, 1]
+    rows = 0
+    for word in range(splits[split, WORDS]):
+        bits = boxes[box, slot + word]
+        while bits:
+            cell = word * WORD_BITS + lowest_bit(np.uint64(bits))
+            rows += rows_below[column, cell + 1] - rows_below[column, cell]
+            bits &= bits - 1
+    return rows
+
+
+@kernel
+def _route(cells: np.ndarray, rows: np.ndarray, splits: np.ndarray, links: np.ndarray, root: int) -> np.ndarray:
+    """The leaf of each of `rows` (rows,). The other arrays are `Mesh`'s."""
+    leaves = np.empty(len(rows), dtype=np.int64)
     for index in range(len(rows)):
         node = root
-        while test[node] >= 0:
-            split = test[node]
+        while links[node, TEST] >= 0:
+            split = links[node, TEST]
             cell = cells[splits[split, COLUMN], rows[index]]
             if splits[split, WORDS]:
                 goes_left = splits[split, MASK + cell // WORD_BITS] >> cell % WORD_BITS & 1 > 0
             else:
                 goes_left = cell < splits[split, CUT] if cell else splits[split, GAP_LEFT] > 0
-            node = left[node] if goes_left else right[node]
+            node = links[node, LEFT if goes_left else RIGHT]
         leaves[index] = node
+    return leaves
 
 
 @kernel
-def _intersect(
-    boxes: np.ndarray, leaves: np.ndarray, splits: np.ndarray, test: np.ndarray, left: np.ndarray, parent: np.ndarray
-) -> None:
+def _intersect(boxes: np.ndarray, leaves: np.ndarray, splits: np.ndarray, links: np.ndarray) -> None:
+    """Narrow each of `boxes` (boxes, slots), in place, to its node in `leaves` (boxes,)."""
     for box in range(len(boxes)):
         node = leaves[box]
-        while parent[node] >= 0:
-            above = parent[node]
-            narrow(boxes, box, splits, test[above], left[above] == node)
+        while links[node, PARENT] >= 0:
+            above = links[node, PARENT]
+            narrow(boxes, box, splits, links[above, TEST], links[above, LEFT] == node)
             node = above

@@ -3,6 +3,7 @@
 A row gives one positive (its own class's score) and a negative for each other class. The *loss* is the
 weight of the (positive, negative) pairs in the wrong order, ties counting half. A histogram bounds it
 from below in one pass, so that only the few candidates that might still win a step are sorted.
+Scores are (classes, rows), with a row's own class first. `terms` has them by round, and `weights` is (rows,).
 """
 
 from functools import cache
@@ -10,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from rulefront.kernels import kernel
-from rulefront.learners.fbt.grid import Grid
+from rulefront.learners.fbt.grid import Mesh
 
 # A coarse histogram for all candidates, then a fine one for those that it leaves: buckets per row, and
 # whether to look for ties, which are common because rows of different classes reach the same leaves.
@@ -18,7 +19,7 @@ _PASSES = ((0.5, False), (3, True))
 _LEAST_SPAN = 1e-30
 
 
-def select_rounds(grid: Grid, rows: np.ndarray, y: np.ndarray, weights: np.ndarray, min_size: int) -> list[int]:
+def select_rounds(grid: Mesh, rows: np.ndarray, y: np.ndarray, weights: np.ndarray, min_size: int) -> list[int]:
     """The rounds in the order of choosing. `y` and the whole-number `weights` are those of `rows`."""
     forest = grid.forest
     softmax = forest.kind == "boosting" and forest.classes > 2
@@ -65,7 +66,7 @@ def _best_addition(
     return best
 
 
-def _scores_by_round(grid: Grid, rows: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _scores_by_round(grid: Mesh, rows: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The starting scores (classes, rows) and what each round adds to them. A row's own class comes first."""
     forest = grid.forest
     classes = forest.classes
@@ -100,6 +101,7 @@ def _loss(scores: np.ndarray, weights: np.ndarray) -> int:
 def _sorted_loss(
     positives: np.ndarray, positive_weights: np.ndarray, negatives: np.ndarray, negative_weights: np.ndarray
 ) -> int:
+    """Twice the loss, from two ascending lists of scores and their whole weights."""
     loss = below = not_above = weight_below = weight_not_above = 0
     for index in range(len(negatives)):
         while below < len(positives) and positives[below] < negatives[index]:
@@ -114,6 +116,7 @@ def _sorted_loss(
 
 @kernel
 def _combine(current: np.ndarray, term: np.ndarray, softmax: bool, scores: np.ndarray) -> None:
+    """Fill `scores` with `current` after adding one `term`, all of shape (classes, rows)."""
     classes, rows = scores.shape
     if not softmax:
         for label in range(classes):

@@ -1,29 +1,33 @@
 """The decision tree that separates boxes of different classes."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from rulefront.kernels import kernel
+from rulefront.learners.c45.paths import LeafRule
 from rulefront.learners.fbt.boxes import Boxes
-from rulefront.learners.fbt.grid import COLUMN, CUT, FIRST, GAP, GAP_LEFT, LAST, MASK, SLOT, WORDS, Grid, narrow, sides
+from rulefront.learners.fbt.grid import COLUMN, CUT, FIRST, GAP, GAP_LEFT, LAST, MASK, SLOT, WORDS, Mesh, narrow, sides
+from rulefront.learners.weights import whole_weights
 from rulefront.rules.conditions import Condition
 
 # Costs closer than this differ by rounding alone.
 _TOLERANCE = 1e-12
-_WEIGHT_UNIT = 256
+# Coarse, so that products of two sums of weights fit in 64 bits.
+COARSE_UNIT = 256
 
-_Rule: TypeAlias = tuple[tuple[Condition, ...], int]
 
+class _Members(NamedTuple):
+    """`slots` is (slots, boxes), and `weights` (boxes,). The k-th class present starts at `class_starts[k]`."""
 
-def whole_weights(weights: np.ndarray) -> np.ndarray:
-    """Weights that average about 1, as positive whole numbers: sums of those are exact, so ties stay ties."""
-    return np.maximum((weights * _WEIGHT_UNIT).round(), 1).astype(np.int64)
+    slots: np.ndarray
+    class_starts: np.ndarray
+    weights: np.ndarray
 
 
 @dataclass(eq=False)
-class _Node:
+class _BoxNode:
     """`path` has a (split, left) pair per step from the root.
 
     `members` are its boxes in order of class, held only while the node may yet be split.
@@ -32,13 +36,13 @@ class _Node:
     path: tuple[tuple[int, bool], ...]
     label: int
     members: np.ndarray | None
-    children: tuple["_Node", ...] = ()
+    children: tuple["_BoxNode", ...] = ()
 
 
 class BoxTree:
     """Grows only as deep as it is asked to, and keeps what it has grown: a shallow tree is the top of a deep one."""
 
-    def __init__(self, grid: Grid, trees: np.ndarray, boxes: Boxes) -> None:
+    def __init__(self, grid: Mesh, trees: np.ndarray, boxes: Boxes) -> None:
         forest, splits = grid.forest, grid.splits
         self._grid = grid
         self._bounds = boxes.bounds
@@ -46,18 +50,18 @@ class BoxTree:
         if forest.kind == "boosting":
             shares = np.exp(shares - shares.max(axis=1, keepdims=True))
         self._labels = shares.argmax(axis=1)
-        self._weights = whole_weights(boxes.weights)
+        self._weights = whole_weights(boxes.weights, COARSE_UNIT)
         self._votes = shares / shares.sum(axis=1, keepdims=True) * self._weights[:, None]
         used = np.unique(np.concatenate([forest.test[grid.nodes(tree)] for tree in trees]))
         used = used[used >= 0]
         self._candidates = used[np.lexsort((splits[used, CUT], splits[used, GAP_LEFT], splits[used, COLUMN]))]
         self._root = self._node((), np.argsort(self._labels, kind="stable"))
 
-    def rules(self, depth: int) -> list[_Rule]:
+    def rules(self, depth: int) -> list[LeafRule]:
         """The leaves of the tree cut off at `depth`, after merging subtrees of one class."""
         return self._rules(self._root, (), depth)
 
-    def _rules(self, node: _Node, conditions: tuple[Condition, ...], depth: int) -> list[_Rule]:
+    def _rules(self, node: _BoxNode, conditions: tuple[Condition, ...], depth: int) -> list[LeafRule]:
         if depth == 0 or not self._children(node):
             return [(conditions, node.label)]
         left, right = node.children
@@ -65,11 +69,11 @@ class BoxTree:
         rules = self._rules(left, (*conditions, test), depth - 1) + self._rules(right, (*conditions, ~test), depth - 1)
         return [(conditions, rules[0][1])] if len(rules) == 2 and rules[0][1] == rules[1][1] else rules
 
-    def _node(self, path: tuple[tuple[int, bool], ...], members: np.ndarray) -> _Node:
+    def _node(self, path: tuple[tuple[int, bool], ...], members: np.ndarray) -> _BoxNode:
         label = int(self._votes.take(members, axis=0).sum(axis=0).argmax())
-        return _Node(path, label, None if self._labels[members[0]] == self._labels[members[-1]] else members)
+        return _BoxNode(path, label, None if self._labels[members[0]] == self._labels[members[-1]] else members)
 
-    def _children(self, node: _Node) -> tuple[_Node, ...]:
+    def _children(self, node: _BoxNode) -> tuple[_BoxNode, ...]:
         if node.members is None:
             return node.children
         members, splits = node.members, self._grid.splits
@@ -80,7 +84,7 @@ class BoxTree:
         labels, weights = self._labels[members], self._weights[members]
         class_starts = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
         cells = self._grid.rows_below.shape[1]
-        split = _best_split(boxes.T.copy(), class_starts, weights, splits, self._candidates, cells)
+        split = _best_split(_Members(boxes.T.copy(), class_starts, weights), splits, self._candidates, cells)
         if split >= 0:
             reached = _sides_of_all(boxes, splits, split)
             node.children = (
@@ -93,12 +97,14 @@ class BoxTree:
 
 @kernel
 def _narrow_all(boxes: np.ndarray, splits: np.ndarray, split: int, left: bool) -> None:
+    """`narrow` for all of `boxes` (boxes, slots)."""
     for box in range(len(boxes)):
         narrow(boxes, box, splits, split, left)
 
 
 @kernel
 def _sides_of_all(boxes: np.ndarray, splits: np.ndarray, split: int) -> np.ndarray:
+    """`sides` for all of `boxes` (boxes, slots). Shape (2, boxes)."""
     reached = np.empty((2, len(boxes)), np.bool_)
     for box in range(len(boxes)):
         reached[0, box], reached[1, box] = sides(boxes, box, splits, split)
@@ -106,18 +112,9 @@ def _sides_of_all(boxes: np.ndarray, splits: np.ndarray, split: int) -> np.ndarr
 
 
 @kernel
-def _best_split(
-    slots: np.ndarray,
-    class_starts: np.ndarray,
-    weights: np.ndarray,
-    splits: np.ndarray,
-    candidates: np.ndarray,
-    cells: int,
-) -> int:
-    """The useful split of least cost, or -1. Candidates are in order of column, side for gaps, and cut.
-
-    `slots` is (slots, boxes). The boxes of the k-th class present run from `class_starts[k]` to the next start.
-    """
+def _best_split(members: _Members, splits: np.ndarray, candidates: np.ndarray, cells: int) -> int:
+    """The useful split of least cost, or -1. `candidates` are splits in order of column, side for gaps, and cut."""
+    _, class_starts, weights = members
     classes = len(class_starts) - 1
     totals = np.zeros(classes, np.int64)
     for label in range(classes):
@@ -129,11 +126,11 @@ def _best_split(
     last_sizes = (0, 0)
     for split in candidates:
         if splits[split, WORDS]:
-            _count_sides(slots, class_starts, weights, splits, split, left, right)
+            _count_sides(members, splits, split, left, right)
         else:
             if axis != 2 * splits[split, COLUMN] + splits[split, GAP_LEFT]:
                 axis, cell, last_sizes = 2 * splits[split, COLUMN] + splits[split, GAP_LEFT], 0, (0, 0)
-                _count_ends(slots, class_starts, weights, splits[split, SLOT], splits[split, GAP_LEFT], starts, ends)
+                _count_ends(members, splits[split, SLOT], splits[split, GAP_LEFT], starts, ends)
                 for label in range(classes):
                     left[label], right[label] = 0, totals[label]
             while cell < splits[split, CUT]:
@@ -153,16 +150,9 @@ def _best_split(
 
 
 @kernel
-def _count_ends(
-    slots: np.ndarray,
-    class_starts: np.ndarray,
-    weights: np.ndarray,
-    slot: int,
-    gap_left: int,
-    starts: np.ndarray,
-    ends: np.ndarray,
-) -> None:
-    """Histograms by class of the boxes' first and last cells, with a gap as the lowest cell or the highest."""
+def _count_ends(members: _Members, slot: int, gap_left: int, starts: np.ndarray, ends: np.ndarray) -> None:
+    """Histograms (cells, classes) of the boxes' first and last cells, with a gap as the lowest cell or the highest."""
+    slots, class_starts, weights = members
     starts.fill(0)
     ends.fill(0)
     gap_cell = 0 if gap_left else len(starts) - 1
@@ -178,16 +168,9 @@ def _count_ends(
 
 
 @kernel
-def _count_sides(
-    slots: np.ndarray,
-    class_starts: np.ndarray,
-    weights: np.ndarray,
-    splits: np.ndarray,
-    split: int,
-    left: np.ndarray,
-    right: np.ndarray,
-) -> None:
-    """The weight by class on each side of a split on categories: `sides`, in loops that vectorise."""
+def _count_sides(members: _Members, splits: np.ndarray, split: int, left: np.ndarray, right: np.ndarray) -> None:
+    """Fill in the weight (classes,) on each side of a split on categories: `sides`, in loops that vectorise."""
+    slots, class_starts, weights = members
     on_left, on_right = np.zeros(len(weights), np.int32), np.zeros(len(weights), np.int32)
     for word in range(splits[split, WORDS]):
         bits, mask = slots[splits[split, SLOT] + word], splits[split, MASK + word]
@@ -202,6 +185,7 @@ def _count_sides(
 
 @kernel
 def _sum_where(weights: np.ndarray, bits: np.ndarray) -> int:
+    """The sum of `weights` (boxes,) where `bits` (boxes,) is not 0."""
     total = 0
     for box in range(len(weights)):
         total += weights[box] * (bits[box] != 0)
@@ -210,7 +194,7 @@ def _sum_where(weights: np.ndarray, bits: np.ndarray) -> int:
 
 @kernel
 def _cost(left: np.ndarray, right: np.ndarray) -> float:
-    """The entropies of two sets of class counts, averaged by size."""
+    """The entropies of two sets of counts (classes,), averaged by size."""
     left_size, right_size = _sum(left), _sum(right)
     information = 0.0
     for label in range(len(left)):
@@ -223,6 +207,7 @@ def _cost(left: np.ndarray, right: np.ndarray) -> float:
 
 @kernel
 def _sum(counts: np.ndarray) -> int:
+    """Of whole numbers, in one dimension."""
     total = 0
     for count in counts:
         total += count

@@ -119,7 +119,10 @@ def _class_changes(places: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _best_cuts(
     bins: np.ndarray, sizes: np.ndarray, members: np.ndarray, y: np.ndarray, weights: np.ndarray, classes: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """By input, the greatest fall in Gini impurity among these examples, and the last bin below that cut."""
+    """By input, the greatest fall in Gini impurity among these examples, and the last bin below that cut.
+
+    `bins` is (inputs, examples), `sizes` has the bins of each input, and `y` and `weights` are (examples,).
+    """
     gains, cuts = np.zeros(len(bins)), np.zeros(len(bins), np.int64)
     total, whole = np.zeros(classes), 0.0
     for member in members:

@@ -11,7 +11,7 @@ from rulefront.learners.finishing import Draft
 from rulefront.learners.frontier.candidates import candidate_tests
 from rulefront.learners.frontier.examples import examples_for
 from rulefront.learners.frontier.overlap import Loosener
-from rulefront.learners.frontier.search import MOST_RULES, Search
+from rulefront.learners.frontier.search import MOST_RULES, TreeSearch
 from rulefront.learners.frontier.sweep import front_points
 from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import Training
@@ -116,19 +116,19 @@ class FrontierClassifier(Approximator):
         )
         return [{**point, "smoothing": smoothing} for point in points]
 
-    def _search(self, training: Training, smoothing: int) -> tuple[Search, Loosener]:
-        def run() -> tuple[Search, Loosener]:
+    def _search(self, training: Training, smoothing: int) -> tuple[TreeSearch, Loosener]:
+        def run() -> tuple[TreeSearch, Loosener]:
             deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
             examples = examples_for(training, self.aim == "fidelity", smoothing)
             tests = candidate_tests(examples, training.forest)
             table = tabulate(examples, tests, self.min_rows, self.categories_first, self.unmixed)
-            search = Search(table, tests, self.max_depth, deadline)
+            search = TreeSearch(table, tests, self.max_depth, deadline)
             return search, Loosener(search, deadline - time.monotonic())
 
         limits = (self.max_depth, self.min_rows, self.categories_first, self.unmixed, self.time_limit)
         return training.shared(("frontier", self.aim, smoothing, limits), run)
 
-    def _limits_met(self, search: Search, loosener: Loosener) -> list[str]:
+    def _limits_met(self, search: TreeSearch, loosener: Loosener) -> list[str]:
         notes = []
         if self.min_rows > search.table.rows:
             notes.append(f"There are only {search.table.rows} training rows, so no rule can decide {self.min_rows}.")
@@ -136,7 +136,7 @@ class FrontierClassifier(Approximator):
             notes.append(f"The time limit of {self.time_limit:g} s was reached: this is the best set found by then.")
         return notes
 
-    def _optimality(self, search: Search, depth: int) -> list[str]:
+    def _optimality(self, search: TreeSearch, depth: int) -> list[str]:
         # Beyond this depth a tree could have more rules than the search keeps count of.
         exact_depth = search.exact_depth if self.max_rules else min(search.exact_depth, int(math.log2(MOST_RULES)))
         if not search.tests or depth > exact_depth:

@@ -16,7 +16,7 @@ _JITTER = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """The first `real` are the training rows. Weights add up to 1, and are equal within a class of either part."""
+    """The first `real` are the training rows. Weights add up to 1."""
 
     features: Features
     y: np.ndarray

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.learners.frontier.lookahead import NOISE, Lookahead, look_ahead
-from rulefront.learners.frontier.table import Table
+from rulefront.learners.frontier.table import BitTable
 
 # More classes need larger trees, but a node's time also grows with them.
 _NODES_PER_CLASS, _MOST_NODES, _MOST_NODES_BY_CLASSES = 150, 900, 30_000
@@ -25,20 +25,15 @@ class Graph(NamedTuple):
     crep: np.ndarray  # (nodes, branches)
     child: np.ndarray  # (nodes, branches) the node that a branch leads to, or -1 if it ends in a leaf or a stump
     stump_starts: np.ndarray  # (nodes * branches + 1,)
-    stumps: np.ndarray
-    deepest_first: np.ndarray
+    stumps: np.ndarray  # (stumps, 3) as in `Lookahead`
+    deepest_first: np.ndarray  # (nodes,)
 
 
-class Explored(NamedTuple):
-    """The graph holds a best tree of depth up to `exact_depth`, whatever the penalties."""
+def explore(table: BitTable, depth: int, deadline: float) -> tuple[Graph, int, bool]:
+    """Look into the root, all its branches, and then deeper ones by their error and the ranks of their tests.
 
-    graph: Graph
-    exact_depth: int
-    timed_out: bool
-
-
-def explore(table: Table, depth: int, deadline: float) -> Explored:
-    """Look into the root, all its branches, and then deeper ones by their error and the ranks of their tests."""
+    Also returns the depth up to which the graph holds a best tree for any penalties, and whether time ran out.
+    """
     numbers: dict[frozenset[int], int] = {}
     paths: list[tuple[int, ...]] = []
     seen: list[Lookahead] = []
@@ -79,7 +74,7 @@ def explore(table: Table, depth: int, deadline: float) -> Explored:
         np.concatenate(stumps),
         np.argsort([-len(path) for path in paths], kind="stable"),
     )
-    return Explored(graph, exact_depth, timed_out=bool(queue) and len(paths) < most)
+    return graph, exact_depth, bool(queue) and len(paths) < most
 
 
 def _by_urgency(ahead: Lookahead, trust: float) -> Iterator[tuple[float, float, int]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.kernels import kernel, popcount
-from rulefront.learners.frontier.table import Table
+from rulefront.learners.frontier.table import BitTable
 
 # Errors and CREP are shares, so differences below this are rounding.
 NOISE = 1e-12
@@ -21,23 +21,22 @@ class Lookahead(NamedTuple):
     stumps: np.ndarray  # (stumps, 3) test, error and added CREP, branch by branch
 
 
-def look_ahead(table: Table, path: tuple[int, ...], levels: int) -> Lookahead:
+def look_ahead(table: BitTable, path: tuple[int, ...], levels: int) -> Lookahead:
     """`levels` is the depth left below the node that `path` leads to."""
     taken = np.array(path, dtype=np.int64)
-    weight, rows = _count_pairs(table, taken)
-    return Lookahead(*_judge_splits(table, taken, weight, rows, levels > 1))
+    return Lookahead(*_judge_splits(table, taken, *_count_pairs(table, taken), levels > 1))
 
 
 @kernel
-def _count_pairs(table: Table, path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Weight by class, and real rows, that meet both of two tests. One more test, the last, is met by all."""
+def _count_pairs(table: BitTable, path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weight (classes, tests + 1, tests + 1) and the real rows that meet both of two tests. All meet the last."""
     tests = table.tests.shape[1]
     weight = np.zeros((table.classes, tests + 1, tests + 1))
     rows = np.zeros((tests + 1, tests + 1))
     counts = np.zeros((tests + 1, tests + 1), np.int64)
     met = np.empty(tests + 1, np.uint64)
-    for group in range(len(table.group_class)):
-        for word in range(table.group_starts[group], table.group_starts[group + 1]):
+    for stratum in range(len(table.stratum_class)):
+        for word in range(table.stratum_starts[stratum], table.stratum_starts[stratum + 1]):
             here = table.everyone[word]
             for branch in path:
                 here &= table.branches[branch, word]
@@ -52,7 +51,7 @@ def _count_pairs(table: Table, path: np.ndarray) -> tuple[np.ndarray, np.ndarray
                     for second in range(first + 1):
                         counts[first, second] += popcount(bits & met[second])
         if counts[tests, tests]:
-            label, each, real = table.group_class[group], table.group_weight[group], table.group_real[group]
+            label, each, real = table.stratum_class[stratum], table.stratum_weight[stratum], table.stratum_real[stratum]
             for first in range(tests + 1):
                 for second in range(first + 1):
                     weight[label, first, second] += each * counts[first, second]
@@ -66,6 +65,7 @@ def _count_pairs(table: Table, path: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 @kernel
 def _mirror(square: np.ndarray) -> None:
+    """Copy the lower triangle of `square` (n, n) to the upper."""
     for first in range(len(square)):
         for second in range(first):
             square[second, first] = square[first, second]
@@ -73,8 +73,9 @@ def _mirror(square: np.ndarray) -> None:
 
 @kernel
 def _judge_splits(
-    table: Table, path: np.ndarray, weight: np.ndarray, rows: np.ndarray, with_stumps: bool
+    table: BitTable, path: np.ndarray, weight: np.ndarray, rows: np.ndarray, with_stumps: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of `Lookahead`, from the branches of `path` and the arrays of `_count_pairs`."""
     tests = table.tests.shape[1]
     slots, min_rows = table.slots, table.min_rows
     promise, error, crep = np.zeros(tests), np.zeros(2 * tests), np.zeros(2 * tests)
@@ -118,7 +119,7 @@ def _judge_splits(
 
 @kernel
 def _split_again(weight: np.ndarray, branch: int, error: np.ndarray, impurity: np.ndarray, sums: np.ndarray) -> None:
-    """Fill in the error and Gini impurity of splitting a branch by each test."""
+    """Fill in the error and Gini impurity (tests + 1,) of splitting a branch. `sums` (6, tests + 1) is room."""
     test, everyone = branch // 2, len(error) - 1
     sign, base = 1.0 - 2 * (branch % 2), float(branch % 2)
     sums.fill(0.0)
@@ -141,7 +142,7 @@ def _split_again(weight: np.ndarray, branch: int, error: np.ndarray, impurity: n
 
 @kernel
 def _keep_unbeaten(stumps: np.ndarray, start: int, end: int, test: int, error: float, crep: float) -> int:
-    """Offer a stump to the list from `start` to `end`, and return its new end."""
+    """Offer a stump to the lines of `stumps` (stumps, 3) from `start` to `end`, and return their new end."""
     for index in range(start, end):
         if stumps[index, 1] <= error + NOISE and stumps[index, 2] <= crep + NOISE:
             return end

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.kernels import kernel, popcount
-from rulefront.learners.frontier.table import Table
+from rulefront.learners.frontier.table import BitTable
 
 # Rules are fitted around the training rows, so more new rows than training rows reach Else, which reads every rule.
 # CREP is therefore counted as if this many more rows reached it for each rule.
@@ -17,26 +17,26 @@ _MOST_PASSES = 60
 _DROPPED_PER_PASS = 0.25
 
 
-class Rules(NamedTuple):
+class LooseRules(NamedTuple):
     """Changed in place. Rule r is `branches[r, :sizes[r]]`; one of size 0 has been dropped."""
 
     branches: np.ndarray  # (rules, most branches)
-    sizes: np.ndarray
-    labels: np.ndarray
+    sizes: np.ndarray  # (rules,)
+    labels: np.ndarray  # (rules,)
     default: int  # the class of the examples that meet no rule
 
 
 class Stakes(NamedTuple):
     """Sets of examples, each within one word, and what it costs for one of them to meet the rule being changed."""
 
-    word: np.ndarray
+    word: np.ndarray  # (stakes,), like the others
     bits: np.ndarray
     cost: np.ndarray
     read: np.ndarray  # the conditions that they read now, where a shorter rule would save some; else 0
 
 
 @kernel
-def loosen(table: Table, rules: Rules, crep_penalty: float, rule_penalty: float, most_rules: int) -> None:
+def loosen(table: BitTable, rules: LooseRules, crep_penalty: float, rule_penalty: float, most_rules: int) -> None:
     """Lower the sum of error and penalties, with at most `most_rules` rules, Else included.
 
     At first an example that meets rules of two classes merely counts as wrong, so that a good rule can grow into a poor
@@ -74,7 +74,7 @@ def loosen(table: Table, rules: Rules, crep_penalty: float, rule_penalty: float,
 
 
 @kernel
-def _alone_for_default(rules: Rules, rule: int) -> bool:
+def _alone_for_default(rules: LooseRules, rule: int) -> bool:
     """Such a rule stays, so that the set gives a reason for Else's class and can be made characteristic."""
     alone = rules.labels[rule] == rules.default
     for other in range(len(rules.sizes)):
@@ -84,7 +84,7 @@ def _alone_for_default(rules: Rules, rule: int) -> bool:
 
 @kernel
 def _largest(values: np.ndarray, rank: int) -> float:
-    """np.sort would take seconds to compile."""
+    """Of `values` (rules,). np.sort would take seconds to compile."""
     found = -np.inf
     for value in values:
         at_least = 0
@@ -96,8 +96,8 @@ def _largest(values: np.ndarray, rank: int) -> float:
 
 
 @kernel
-def _cover(table: Table, branches: np.ndarray, size: int, bits: np.ndarray) -> int:
-    """Fill in the examples that take the first `size` branches, and return the conditions that those simplify to."""
+def _cover(table: BitTable, branches: np.ndarray, size: int, bits: np.ndarray) -> int:
+    """Fill `bits` (words,) with the examples on the first `size` branches. Return the conditions they simplify to."""
     for word in range(len(bits)):
         bits[word] = table.everyone[word]
     length = 0
@@ -113,8 +113,8 @@ def _cover(table: Table, branches: np.ndarray, size: int, bits: np.ndarray) -> i
 
 @kernel
 def _find_stakes(
-    table: Table,
-    rules: Rules,
+    table: BitTable,
+    rules: LooseRules,
     covers: np.ndarray,
     lengths: np.ndarray,
     rule: int,
@@ -122,7 +122,10 @@ def _find_stakes(
     strict: bool,
     stakes: Stakes,
 ) -> tuple[int, int]:
-    """Given the rules of some length, fill in `stakes`. Return their number, and that of the real rows left to Else."""
+    """Fill in `stakes`. Return their number, and that of the real rows left to Else.
+
+    `covers` (rules, words) has the examples of each rule, and `lengths` (rules,) is 0 for those to ignore.
+    """
     words, label, else_reads, longest = len(table.everyone), rules.labels[rule], 0, 0
     by_class = np.zeros((table.classes, words), np.uint64)
     by_length = np.zeros((rules.branches.shape[1] + 1, words), np.uint64)
@@ -135,9 +138,9 @@ def _find_stakes(
     # More than any rule can gain.
     forbidden = 1 + price * table.rows * (else_reads + len(by_length))
     filled, uncovered, nobody = 0, 0, np.uint64(0)
-    for group in range(len(table.group_class)):
-        truth, weight = table.group_class[group], table.group_weight[group]
-        for word in range(table.group_starts[group], table.group_starts[group + 1]):
+    for stratum in range(len(table.stratum_class)):
+        truth, weight = table.stratum_class[stratum], table.stratum_weight[stratum]
+        for word in range(table.stratum_starts[stratum], table.stratum_starts[stratum + 1]):
             rival = disputed = nobody
             for each in range(table.classes):
                 if each != label:
@@ -150,7 +153,7 @@ def _find_stakes(
                 bits, cost = by_class[truth, word] & ~disputed & ~by_class[label, word], weight
                 bits |= free if truth == rules.default else nobody
             filled = _add(stakes, filled, word, bits, cost, 0)
-            if table.group_real[group]:
+            if table.stratum_real[stratum]:
                 uncovered += popcount(free)
                 filled = _add(stakes, filled, word, free, -price * else_reads, 0)
                 filled = _add(stakes, filled, word, rival if strict else nobody, forbidden, 0)
@@ -163,13 +166,14 @@ def _find_stakes(
 
 @kernel
 def _add(stakes: Stakes, filled: int, word: int, bits: np.uint64, cost: float, read: int) -> int:
+    """Append to the first `filled` stakes, unless `bits` is empty, and return their number."""
     stakes.word[filled], stakes.bits[filled], stakes.cost[filled], stakes.read[filled] = word, bits, cost, read
     return filled + (bits != 0)
 
 
 @kernel
 def _improve(
-    table: Table, rules: Rules, rule: int, stakes: Stakes, filled: int, to_else: float, price: float
+    table: BitTable, rules: LooseRules, rule: int, stakes: Stakes, filled: int, to_else: float, price: float
 ) -> tuple[float, bool]:
     """Drop, add or swap the branch that gains most. Return the cost against having no such rule, and if it changed."""
     tests, deepest, size = table.tests.shape[1], rules.branches.shape[1], rules.sizes[rule]
@@ -209,6 +213,7 @@ def _improve(
 def _sum_stakes(
     tests: np.ndarray, stakes: Stakes, filled: int, within: np.ndarray, length: int, price: float, sums: np.ndarray
 ) -> None:
+    """Fill `sums` (2, tests + 1) from the stakes `within` (words,) that meet each of `tests` (words, tests)."""
     sums.fill(0.0)
     same, longer, count = sums[0], sums[1], tests.shape[1]
     for index in range(filled):

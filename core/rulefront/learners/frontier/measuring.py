@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.learners.frontier.loosening import STRAYS_PER_RULE
-from rulefront.learners.frontier.table import Table
-from rulefront.learners.frontier.trees import Path
+from rulefront.learners.frontier.table import BitTable
+from rulefront.learners.frontier.trees import Route
 
-Rule = tuple[Path, int]
+RouteRule = tuple[Route, int]
 
 
-class Measured(NamedTuple):
+class CostedSet(NamedTuple):
     """Each rule is its branches and class. An overlapping set ends in Else, and its CREP allows for strays."""
 
-    rules: tuple[Rule, ...]
+    rules: tuple[RouteRule, ...]
     error: float
     crep: float
 
@@ -25,27 +25,27 @@ class Measured(NamedTuple):
 class Measurer:
     """Sets of examples are the table's words, joined into one integer."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: BitTable) -> None:
         self._min_rows, self._rows, self._slots = table.min_rows, table.rows, table.slots.tolist()
         self._everyone, self._branches = _joined(table.everyone), [_joined(words) for words in table.branches]
         self._real = 0
-        self._groups: list[list[tuple[int, float]]] = [[] for _ in range(table.classes)]
-        starts = table.group_starts.tolist()
-        for group, label in enumerate(table.group_class):
-            members = self._everyone & ((1 << 64 * starts[group + 1]) - (1 << 64 * starts[group]))
-            self._groups[label].append((members, float(table.group_weight[group])))
-            self._real |= members if table.group_real[group] else 0
+        self._strata: list[list[tuple[int, float]]] = [[] for _ in range(table.classes)]
+        starts = table.stratum_starts.tolist()
+        for stratum, label in enumerate(table.stratum_class):
+            members = self._everyone & ((1 << 64 * starts[stratum + 1]) - (1 << 64 * starts[stratum]))
+            self._strata[label].append((members, float(table.stratum_weight[stratum])))
+            self._real |= members if table.stratum_real[stratum] else 0
         self._cover = lru_cache(maxsize=4096)(self._taking)
 
-    def tree(self, rules: Sequence[Rule]) -> Measured:
+    def tree(self, rules: Sequence[RouteRule]) -> CostedSet:
         return self._measured([(rule, self._cover(rule[0]), self._length(rule[0])) for rule in rules])
 
-    def overlapping(self, rules: Iterable[Rule], default: int) -> Measured | None:
+    def overlapping(self, rules: Iterable[RouteRule], default: int) -> CostedSet | None:
         """Shortest first, then purest, without the rules that decide too few rows.
 
         None if two disagree on a real row, or none is left for Else's class.
         """
-        undecided, by_class, decisions = self._everyone, [0] * len(self._groups), []
+        undecided, by_class, decisions = self._everyone, [0] * len(self._strata), []
         for path, label in sorted(rules, key=lambda rule: (self._length(rule[0]), -self._purity(*rule))):
             cover = self._cover(path)
             if (cover & undecided & self._real).bit_count() >= self._min_rows:
@@ -65,22 +65,22 @@ class Measurer:
         found = self._measured([*decisions, (((), default), undecided, else_reads)])
         return found._replace(crep=found.crep + STRAYS_PER_RULE * len(decisions) * else_reads / self._rows)
 
-    def _measured(self, decisions: Sequence[tuple[Rule, int, int]]) -> Measured:
+    def _measured(self, decisions: Sequence[tuple[RouteRule, int, int]]) -> CostedSet:
         right = sum(self._weight(decided, label) for (_, label), decided, _ in decisions)
         read = sum(length * (decided & self._real).bit_count() for _, decided, length in decisions)
-        return Measured(tuple(rule for rule, *_ in decisions), 1 - right, read / self._rows)
+        return CostedSet(tuple(rule for rule, *_ in decisions), 1 - right, read / self._rows)
 
-    def _taking(self, path: Path) -> int:
+    def _taking(self, path: Route) -> int:
         return reduce(and_, (self._branches[branch] for branch in path), self._everyone)
 
-    def _length(self, path: Path) -> int:
+    def _length(self, path: Route) -> int:
         return len({self._slots[branch] for branch in path})
 
     def _weight(self, examples: int, label: int) -> float:
-        return sum(weight * (examples & members).bit_count() for members, weight in self._groups[label])
+        return sum(weight * (examples & members).bit_count() for members, weight in self._strata[label])
 
-    def _purity(self, path: Path, label: int) -> float:
-        weights = [self._weight(self._cover(path), each) for each in range(len(self._groups))]
+    def _purity(self, path: Route, label: int) -> float:
+        weights = [self._weight(self._cover(path), each) for each in range(len(self._strata))]
         return weights[label] / (sum(weights) or 1)
 
 

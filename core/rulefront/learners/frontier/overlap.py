@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from rulefront.learners.frontier.lookahead import NOISE
-from rulefront.learners.frontier.loosening import Rules, loosen
-from rulefront.learners.frontier.measuring import Measured, Measurer, Rule
-from rulefront.learners.frontier.search import Search
+from rulefront.learners.frontier.loosening import LooseRules, loosen
+from rulefront.learners.frontier.measuring import CostedSet, Measurer, RouteRule
+from rulefront.learners.frontier.search import TreeSearch
 
 # Loosening saves CREP, so it starts from the trees of a lower price.
 _DISCOUNT = 8
@@ -20,7 +20,7 @@ _DEFAULTS_TRIED = 2
 class Loosener:
     """All its sets together take about `seconds` at most."""
 
-    def __init__(self, search: Search, seconds: float) -> None:
+    def __init__(self, search: TreeSearch, seconds: float) -> None:
         self._search = search
         self._seconds_left = seconds
         self.timed_out = False
@@ -30,10 +30,10 @@ class Loosener:
     def _measurer(self) -> Measurer:
         return Measurer(self._search.table)
 
-    def _best(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> tuple[Rule, ...]:
+    def _best(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> tuple[RouteRule, ...]:
         """Empty if no set beats the tree. A set has no more rules and CREP than the tree at the discounted price."""
 
-        def cost(found: Measured) -> float:
+        def cost(found: CostedSet) -> float:
             return found.error + crep_penalty * found.crep + rule_penalty * len(found.rules)
 
         deadline = time.monotonic() + self._seconds_left
@@ -41,7 +41,7 @@ class Loosener:
         bound = self._tree(crep_penalty / _DISCOUNT, rule_penalty, max_rules)
         # The leaves of a larger tree are purer, and hold patterns that a small tree has no room for.
         larger = self._tree(crep_penalty / _DISCOUNT, 0.0, 2 * len(bound.rules))
-        best: tuple[Rule, ...] = ()
+        best: tuple[RouteRule, ...] = ()
         for start in _starts(dict.fromkeys((bound, larger)), self._search.depth) if len(bound.rules) > 2 else ():
             if time.monotonic() >= deadline:
                 self.timed_out = True
@@ -52,7 +52,9 @@ class Loosener:
         self._seconds_left = deadline - time.monotonic()
         return best
 
-    def _loosened(self, start: Rules, bound: Measured, crep_penalty: float, rule_penalty: float) -> Measured | None:
+    def _loosened(
+        self, start: LooseRules, bound: CostedSet, crep_penalty: float, rule_penalty: float
+    ) -> CostedSet | None:
         """A set that ends outside the bound goes on from there, at twice the price of CREP."""
         for price in (crep_penalty, 2 * crep_penalty):
             loosen(self._search.table, start, float(price), float(rule_penalty), len(bound.rules))
@@ -61,21 +63,21 @@ class Loosener:
                 return found
         return None
 
-    def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> Measured:
+    def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> CostedSet:
         paths = self._search.tree(crep_penalty, rule_penalty, max_rules)
         return self._measurer.tree([(path, self._search.rule(path)[1]) for path in paths])
 
 
-def _starts(trees: Iterable[Measured], depth: int) -> Iterator[Rules]:
+def _starts(trees: Iterable[CostedSet], depth: int) -> Iterator[LooseRules]:
     """Else can replace the most rules if it takes a class with many leaves."""
     for tree in trees:
         paths, labels = zip(*tree.rules, strict=True)
         branches = np.array([(*path, *[0] * (depth - len(path))) for path in paths], dtype=np.int64)
         sizes = np.array([len(path) for path in paths], dtype=np.int64)
         for default, _ in Counter(labels).most_common(_DEFAULTS_TRIED):
-            yield Rules(branches.copy(), sizes.copy(), np.array(labels, dtype=np.int64), default)
+            yield LooseRules(branches.copy(), sizes.copy(), np.array(labels, dtype=np.int64), default)
 
 
-def _living(rules: Rules) -> list[Rule]:
+def _living(rules: LooseRules) -> list[RouteRule]:
     listed = zip(rules.branches.tolist(), rules.sizes.tolist(), rules.labels.tolist(), strict=True)
     return [(tuple(branches[:size]), label) for branches, size, label in listed if size]

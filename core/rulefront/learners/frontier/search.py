@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from rulefront.learners.frontier.graph import explore
-from rulefront.learners.frontier.table import Table, class_weights_at
-from rulefront.learners.frontier.trees import BestTrees, Path
+from rulefront.learners.frontier.table import BitTable, weights_at
+from rulefront.learners.frontier.trees import BestTrees, Route
 from rulefront.rules.conditions import Condition
 
 MOST_RULES = 256
 
 
-class Search:
+class TreeSearch:
     """Trees of depth up to `exact_depth` have all been considered. `deadline` is on `time.monotonic`'s clock."""
 
-    def __init__(self, table: Table, tests: Sequence[Condition], depth: int, deadline: float = math.inf) -> None:
+    def __init__(self, table: BitTable, tests: Sequence[Condition], depth: int, deadline: float = math.inf) -> None:
         self.table = table
         self.tests = tests
         self.depth = depth
@@ -26,17 +26,17 @@ class Search:
         self.tree = lru_cache(maxsize=256)(self._tree)
         self.rule = lru_cache(maxsize=4096)(self._rule)
 
-    def conditions(self, path: Path) -> tuple[Condition, ...]:
+    def conditions(self, path: Route) -> tuple[Condition, ...]:
         return tuple(self._conditions[branch] for branch in path)
 
-    def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None = None) -> tuple[Path, ...]:
+    def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None = None) -> tuple[Route, ...]:
         trees = self.best_trees(crep_penalty)
         return tuple(trees.paths(trees.useful_sizes(rule_penalty, max_rules)[-1]))
 
     def _best_trees(self, crep_penalty: float) -> BestTrees:
-        weights = class_weights_at(self.table, ())
+        weights = weights_at(self.table, ())
         return BestTrees(self._graph, weights.sum() - weights.max(), crep_penalty, self._most_leaves)
 
-    def _rule(self, path: Path) -> tuple[tuple[Condition, ...], int]:
-        label = int(class_weights_at(self.table, path).round(14).argmax())
+    def _rule(self, path: Route) -> tuple[tuple[Condition, ...], int]:
+        label = int(weights_at(self.table, path).round(14).argmax())
         return self.conditions(path), label

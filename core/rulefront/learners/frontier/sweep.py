@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rulefront.learners.frontier.overlap import Loosener
-from rulefront.learners.frontier.search import MOST_RULES, Search
+from rulefront.learners.frontier.search import MOST_RULES, TreeSearch
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ Ladders = Iterator[tuple[float, list[Point]]]
 
 
 def front_points(
-    search: Search,
+    search: TreeSearch,
     loosener: Loosener,
     trials: int,
     by_crep: bool,
@@ -71,7 +71,7 @@ def front_points(
 
 
 def _along_rules(
-    search: Search, crep_penalty: float | None, rule_penalty: float | None, max_rules: int | None
+    search: TreeSearch, crep_penalty: float | None, rule_penalty: float | None, max_rules: int | None
 ) -> Ladders:
     """A cap on the rules reaches every size, even those that no rule penalty would choose."""
     most = max_rules or max(_MOST_RULES_OFFERED, 3 * search.table.classes)
@@ -95,7 +95,7 @@ def _along_crep(rule_penalty: float | None, max_rules: int | None) -> Ladders:
 
 
 def _overlapping(
-    search: Search, along_crep: bool, crep_penalty: float | None, rule_penalty: float | None, max_rules: int | None
+    search: TreeSearch, along_crep: bool, crep_penalty: float | None, rule_penalty: float | None, max_rules: int | None
 ) -> list[Point]:
     most = min(max_rules or MOST_RULES, _OVERLAP_SIZES[-1])
     rule_price = _OVERLAP_RULE_PRICE if rule_penalty is None else rule_penalty
@@ -110,7 +110,7 @@ def _overlapping(
     ]
 
 
-def _per_class(search: Search, price: float) -> float:
+def _per_class(search: TreeSearch, price: float) -> float:
     return round(price / search.table.classes, 5)
 
 

@@ -6,19 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.learners.frontier.examples import Examples
+from rulefront.learners.weights import Strata, WordLayout
 from rulefront.rules.conditions import Condition, Threshold
 
 
-class Table(NamedTuple):
-    """Examples of one class and weight fill whole 64-bit words, so counting bits word by word weighs them."""
+class BitTable(NamedTuple):
+    """Examples in a `WordLayout`, with the class and weight of each stratum, and whether its examples are real."""
 
     branches: np.ndarray  # uint64 (branches, words)
     tests: np.ndarray  # uint64 (words, tests)
     everyone: np.ndarray  # uint64 (words,)
-    group_starts: np.ndarray  # (groups + 1,) in words
-    group_class: np.ndarray
-    group_weight: np.ndarray
-    group_real: np.ndarray
+    stratum_starts: np.ndarray  # (strata + 1,) in words
+    stratum_class: np.ndarray
+    stratum_weight: np.ndarray
+    stratum_real: np.ndarray
     # (branches,) Branches of one slot on a path simplify to a single condition.
     slots: np.ndarray
     # (tests, tests) Whether the second may stand anywhere below the first.
@@ -34,36 +35,26 @@ def tabulate(
     min_rows: int = 1,
     categories_first: bool = False,
     unmixed: bool = False,
-) -> Table:
-    group_of = 2 * examples.y + (np.arange(len(examples.y)) < examples.real)
-    groups = np.unique(group_of)
-    members = [np.flatnonzero(group_of == group) for group in groups]
-    starts = np.cumsum([0, *((len(group) + 63) // 64 for group in members)])
-    bit_of = np.empty(len(group_of), dtype=np.intp)
-    for start, group in zip(starts, members, strict=False):
-        bit_of[group] = 64 * start + np.arange(len(group))
-
-    def words(met: np.ndarray | bool) -> np.ndarray:
-        bits = np.zeros(64 * starts[-1], dtype=bool)
-        bits[bit_of] = met
-        return np.packbits(bits, bitorder="little").view("<u8")
-
-    everyone = words(True)
-    branches = np.empty((2 * len(tests), len(everyone)), dtype=np.uint64)
+) -> BitTable:
+    # Real and invented examples are kept apart, as if they were classes of their own.
+    real = np.arange(len(examples.y)) < examples.real
+    strata = Strata(2 * examples.y + real, examples.weights, 2 * examples.classes)
+    layout = WordLayout(strata)
+    branches = np.empty((2 * len(tests), len(layout.everyone)), dtype=np.uint64)
     for index, test in enumerate(tests):
-        branches[2 * index] = words(test.holds(examples.features))
-    branches[1::2] = everyone & ~branches[::2]
+        branches[2 * index] = layout.pack(test.holds(examples.features))
+    branches[1::2] = layout.everyone & ~branches[::2]
     categorical = np.array([examples.features.column(test.column)[0].categorical for test in tests], dtype=bool)
     above, below = np.meshgrid(categorical, categorical, indexing="ij")
     may_follow = above == below if unmixed else above | ~below | (not categories_first)
-    return Table(
+    return BitTable(
         branches,
         branches[::2].T.copy(),
-        everyone,
-        starts,
-        groups // 2,
-        examples.weights[[group[0] for group in members]],
-        groups % 2,
+        layout.everyone,
+        layout.starts,
+        strata.labels // 2,
+        strata.weights,
+        strata.labels % 2,
         _slots(tests),
         may_follow,
         examples.classes,
@@ -82,8 +73,8 @@ def _slots(tests: Sequence[Condition]) -> np.ndarray:
     return np.array(slots, dtype=np.int64)
 
 
-def class_weights_at(table: Table, path: Sequence[int]) -> np.ndarray:
+def weights_at(table: BitTable, path: Sequence[int]) -> np.ndarray:
     """By class, the weight of the examples that take all these branches."""
     reached = table.everyone & np.bitwise_and.reduce(table.branches[list(path)], axis=0)
-    counts = np.add.reduceat(np.bitwise_count(reached), table.group_starts[:-1], dtype=np.int64)
-    return np.bincount(table.group_class, counts * table.group_weight, table.classes)
+    counts = np.add.reduceat(np.bitwise_count(reached), table.stratum_starts[:-1], dtype=np.int64)
+    return np.bincount(table.stratum_class, counts * table.stratum_weight, table.classes)

@@ -8,7 +8,7 @@ from rulefront.kernels import kernel
 from rulefront.learners.frontier.graph import Graph
 from rulefront.learners.frontier.lookahead import NOISE
 
-Path = tuple[int, ...]
+Route = tuple[int, ...]
 
 
 class BestTrees:
@@ -25,7 +25,7 @@ class BestTrees:
         total = (self.costs + rule_penalty * np.arange(len(self.costs)))[: max_rules and max_rules + 1]
         return (1 + np.flatnonzero(total[1:] < np.minimum.accumulate(total)[:-1] - NOISE)).tolist()
 
-    def paths(self, leaves: int, node: int = 0, above: Path = ()) -> Iterator[Path]:
+    def paths(self, leaves: int, node: int = 0, above: Route = ()) -> Iterator[Route]:
         """The branches from the root to each leaf."""
         if leaves == 1:
             yield above
@@ -47,7 +47,7 @@ class BestTrees:
 
 @kernel
 def _solve(graph: Graph, crep_penalty: float, most_leaves: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The root's costs, and by node and number of leaves the best test and the leaves on its first side."""
+    """The root's costs (leaves + 1,); and (nodes, leaves + 1) the best test, and the leaves on its first side."""
     nodes, tests = graph.allowed.shape
     cost = np.full((nodes, most_leaves + 1), np.inf)
     best_test = np.zeros((nodes, most_leaves + 1), np.int16)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.ensembles.forest import Forest
-from rulefront.learners.class_sample import heaviest
-from rulefront.learners.intrees.rows import BLANK, Rows
+from rulefront.learners.intrees.rows import BLANK, BodyRows
+from rulefront.learners.weights import heaviest
 from rulefront.rules.conditions import Condition, Threshold, without_needless_gaps
 from rulefront.rules.regions import box_of, conditions_of, is_empty
 
@@ -35,7 +35,7 @@ def errors(weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return (1 - weights[np.arange(len(labels)), labels] / weights.sum(axis=1)).round(DECIMALS)
 
 
-def from_paths(forest: Forest, rows: Rows, trees: int, depth: int, gaps: frozenset[str]) -> Candidates:
+def from_paths(forest: Forest, rows: BodyRows, trees: int, depth: int, gaps: frozenset[str]) -> Candidates:
     bodies: dict[frozenset[Condition], tuple[Condition, ...]] = {}
     for root in forest.roots[:trees].tolist():
         for path in _paths(forest, root, (), depth, gaps):
@@ -45,7 +45,7 @@ def from_paths(forest: Forest, rows: Rows, trees: int, depth: int, gaps: frozens
     return Candidates(table, heaviest(weights)).take(weights.sum(axis=1) > 0)
 
 
-def shortened(candidates: Candidates, rows: Rows, tolerance: float, relative: bool) -> Candidates:
+def shortened(candidates: Candidates, rows: BodyRows, tolerance: float, relative: bool) -> Candidates:
     """Drop conditions, deepest first, while a rule's error stays within `tolerance` of what it was at first."""
     short = Candidates(candidates.bodies.copy(), candidates.labels)
     baseline = errors(rows.weights(short.bodies, rows.everyone), short.labels)

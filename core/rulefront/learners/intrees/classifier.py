@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from rulefront.learners.base import Approximator
-from rulefront.learners.class_sample import class_sample
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
 from rulefront.learners.intrees.candidates import Candidates, from_paths, shortened
 from rulefront.learners.intrees.covering import FREQUENCIES, RuleList, cover
-from rulefront.learners.intrees.rows import Rows
+from rulefront.learners.intrees.rows import BodyRows
 from rulefront.learners.notes import on_sample, on_unpredicted
 from rulefront.learners.training import Training
 
@@ -47,7 +46,7 @@ class InTreesClassifier(Approximator):
     max_rules: int | None = parameter(None, "Most rules", "Else counts as one.", Whole(2, 100_000))
 
     def learn(self, training: Training) -> Draft:
-        rows = training.shared("intrees rows", lambda: Rows(class_sample(training, MOST_ROWS)))
+        rows = training.shared("intrees rows", lambda: BodyRows(training.sample(MOST_ROWS)))
         found = self._list(training, rows, self.min_frequency)
         if self.max_rules is not None and len(found) >= self.max_rules:
             # Small pure rules come first, so a list's head is a poor short list. Larger rules make better ones.
@@ -59,7 +58,7 @@ class InTreesClassifier(Approximator):
         notes += on_unpredicted(labels, training)
         return Draft("list", list(zip([*map(rows.conditions, found.rules.bodies), []], labels, strict=True)), notes)
 
-    def _list(self, training: Training, rows: Rows, min_frequency: float) -> RuleList:
+    def _list(self, training: Training, rows: BodyRows, min_frequency: float) -> RuleList:
         reading = (self.max_trees, self.max_depth)
         shortening = (self.error_tolerance, self.relative_tolerance)
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulefront.learners.class_sample import heaviest
 from rulefront.learners.intrees.candidates import DECIMALS, Candidates, errors
-from rulefront.learners.intrees.rows import Rows
+from rulefront.learners.intrees.rows import BodyRows
+from rulefront.learners.weights import heaviest
 
 # For a list that must be shorter, the least frequencies to try. They are fixed, so that trials share their lists.
 FREQUENCIES = tuple(np.geomspace(0.005, 0.5, 21).round(4).tolist())
@@ -32,7 +32,7 @@ class RuleList:
         return RuleList(self.rules.take(np.arange(size)), [*self.defaults[:size], default], [*self.right[:size], right])
 
 
-def cover(candidates: Candidates, rows: Rows, min_frequency: float) -> RuleList:
+def cover(candidates: Candidates, rows: BodyRows, min_frequency: float) -> RuleList:
     open_rows, left = rows.everyone, rows.weights_of(rows.everyone)
     majority = int(heaviest(left))
     chosen: list[int] = []

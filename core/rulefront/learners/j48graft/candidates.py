@@ -1,14 +1,16 @@
 """Regions that hold none of a leaf's rows, and whose neighbouring rows speak clearly for one class.
 
 A row has two fractions: `inside` the leaf, and `near` it, which is to fail at most one test on its path.
+Outside an `Around`, both are (all rows,). `bounds` is (columns, 2). Other arrays are as in `c45.offers`.
 """
 
 import math
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from rulefront.kernels import kernel
+from rulefront.learners.c45.sample import Cases
 
 LOW, HIGH = 0, 1
 # Support, column, side or category, threshold (NaN for a category) and class: the greater tuple ranks higher.
@@ -18,6 +20,14 @@ Candidate: TypeAlias = tuple[float, int, int, float, int]
 _SIGNIFICANT_Z = 1.64
 
 
+class Around(NamedTuple):
+    """The rows that fail at most one test on a path: how much of each fails none, and how much at most one."""
+
+    rows: np.ndarray
+    inside: np.ndarray
+    near: np.ndarray
+
+
 @kernel
 def _convincing(majority: float, total: float, leaf_support: float) -> bool:
     z = (majority - 0.5 - total * leaf_support) / math.sqrt(total * leaf_support * (1 - leaf_support))
@@ -25,10 +35,9 @@ def _convincing(majority: float, total: float, leaf_support: float) -> bool:
 
 
 @kernel
-def could_graft(
-    rows: np.ndarray, near: np.ndarray, y: np.ndarray, weights: np.ndarray, leaf_label: int, leaf_support: float
-) -> bool:
+def could_graft(cases: Cases, around: Around, leaf_label: int, leaf_support: float) -> bool:
     """Whether all the near rows of some other class, taken alone, would be convincing."""
+    (_, _, _, y, weights), (rows, _, near) = cases, around
     totals = np.zeros(len(weights))
     for index in range(len(rows)):
         totals[y[rows[index]]] += near[index] * weights[y[rows[index]]]
@@ -81,19 +90,17 @@ def _best_tail(
 
 
 @kernel
-def numeric_candidates(
-    matrix: np.ndarray,
-    numeric: np.ndarray,
+def on_numbers(
+    cases: Cases,
     order: np.ndarray,
     bounds: np.ndarray,
     inside: np.ndarray,
     near: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
     leaf_label: int,
     leaf_support: float,
 ) -> list[Candidate]:
     """`inside` and `near` are by row of the sample, and `bounds[column, side]` are those of the leaf's path."""
+    matrix, numeric, _, y, weights = cases
     found = []
     for line in range(len(numeric)):
         column = numeric[line]
@@ -120,20 +127,11 @@ def numeric_candidates(
 
 
 @kernel
-def categorical_candidates(
-    matrix: np.ndarray,
-    untested: np.ndarray,
-    rows: np.ndarray,
-    inside: np.ndarray,
-    near: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    leaf_support: float,
-    table: np.ndarray,
+def on_values(
+    cases: Cases, untested: np.ndarray, around: Around, leaf_support: float, table: np.ndarray
 ) -> list[Candidate]:
-    """`inside` and `near` follow `rows`. `table` is zeroed room for each value's weights by class, then its rows
-    near the leaf, then those inside.
-    """
+    """`table` (values, classes + 2) is zeroed room for weights by class, rows near the leaf, and rows inside."""
+    (matrix, _, _, y, weights), (rows, inside, near) = cases, around
     found = []
     classes = len(weights)
     met = np.empty(len(rows), np.int64)

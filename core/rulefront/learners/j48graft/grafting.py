@@ -1,52 +1,36 @@
 """Carrying each leaf's neighbourhood down the tree, and turning its candidates into a chain of rules."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from rulefront.kernels import kernel
-from rulefront.learners.c45.paths import Leaf, Path, branch_conditions
-from rulefront.learners.c45.sample import Sample
-from rulefront.learners.c45.tree import Node
-from rulefront.learners.j48graft.candidates import (
-    HIGH,
-    LOW,
-    Candidate,
-    categorical_candidates,
-    could_graft,
-    numeric_candidates,
-)
+from rulefront.learners.c45.paths import LeafPath, LeafRule, branch_conditions
+from rulefront.learners.c45.sample import TreeRows
+from rulefront.learners.c45.tree import Subtree
+from rulefront.learners.j48graft.candidates import HIGH, LOW, Around, Candidate, could_graft, on_numbers, on_values
 from rulefront.rules.conditions import Condition, OneOf, Threshold
 
 
-class _Neighbourhood(NamedTuple):
-    """The rows that fail at most one test on a path: how much of each fails none, and how much at most one."""
-
-    rows: np.ndarray
-    inside: np.ndarray
-    near: np.ndarray
-
-
-def grafted_leaves(sample: Sample, tree: Node) -> Iterator[Leaf]:
+def grafted_leaves(sample: TreeRows, tree: Subtree) -> Iterator[LeafRule]:
     """The rules of a pruned tree after grafting. Each graft comes before the leaf that it was cut from."""
     if tree.question is None:
         return iter([((), tree.label)])
     rows, whole = sample.everyone
-    return _Grafter(sample).walk(tree, (), _Neighbourhood(rows, whole, whole), sample.order)
+    return _Grafter(sample).walk(tree, (), Around(rows, whole, whole), sample.order)
 
 
 class _Grafter:
     """`_bounds` and `_untested` describe the path that is being walked. The other arrays are zeroed room."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: TreeRows) -> None:
         self._sample = sample
         self._bounds = np.tile([-np.inf, np.inf], (len(sample.columns), 1))
         self._untested = sample.arities > 0
         self._inside, self._near = np.zeros(len(sample)), np.zeros(len(sample))
-        self._table = np.zeros((sample.arities.max(), len(sample.class_weights) + 2))
+        self._table = np.zeros((sample.arities.max(), len(sample.class_means) + 2))
 
-    def walk(self, node: Node, path: Path, around: _Neighbourhood, order: np.ndarray) -> Iterator[Leaf]:
+    def walk(self, node: Subtree, path: LeafPath, around: Around, order: np.ndarray) -> Iterator[LeafRule]:
         if node.question is None:
             yield from self._chain(node, path, around, order)
             return
@@ -61,12 +45,12 @@ class _Grafter:
         self._untested[column] = False
         for branch, condition in enumerate(branch_conditions(sample, node)):
             self._bounds[column, HIGH if branch == 0 else LOW] = threshold
-            below = _Neighbourhood(*_follow(*around, routes, branch, branches, shares[branch]))
+            below = Around(*_follow(*around, routes, branch, branches, shares[branch]))
             yield from self.walk(node.children.get(branch, empty), (*path, condition), below, order)
             self._bounds[column] = bounds
         self._untested[column] = untested
 
-    def _chain(self, leaf: Node, path: Path, around: _Neighbourhood, order: np.ndarray) -> Iterator[Leaf]:
+    def _chain(self, leaf: Subtree, path: LeafPath, around: Around, order: np.ndarray) -> Iterator[LeafRule]:
         label = leaf.label
         grafts = sorted(self._candidates(leaf, around, order), reverse=True)
         # A graft of the leaf's own class serves only to shield its region from weaker ones.
@@ -78,20 +62,18 @@ class _Grafter:
             path = (*path, ~condition)
         yield path, label
 
-    def _candidates(self, leaf: Node, around: _Neighbourhood, order: np.ndarray) -> list[Candidate]:
+    def _candidates(self, leaf: Subtree, around: Around, order: np.ndarray) -> list[Candidate]:
         sample, label = self._sample, leaf.label
-        labels = sample.y, sample.class_weights
         support = (leaf.totals[label] + 1) / (leaf.totals.sum() + 2)
         found: list[Candidate] = []
-        if not could_graft(around.rows, around.near, *labels, label, support):
+        if not could_graft(sample.cases, around, label, support):
             return found
         if len(sample.numeric):
             self._inside[around.rows], self._near[around.rows] = around.inside, around.near
-            rows = order, self._bounds, self._inside, self._near
-            found += numeric_candidates(sample.matrix, sample.numeric, *rows, *labels, label, support)
+            found += on_numbers(sample.cases, order, self._bounds, self._inside, self._near, label, support)
             self._inside[around.rows] = self._near[around.rows] = 0
         if len(untested := np.flatnonzero(self._untested)):
-            found += categorical_candidates(sample.matrix, untested, *around, *labels, support, self._table)
+            found += on_values(sample.cases, untested, around, support, self._table)
         return found
 
     def _condition(self, position: int, side_or_value: int, threshold: float) -> Condition:
@@ -106,7 +88,7 @@ class _Grafter:
 def _follow(
     rows: np.ndarray, inside: np.ndarray, near: np.ndarray, routes: np.ndarray, branch: int, gap: int, share: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The neighbourhood one branch further down. A row with a gap takes the branch with its `share`."""
+    """The `Around` one branch down, given its rows' `routes`. A gap takes the branch with its `share`."""
     kept_rows, kept_inside, kept_near = np.empty(len(rows), np.int64), np.empty(len(rows)), np.empty(len(rows))
     count = 0
     for index in range(len(rows)):

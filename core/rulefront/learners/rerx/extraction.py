@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from rulefront.learners.c45.paths import Leaf, Path
+from rulefront.learners.c45.paths import LeafPath, LeafRule
 from rulefront.learners.finishing import Draft
 from rulefront.learners.rerx import notes
 from rulefront.learners.rerx.levels import NETWORK_ROWS, Levels
@@ -19,8 +17,8 @@ _ATTEMPTS = 3
 _BRANCH_DIVISORS = (1, 2, 4)
 
 
-class _Tree(NamedTuple):
-    leaves: list[Leaf]
+class _LevelTree(NamedTuple):
+    leaves: list[LeafRule]
     refinable: bool
     columns: tuple[int, ...]
 
@@ -40,10 +38,7 @@ class Extraction:
     def draft(self) -> Draft:
         tree = self._top_tree()
         if tree is None:
-            training = self.levels.training
-            totals = (training.class_sizes * training.class_weights).round(6)
-            majority = max(range(len(totals)), key=lambda label: (totals[label], training.class_sizes[label]))
-            return Draft("tree", [((), majority)], [notes.NO_TREE])
+            return Draft("tree", [((), self.levels.training.majority)], [notes.NO_TREE])
         rules = list(self._refine((), tree))
         if len(rules) == len(tree.leaves):
             self._notes.append(notes.NOTHING_REFINED)
@@ -51,7 +46,7 @@ class Extraction:
             self._notes.append(notes.SAMPLED)
         return Draft("tree", rules, self._notes)
 
-    def _top_tree(self) -> _Tree | None:
+    def _top_tree(self) -> _LevelTree | None:
         levels = self.levels
         for attempt in range(_ATTEMPTS):
             if tree := self._level((), levels.columns, attempt):
@@ -67,14 +62,14 @@ class Extraction:
                 return tree
         return None
 
-    def _level(self, path: Path, columns: tuple[int, ...], attempt: int = 0) -> _Tree | None:
+    def _level(self, path: LeafPath, columns: tuple[int, ...], attempt: int = 0) -> _LevelTree | None:
         level = self.levels.level(path, columns, self.recipe, attempt)
         if level.constant:
             return None
         survivors = self.levels.survivors(level, level.curve.zeroed_within(self.auc_loss))
         return _tree(survivors, self.tree_settings) if survivors else None
 
-    def _refine(self, above: Path, tree: _Tree) -> Iterator[Leaf]:
+    def _refine(self, above: LeafPath, tree: _LevelTree) -> Iterator[LeafRule]:
         features = self.levels.training.features
         for conditions, label in tree.leaves:
             path, tested = (*above, *conditions), {features.positions[condition.column] for condition in conditions}
@@ -89,18 +84,18 @@ class Extraction:
                 self._notes.append(notes.not_refined(features, path, *weakness))
                 yield path, label
 
-    def _weakness(self, path: Path, label: int) -> tuple[float, float] | None:
+    def _weakness(self, path: LeafPath, label: int) -> tuple[float, float] | None:
         """A rule's coverage and weighted error rate, if both call for refining it."""
         training, fitting = self.levels.training, self.levels.fitting
         covered = fitting.meeting(path).bits
         coverage = covered.bit_count() / fitting.bits.bit_count()
         if coverage <= self.refine_coverage:
             return None
-        totals = np.array(training.count(covered)) * training.class_weights
+        totals = training.weigh(covered)
         error = float((totals.sum() - totals[label]) / totals.sum())
         return (coverage, error) if error > self.refine_error else None
 
 
-def _tree(survivors: Survivors, settings: TreeSettings) -> _Tree | None:
+def _tree(survivors: Survivors, settings: TreeSettings) -> _LevelTree | None:
     leaves, refinable = survivors.rules(settings)
-    return _Tree(leaves, refinable, survivors.columns) if len(leaves) > 1 else None
+    return _LevelTree(leaves, refinable, survivors.columns) if len(leaves) > 1 else None

@@ -9,8 +9,8 @@ from rulefront.data.features import Features
 
 
 class Inputs(NamedTuple):
-    """By row: the standardised `numbers`, which are the first inputs, and the positions of the one-hot inputs
-    that are on. A gap is the mean of a number, and -1, no input, for a category.
+    """Both are (rows, columns): the standardised `numbers`, which are the first inputs, and the positions of the
+    one-hot inputs that are on. A gap is the mean of a number, and -1, no input, for a category.
     """
 
     numbers: np.ndarray

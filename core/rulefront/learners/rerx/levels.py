@@ -1,17 +1,18 @@
 """One level of the recursion up to its tree: a network for some rows, and what its pruning leaves of them."""
 
 import zlib
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from rulefront.learners.c45.paths import Path
+from rulefront.learners.c45.paths import LeafPath
 from rulefront.learners.rerx.inputs import Encoder
-from rulefront.learners.rerx.network import Examples, Recipe, train
+from rulefront.learners.rerx.network import EncodedRows, Recipe, train
 from rulefront.learners.rerx.pruning import PruningCurve, roc_auc
 from rulefront.learners.rerx.trees import Survivors
 from rulefront.learners.training import Training
+from rulefront.learners.weights import sample_by_class
 from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.bitsets import to_bits, to_mask
 
@@ -23,14 +24,14 @@ _LEAST_SAMPLED_PER_CLASS = 200
 _CELLS_KEPT = 10_000_000
 
 
-class Rows(NamedTuple):
+class Subset(NamedTuple):
     """Some rows of a table, as a bitset."""
 
     table: LabelledRows
     bits: int
 
-    def meeting(self, path: Path) -> "Rows":
-        return Rows(self.table, self.bits & self.table.rows.meeting_all(path))
+    def meeting(self, path: LeafPath) -> "Subset":
+        return Subset(self.table, self.bits & self.table.rows.meeting_all(path))
 
     def numbers(self) -> np.ndarray:
         return np.flatnonzero(to_mask(self.bits, len(self.table)))
@@ -44,15 +45,14 @@ class Levels:
         self.encoder = Encoder(training.features)
         everyone, validation = training.rows.everyone, training.validation
         set_aside = _every_tenth(training) if validation is None else 0
-        self.fitting = Rows(training, everyone ^ set_aside)
-        self.judging = Rows(training, set_aside) if validation is None else Rows(validation, validation.rows.everyone)
+        self.fitting = Subset(training, everyone ^ set_aside)
+        self.judging = (
+            Subset(training, set_aside) if validation is None else Subset(validation, validation.rows.everyone)
+        )
         self.columns = tuple(range(len(training.features.columns)))
         cells, width = training.features.matrix.size, len(self.columns)
-        self.level = lru_cache(max(_CELLS_KEPT // min(cells, NETWORK_ROWS * width), 4))(self._level)
+        self.level = lru_cache(max(_CELLS_KEPT // min(cells, NETWORK_ROWS * width), 4))(partial(Level, self))
         self.survivors = lru_cache(max(_CELLS_KEPT // cells, 2))(self._survivors)
-
-    def _level(self, path: Path, columns: tuple[int, ...], recipe: Recipe, attempt: int) -> "Level":
-        return Level(self, path, columns, recipe, attempt)
 
     def _survivors(self, level: "Level", zeroed: int) -> Survivors | None:
         """The rows that the pruned network gets right and the columns that it uses, unless too little is left."""
@@ -69,7 +69,7 @@ class Levels:
 class Level:
     """A network trained on the rows that meet `path`. Its outputs are the classes that occur among them."""
 
-    def __init__(self, levels: Levels, path: Path, columns: tuple[int, ...], recipe: Recipe, attempt: int) -> None:
+    def __init__(self, levels: Levels, path: LeafPath, columns: tuple[int, ...], recipe: Recipe, attempt: int) -> None:
         self._training, self._encoder, self._columns = levels.training, levels.encoder, columns
         self._rows = levels.fitting.meeting(path)
         rows = self._rows.numbers()
@@ -96,18 +96,19 @@ class Level:
         used = self._owners[network.hidden[:, :-1].any(axis=0)]
         return np.concatenate(right), tuple(np.unique(used).tolist())
 
-    def _examples(self, source: Rows, random: np.random.Generator) -> Examples:
+    def _examples(self, source: Subset, random: np.random.Generator) -> EncodedRows:
         """The rows of the network's classes; of too many, a sample that keeps each class and its total weight."""
         table, rows = source.table, source.numbers()
-        by_class = [rows[table.y[rows] == label] for label in self._classes]
-        weights = self._training.class_weights[self._classes]
-        for output, members in enumerate(by_class):
-            quota = max(len(members) * NETWORK_ROWS // max(len(rows), 1), _LEAST_SAMPLED_PER_CLASS)
-            if quota < len(members):
-                by_class[output] = np.sort(random.choice(members, quota, replace=False))
-                weights[output] *= len(members) / quota
-        y = np.repeat(np.arange(len(by_class)), list(map(len, by_class)))
-        return Examples(self._encoder.encode(table.features, np.concatenate(by_class), self._columns), y, weights[y])
+        training, total = self._training, max(len(rows), 1)
+        rows = rows[np.isin(table.y[rows], self._classes)]
+        y = self._classes.searchsorted(table.y[rows])
+        sizes = np.bincount(y, minlength=len(self._classes))
+        quotas = np.maximum(sizes * NETWORK_ROWS // total, _LEAST_SAMPLED_PER_CLASS)
+        drawn, factors = sample_by_class(y, [q if q < n else None for q, n in zip(quotas, sizes, strict=True)], random)
+        # Validation rows have no weights of their own.
+        weights = (training.weights if table is training else training.strata.class_means[table.y])[rows[drawn]]
+        inputs = self._encoder.encode(table.features, rows[drawn], self._columns)
+        return EncodedRows(inputs, y[drawn], weights * factors)
 
 
 def _every_tenth(training: Training) -> int:

@@ -20,7 +20,7 @@ class Recipe(NamedTuple):
     weight_decay: float
 
 
-class Examples(NamedTuple):
+class EncodedRows(NamedTuple):
     """`y` numbers the network's outputs. `weights` are by row."""
 
     inputs: Inputs
@@ -37,13 +37,15 @@ class Network(NamedTuple):
     def probabilities(self, inputs: Inputs) -> np.ndarray:
         return _softmax(self.output, _activations(self.hidden, *inputs, np.arange(len(inputs.hot))))
 
-    def loss(self, examples: Examples) -> float:
+    def loss(self, examples: EncodedRows) -> float:
         """The weighted cross-entropy, summed over the rows."""
         own = self.probabilities(examples.inputs)[np.arange(len(examples.y)), examples.y]
         return float(-(np.log(np.maximum(own, 1e-300)) * examples.weights).sum())
 
 
-def train(examples: Examples, judges: Examples, inputs: int, recipe: Recipe, random: np.random.Generator) -> Network:
+def train(
+    examples: EncodedRows, judges: EncodedRows, inputs: int, recipe: Recipe, random: np.random.Generator
+) -> Network:
     """The network of the epoch with the lowest loss on `judges`."""
     shares = np.bincount(examples.y, examples.weights) / examples.weights.sum()
     shares = shares.clip(1e-12, 1 - 1e-12)
@@ -54,11 +56,10 @@ def train(examples: Examples, judges: Examples, inputs: int, recipe: Recipe, ran
         layer[0, :, :-1] = random.uniform(-_INITIAL_RANGE, _INITIAL_RANGE, layer[0, :, :-1].shape)
     output[0, :, -1] = np.log(shares / (1 - shares))
     network = best = Network(hidden[0], output[0])
-    batch, steps, lowest, best_epoch = 2 ** int(math.log(rows)), 0, math.inf, 0
-    rates = float(recipe.learning_rate), float(recipe.weight_decay)
+    steps, lowest, best_epoch = 0, math.inf, 0
+    recipe = Recipe(int(units), float(recipe.learning_rate), float(recipe.weight_decay))
     for epoch in range(_MOST_EPOCHS):
-        order = random.permutation(rows)
-        steps = _epoch(hidden, output, *examples.inputs, examples.y, examples.weights, order, batch, steps, *rates)
+        steps = _epoch(hidden, output, examples, random.permutation(rows), steps, recipe)
         if (loss := network.loss(judges)) < lowest:
             best, lowest, best_epoch = Network(hidden[0].copy(), output[0].copy()), loss, epoch
         elif epoch - best_epoch >= _PATIENCE:
@@ -68,6 +69,7 @@ def train(examples: Examples, judges: Examples, inputs: int, recipe: Recipe, ran
 
 @kernel
 def _activations(hidden: np.ndarray, numbers: np.ndarray, hot: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Shape (rows, units), from a `Network`'s layer and the arrays of `Inputs`."""
     activations = np.empty((len(rows), len(hidden)))
     for index, row in enumerate(rows):
         for unit in range(len(hidden)):
@@ -83,6 +85,7 @@ def _activations(hidden: np.ndarray, numbers: np.ndarray, hot: np.ndarray, rows:
 
 @kernel
 def _softmax(output: np.ndarray, activations: np.ndarray) -> np.ndarray:
+    """Shape (rows, classes), from `output` (classes, units + 1) and `activations` (rows, units)."""
     shares = np.empty((len(activations), len(output)))
     for index in range(len(activations)):
         highest, total = -np.inf, 0.0
@@ -100,16 +103,9 @@ def _softmax(output: np.ndarray, activations: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _add_gradient(
-    hidden: np.ndarray,
-    output: np.ndarray,
-    numbers: np.ndarray,
-    hot: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    rows: np.ndarray,
-) -> None:
-    """Back-propagate the mean weighted cross-entropy of these rows into the layers' stacks."""
+def _add_gradient(hidden: np.ndarray, output: np.ndarray, examples: EncodedRows, rows: np.ndarray) -> None:
+    """Back-propagate the mean weighted cross-entropy of these rows into the stacks of `Network`'s layers."""
+    (numbers, hot), y, weights = examples
     activations = _activations(hidden[0], numbers, hot, rows)
     errors = _softmax(output[0], activations)
     for index, row in enumerate(rows):
@@ -134,7 +130,7 @@ def _add_gradient(
 
 @kernel
 def _adamw_step(layer: np.ndarray, step: int, rate: float, decay: float) -> None:
-    """Use up the gradient in a layer's stack."""
+    """Use up the gradient in a layer's stack (4, units, inputs + 1)."""
     stride = rate * math.sqrt(1 - _BETA_2**step) / (1 - _BETA_1**step)
     weights, gradient, mean, square = layer[0], layer[1], layer[2], layer[3]
     for unit in range(weights.shape[0]):
@@ -148,22 +144,13 @@ def _adamw_step(layer: np.ndarray, step: int, rate: float, decay: float) -> None
 
 @kernel
 def _epoch(
-    hidden: np.ndarray,
-    output: np.ndarray,
-    numbers: np.ndarray,
-    hot: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    order: np.ndarray,
-    batch: int,
-    steps: int,
-    rate: float,
-    decay: float,
+    hidden: np.ndarray, output: np.ndarray, examples: EncodedRows, order: np.ndarray, steps: int, recipe: Recipe
 ) -> int:
-    """Returns the count of steps so far."""
+    """Train the layers' stacks on the rows of `order` (rows,). Returns the count of steps so far."""
+    batch = 2 ** int(math.log(len(order)))
     for start in range(0, len(order), batch):
         steps += 1
-        _add_gradient(hidden, output, numbers, hot, y, weights, order[start : start + batch])
-        _adamw_step(hidden, steps, rate, decay)
-        _adamw_step(output, steps, rate, decay)
+        _add_gradient(hidden, output, examples, order[start : start + batch])
+        _adamw_step(hidden, steps, recipe.learning_rate, recipe.weight_decay)
+        _adamw_step(output, steps, recipe.learning_rate, recipe.weight_decay)
     return steps

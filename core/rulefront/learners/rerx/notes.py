@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rulefront.data.features import Features
-from rulefront.learners.c45.paths import Path
+from rulefront.learners.c45.paths import LeafPath
 from rulefront.learners.rerx.levels import NETWORK_ROWS
 from rulefront.rules.conditions import without_needless_gaps
 from rulefront.rules.text_writer import premises_text
@@ -30,16 +30,16 @@ def smaller_branches(divisor: int) -> str:
     return f"That tree found a split only with the least size of a branch divided by {divisor}."
 
 
-def refined(features: Features, path: Path, support: float, error: float, kept: Sequence[int], rules: int) -> str:
+def refined(features: Features, path: LeafPath, support: float, error: float, kept: Sequence[int], rules: int) -> str:
     outcome = f"A new network on those rows kept {_names(features, kept)}, and the rule was refined into {rules} rules."
     return f"{_weak_rule(features, path, support, error)} {outcome}"
 
 
-def not_refined(features: Features, path: Path, support: float, error: float) -> str:
+def not_refined(features: Features, path: LeafPath, support: float, error: float) -> str:
     return f"{_weak_rule(features, path, support, error)} A new network on those rows led to no tree, so it stays."
 
 
-def _weak_rule(features: Features, path: Path, support: float, error: float) -> str:
+def _weak_rule(features: Features, path: LeafPath, support: float, error: float) -> str:
     text = premises_text(tuple(without_needless_gaps(condition, features.with_gaps) for condition in path))
     return f"The rule for {text} covered {support:.0%} of the rows with an error rate of {error:.0%}."
 

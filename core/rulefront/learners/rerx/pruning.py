@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rulefront.learners.rerx.network import Examples, Network
+from rulefront.learners.rerx.network import EncodedRows, Network
 
 
 def roc_auc(probabilities: np.ndarray, y: np.ndarray) -> float:
@@ -25,7 +25,7 @@ def roc_auc(probabilities: np.ndarray, y: np.ndarray) -> float:
 class PruningCurve:
     """The AUC with 0%, 1%, ... 99% of the input weights zeroed, worked out only as far as it is asked for."""
 
-    def __init__(self, network: Network, examples: Examples) -> None:
+    def __init__(self, network: Network, examples: EncodedRows) -> None:
         self._network, self._examples = network, examples
         magnitudes = np.abs(network.hidden[:, :-1])
         self._ranks = magnitudes.argsort(axis=None, kind="stable").argsort().reshape(magnitudes.shape)

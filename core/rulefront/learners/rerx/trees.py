@@ -7,11 +7,12 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.learners.c45.growing import grow
-from rulefront.learners.c45.paths import Leaf
+from rulefront.learners.c45.paths import LeafRule
 from rulefront.learners.c45.pruning import prune
-from rulefront.learners.c45.sample import Sample
+from rulefront.learners.c45.sample import TreeRows
 from rulefront.learners.j48graft.grafting import grafted_leaves
 from rulefront.learners.training import Training
+from rulefront.learners.weights import Strata
 
 _GROWN_TREES_KEPT = 8
 
@@ -39,7 +40,7 @@ class Survivors:
         self._smallest_class = int(sizes[self._classes].min())
         self._grow = lru_cache(_GROWN_TREES_KEPT)(grow)
 
-    def rules(self, settings: TreeSettings) -> tuple[list[Leaf], bool]:
+    def rules(self, settings: TreeSettings) -> tuple[list[LeafRule], bool]:
         """The leaves of the tree, and whether they may be refined."""
         if self._categorical is None:
             return self._leaves(self._numeric, settings), False
@@ -50,14 +51,14 @@ class Survivors:
         return by_number if self._complete(by_number) else by_category, False
 
     @cached_property
-    def _categorical(self) -> Sample | None:
+    def _categorical(self) -> TreeRows | None:
         return self._sample(categorical=True)
 
     @cached_property
-    def _numeric(self) -> Sample | None:
+    def _numeric(self) -> TreeRows | None:
         return self._sample(categorical=False)
 
-    def _sample(self, categorical: bool) -> Sample | None:
+    def _sample(self, categorical: bool) -> TreeRows | None:
         training, whole = self._training, self._training.features
         positions = [position for position in self.columns if whole.columns[position].categorical == categorical]
         if not positions:
@@ -69,9 +70,9 @@ class Survivors:
             for column, seen in zip(columns, features.columns, strict=True)
         }
         y = self._classes.searchsorted(training.y[self._rows])
-        return Sample(features, y, training.class_weights[self._classes], unseen)
+        return TreeRows(features, Strata(y, training.weights[self._rows], len(self._classes)), unseen)
 
-    def _leaves(self, sample: Sample | None, settings: TreeSettings) -> list[Leaf]:
+    def _leaves(self, sample: TreeRows | None, settings: TreeSettings) -> list[LeafRule]:
         if sample is None:
             return []
         least = max(min(settings.min_leaf or int(settings.min_leaf_share * len(sample)), self._smallest_class), 1)
@@ -79,5 +80,5 @@ class Survivors:
         leaves = grafted_leaves(sample, prune(sample, grown, settings.confidence))
         return [(path, int(self._classes[label])) for path, label in leaves]
 
-    def _complete(self, leaves: list[Leaf]) -> bool:
+    def _complete(self, leaves: list[LeafRule]) -> bool:
         return len({label for _, label in leaves}) == len(self._classes)

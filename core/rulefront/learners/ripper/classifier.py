@@ -10,8 +10,8 @@ from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import SWITCH, Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
 from rulefront.learners.notes import on_sample, on_unpredicted
-from rulefront.learners.ripper.lists import ListLearner, Rule, uncovered
-from rulefront.learners.ripper.table import Table
+from rulefront.learners.ripper.lists import ListLearner, RankRule, uncovered
+from rulefront.learners.ripper.table import RankTable
 from rulefront.learners.training import Training
 
 
@@ -39,11 +39,11 @@ class RipperClassifier(RuleLearner):
     check_error: bool = parameter(True, "Check errors", "Reject rules that are wrong half the time or more.", SWITCH)
 
     def learn(self, training: Training) -> Draft:
-        table = training.shared("ripper table", lambda: Table(training))
+        table = training.shared("ripper table", lambda: RankTable(training))
         rules, open_rows = [], table.everyone
         for rule, own_label in self._rules(table, np.random.default_rng(training.seed)):
             # A rule predicts the majority of the rows that reach it, which is nearly always its own class.
-            weights = [table.weigh(rule.covers & open_rows & members) for members in table.class_bits]
+            weights = [table.strata.weight_in(each, rule.covers & open_rows) for each in range(len(training.classes))]
             label = weights.index(max(weights)) if any(weights) else own_label
             rules.append(([table.condition(test) for test in rule.tests], label))
             open_rows &= ~rule.covers
@@ -53,7 +53,7 @@ class RipperClassifier(RuleLearner):
         notes += on_unpredicted((label for _, label in rules), training)
         return Draft("list", rules, notes)
 
-    def _rules(self, table: Table, random: np.random.Generator) -> Iterator[tuple[Rule, int]]:
+    def _rules(self, table: RankTable, random: np.random.Generator) -> Iterator[tuple[RankRule, int]]:
         """Each rule with the class that it was learned for, rarest class first, and last the default rule."""
         sizes = np.bincount(table.y)
         order = np.lexsort((random.random(len(sizes)), sizes))
@@ -69,4 +69,4 @@ class RipperClassifier(RuleLearner):
             rules = learner.learn(self.passes)
             yield from ((rule, label) for rule in rules)
             rows = uncovered(rows, rules)
-        yield Rule((), rows), int(order[-1])
+        yield RankRule((), rows), int(order[-1])

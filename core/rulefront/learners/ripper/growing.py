@@ -5,16 +5,17 @@ import math
 import numpy as np
 
 from rulefront.kernels import kernel
-from rulefront.learners.ripper.table import AT_LEAST, AT_MOST, EQUALS, WEIGHT_UNIT, Table, Test
+from rulefront.learners.ripper.table import AT_LEAST, AT_MOST, EQUALS, RankTable, RankTest
+from rulefront.learners.weights import WEIGHT_UNIT
 
 
-def grow(table: Table, rows: np.ndarray, label: int, least_positives: int) -> tuple[Test, ...]:
+def grow(table: RankTable, rows: np.ndarray, label: int, least_positives: int) -> tuple[RankTest, ...]:
     """The conditions that single out the class among `rows`, each keeping `least_positives` of it."""
     of_class = table.y[rows] == label
     positives, negatives = rows[of_class], rows[~of_class]
     tests = []
     while len(negatives) and len(positives) >= least_positives:
-        test = Test(*best_test(table.ranks, table.sizes, table.categorical, table.weights, positives, negatives))
+        test = RankTest(*best_test(table.ranks, table.sizes, table.categorical, table.weights, positives, negatives))
         if test.column < 0:
             break
         positives, negatives = positives[table.holds(test, positives)], negatives[table.holds(test, negatives)]
@@ -32,7 +33,10 @@ def best_test(
     positives: np.ndarray,
     negatives: np.ndarray,
 ) -> tuple[int, int, int]:
-    """The fields of the first `Test` of highest gain on these rows; its column is -1 if none gains."""
+    """The fields of the first `RankTest` of highest gain; its column is -1 if none gains.
+
+    `positives` and `negatives` list rows. The other arrays are those of `RankTable`.
+    """
     all_right = all_wrong = largest = 0
     for row in positives:
         all_right += weights[row]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import log2
 from typing import NamedTuple
 
-from rulefront.learners.ripper.table import WEIGHT_UNIT
+from rulefront.learners.weights import WEIGHT_UNIT
 
 
 class Tally(NamedTuple):

@@ -11,21 +11,22 @@ import numpy as np
 
 from rulefront.learners.ripper.growing import grow
 from rulefront.learners.ripper.lengths import Lengths, Tally
-from rulefront.learners.ripper.table import WEIGHT_UNIT, Table, Test
+from rulefront.learners.ripper.table import RankTable, RankTest
+from rulefront.learners.weights import WEIGHT_UNIT
 from rulefront.rules.bitsets import to_bits, to_mask
 
 # Building stops when the list is this many bits longer than the shortest so far.
 _SURPLUS_BITS = 64
 
 
-class Rule(NamedTuple):
+class RankRule(NamedTuple):
     """`covers` holds the rows of the class data that meet all the tests."""
 
-    tests: tuple[Test, ...]
+    tests: tuple[RankTest, ...]
     covers: int
 
 
-def uncovered(rows: int, rules: Iterable[Rule]) -> int:
+def uncovered(rows: int, rules: Iterable[RankRule]) -> int:
     for rule in rules:
         rows &= ~rule.covers
     return rows
@@ -35,7 +36,7 @@ def uncovered(rows: int, rules: Iterable[Rule]) -> int:
 class ListLearner:
     """Learns the class `label` on `rows`, the class data. `turns[class]` is a class's place in the learning order."""
 
-    table: Table
+    table: RankTable
     label: int
     rows: int
     turns: np.ndarray
@@ -45,7 +46,7 @@ class ListLearner:
     prune: bool
     check_error: bool
 
-    def learn(self, passes: int) -> list[Rule]:
+    def learn(self, passes: int) -> list[RankRule]:
         rules = self._extend([])
         for _ in range(passes if self.prune else 0):
             rules = self._thin(self._extend(self._revisit(rules)))
@@ -61,7 +62,7 @@ class ListLearner:
         share = self.table.weigh(self._positives) / self.table.weigh(to_come)
         return Lengths(self.table.possible_tests, self._tally(self.rows), share)
 
-    def _extend(self, rules: list[Rule]) -> list[Rule]:
+    def _extend(self, rules: list[RankRule]) -> list[RankRule]:
         """Add rules while positives are open and a new rule passes its trial."""
         lengths, rules, open_rows = self._lengths, list(rules), uncovered(self.rows, rules)
         rule_bits = sum(lengths.of_rule(len(rule.tests)) for rule in rules)
@@ -79,9 +80,9 @@ class ListLearner:
             rules.append(rule)
         return rules
 
-    def _revisit(self, rules: list[Rule]) -> list[Rule]:
+    def _revisit(self, rules: list[RankRule]) -> list[RankRule]:
         """Let each rule compete with a revision of itself and with a replacement."""
-        kept: list[Rule] = []
+        kept: list[RankRule] = []
         open_rows = self.rows
         for position, rule in enumerate(rules):
             if not open_rows & self._positives:
@@ -99,7 +100,7 @@ class ListLearner:
             open_rows &= ~rule.covers
         return kept
 
-    def _thin(self, rules: list[Rule]) -> list[Rule]:
+    def _thin(self, rules: list[RankRule]) -> list[RankRule]:
         """Delete dispensable rules, from the last to the first."""
         covered = self._tally(self.rows ^ uncovered(self.rows, rules))
         kept = []
@@ -110,7 +111,7 @@ class ListLearner:
                 covered = covered.without(owned)
         return kept[::-1]
 
-    def _cost(self, rule: Rule, open_rows: int, later: Sequence[Rule]) -> float:
+    def _cost(self, rule: RankRule, open_rows: int, later: Sequence[RankRule]) -> float:
         """The length that a rule leads to, looking ahead to the later rules that it would make dispensable."""
         open_rows &= ~rule.covers
         covered = self._tally(self.rows ^ uncovered(open_rows, later))
@@ -120,14 +121,14 @@ class ListLearner:
                 covered, saved = covered.without(owned), saved + saving
         return self._lengths.of_rule(len(rule.tests)) + self._lengths.of_exceptions(covered) - saved
 
-    def _saving(self, rule: Rule, owned: Tally, covered: Tally) -> float | None:
+    def _saving(self, rule: RankRule, owned: Tally, covered: Tally) -> float | None:
         """The bits saved by striking a dispensable rule; None for any other."""
         lengths = self._lengths
         with_rule = lengths.of_exceptions(covered) + lengths.of_rule(len(rule.tests))
         saving = with_rule - lengths.of_exceptions(covered.without(owned))
         return saving if saving > -1e-6 or (self.check_error and owned.mostly_wrong) else None
 
-    def _ownership(self, rules: Sequence[Rule], open_rows: int) -> list[tuple[Rule, Tally]]:
+    def _ownership(self, rules: Sequence[RankRule], open_rows: int) -> list[tuple[RankRule, Tally]]:
         """Each rule, with the open rows that it is the first to cover."""
         owners = []
         for rule in rules:
@@ -147,24 +148,24 @@ class ListLearner:
         growing = to_bits(in_growing)
         return growing, open_rows ^ growing
 
-    def _grown(self, growing: int) -> tuple[Test, ...]:
+    def _grown(self, growing: int) -> tuple[RankTest, ...]:
         return grow(self.table, self._indices(growing), self.label, self.least_positives)
 
-    def _pruned(self, tests: tuple[Test, ...], pruning: int, *, as_variant: bool) -> Rule:
+    def _pruned(self, tests: tuple[RankTest, ...], pruning: int, *, as_variant: bool) -> RankRule:
         """The shortest prefix of highest worth: by its precision, or for a variant by its accuracy."""
         covers = list(accumulate((to_bits(self.table.holds(test)) for test in tests), and_, initial=self.rows))
         if not pruning:
-            return Rule(tests, covers[-1])
+            return RankRule(tests, covers[-1])
         tallies = [self._tally(rows & pruning) for rows in covers]
         worths = [(right + WEIGHT_UNIT) / (right + wrong + 2 * WEIGHT_UNIT) for right, wrong in tallies]
         if as_variant:
             whole = tallies[0]
             worths[1:] = [(right + whole.wrong - wrong) / sum(whole) for right, wrong in tallies[1:]]
         length = worths.index(max(worths))
-        return Rule(tests[:length], covers[length])
+        return RankRule(tests[:length], covers[length])
 
     def _tally(self, rows: int) -> Tally:
-        right = (rows & self._positives).bit_count() * int(self.table.class_weights[self.label])
+        right = self.table.strata.weight_in(self.label, rows)
         return Tally(right, self.table.weigh(rows) - right)
 
     def _indices(self, rows: int) -> np.ndarray:

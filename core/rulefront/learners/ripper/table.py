@@ -5,19 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.learners.training import Training
+from rulefront.learners.weights import Strata, sample_by_class, whole_weights
 from rulefront.rules.bitsets import to_bits
 from rulefront.rules.conditions import Condition, OneOf, Threshold
-from rulefront.validation.stratified import stratified_sample
 
-# Weights are whole multiples of 1 / WEIGHT_UNIT, so that sums are exact in any order.
-WEIGHT_UNIT = 2**24
 # Beyond this, rules are learned on a sample: their number grows with the rows, and so does the cost of each.
 MOST_ROWS = 30_000
 
 EQUALS, AT_LEAST, AT_MOST = range(3)
 
 
-class Test(NamedTuple):
+class RankTest(NamedTuple):
     """A condition on a column's ranks."""
 
     column: int
@@ -25,14 +23,17 @@ class Test(NamedTuple):
     rank: int
 
 
-class Table:
+class RankTable:
     """`ranks[column, row]` is the value's place among the column's `sizes[column]` distinct ones, or -1 at a gap.
 
-    Sets of rows are Python integers, as in `rules.bitsets`.
+    `categorical` is by column, and the whole `weights` by row. Sets of rows are integers, as in `rules.bitsets`.
     """
 
     def __init__(self, training: Training) -> None:
-        rows = stratified_sample(training.y, MOST_ROWS, training.seed)
+        rows = np.arange(len(training))
+        if len(rows) > MOST_ROWS:
+            quotas = np.rint(training.class_sizes * MOST_ROWS / len(rows)).astype(int).clip(min=1).tolist()
+            rows = np.sort(sample_by_class(training.y, quotas, np.random.default_rng(training.seed))[0])
         self._columns = training.features.columns
         self._values = []
         self.ranks = np.full((len(self._columns), len(rows)), -1, dtype=np.int32)
@@ -47,9 +48,9 @@ class Table:
         self.y = training.y[rows]
         self.everyone = (1 << len(rows)) - 1
         self.class_bits = training.bits_by_class(self.y)
-        self.class_weights = np.maximum(np.rint(training.class_weights * WEIGHT_UNIT), 1).astype(np.int64)
-        self.weights = self.class_weights[self.y]
-        self._by_weight = [(weight, to_bits(self.weights == weight)) for weight in set(self.class_weights.tolist())]
+        self.weights = whole_weights(training.weights[rows])
+        self.strata = Strata(self.y, self.weights, len(training.classes))
+        self._by_weight = [(weight, to_bits(self.weights == weight)) for weight in set(self.strata.weights.tolist())]
 
     def __len__(self) -> int:
         return len(self.y)
@@ -57,13 +58,13 @@ class Table:
     def weigh(self, rows: int) -> int:
         return sum(weight * (rows & members).bit_count() for weight, members in self._by_weight)
 
-    def holds(self, test: Test, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def holds(self, test: RankTest, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         ranks = self.ranks[test.column][rows]
         if test.comparison == AT_MOST:
             return (ranks <= test.rank) & (ranks >= 0)
         return ranks == test.rank if test.comparison == EQUALS else ranks >= test.rank
 
-    def condition(self, test: Test) -> Condition:
+    def condition(self, test: RankTest) -> Condition:
         column, value = self._columns[test.column], float(self._values[test.column][test.rank])
         if column.values is not None:
             return OneOf(column.name, frozenset([column.values[int(value)]]))

@@ -11,8 +11,8 @@ from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import Choice, Method, Real, parameter
 from rulefront.learners.finishing import Draft
 from rulefront.learners.notes import on_sample, on_unpredicted
-from rulefront.learners.rulecosi.leaves import Prepared, Rules, prepare
-from rulefront.learners.rulecosi.steps import Limits, apply_list, combine_and_cover, generalise_and_thin
+from rulefront.learners.rulecosi.leaves import Prepared, RuleArrays, prepare
+from rulefront.learners.rulecosi.steps import Minima, apply_list, combine_and_cover, generalise_and_thin
 from rulefront.learners.training import Training
 from rulefront.metrics import scores
 
@@ -66,15 +66,15 @@ class RuleCosiClassifier(Approximator):
         notes += on_unpredicted((label for _, label in rules), training)
         return Draft("list", rules, notes)
 
-    def _fold(self, prepared: Prepared, classes: int) -> tuple[Rules, int]:
+    def _fold(self, prepared: Prepared, classes: int) -> tuple[RuleArrays, int]:
         """The best list, and the class of its default rule."""
         rows, size = prepared.rows, prepared.row_count
         # Shares are compared as shares: 0.29 × 100 rounds to just under 29.
         least_rows = bisect_right(range(size + 1), self.min_coverage, key=lambda count: count / size)
-        limits = Limits(least_rows, float(self.min_confidence))
+        limits = Minima(least_rows, float(self.min_confidence))
         z = NormalDist().inv_cdf(1 - self.significance / 2)
         patience = math.inf if self.patience is None else max(int(self.patience * len(prepared.rounds)), 1)
-        current = Rules(np.empty((0, 0), dtype=np.int64), np.empty((0, classes)))
+        current = RuleArrays(np.empty((0, 0), dtype=np.int64), np.empty((0, classes)))
         members, _, default = apply_list(current, rows)
         best_score, rejected = -1.0, 0
         for trees in prepared.rounds:

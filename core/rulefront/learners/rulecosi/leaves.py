@@ -11,19 +11,18 @@ from rulefront.data.features import Features
 from rulefront.ensembles.forest import Forest
 from rulefront.kernels import kernel, lowest_bit
 from rulefront.learners.training import Training
+from rulefront.learners.weights import Strata, WordLayout, sample_by_class, whole_weights
 from rulefront.rules.conditions import Condition, OneOf, Threshold
 
-# Weights are whole multiples of 1 / WEIGHT_UNIT, so that counts can be taken back exactly and ties are true ties.
-WEIGHT_UNIT = 2**24
 # Beyond either limit, rules are chosen on a sample.
 MOST_ROWS = 30_000
 _MOST_BYTES = 2**28
 
 
-class Rows(NamedTuple):
-    """Rows laid out class by class, each class starting a new word, so that a word has one class and one weight.
+class RowWords(NamedTuple):
+    """Rows in a `WordLayout`. `word_class` and the whole `word_weight` are (words,).
 
-    `meeting[condition]` is a bitset. Its last entry holds all rows, and its number pads lists of conditions.
+    `meeting` (conditions + 1, words) has each condition's rows. Its last line has all, and its number pads rules.
     """
 
     meeting: np.ndarray
@@ -31,7 +30,7 @@ class Rows(NamedTuple):
     word_weight: np.ndarray
 
 
-class Rules(NamedTuple):
+class RuleArrays(NamedTuple):
     """`conditions` (rules, width) holds ascending numbers, then padding. `vectors` is (rules, classes)."""
 
     conditions: np.ndarray
@@ -41,38 +40,37 @@ class Rules(NamedTuple):
 class Round(NamedTuple):
     """The pooled leaves of one round's trees. `reached[tree, bit]` is the leaf of the row at that bit."""
 
-    leaves: Rules
+    leaves: RuleArrays
     reached: np.ndarray
 
 
 @dataclass(frozen=True)
 class Prepared:
     conditions: list[Condition]
-    rows: Rows
+    rows: RowWords
     row_count: int
     rounds: list[Round]
 
 
 def prepare(training: Training) -> Prepared:
     forest = training.forest
-    members = _members_by_class(training)
+    sample = _sample(training)
     sides = [side for test in forest.tests for side in (test, ~test)]
     conditions = sorted(set(sides), key=lambda condition: _order(condition, training.features))
     numbers = {condition: number for number, condition in enumerate(conditions)}
     side_numbers = np.array([numbers[side] for side in sides], dtype=np.int64).reshape(-1, 2)
-    rows = _rows(training, members, side_numbers, len(conditions))
-    return Prepared(conditions, rows, sum(map(len, members)), _rounds(forest, side_numbers, rows.meeting))
+    rows = _rows(training, sample, side_numbers, len(conditions))
+    return Prepared(conditions, rows, len(sample), _rounds(forest, side_numbers, rows.meeting))
 
 
-def _members_by_class(training: Training) -> list[np.ndarray]:
-    """Each class's rows, or the same share of each."""
+def _sample(training: Training) -> np.ndarray:
+    """All rows, or the same share of each class."""
     bytes_per_row = len(training.forest.tests) // 4 + 4 * len(training.forest.roots)
     share = min(MOST_ROWS, _MOST_BYTES // bytes_per_row) / len(training)
-    members = [np.flatnonzero(training.y == label) for label in range(len(training.classes))]
     if share >= 1:
-        return members
-    random = np.random.default_rng(training.seed)
-    return [random.choice(rows, int(np.ceil(share * len(rows))), replace=False) for rows in members]
+        return np.arange(len(training))
+    quotas = np.ceil(share * training.class_sizes).astype(int).tolist()
+    return sample_by_class(training.y, quotas, np.random.default_rng(training.seed))[0]
 
 
 def _order(condition: Condition, features: Features) -> tuple:
@@ -85,19 +83,16 @@ def _order(condition: Condition, features: Features) -> tuple:
     return column, 2, not condition.negated
 
 
-def _rows(training: Training, members: list[np.ndarray], side_numbers: np.ndarray, padding: int) -> Rows:
-    layout = np.concatenate([np.append(rows, np.full(-len(rows) % 64, -1)) for rows in members])
-    laid_out = Features(training.features.columns, training.features.matrix.take(layout, axis=1))
-    everyone = np.packbits(layout >= 0, bitorder="little").view("<u8")
-    meeting = np.empty((padding + 1, len(everyone)), dtype=np.uint64)
+def _rows(training: Training, sample: np.ndarray, side_numbers: np.ndarray, padding: int) -> RowWords:
+    strata = Strata(training.y[sample], whole_weights(training.weights[sample]), len(training.classes))
+    layout = WordLayout(strata)
+    laid_out = Features(training.features.columns, training.features.matrix.take(sample[layout.row_at], axis=1))
+    meeting = np.tile(layout.everyone, (padding + 1, 1))
     for test, number in zip(training.forest.tests, side_numbers[:, 0].tolist(), strict=True):
-        meeting[number] = np.packbits(test.holds(laid_out), bitorder="little").view("<u8")
-    meeting[side_numbers[:, 1]] = ~meeting[side_numbers[:, 0]]
-    meeting[padding] = everyone
-    meeting &= everyone
-    word_class = training.y[layout[::64]].astype(np.int64)
-    weights = np.maximum(np.rint(training.class_weights * WEIGHT_UNIT), 1).astype(np.int64)
-    return Rows(meeting, word_class, weights[word_class])
+        meeting[number] = layout.pack(test.holds(laid_out), arranged=True)
+    meeting[side_numbers[:, 1]] = layout.everyone ^ meeting[side_numbers[:, 0]]
+    words = np.diff(layout.starts)
+    return RowWords(meeting, strata.labels.repeat(words), strata.weights.repeat(words))
 
 
 def _rounds(forest: Forest, side_numbers: np.ndarray, meeting: np.ndarray) -> list[Round]:
@@ -111,10 +106,10 @@ def _rounds(forest: Forest, side_numbers: np.ndarray, meeting: np.ndarray) -> li
     leaves, trees = leaves[order], trees[order]
     paths = _paths(forest, leaves, side_numbers, padding=len(meeting) - 1)
     vectors = _class_vectors(forest, leaves, trees)
-    tree_ranks = np.cumsum(np.diff(trees, prepend=trees[0]) != 0)
+    ranks = np.cumsum(np.diff(trees, prepend=trees[0]) != 0)
     starts = np.flatnonzero(np.diff(forest.tree_round[trees], prepend=-1)).tolist()
     return [
-        Round(Rules(paths[a:b], vectors[a:b]), leaves_reached(paths[a:b], tree_ranks[a:b] - tree_ranks[a], meeting))
+        Round(RuleArrays(paths[a:b], vectors[a:b]), leaves_reached(paths[a:b], ranks[a:b] - ranks[a], meeting))
         for a, b in pairwise([*starts, len(leaves)])
     ]
 
@@ -146,7 +141,7 @@ def _class_vectors(forest: Forest, leaves: np.ndarray, trees: np.ndarray) -> np.
 
 @kernel
 def leaves_reached(paths: np.ndarray, trees: np.ndarray, meeting: np.ndarray) -> np.ndarray:
-    """For leaves with these paths, in these trees (from 0, ascending): the leaf of each row in each tree."""
+    """Shape (trees, bits): the leaf of each row, given `paths` (leaves, width) and their `trees`, ascending from 0."""
     reached = np.zeros((trees[-1] + 1, 64 * meeting.shape[1]), dtype=np.int32)
     for leaf in range(len(paths)):
         for word in range(meeting.shape[1]):

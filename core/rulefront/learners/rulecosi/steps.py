@@ -1,6 +1,8 @@
 """The steps that fold one round of trees into the list: combine and cover, generalise, thin, and score.
 
 A rule's *tally* on some rows is how many of them meet it, their weight, and the weight of those of its class.
+In kernels, `tallies` is (rules or pairs, 3), `members` is (rules, words), and any other set of rows is (words,).
+`vectors` and `conditions` are as in `RuleArrays`, or one line of them; `labels` has a class for each rule or pair.
 """
 
 import math
@@ -9,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.kernels import kernel, lowest_bit, popcount
-from rulefront.learners.rulecosi.leaves import WEIGHT_UNIT, Round, Rows, Rules
+from rulefront.learners.rulecosi.leaves import Round, RowWords, RuleArrays
+from rulefront.learners.weights import WEIGHT_UNIT
 
 COVERED, WEIGHT, CORRECT = range(3)
 
 
-class Limits(NamedTuple):
+class Minima(NamedTuple):
     """An acceptable rule has at least `rows` rows and a confidence above `confidence`."""
 
     rows: int
@@ -22,7 +25,9 @@ class Limits(NamedTuple):
 
 
 @kernel
-def combine_and_cover(rules: Rules, members: np.ndarray, trees: Round, rows: Rows, limits: Limits) -> Rules:
+def combine_and_cover(
+    rules: RuleArrays, members: np.ndarray, trees: Round, rows: RowWords, limits: Minima
+) -> RuleArrays:
     """Pair each rule, whose rows are `members`, with each leaf, and select pairs until none is acceptable.
 
     A tree's leaves share out a rule's rows, so one walk over those rows tallies all its pairs, and a second,
@@ -48,7 +53,7 @@ def combine_and_cover(rules: Rules, members: np.ndarray, trees: Round, rows: Row
     while True:
         best, alive = _best_candidate(alive, pairs, tallies, conditions, padding, limits)
         if best < 0:
-            return _take(Rules(conditions, vectors), selected[:count], padding)
+            return _take(RuleArrays(conditions, vectors), selected[:count], padding)
         selected[count] = best
         count += 1
         rule, leaf = divmod(pairs[best], len(leaves.vectors))
@@ -62,7 +67,7 @@ def combine_and_cover(rules: Rules, members: np.ndarray, trees: Round, rows: Row
 
 
 @kernel
-def generalise_and_thin(rules: Rules, rows: Rows, limits: Limits, z: float) -> Rules:
+def generalise_and_thin(rules: RuleArrays, rows: RowWords, limits: Minima, z: float) -> RuleArrays:
     """Shorten each rule, keep those that stay acceptable on the rows still uncovered, and sort by precedence."""
     padding = len(rows.meeting) - 1
     conditions, labels = rules.conditions.copy(), _labels(rules.vectors)
@@ -91,11 +96,11 @@ def generalise_and_thin(rules: Rules, rows: Rows, limits: Limits, z: float) -> R
             place -= 1
         kept[place] = rule
         count += 1
-    return _take(Rules(conditions, rules.vectors), kept[:count], padding)
+    return _take(RuleArrays(conditions, rules.vectors), kept[:count], padding)
 
 
 @kernel
-def apply_list(rules: Rules, rows: Rows) -> tuple[np.ndarray, np.ndarray, int]:
+def apply_list(rules: RuleArrays, rows: RowWords) -> tuple[np.ndarray, np.ndarray, int]:
     """The rows that meet each rule, the list's weighted confusion matrix (true, predicted), and its default class."""
     classes = rules.vectors.shape[1]
     members = np.empty((len(rules.vectors), rows.meeting.shape[1]), dtype=np.uint64)
@@ -123,6 +128,7 @@ def apply_list(rules: Rules, rows: Rows) -> tuple[np.ndarray, np.ndarray, int]:
 
 @kernel
 def _labels(vectors: np.ndarray) -> np.ndarray:
+    """The class of each of `vectors` (rules, classes)."""
     labels = np.zeros(len(vectors), dtype=np.int64)
     for rule in range(len(vectors)):
         for label in range(vectors.shape[1]):
@@ -151,7 +157,7 @@ def _tally_pairs(
     labels: np.ndarray,
     members: np.ndarray,
     reached: np.ndarray,
-    rows: Rows,
+    rows: RowWords,
     among: np.ndarray,
     sign: np.int64,
 ) -> None:
@@ -174,7 +180,7 @@ def _tally_pairs(
 
 @kernel
 def _acceptable_pairs(
-    tallies: np.ndarray, rule_labels: np.ndarray, leaf_labels: np.ndarray, limits: Limits
+    tallies: np.ndarray, rule_labels: np.ndarray, leaf_labels: np.ndarray, limits: Minima
 ) -> np.ndarray:
     """In the order that settles full ties: by the rule's class, the leaf's class, the rule, the leaf."""
     classes = 0
@@ -201,7 +207,7 @@ def _acceptable_pairs(
 
 @kernel
 def _best_candidate(
-    alive: np.ndarray, pairs: np.ndarray, tallies: np.ndarray, conditions: np.ndarray, padding: int, limits: Limits
+    alive: np.ndarray, pairs: np.ndarray, tallies: np.ndarray, conditions: np.ndarray, padding: int, limits: Minima
 ) -> tuple[int, np.ndarray]:
     """The acceptable candidate of highest precedence, or -1, and those of `alive` that still have enough rows."""
     best, most_correct, count = -1, 0, 0
@@ -220,7 +226,7 @@ def _best_candidate(
 
 
 @kernel
-def _acceptable(covered: int, weight: int, correct: int, limits: Limits) -> bool:
+def _acceptable(covered: int, weight: int, correct: int, limits: Minima) -> bool:
     return covered >= limits.rows and correct / weight > limits.confidence
 
 
@@ -244,6 +250,7 @@ def _precedes(tally: np.ndarray, own: np.ndarray, rival_tally: np.ndarray, rival
 
 @kernel
 def _unite(first: np.ndarray, second: np.ndarray, padding: int, union: np.ndarray) -> None:
+    """Merge two ascending, padded lines of conditions into `union`, which is as long as both."""
     in_first = in_second = 0
     for place in range(len(union)):
         from_first = first[in_first] if in_first < len(first) else padding
@@ -255,6 +262,7 @@ def _unite(first: np.ndarray, second: np.ndarray, padding: int, union: np.ndarra
 
 @kernel
 def _intersect(conditions: np.ndarray, meeting: np.ndarray, met: np.ndarray) -> None:
+    """Fill `met` (words,) with the rows that meet a line of conditions."""
     for word in range(len(met)):
         met[word] = meeting[-1, word]
     for condition in conditions:
@@ -264,7 +272,8 @@ def _intersect(conditions: np.ndarray, meeting: np.ndarray, met: np.ndarray) -> 
 
 
 @kernel
-def _tally(met: np.ndarray, among: np.ndarray, label: int, rows: Rows) -> tuple[int, int, int]:
+def _tally(met: np.ndarray, among: np.ndarray, label: int, rows: RowWords) -> tuple[int, int, int]:
+    """The tally of the rows in both `met` and `among` (words,)."""
     covered = weight = correct = 0
     for word in range(len(met)):
         count = popcount(met[word] & among[word])
@@ -275,7 +284,7 @@ def _tally(met: np.ndarray, among: np.ndarray, label: int, rows: Rows) -> tuple[
 
 
 @kernel
-def _generalise(conditions: np.ndarray, label: int, rows: Rows, z: float) -> None:
+def _generalise(conditions: np.ndarray, label: int, rows: RowWords, z: float) -> None:
     """Remove, one at a time and in place, the conditions without which the pessimistic error is no greater."""
     meeting, word_class, word_weight = rows
     padding = len(meeting) - 1
@@ -323,7 +332,7 @@ def _upper_error(weight: int, correct: int, z: float) -> float:
 
 
 @kernel
-def _take(rules: Rules, chosen: np.ndarray, padding: int) -> Rules:
+def _take(rules: RuleArrays, chosen: np.ndarray, padding: int) -> RuleArrays:
     """The chosen rules, with no more padding than the longest needs."""
     width = 0
     for rule in chosen:
@@ -336,4 +345,4 @@ def _take(rules: Rules, chosen: np.ndarray, padding: int) -> Rules:
             conditions[index, place] = rules.conditions[rule, place]
         for label in range(vectors.shape[1]):
             vectors[index, label] = rules.vectors[rule, label]
-    return Rules(conditions, vectors)
+    return RuleArrays(conditions, vectors)

@@ -12,7 +12,7 @@ from rulefront.rules.conditions import Condition, without_needless_gaps
 from rulefront.rules.readings import Linear
 from rulefront.rules.regions import box_of, conditions_of
 
-Body: TypeAlias = tuple[Condition, ...]
+TermBody: TypeAlias = tuple[Condition, ...]
 
 MOST_RULES = 5000
 _CLIPPED_SHARE = 0.025
@@ -21,9 +21,9 @@ _RULE_SPREAD = 0.4
 _BITS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little").astype(float)
 
 
-def node_rules(forest: Forest, rows: RowSets, depth: int, gaps: frozenset[str]) -> list[Body]:
+def node_rules(forest: Forest, rows: RowSets, depth: int, gaps: frozenset[str]) -> list[TermBody]:
     """Of rules that match the same rows, or exactly the others, the shortest. None matches all rows or none."""
-    shortest: dict[int, Body] = {}
+    shortest: dict[int, TermBody] = {}
     for path, matched in _nodes(forest, rows, depth, gaps):
         parting = min(matched, rows.everyone ^ matched)
         if parting and (parting not in shortest or len(path) < len(shortest[parting])):
@@ -33,10 +33,10 @@ def node_rules(forest: Forest, rows: RowSets, depth: int, gaps: frozenset[str]) 
     return list(shortest.values())
 
 
-def _nodes(forest: Forest, rows: RowSets, depth: int, gaps: frozenset[str]) -> Iterator[tuple[Body, int]]:
+def _nodes(forest: Forest, rows: RowSets, depth: int, gaps: frozenset[str]) -> Iterator[tuple[TermBody, int]]:
     """Level by level, so that a forest too large to read whole gives up its longest rules."""
     sides = [[without_needless_gaps(side, gaps) for side in (test, ~test)] for test in forest.tests]
-    level: list[tuple[int, Body, int]] = [(root, (), rows.everyone) for root in forest.roots.tolist()]
+    level: list[tuple[int, TermBody, int]] = [(root, (), rows.everyone) for root in forest.roots.tolist()]
     for _ in range(depth):
         parents, level = level, []
         for node, path, reaching in parents:
@@ -48,7 +48,7 @@ def _nodes(forest: Forest, rows: RowSets, depth: int, gaps: frozenset[str]) -> I
                     yield level[-1][1:]
 
 
-def _tightened(path: Body, condition: Condition) -> Body:
+def _tightened(path: TermBody, condition: Condition) -> TermBody:
     longer = (*path, condition)
     box = box_of(longer) if any(earlier.column == condition.column for earlier in path) else None
     return longer if box is None else conditions_of(box)
@@ -70,7 +70,7 @@ def linear_terms(features: Features) -> list[Linear]:
 class Terms:
     """Each term's value on each row. Rules come first and are held as bits; linear terms are centred and scaled."""
 
-    def __init__(self, bodies: list[Body], linear: list[Linear], rows: RowSets) -> None:
+    def __init__(self, bodies: list[TermBody], linear: list[Linear], rows: RowSets) -> None:
         self.bodies, self.linear, self._rows = bodies, linear, len(rows)
         width = -(-len(rows) // 8)
         packed = b"".join(rows.meeting_all(body).to_bytes(width, "little") for body in bodies)

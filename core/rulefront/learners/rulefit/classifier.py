@@ -7,14 +7,12 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from rulefront.learners.base import Approximator
-from rulefront.learners.class_sample import ClassSample, class_sample
 from rulefront.learners.declaration import SWITCH, Choice, Method, Whole, parameter
 from rulefront.learners.finishing import Finished
 from rulefront.learners.notes import on_sample
-from rulefront.learners.rulefit.candidates import Body, Terms, linear_terms, node_rules
-from rulefront.learners.rulefit.path import Path
+from rulefront.learners.rulefit.candidates import TermBody, Terms, linear_terms, node_rules
+from rulefront.learners.rulefit.path import PenaltyPath
 from rulefront.learners.training import Training
-from rulefront.rules.bitsets import RowSets
 from rulefront.rules.readings import Sums
 from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.rules.simplify import Simplifier
@@ -56,11 +54,11 @@ class RuleFitClassifier(Approximator):
         return [{"max_terms": size, "max_depth": depth} for depth in depths for size in sizes]
 
     def learn(self, training: Training) -> Finished:
-        sample, terms = _sample(training)[0], self._terms(training, self.max_depth)
+        sample, terms = _sample(training), self._terms(training, self.max_depth)
         scored = [1] if len(training.classes) == 2 else list(range(len(training.classes)))
-        truths, row_weights = sample.y == np.array(scored)[:, None], sample.class_weights[sample.y]
+        truths = sample.y == np.array(scored)[:, None]
         key = ("rulefit path", self.max_depth, self.linear_terms)
-        path = training.shared(key, lambda: Path(terms, truths, row_weights / len(sample)))
+        path = training.shared(key, lambda: PenaltyPath(terms, truths, sample.weights / len(sample)))
 
         used, shrunk = path.first_with(self.max_terms)
         values = terms.values(used)
@@ -68,7 +66,7 @@ class RuleFitClassifier(Approximator):
         used, values, wanted = used[kept], values[kept], shrunk[:, kept] != 0
         weights, intercepts = np.zeros(wanted.shape), np.zeros(len(scored))
         for line, (own, truth) in enumerate(zip(wanted, truths, strict=True)):
-            weights[line, own], intercepts[line] = _refit(values[own], truth, row_weights)
+            weights[line, own], intercepts[line] = _refit(values[own], truth, sample.weights)
 
         label, rules = training.classes[1], []
         for place in _by_importance(weights, values):
@@ -89,19 +87,15 @@ class RuleFitClassifier(Approximator):
 
     def _terms(self, training: Training, depth: int) -> Terms:
         def build() -> Terms:
-            rows = _sample(training)[1]
+            rows = _sample(training).rows
             bodies = node_rules(training.forest, rows, depth, training.features.with_gaps)
             return Terms(bodies, linear_terms(rows.features) if self.linear_terms else [], rows)
 
         return training.shared(("rulefit terms", depth, self.linear_terms), build)
 
 
-def _sample(training: Training) -> tuple[ClassSample, RowSets]:
-    def build() -> tuple[ClassSample, RowSets]:
-        sample = class_sample(training, MOST_ROWS)
-        return sample, RowSets(sample.features)
-
-    return training.shared("rulefit sample", build)
+def _sample(training: Training) -> Training:
+    return training.shared("rulefit sample", lambda: training.sample(MOST_ROWS))
 
 
 def _spread(count: int) -> list[int]:
@@ -127,7 +121,7 @@ def _rounded(weights: np.ndarray) -> tuple[float, ...]:
     return tuple(float(f"{weight:.3g}") for weight in weights)
 
 
-def _simplified(body: Body, training: Training) -> Body:
+def _simplified(body: TermBody, training: Training) -> TermBody:
     """Without the conditions that exclude no further training row, and worded as any other rule would be."""
     matched = training.rows.meeting_all(body)
     for condition in body:

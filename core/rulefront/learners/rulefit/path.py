@@ -71,7 +71,7 @@ class SparseSum:
         self.gradient = self._terms.products(self._residuals)
 
 
-class Path:
+class PenaltyPath:
     """The sums of all scored classes, under one falling penalty. `truths` has shape (scored classes, rows)."""
 
     def __init__(self, terms: Terms, truths: np.ndarray, shares: np.ndarray) -> None:

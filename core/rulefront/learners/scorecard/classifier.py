@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from rulefront.errors import listing
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Choice, Method, Whole, parameter
-from rulefront.learners.finishing import Finished
-from rulefront.learners.scorecard.growing import Card, Growth
+from rulefront.learners.finishing import Finished, rounded
+from rulefront.learners.scorecard.growing import Growth, Scorecard
 from rulefront.learners.training import Training
 from rulefront.learners.yes_no import YesNo, yes_no_features
-from rulefront.rules.conditions import Threshold
 from rulefront.rules.readings import Sums
-from rulefront.rules.rounding import Rounder
 from rulefront.rules.ruleset import Rule, RuleSet
 
 
@@ -47,16 +45,15 @@ class ScorecardClassifier(RuleLearner):
         # By column, so that a person filling in the card looks each value up once.
         for feature in sorted({feature for card in cards for feature in card.points}):
             condition = features.conditions[feature]
-            if self.simplify and isinstance(condition, Threshold):
-                condition = training.shared("rounder", lambda: Rounder(training.features))(condition)
-            rules.append(Rule((condition,), labels[0], weights=tuple(float(c.points.get(feature, 0)) for c in cards)))
+            premise = rounded(condition, training) if self.simplify else condition
+            rules.append(Rule((premise,), labels[0], weights=tuple(float(c.points.get(feature, 0)) for c in cards)))
         rules.append(Rule((), labels[0], weights=tuple(card.intercept for card in cards)))
         sums = Sums(labels, against, tuple(card.per_point for card in cards))
         blank = [label for label, card in zip(labels, cards, strict=True) if not card.points]
         notes = (f"No condition earns points for {listing(blank)}.",) if blank else ()
         return Finished(RuleSet("additive", tuple(rules), classes=classes, sums=sums), len(rules), notes)
 
-    def _card(self, training: Training, features: YesNo, label: int) -> Card:
+    def _card(self, training: Training, features: YesNo, label: int) -> Scorecard:
         """In the smallest points that say the same, and with odds as short as they are shown."""
         key = ("scorecard", label, self.max_points)
         card = training.shared(key, lambda: Growth(features, label, self.max_points)).card(self.max_conditions)

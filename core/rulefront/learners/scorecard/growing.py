@@ -17,7 +17,7 @@ _LEAST_PER_POINT = 1e-5
 _DECIMALS = 7
 
 
-class Card(NamedTuple):
+class Scorecard(NamedTuple):
     """`points` by feature, in the order of adding."""
 
     points: dict[int, int]
@@ -34,10 +34,10 @@ class Growth:
         inside, outside = features.sizes(features.everyone) @ self._sides
         self._shares = (features.totals @ self._sides).sum(axis=1) / (inside + outside)
         _, intercept, loss = fit_odds(np.zeros((1, 1)), np.array([[inside]]), np.array([[outside]]))
-        self._cards = [Card({}, 1.0, intercept[0], loss[0])]
+        self._cards = [Scorecard({}, 1.0, intercept[0], loss[0])]
         self._ended = False
 
-    def card(self, most_conditions: int) -> Card:
+    def card(self, most_conditions: int) -> Scorecard:
         while not self._ended and max(len(card.points) for card in self._cards) < most_conditions:
             last = self._cards[-1]
             shortlist = self._shortlist(last)
@@ -47,7 +47,7 @@ class Growth:
                 self._cards.append(self._revisited(grown))
         return next((card for card in self._cards if len(card.points) >= most_conditions), self._cards[-1])
 
-    def _shortlist(self, card: Card) -> np.ndarray:
+    def _shortlist(self, card: Scorecard) -> np.ndarray:
         """The unused features that are most positively correlated with the residuals."""
         totals, groups = self._groups(card.points)
         inside, outside = np.moveaxis(self._features.count(groups) @ self._sides, -1, 0)
@@ -59,7 +59,7 @@ class Growth:
         best = np.argsort(-correlation, kind="stable")[:_SHORTLIST]
         return best[correlation[best] > 0]
 
-    def _revisited(self, card: Card) -> Card:
+    def _revisited(self, card: Scorecard) -> Scorecard:
         for feature in list(card.points):
             others = {other: points for other, points in card.points.items() if other != feature}
             changed = self._best(others, np.array([feature]), least_points=0)
@@ -67,7 +67,7 @@ class Growth:
                 card = changed
         return card
 
-    def _best(self, points: Mapping[int, int], among: np.ndarray, least_points: int) -> Card:
+    def _best(self, points: Mapping[int, int], among: np.ndarray, least_points: int) -> Scorecard:
         """The best card that gives one of these features some points. Ties go to the first, then to fewer points."""
         totals, groups = self._groups(points)
         meeting = (self._features.count(groups, among) @ self._sides).swapaxes(0, 1)
@@ -80,7 +80,7 @@ class Growth:
         best = int(loss.round(_DECIMALS).argmin())
         feature, given = int(among[best // len(options)]), int(options[best % len(options)])
         chosen = {**points, feature: given} if given else dict(points)
-        return Card(chosen, odds.per_point[best], odds.intercept[best], loss[best])
+        return Scorecard(chosen, odds.per_point[best], odds.intercept[best], loss[best])
 
     def _groups(self, points: Mapping[int, int]) -> tuple[np.ndarray, list[int]]:
         """The totals that occur, and the rows of each."""
