@@ -12,16 +12,16 @@ from rulefront.rules.conditions import Condition, OneOf, without_needless_gaps
 from rulefront.rules.regions import box_of, conditions_of
 
 
-class Profile(NamedTuple):
+class ProfileBox(NamedTuple):
     conditions: tuple[Condition, ...]
     matched: int
     label: int
     purity: float
 
 
-def boxes_of(rates: np.ndarray, tests: Sequence[Condition], tolerance: float, training: Training) -> list[Profile]:
+def boxes_of(rates: np.ndarray, tests: Sequence[Condition], tolerance: float, training: Training) -> list[ProfileBox]:
     """A test bounds a component if all but `tolerance` of its members take one side. The purest box comes first."""
-    boxes: dict[int, Profile] = {}
+    boxes: dict[int, ProfileBox] = {}
     for line in rates[:, : len(tests)]:
         sides = [
             tests[number] if line[number] > 0.5 else ~tests[number]
@@ -33,11 +33,11 @@ def boxes_of(rates: np.ndarray, tests: Sequence[Condition], tolerance: float, tr
             weights = training.weigh(matched)
             label = int(heaviest(weights))
             purity = round((weights[label] + 1) / (weights.sum() + len(weights)), 12)
-            boxes[matched] = Profile(_needed(_tightest(bounds), training.rows), matched, label, purity)
+            boxes[matched] = ProfileBox(_needed(_tightest(bounds), training.rows), matched, label, purity)
     return sorted(boxes.values(), key=lambda box: -box.purity)
 
 
-def judged(boxes: Sequence[Profile], training: Training) -> tuple[float, int]:
+def judged(boxes: Sequence[ProfileBox], training: Training) -> tuple[float, int]:
     """The weight of the training rows that these boxes and Else get right, and the class of Else."""
     unmatched, right = training.rows.everyone, 0.0
     for box in boxes:
@@ -49,7 +49,7 @@ def judged(boxes: Sequence[Profile], training: Training) -> tuple[float, int]:
     return round(right + left.max(), 6), int(default)
 
 
-def thinned(boxes: list[Profile], most: int, training: Training) -> list[Profile]:
+def thinned(boxes: list[ProfileBox], most: int, training: Training) -> list[ProfileBox]:
     """Drop the box that is missed least, until `most` are left. Of equals, the last goes."""
     while len(boxes) > most:
         rests = (boxes[:place] + boxes[place + 1 :] for place in reversed(range(len(boxes))))
