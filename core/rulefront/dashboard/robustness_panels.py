@@ -10,9 +10,9 @@ from rulefront.analysis.abstention import abstention_on
 from rulefront.analysis.coverage_space import coverage_on
 from rulefront.analysis.decision_regions import BACKGROUND_ROWS, regions, scale_of
 from rulefront.analysis.robustness import MASKS, SHARES, BlankingTrial, Curve
-from rulefront.dashboard.rules.groups import class_of_interest
 from rulefront.dashboard.shell import layout, loading
 from rulefront.dashboard.widgets import characteristic_form
+from rulefront.dashboard.widgets.row_tables import class_of_interest
 from rulefront.data.wording import counted
 from rulefront.metrics.fronts import COST
 from rulefront.runs.store import Run

@@ -1,18 +1,14 @@
 """Typed rules held against a table: spellings brought in line, and likely slips pointed out."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.labels import BOOLEANS, Label, as_text, find_label
 from rulefront.errors import unknown_name
-from rulefront.reading.numbers import OTHER_UNIT, times_apart, typical_size
 from rulefront.rules.bitsets import RowSets
-from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, Threshold, number_in, numbers_of
+from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, number_in
 from rulefront.rules.regions import EVERYTHING, RuleBox, box_of, comparable, intersection, is_empty
 from rulefront.rules.ruleset import RuleSet
 
@@ -59,25 +55,6 @@ def unknown_values(ruleset: RuleSet, features: Features) -> list[str]:
                     problem = unknown_name(f'"{column.name}" value', value, column.values)
                     found.setdefault((column.name, value), f"Rule {number}: {problem}")
     return list(found.values())
-
-
-def other_units(ruleset: RuleSet, features: Features) -> list[str]:
-    """A sentence for each column whose numbers all lie far to one side of its thresholds."""
-    thresholds = defaultdict(list)
-    for condition in ruleset.conditions:
-        if isinstance(condition, Threshold):
-            thresholds[condition.column].append(condition.value)
-    found = []
-    for name, values in thresholds.items():
-        cells = numbers_of(features, name)
-        size, expected = typical_size(cells), typical_size(np.array(values))
-        far = times_apart(size, expected) >= OTHER_UNIT
-        if far and (np.nanmax(cells) < min(values) or np.nanmin(cells) > max(values)):
-            found.append(
-                f'The numbers in "{name}" are around {size:,.4g}, but the rules test it around {expected:,.4g}. '
-                "Check their unit and decimal mark: a spreadsheet stores 12% as 0.12."
-            )
-    return found
 
 
 def unknown_classes(ruleset: RuleSet, classes: Sequence[Label]) -> list[str]:

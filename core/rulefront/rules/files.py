@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection
 
 from rulefront.rules.ruleset import RuleSet
-from rulefront.rules.stored import checked_suffix as checked_suffix
 from rulefront.rules.stored import parse_either, read_file
 
 

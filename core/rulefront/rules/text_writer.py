@@ -2,7 +2,6 @@
 
 import json
 import re
-from typing import Any
 
 from rulefront.data.labels import Label, as_text
 from rulefront.rules.concepts import Concept, ConceptBody
@@ -21,14 +20,6 @@ def rule_premises_text(rule: Rule) -> str:
         bounds = f"FROM {number_text(term.low)} TO {number_text(term.high)}"
         return f"{column_text(term.column)} {bounds} MISSING {number_text(term.if_missing)}"
     return " SUPPORTED BY ".join(premises_text(part) for part in (rule.own_premises, rule.supporting_premises) if part)
-
-
-def rule_opening(ruleset: Any, index: int) -> str:
-    return str(ruleset.way.opening(index))
-
-
-def rule_outcome(ruleset: Any, index: int) -> str:
-    return str(ruleset.way.outcome_text(index))
 
 
 def signed(number: float) -> str:

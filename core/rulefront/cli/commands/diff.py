@@ -16,7 +16,7 @@ def main(arguments: Namespace) -> None:
     (first, second), X, y = labelled_input(arguments, [arguments.rules, arguments.other])
     found = difference(first, second, X, y, costs)
     for path, rules in ((arguments.rules, first), (arguments.other, second)):
-        if rules.nearest and (answered := rules.decide(X).answered) is not None and not answered.all():
+        if rules.way.can_abstain and (answered := rules.decide(X).answered) is not None and not answered.all():
             tell(
                 f"{path} leaves {(~answered).sum():,} of the rows undecided. They count as the class that it leans to."
             )

@@ -7,9 +7,7 @@ from rulefront.analysis import explanation
 from rulefront.cli.applying import scored_input
 from rulefront.cli.console import print_json, print_rows
 from rulefront.errors import InputError
-from rulefront.rules.ruleset import RuleSet
 from rulefront.rules.text_writer import premises_text
-from rulefront.views.explanations import contributions, reading_verdict, sum_line
 from rulefront.views.wording import flip_line, value_text
 
 
@@ -37,17 +35,7 @@ def main(arguments: Namespace) -> None:
         )
     rows = [(c["rule"], c["condition"], value_text(c["value"]), "yes" if c["holds"] else "no") for c in read]
     print_rows([("rule", "condition", "value", "holds"), *rows])
-    print("", *_workings(rules, found), _outcome(found), flip_line(found), sep="\n")
-
-
-def _workings(rules: RuleSet, found: explanation.Explanation) -> list[str]:
-    """The sums or scores behind a decision that the first match does not settle."""
-    if rules.sums:
-        names = [f"Rule {number}" for number in range(1, len(rules))] + ["The intercept"]
-        parts = [f"{names[p.reading.number - 1]} adds {p.text or 'nothing'}." for p in contributions(rules, found)]
-        return [*parts, sum_line(rules, found)]
-    scored = [f"Rule {r.number} {reading_verdict(rules, r, found)}." for r in found.readings if r.score is not None]
-    return ["The row matches no rule.", *scored] if scored and rules.nearest else scored
+    print("", *rules.way.workings(found), _outcome(found), flip_line(found), sep="\n")
 
 
 def _outcome(found: explanation.Explanation) -> str:

@@ -11,7 +11,7 @@ from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.base import Approximator
 from rulefront.learners.registry import learner
 from rulefront.metrics.evaluation import evaluate
-from rulefront.rules.files import checked_suffix
+from rulefront.rules.stored import checked_suffix
 from rulefront.views.wording import size_line
 
 

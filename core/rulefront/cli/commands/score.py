@@ -14,7 +14,6 @@ from rulefront.metrics.evaluation import evaluate
 from rulefront.model.scoring import uncovered_notices
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
-from rulefront.rules.text_writer import rule_opening, rule_outcome
 from rulefront.views.readings import abstention_line
 from rulefront.views.wording import costs_line, percent, size_line
 
@@ -45,9 +44,9 @@ def main(arguments: Namespace) -> None:
     columns = (metrics.rows_decided, metrics.rows_matched, map(percent, metrics.precisions), metrics.reading_costs)
     lines = rules.to_text().split("\n")
     if rules.format_version > 1:
-        lines = [f"{rule_opening(rules, index)} -> {rule_outcome(rules, index)}" for index in range(len(rules))]
+        lines = [f"{rules.way.opening(index)} -> {rules.way.outcome_text(index)}" for index in range(len(rules))]
     rows = zip(range(1, len(rules) + 1), *columns, lines, strict=False)
-    print_rows([("rule", "main reason for" if rules.sums else "decides", "matches", "right", "reads", ""), *rows])
+    print_rows([("rule", rules.way.words.decided, "matches", "right", "reads", ""), *rows])
     if metrics.answered is not None:
         print(f"\n{abstention_line(metrics)}")
     if groups is not None:

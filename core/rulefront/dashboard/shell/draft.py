@@ -8,7 +8,7 @@ from rulefront.runs.store import Run, Store
 
 
 @dataclass
-class Draft:
+class RuleDraft:
     """Widget keys hold `edits`, so that every change, undo included, gives the editor fresh fields."""
 
     text: str = ""
@@ -37,9 +37,9 @@ class Draft:
             self.edits += 1
 
 
-def current_draft(run: Run) -> Draft:
+def current_draft(run: Run) -> RuleDraft:
     """Its text is kept with the run, so that a reload loses nothing."""
-    draft = st.session_state.setdefault(f"draft_{run.id}", Draft(run.draft))
+    draft = st.session_state.setdefault(f"draft_{run.id}", RuleDraft(run.draft))
     if draft.edits and draft.text != run.draft:
         Store().set_draft(run.id, draft.text)
     return draft

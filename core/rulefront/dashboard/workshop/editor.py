@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulefront.dashboard.shell import layout
-from rulefront.dashboard.shell.draft import Draft, current_draft
+from rulefront.dashboard.shell.draft import RuleDraft, current_draft
 from rulefront.dashboard.widgets import pinning
 from rulefront.dashboard.workshop import rule_form
 from rulefront.errors import InputError
@@ -68,7 +68,7 @@ def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
     context.prepare()
 
 
-def _toolbar(draft: Draft, pins: Sequence[Solution]) -> None:
+def _toolbar(draft: RuleDraft, pins: Sequence[Solution]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         for name, solution in zip(pin_names(pins, layout.literal), pins, strict=True):
             st.button(f"Copy {name}", icon=":material/content_copy:", on_click=draft.write, args=(solution.text,))
@@ -78,7 +78,7 @@ def _toolbar(draft: Draft, pins: Sequence[Solution]) -> None:
         st.button("Redo", icon=":material/redo:", on_click=draft.redo, disabled=not draft.undone)
 
 
-def _text_editor(draft: Draft) -> None:
+def _text_editor(draft: RuleDraft) -> None:
     key = f"rule_text_{draft.edits}"
     st.text_area(
         "Rules",
