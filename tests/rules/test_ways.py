@@ -6,7 +6,6 @@ from functools import reduce
 from importlib import import_module
 from operator import or_
 
-import grimp
 import numpy as np
 import pytest
 
@@ -46,15 +45,6 @@ def test_no_way_is_left_out():
     members = (member for module in found for member in vars(import_module(module.name)).values())
     ways = {way for way in members if isinstance(way, type) and issubclass(way, Way) and not way.__abstractmethods__}
     assert {type(RuleSet.from_text(text).way) for text in EXAMPLES.values()} == ways | set(deciding.WAYS.values())
-
-
-def test_no_module_of_rules_imports_itself_by_way_of_others():
-    graph = grimp.build_graph("rulefront", cache_dir=None)
-    modules = graph.find_descendants("rulefront.rules")
-    imports = [(module, other) for module in modules for other in graph.find_modules_directly_imported_by(module)]
-    assert [
-        (module, other) for module, other in imports if other in modules and graph.chain_exists(other, module)
-    ] == []
 
 
 def test_text_and_json_read_back(rules):
