@@ -94,13 +94,12 @@ def _sorted_columns(training: Training) -> list[_Blocks]:
 
 def _category_groups(blocks: _Blocks, strata: Strata, least_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The blocks that get a group of their own, and each group's class counts. The pool of rare ones comes last."""
-    sizes, classes = np.diff(blocks.starts), strata.classes
+    sizes, width = np.diff(blocks.starts), len(strata.sizes)
     common = np.flatnonzero(sizes >= least_rows)
     group = np.full(len(sizes), len(common))
     group[common] = np.arange(len(common))
-    cells = np.repeat(group * classes, sizes) + strata.labels.take(blocks.strata)
-    counts = np.bincount(cells, strata.relative.take(blocks.strata), (group.max() + 1) * classes)
-    return common, counts.reshape(-1, classes)
+    counts = np.bincount(np.repeat(group * width, sizes) + blocks.strata, minlength=(group.max() + 1) * width)
+    return common, strata.by_class(counts.reshape(-1, width) * strata.relative)
 
 
 def _range_groups(blocks: _Blocks, strata: Strata, least_rows: int) -> tuple[np.ndarray, np.ndarray]:

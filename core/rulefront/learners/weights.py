@@ -68,8 +68,10 @@ class Strata:
 
     def weigh(self, counts: np.ndarray | Sequence[Any]) -> np.ndarray:
         """From counts of shape (..., strata) to weights of shape (..., classes)."""
-        weights = self.weights * counts
-        return weights if self._are_classes else weights @ np.eye(self.classes)[self.labels]
+        return self.by_class(self.weights * counts)
+
+    def by_class(self, figures: np.ndarray) -> np.ndarray:
+        return figures if self._are_classes else figures @ np.eye(self.classes)[self.labels]
 
     def weight_in(self, label: int, rows: int) -> Any:
         """The weight that one class has in a bitset of rows: an int if the weights are whole."""
