@@ -18,7 +18,8 @@ from rulefront.learners.frontier.candidates import candidate_tests
 from rulefront.learners.frontier.examples import examples_for
 from rulefront.learners.frontier.search import TreeSearch
 from rulefront.learners.frontier.table import tabulate
-from rulefront.learners.training import ClassWeight, Training
+from rulefront.learners.training import Training
+from rulefront.learners.weights import ClassWeight
 from rulefront.rules import regions
 from rulefront.rules.conditions import Condition
 from rulefront.search.dataset import Dataset

@@ -14,7 +14,7 @@ from rulefront.learners.abpt_characteristic import CharacteristicAbptClassifier
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import AllOf, AnyOf, conditions_in
-from rulefront.rules.deciding import grade
+from rulefront.rules.deciding.grades import grade
 from rulefront.rules.ruleset import Rule
 from tests.learners import abpt_twin
 from tests.learners.countries import TRAIN, training_of

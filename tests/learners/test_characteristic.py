@@ -7,7 +7,7 @@ from rulefront import InputError, RuleSet, learner
 from rulefront.learners.characteristic import characteristic_on, why_not
 from rulefront.learners.covering import CoveringClassifier
 from rulefront.rules.conditions import Threshold
-from rulefront.rules.deciding import box_distances, shares_met
+from rulefront.rules.deciding.nearest import box_distances, shares_met
 from tests.learners.countries import COUNTRIES, TEST, TRAIN, training_of, wrong
 from tests.rules.other_kinds import TEXTS
 from tests.tables import mixed_table

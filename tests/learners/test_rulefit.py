@@ -10,7 +10,7 @@ from rulefront.learners.rulefit import RuleFitClassifier
 from rulefront.learners.rulefit.candidates import Terms, linear_terms, node_rules
 from rulefront.learners.rulefit.path import SparseSum
 from rulefront.rules.conditions import Threshold
-from rulefront.rules.deciding import term_values
+from rulefront.rules.deciding.sums import term_values
 from rulefront.rules.readings import Linear
 from tests.learners.forests import forest_of, training_with
 from tests.tables import mixed_table

@@ -156,9 +156,7 @@ def test_classes_weigh_in_a_sample_what_they_do_in_the_whole():
     y[:25] = "rare"
     for options in ({"class_weight": None}, {"costs": Costs("rare", 7, 1)}, {"careful": True}):
         problem = compare(X.assign(label=y), methods=["cart"], trials=1, sample_rows=300, **options).context.problem
-        sample, whole = (
-            rows.class_sizes * rows.class_weights / len(rows) for rows in (problem.learning, problem.training)
-        )
+        sample, whole = (rows.strata.class_totals / len(rows) for rows in (problem.learning, problem.training))
         assert len(problem.learning) < 330 and sample == pytest.approx(whole)
 
 

@@ -21,7 +21,7 @@ from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, che
 from rulefront.learners.finishing import Draft, Finished, finish
 from rulefront.learners.training import Training
 from rulefront.learners.weights import ClassWeight
-from rulefront.rules.deciding import Decisions
+from rulefront.rules.deciding.records import Decisions
 
 _SEEDS = Whole(0, 2**32 - 1)
 

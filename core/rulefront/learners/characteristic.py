@@ -15,7 +15,7 @@ from rulefront.learners.weights import ClassWeight
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.metrics.rows import labelled_rows
 from rulefront.rules.conditions import Condition, OneOf, Threshold, numbers_of
-from rulefront.rules.deciding import column_gap
+from rulefront.rules.deciding.nearest import column_gap
 from rulefront.rules.readings import Nearest
 from rulefront.rules.ruleset import Rule, RuleSet
 
@@ -26,18 +26,7 @@ def why_not(ruleset: RuleSet) -> str | None:
     """Why a set cannot be made characteristic, or None if it can."""
     if not ruleset.length:
         return "This set gives every row the same class, so it has no rule to add conditions to."
-    if ruleset.sums:
-        return "This set adds up its rules, so no single rule describes a class."
-    if ruleset.kind in ("patterns", "graded"):
-        return "Pattern trees nest AND and OR. Their characteristic form is a method of its own."
-    if any(rule.premises != rule.conditions for rule in ruleset.rules):
-        return "A rule of this set has an OR, so the share of its conditions that a row meets says little."
-    if ruleset.kind == "list" and len(ruleset) > 2:
-        return "The rules of a decision list lean on those above them, so none describes its class alone."
-    default = ruleset.rules[-1].label
-    if ruleset.kind != "tree" and all(rule.label != default for rule in ruleset.rules[:-1]):
-        return f'The class "{default}" is reached only by Else, so no row could be nearest to a rule for it.'
-    return None
+    return ruleset.way.why_rules_describe_no_class()
 
 
 def make_characteristic(

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import AllOf, AnyOf, Condition, Premise, Threshold, without_needless_gaps
 from rulefront.rules.rounding import Rounder
-from rulefront.rules.ruleset import Kind, Rule, RuleSet
+from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.rules.simplify import Simplifier
 
 
@@ -21,7 +22,7 @@ class Draft:
     only shortens each rule: one that gives Else's class then still spares its rows the reading of all the others.
     """
 
-    kind: Kind
+    kind: Literal["tree", "list", "unordered"]
     rules: Sequence[tuple[Sequence[Condition], int]]
     notes: Sequence[str] = ()
     keep_all: bool = False

@@ -18,7 +18,7 @@ T = TypeVar("T")
 class Training(LabelledRows):
     """`y` holds positions in `classes`, every one of which occurs. `weights` are by row, and average 1.
 
-    They are made from `class_weight`, unless given. Learners read them and `strata`, and never `class_weights`.
+    They are made from `class_weight`, unless given.
     `categories` says how tree libraries see categorical columns: "whole" or "one_hot". `validation` is
     given by a search, for early stopping alone. `forest` is the ensemble that approximators explain.
     """
@@ -37,8 +37,7 @@ class Training(LabelledRows):
     ) -> None:
         super().__init__(features, y, classes)
         self.class_sizes = np.bincount(y, minlength=len(classes))
-        self.class_weights = weights_by_class(class_weight, classes, self.class_sizes)
-        self.weights = self.class_weights[y] if weights is None else weights
+        self.weights = weights_by_class(class_weight, classes, self.class_sizes)[y] if weights is None else weights
         self.seed = seed
         self.categories = categories
         self.validation = validation

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from rulefront.rules.rule import Rule as Rule
 from rulefront.rules.statement import Statement
 from rulefront.rules.stored import checked_suffix, parse_either, read_file
 from rulefront.rules.text_parser import parse_text
-
-Kind: TypeAlias = Literal["tree", "list", "unordered"]
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,7 +7,8 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.table import Table
-from rulefront.learners.training import ClassWeight, Training, weights_by_class
+from rulefront.learners.training import Training
+from rulefront.learners.weights import ClassWeight, weights_by_class
 from rulefront.metrics.rows import LabelledRows
 from rulefront.search.dataset import Dataset
 from rulefront.search.settings import Settings

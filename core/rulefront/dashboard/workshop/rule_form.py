@@ -219,7 +219,7 @@ class _Form:
                 key="criterion",
             )
         )
-        found = suggestions(self.ruleset, self.index + 1, self.training, self.training.class_weights, criterion)
+        found = suggestions(self.ruleset, self.index + 1, self.training, self.training.strata.class_means, criterion)
         for place, suggestion in enumerate(found[:_MOST_SUGGESTIONS]):
             text, button = st.columns([6, 1], vertical_alignment="center")
             with text:

@@ -3,15 +3,9 @@
 from rulefront.errors import InputError
 from rulefront.rules.deciding.first_match import DecisionList, TreeOfRules, UnorderedSet
 from rulefront.rules.deciding.grades import ByGrades
-from rulefront.rules.deciding.grades import grade as grade
 from rulefront.rules.deciding.nearest import ByNearest
-from rulefront.rules.deciding.nearest import box_distances as box_distances
-from rulefront.rules.deciding.nearest import column_gap as column_gap
-from rulefront.rules.deciding.nearest import shares_met as shares_met
 from rulefront.rules.deciding.patterns import PatternList
-from rulefront.rules.deciding.records import Decisions as Decisions
 from rulefront.rules.deciding.sums import BySums
-from rulefront.rules.deciding.sums import term_values as term_values
 from rulefront.rules.deciding.way import Way
 from rulefront.rules.statement import Statement
 
