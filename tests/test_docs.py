@@ -39,7 +39,14 @@ def test_the_python_examples_run():
 
 def test_the_format_examples_parse():
     titles = [rulefront.RuleSet.from_text(text).title for text in blocks("docs/rules.md", "text")]
-    assert titles == ["decision list", "additive set", "scorecard", "set of pattern trees", "nearest-rule set"]
+    assert titles == [
+        "decision list",
+        "additive set",
+        "scorecard",
+        "set of pattern trees",
+        "nearest-rule set",
+        "decision list",
+    ]
     assert len(rulefront.RuleSet.from_json(blocks("docs/rules.md", "json")[0])) == 2
 
 

@@ -58,7 +58,7 @@ def test_printed_rules_are_the_model(method, classes, simplify):
         assert list(copy.predict(new[new.columns[::-1]])) == list(predicted)
     probabilities = model.predict_proba(new)
     assert np.allclose(probabilities.sum(axis=1), 1)
-    assert list(model.classes_[probabilities.argmax(axis=1)]) == list(predicted)
+    assert (RuleSet.from_text(model.ruleset_.file_content(".txt")).predict_proba(new) == probabilities).all()
     assert evaluate(model.ruleset_, X, y).rows_uncovered == 0
 
 
@@ -89,6 +89,8 @@ def test_class_weights_raise_the_rare_class(method):
     y = random.random(2000) < np.where(X["group"] == "a", 0.3, 0.02)
     plain, weighted = (learner(method, class_weight=weight).fit(X, y) for weight in (None, "balanced"))
     assert recall_score(y, weighted.predict(X)) > 0.7 > recall_score(y, plain.predict(X))
+    chances = pd.Series(weighted.predict_proba(X)[:, 1]).groupby(X["group"] == "a").mean()
+    assert chances.tolist() == pytest.approx(pd.Series(y).groupby(X["group"] == "a").mean().tolist(), abs=0.02)
 
 
 def test_declaration_is_consistent(method):

@@ -7,9 +7,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
+from rulefront.learners.odds import fit_odds
 from rulefront.learners.scorecard import ScorecardClassifier
 from rulefront.learners.scorecard.growing import Growth
-from rulefront.learners.scorecard.odds import fit_odds
 from rulefront.learners.yes_no import yes_no_features
 from tests.learners.countries import training_of
 from tests.tables import mixed_table

@@ -1,4 +1,4 @@
-"""A set of each kind that version 2 of the formats added, over the columns of `mixed_table`."""
+"""A set of each kind that versions 2 and 3 of the formats added, over the columns of `mixed_table`."""
 
 TEXTS = {
     "additive": """SCORE "high" AGAINST "low"
@@ -50,3 +50,14 @@ ELSE "low"
 UNMATCHED BY NEAREST BOX
     COLUMN age SPANS 60""",
 }
+
+WITH_CUTOFFS = {
+    "additive with a cut-off": TEXTS["additive"] + "\nCUTOFF -0.35",
+    "additive with cut-offs": TEXTS["additive by class"]
+    + '\nCUTOFF 1.2 FOR "high"\nCUTOFF -0.9 FOR "low"\nCUTOFF 0 FOR "mid"',
+    "scorecard with a cut-off": TEXTS["scorecard"].replace("NEEDS 2", "NEEDS 1"),
+    "graded with odds": TEXTS["graded"]
+    + '\nLOG ODDS -1.5 PLUS 6 PER LEAD FOR "high"\nLOG ODDS 1.2 PLUS 5 PER LEAD FOR "low"'
+    + '\nLOG ODDS -2 PLUS 0.5 PER LEAD FOR "mid"',
+}
+TEXTS |= WITH_CUTOFFS

@@ -89,7 +89,7 @@ def test_idle_rules_are_pointed_out(text, said):
         ("additive", editing.with_premise, (1, 0, NEW), "`net income` <= 18000", "age <= 45"),
         ("additive", editing.with_new_rule, (NEW, "low"), '"low"\n', '"low"\nIF age <= 45 THEN ADD -1\n'),
         ("additive by class", editing.with_weight, (1, 0, 1), "ADD 2.5", 'ADD 1 TO "high" AND ADD 2.5'),
-        ("scorecard", editing.with_points_needed, (3,), "NEEDS 2\nLOG ODDS -2.2", "NEEDS 3\nLOG ODDS -3.25"),
+        ("scorecard", editing.with_points_needed, (3,), "NEEDS 2\nLOG ODDS -2.2", "NEEDS 3\nLOG ODDS -2.2"),
         ("scorecard", editing.without_rule, (2,), "IF age > 55 THEN ADD 1\n", ""),
         ("nearest rule", editing.with_condition, (0, NEW, "low"), "50 SUPPORTED", "50 AND age <= 45 SUPPORTED"),
         ("nearest rule", editing.without_premise, (0, 1), 'BY colour = "red" AND', "BY"),

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rulefront import InputError, RuleSet, evaluate
-from tests.rules.other_kinds import TEXTS
+from tests.rules.other_kinds import TEXTS, WITH_CUTOFFS
 
 ZOO = pd.DataFrame(
     [(1, 0, 1), (1, 0, 0), (0, 0, 1), (0, 1, 0)], columns=["milk", "eggs", "hair"], dtype=bool
@@ -17,7 +17,7 @@ def test_text_and_json_read_back(name):
     rules = RuleSet.from_text(TEXTS[name])
     assert rules.to_text() == TEXTS[name]
     assert RuleSet.from_json(rules.to_json()) == rules
-    assert rules.format_version == 2
+    assert rules.format_version == (3 if name in WITH_CUTOFFS else 2)
 
 
 def test_additive_worked_example():
@@ -26,7 +26,7 @@ def test_additive_worked_example():
     )
     X = pd.DataFrame({"owner": ["yes", "yes", "no"], "age": [25, 40, 40], "income": 30})
     assert list(rules.predict(X)) == ["no", "yes", "no"]
-    assert rules.predict_proba(X)[:2, 0].round(3).tolist() == [0.426, 0.818]
+    assert rules.predict_proba(X)[:2, 1].round(3).tolist() == [0.426, 0.818]
     assert list(rules.deciding_rules(X)) == [2, 1, 3]
     metrics = evaluate(rules, X, ["no", "yes", "yes"])
     assert (metrics.rules, metrics.conditions, metrics.micro_crep, metrics.balanced_crep) == (3, 3, 3, 3)
@@ -37,7 +37,7 @@ def test_a_linear_term_is_clipped_and_filled():
     rules = RuleSet.from_text("SCORE 1 AGAINST 0 PER x FROM 0 TO 4 MISSING 3 ADD 0.5 ALWAYS ADD -1")
     odds = np.array([-1, 0, 1, 0.5])
     X = pd.DataFrame({"x": [-9, 2, 9, None]})
-    assert np.allclose(rules.predict_proba(X)[:, 0], 1 / (1 + np.exp(-odds)))
+    assert np.allclose(rules.predict_proba(X)[:, 1], 1 / (1 + np.exp(-odds)))
     assert list(rules.predict(X)) == [0, 0, 1, 1]
 
 

@@ -51,12 +51,29 @@ def test_text_and_json_read_back(rules):
     assert RuleSet.from_text(rules.to_text()) == RuleSet.from_json(rules.to_json()) == replace(rules) == rules
 
 
-def test_a_row_is_decided_alone_and_gets_its_likeliest_class(rules):
+def test_a_saved_text_keeps_the_classes_and_their_probabilities(rules, context, tmp_path):
+    counted = context.own_solution(rules).ruleset
+    counted.save(tmp_path / "rules.txt")
+    again = RuleSet.load(tmp_path / "rules.txt")
+    assert (again, again.classes) == (counted, counted.classes)
+    assert (again.predict_proba(X) == counted.predict_proba(X)).all()
+    backwards = replace(rules, classes=rules.classes[::-1])
+    assert RuleSet.from_text(backwards.to_text()).classes == backwards.classes
+
+
+def test_a_saved_text_that_is_cut_anywhere_is_refused(rules):
+    whole = rules.file_content(".txt").rstrip()
+    for length in range(len(whole)):
+        with pytest.raises(InputError, match="cut short" if length > whole.index("\n") else "empty|cut short"):
+            RuleSet.from_text(whole[:length])
+
+
+def test_a_row_is_decided_alone_and_without_a_cutoff_gets_its_likeliest_class(rules):
     decisions, probabilities = rules.decide(X), rules.predict_proba(X)
     assert len(set(decisions.rule)) > 1
     assert [in_product(rules, X[row : row + 1])[0] for row in range(30)] == in_product(rules, X)[:30]
     assert probabilities.sum(axis=1) == pytest.approx(1)
-    assert (probabilities.argmax(axis=1) == decisions.label).all()
+    assert (probabilities.argmax(axis=1) == decisions.label).all() == (rules.format_version < 3)
 
 
 def test_the_outcomes_are_the_decisions(rules):

@@ -106,9 +106,17 @@ class Features:
         return Features(tuple(columns), matrix)
 
 
+def has_column_names(X: Any) -> bool:
+    """Whether this is a frame of pandas, pyarrow or polars."""
+    return isinstance(X, pd.DataFrame) or (hasattr(type(X), "to_pandas") and hasattr(type(X), "schema"))
+
+
 def as_frame(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
+    if has_column_names(X):
+        # Both libraries take this option. As objects, dates would pass for categories.
+        return X.to_pandas(date_as_object=False)
     if isinstance(X, str):
         raise InputError("Expected a DataFrame, but got text. rulefront.read_table reads a file.")
     array = np.asarray(X, dtype=object if isinstance(X, list) else None)

@@ -12,7 +12,7 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from rulefront.data.features import Features, as_frame
+from rulefront.data.features import Features, as_frame, has_column_names
 from rulefront.data.labels import encode_labels
 from rulefront.ensembles.model_files import read_model_file
 from rulefront.ensembles.models import adopt_forest, default_ensemble, is_fitted, train_forest
@@ -104,7 +104,7 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         self.n_features_in_ = frame.shape[1]
         self._column_names = [str(name) for name in frame.columns]
         self.__dict__.pop("feature_names_in_", None)
-        if isinstance(X, pd.DataFrame):
+        if has_column_names(X):
             self.feature_names_in_ = np.array(self._column_names, dtype=object)
         return self
 
@@ -121,7 +121,7 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
 
     def _decide(self, X: Any) -> Decisions:
         check_is_fitted(self)
-        if not (isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_")):
+        if not (has_column_names(X) and hasattr(self, "feature_names_in_")):
             X = _checked_frame(X)
             if X.shape[1] != self.n_features_in_:
                 raise InputError(
@@ -171,7 +171,8 @@ def _has_text(y: Any) -> bool:
 
 
 def _checked_frame(X: Any) -> pd.DataFrame:
-    if isinstance(X, pd.DataFrame):
+    if has_column_names(X):
+        X = as_frame(X)
         if X.empty:
             raise InputError(f"The table is empty: {X.shape[0]} rows and {X.shape[1]} columns.")
         return X

@@ -9,7 +9,7 @@ import numpy as np
 from rulefront.data.labels import find_label
 from rulefront.errors import InputError, listing
 from rulefront.learners.declaration import Real, Whole, check_value
-from rulefront.learners.finishing import with_probabilities
+from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.training import Training
 from rulefront.learners.weights import ClassWeight
 from rulefront.learners.yes_no import yes_no_features
@@ -103,13 +103,15 @@ def supported(rule: Rule, training: Training, most: int, least_excluded: float) 
 
 
 def with_nearest(rules: Sequence[Rule], training: Training, nearest: Nearest) -> RuleSet:
-    """The unordered set of rules that end in Else. Their probabilities rest on the rows that match them in full."""
+    """The unordered set of rules that end in Else."""
     ruleset = with_probabilities(RuleSet("unordered", tuple(rules), classes=training.classes), training)
     rules = ruleset.rules
     if nearest.by == "box":
         nearest = replace(nearest, ranges=_ranges(ruleset, training))
         rules = [replace(rule, gaps=_mean_gaps(rule, nearest, training)) for rule in rules]
-    return RuleSet("unordered", tuple(rules), classes=training.classes, nearest=nearest)
+    ruleset = RuleSet("unordered", tuple(rules), classes=training.classes, nearest=nearest)
+    # The published estimate rests only on the rows that match a rule in full.
+    return with_probabilities(ruleset, training) if training.weighs_classes else ruleset
 
 
 def _own_part(rule: Rule, training: Training) -> Rule:

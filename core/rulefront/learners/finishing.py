@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
+from rulefront.learners.probabilities import with_probabilities as with_probabilities
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import AllOf, AnyOf, Condition, Premise, Threshold, without_needless_gaps
 from rulefront.rules.rounding import Rounder
@@ -43,18 +42,6 @@ def finish(draft: Draft, training: Training, simplify: bool) -> Finished:
     return Finished(ruleset, len(rules), tuple(draft.notes))
 
 
-def with_probabilities(ruleset: RuleSet, training: Training) -> RuleSet:
-    """Give each rule the weighted class counts of the training rows that it decides, each plus one, as shares."""
-    counts = training.strata.weigh(_stratum_counts(ruleset, training)) + 1
-    own = np.eye(len(training.classes), dtype=bool)[ruleset.class_table[1:]]
-    # A rule's class must come out as its likeliest, even where the ensemble or a graft overruled the rows.
-    rival = np.where(own, 0, counts).max(axis=1)
-    counts[own] = np.maximum(counts[own], rival * 1.001)
-    shares = (counts / counts.sum(axis=1, keepdims=True)).tolist()
-    rules = (replace(rule, probabilities=tuple(row)) for rule, row in zip(ruleset.rules, shares, strict=True))
-    return replace(ruleset, rules=tuple(rules))
-
-
 def rounded(premise: Premise, training: Training) -> Premise:
     """With the roundest thresholds that split the training rows alike."""
     if isinstance(premise, AllOf | AnyOf):
@@ -62,14 +49,6 @@ def rounded(premise: Premise, training: Training) -> Premise:
     if isinstance(premise, Threshold):
         return training.shared("rounder", lambda: Rounder(training.features))(premise)
     return premise
-
-
-def _stratum_counts(ruleset: RuleSet, training: Training) -> np.ndarray:
-    if not ruleset.is_large_tree:
-        return np.array([training.strata.count(o.decided) for o in ruleset.outcomes(training.rows)[: len(ruleset)]])
-    counts = np.zeros((1 + len(ruleset), len(training.strata.sizes)))
-    np.add.at(counts, (ruleset.decide(training.rows).rule, training.strata.of_row), 1)
-    return counts[1:]
 
 
 def _ruleset(draft: Draft, training: Training, simplify: bool) -> RuleSet:

@@ -18,7 +18,8 @@ T = TypeVar("T")
 class Training(LabelledRows):
     """`y` holds positions in `classes`, every one of which occurs. `weights` are by row, and average 1.
 
-    They are made from `class_weight`, unless given.
+    They are made from `class_weight`, unless given. If the rows are a sample, `sampled_from` has the class sizes of
+    the whole, and `stands_for` says by class how many of its rows one of these stands for, scaled to average 1.
     `categories` says how tree libraries see categorical columns: "whole" or "one_hot". `validation` is
     given by a search, for early stopping alone. `forest` is the ensemble that approximators explain.
     """
@@ -34,9 +35,17 @@ class Training(LabelledRows):
         categories: str = "whole",
         validation: LabelledRows | None = None,
         weights: np.ndarray | None = None,
+        sampled_from: np.ndarray | None = None,
     ) -> None:
         super().__init__(features, y, classes)
         self.class_sizes = np.bincount(y, minlength=len(classes))
+        self.weighs_classes = class_weight is not None
+        self.stands_for = np.ones(len(classes))
+        if sampled_from is not None:
+            in_whole = weights_by_class(class_weight, classes, sampled_from) * sampled_from / self.class_sizes
+            class_weight = dict(zip(classes, in_whole, strict=True))
+            factors = dict(zip(classes, sampled_from / self.class_sizes, strict=True))
+            self.stands_for = weights_by_class(factors, classes, self.class_sizes)
         self.weights = weights_by_class(class_weight, classes, self.class_sizes)[y] if weights is None else weights
         self.seed = seed
         self.categories = categories

@@ -37,7 +37,8 @@ def respelled(ruleset: RuleSet, features: Features, classes: Sequence[Label]) ->
         against = None if sums.against is None else label(sums.against)
         sums = replace(sums, scored=tuple(map(label, sums.scored)), against=against)
     fallback = None if ruleset.fallback is None else label(ruleset.fallback)
-    return replace(ruleset, rules=rules, fallback=fallback, classes=tuple(classes), sums=sums)
+    odds = tuple(replace(each, label=label(each.label)) for each in ruleset.odds)
+    return RuleSet(ruleset.kind, rules, fallback, tuple(classes), sums, ruleset.nearest, odds)
 
 
 def unknown_values(ruleset: RuleSet, features: Features) -> list[str]:

@@ -29,10 +29,10 @@ def with_weight(ruleset: RuleSet, index: int, position: int, weight: float) -> R
 
 
 def with_points_needed(ruleset: RuleSet, points: int) -> RuleSet:
-    """Move a two-class scorecard's threshold. Its odds follow."""
-    if not (ruleset.sums and ruleset.sums.per_point and ruleset.sums.against is not None):
+    """Move a two-class scorecard's threshold. Its odds stay as they are."""
+    if not (ruleset.sums and ruleset.sums.is_single_card):
         raise InputError("Only a scorecard of two classes has a number of points needed.")
-    return with_weight(ruleset, len(ruleset) - 1, 0, ruleset.sums.intercept_needing(points))
+    return replace(ruleset, sums=replace(ruleset.sums, needed=int(points)))
 
 
 def with_premise(ruleset: RuleSet, index: int, position: int, new: Premise) -> RuleSet:
@@ -123,4 +123,5 @@ def _with_rule(ruleset: RuleSet, index: int, rule: Rule) -> RuleSet:
 def _with_rules(ruleset: RuleSet, rules: Sequence[Rule]) -> RuleSet:
     """Probabilities are dropped: they were counted for the rules as they stood."""
     kept = (replace(r, probabilities=None, gaps=tuple(gap for gap in r.gaps if gap[0] in r.columns)) for r in rules)
-    return replace(ruleset, rules=tuple(kept), nearest=ruleset.nearest if len(rules) > 1 else None)
+    nearest = ruleset.nearest if len(rules) > 1 else None
+    return replace(ruleset, rules=tuple(kept), nearest=nearest, fallback_probabilities=None)

@@ -9,17 +9,24 @@ from rulefront.data.labels import Label
 from rulefront.errors import InputError
 from rulefront.rules.conditions import COMPARE, AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.limits import DEEPEST_NESTING
-from rulefront.rules.readings import Linear, Nearest, Sums
+from rulefront.rules.readings import LeadOdds, Linear, Nearest, Sums
 from rulefront.rules.rule import Rule
 from rulefront.rules.statement import Statement
 
 FORMAT = "rulefront.ruleset"
-JSON_VERSION = 2
+JSON_VERSION = 3
 
 
 def write_json(ruleset: Statement, version: int) -> str:
+    version = 3 if ruleset.fallback_probabilities else version
     head = {"format": FORMAT, "version": version, "kind": ruleset.kind, "classes": ruleset.classes}
-    reading = {name: asdict(part) for name, part in (("sums", ruleset.sums), ("nearest", ruleset.nearest)) if part}
+    optional = {
+        "sums": ruleset.sums and _sums_to_data(ruleset.sums),
+        "nearest": ruleset.nearest and asdict(ruleset.nearest),
+        "odds": list(map(asdict, ruleset.odds)),
+        "fallback_probabilities": ruleset.fallback_probabilities,
+    }
+    reading = {name: part for name, part in optional.items() if part}
     rules = list(map(_rule_to_data, ruleset.rules))
     return json.dumps({**head, **reading, "rules": rules, "fallback": ruleset.fallback}, ensure_ascii=False)
 
@@ -35,6 +42,8 @@ def parse_json(text: str) -> Statement:
         raise InputError(f'This JSON is not a Rulefront rule set: it lacks "format": "{FORMAT}".')
     if _field(data, "version", int) > JSON_VERSION:
         raise InputError(f"This rule set is version {data['version']}, from a newer Rulefront. Please upgrade.")
+    if any(label != label for label in _items(data, "classes", Label)):
+        raise _damaged("a class is NaN")
     return Statement(
         kind=_field(data, "kind", str),
         rules=tuple(map(_rule, _field(data, "rules", list))),
@@ -42,6 +51,8 @@ def parse_json(text: str) -> Statement:
         classes=tuple(_items(data, "classes", Label)),
         sums=None if data.get("sums") is None else _sums(data["sums"]),
         nearest=None if data.get("nearest") is None else _nearest(data["nearest"]),
+        odds=tuple(map(_lead_odds, _field(data, "odds", list | None) or ())),
+        fallback_probabilities=_numbers(data, "fallback_probabilities"),
     )
 
 
@@ -107,9 +118,19 @@ def _rule(data: Any) -> Rule:
     )
 
 
+def _sums_to_data(sums: Sums) -> dict[str, Any]:
+    unstated = {"cutoffs": not sums.cutoffs, "needed": sums.needed is None}
+    return {name: value for name, value in asdict(sums).items() if not unstated.get(name)}
+
+
+def _lead_odds(data: Any) -> LeadOdds:
+    return LeadOdds(_field(data, "label", Label), _number(data, "intercept"), _number(data, "per_lead"))
+
+
 def _sums(data: Any) -> Sums:
     scored = tuple(_items(data, "scored", Label))
-    return Sums(scored, _field(data, "against", Label | None), _numbers(data, "per_point"))
+    cutoffs, needed = _numbers(data, "cutoffs") or (), _field(data, "needed", int | None)
+    return Sums(scored, _field(data, "against", Label | None), _numbers(data, "per_point"), cutoffs, needed)
 
 
 def _nearest(data: Any) -> Nearest:

@@ -195,6 +195,34 @@ class PremiseParser:
         self.accept(";")
         return _typed(token.value) if token.kind == "word" else token.value
 
+    def odds_per(self, unit: str) -> tuple[float, float]:
+        """Reads on from after LOG: the intercept and the slope."""
+        self.expect_words("ODDS")
+        intercept = self.number()
+        self.expect_words("PLUS")
+        slope = self.number()
+        self.expect_words(f"PER {unit}")
+        return intercept, slope
+
+    def probabilities(self) -> tuple[float, ...] | None:
+        start = self.ahead
+        if not self.accept_word("PROBABILITIES"):
+            return None
+        shares = [self.number()]
+        while self.ahead.kind == "word" and math.isfinite(number_in(self.ahead.value)):
+            shares.append(self.number())
+        if min(shares) < 0 or abs(sum(shares) - 1) > 0.02:
+            raise start.error("a rule's probabilities are numbers from 0 to 1 that add up to 1.")
+        return tuple(shares)
+
+    def closing(self, wanted: str) -> tuple[Label, ...]:
+        """Reads to the end of the text, and gives the classes if they are listed there."""
+        classes = [self.label()] if self.accept_word("CLASSES") else []
+        while classes and self.accept(","):
+            classes.append(self.label())
+        self.expect("nothing more after END" if self.accept_word("END") else wanted, "end")
+        return tuple(classes)
+
 
 def _typed(word: str) -> Label:
     """A bare class is a number or a Boolean if Python would write it so; 007 and true stay text."""

@@ -14,6 +14,8 @@ from rulefront.rules.conditions import numbers_of
 
 # Totals, grades and distances this close are level, so that the order of adding up never changes a decision.
 TIE = 1e-9
+# Log odds are held within this before they become a probability, so that nothing overflows.
+WIDEST_ODDS = 500.0
 
 
 @dataclass(frozen=True)
@@ -36,21 +38,32 @@ class Linear:
 
 @dataclass(frozen=True)
 class Sums:
-    """An additive set keeps one total, a log odds, for each `scored` class. The greatest wins.
+    """An additive set keeps one total, a log odds, for each `scored` class. The furthest above its cut-off wins.
 
-    A single total decides for its class if it is above zero, and otherwise for `against`. On a scorecard
-    the rules' weights are whole points, each worth `per_point` in log odds.
+    A single total decides for its class if it is above the cut-off, and otherwise for `against`. Without `cutoffs`
+    they are zero. On a scorecard the rules' weights are whole points, each worth `per_point` in log odds. With
+    two classes, its cut-off is the points `needed`; if None, the fewest that make the class the likelier.
     """
 
     scored: tuple[Label, ...]
     against: Label | None = None
     per_point: tuple[float, ...] | None = None
+    cutoffs: tuple[float, ...] = ()
+    needed: int | None = None
 
     def __post_init__(self) -> None:
         if (len(self.scored) == 1) != (self.against is not None) or len(set(self.classes)) != len(self.classes):
             raise InputError("An additive set scores one class against another, or several different classes.")
         if self.per_point is not None and (len(self.per_point) != len(self.scored) or min(self.per_point) < 1e-6):
             raise InputError("On a scorecard, each class's points must be worth more than zero.")
+        if self.cutoffs and (len(self.cutoffs) != len(self.scored) or self.is_single_card):
+            raise InputError("Each scored class has one cut-off. A scorecard of two classes has the points needed.")
+        if self.needed is not None and not (self.is_single_card and abs(self.needed) <= 2**53):
+            raise InputError("Only a scorecard of two classes has a number of points needed, of at most 15 digits.")
+
+    @property
+    def is_single_card(self) -> bool:
+        return bool(self.per_point) and self.against is not None
 
     @property
     def classes(self) -> tuple[Label, ...]:
@@ -72,11 +85,24 @@ class Sums:
 
     def points_needed(self, intercept: float) -> int:
         """The least points with which a two-class scorecard decides for its class."""
+        return self.likelier_from(intercept) if self.needed is None else self.needed
+
+    def likelier_from(self, intercept: float) -> int:
+        """The least points with which its class is the likelier."""
         return math.floor(np.clip((TIE - intercept) / (self.per_point or (1,))[0], -1e18, 1e18)) + 1
 
     def intercept_needing(self, points: float) -> float:
         """The intercept that puts even odds half a point below `points`."""
         return round((self.per_point or (1,))[0] * (0.5 - points), 12)
+
+
+@dataclass(frozen=True)
+class LeadOdds:
+    """A class's log odds under graded pattern trees, from its lead: its score less the best of the other classes."""
+
+    label: Label
+    intercept: float
+    per_lead: float
 
 
 @dataclass(frozen=True)

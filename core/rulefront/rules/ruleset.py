@@ -15,12 +15,13 @@ from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding import way_of
 from rulefront.rules.deciding.records import Decisions, Outcome
-from rulefront.rules.deciding.way import Way
+from rulefront.rules.deciding.way import Way, in_class_order
 from rulefront.rules.json_format import parse_json, write_json
 from rulefront.rules.rule import Rule as Rule
 from rulefront.rules.statement import Statement
 from rulefront.rules.stored import checked_suffix, parse_either, read_file
-from rulefront.rules.text_parser import parse_text
+from rulefront.rules.text_parser import TEXT_VERSION, parse_text
+from rulefront.rules.text_writer import label_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,7 +30,7 @@ class RuleSet(Statement):
 
     >>> rules = RuleSet.from_text("IF age > 40 AND owner = yes THEN good ELSE bad")
     >>> rules.title, rules.classes, rules.columns
-    ('decision list', ('good', 'bad'), ('age', 'owner'))
+    ('decision list', ('bad', 'good'), ('age', 'owner'))
     """
 
     way: Way = field(init=False, compare=False)
@@ -93,27 +94,17 @@ class RuleSet(Statement):
         return labels if decisions.answered is None else np.where(decisions.answered, labels, np.array(None))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Shape (rows, classes), in the order of `classes`.
+        """Shape (rows, classes), in the order of `classes`. Class weights and costs do not inflate these.
 
         >>> import pandas as pd
         >>> rules = RuleSet.from_text("SCORE good AGAINST bad IF age > 40 THEN ADD 2")
         >>> rules.predict_proba(pd.DataFrame({"age": [50]})).round(2)
-        array([[0.88, 0.12]])
+        array([[0.12, 0.88]])
         """
         return self.probabilities_of(self.decide(X))
 
     def probabilities_of(self, decisions: Decisions) -> np.ndarray:
-        return self._probability_table[decisions.rule] if decisions.probabilities is None else decisions.probabilities
-
-    @cached_property
-    def _probability_table(self) -> np.ndarray:
-        """Each rule's own class probabilities, by its number. The fallback leans only slightly to its class."""
-        table = np.eye(len(self.classes))[self.class_table]
-        table[0] = (table[0] + 100) / (1 + 100 * len(self.classes))
-        for number, rule in enumerate(self.rules, start=1):
-            if rule.probabilities is not None:
-                table[number] = rule.probabilities
-        return table
+        return self.way.probabilities_of(decisions)
 
     def to_text(self) -> str:
         """Rule text, which reads back as an equal set.
@@ -121,20 +112,26 @@ class RuleSet(Statement):
         >>> RuleSet.from_text("if age > 40 then good else bad").to_text().splitlines()
         ['IF age > 40 THEN "good"', 'ELSE "bad"']
         """
-        return "\n".join(self.way.lines())
+        in_order = list(self.classes) == in_class_order(self.classes)
+        return "\n".join(self.way.lines() if in_order else (*self.way.lines(), self._classes_line))
+
+    @property
+    def _classes_line(self) -> str:
+        return f"CLASSES {', '.join(map(label_text, self.classes))}"
 
     def to_json(self) -> str:
-        """JSON, which also keeps the order of the classes and the probabilities.
+        """JSON, which also keeps the rules' probabilities.
 
         >>> json.loads(RuleSet.from_text("IF age > 40 THEN good ELSE bad").to_json())["classes"]
-        ['good', 'bad']
+        ['bad', 'good']
         """
         return write_json(self, self.format_version)
 
     def file_content(self, suffix: str) -> str:
         if suffix == ".json":
             return json.dumps(json.loads(self.to_json()), indent=1, ensure_ascii=False) + "\n"
-        return f"# Rulefront rule text, version {self.format_version}\n{self.to_text()}\n"
+        header = f"# Rulefront rule text, version {TEXT_VERSION}"
+        return "\n".join((header, *self.way.lines(whole=True), self._classes_line, "END\n"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON or rule text, as the name ends in .json or .txt. `load` has an example."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rulefront.data.labels import Label
-from rulefront.rules.readings import Nearest, Sums
+from rulefront.rules.readings import LeadOdds, Nearest, Sums
 from rulefront.rules.rule import Rule
 
 _LEAVES_OF_A_LARGE_TREE = 500
@@ -14,7 +14,10 @@ _LEAVES_OF_A_LARGE_TREE = 500
 
 @dataclass(frozen=True)
 class Statement:
-    """`kind` names the way to decide. `fallback`, `sums` and `nearest` are the settings that some ways need."""
+    """`kind` names the way to decide. `fallback`, `sums`, `nearest` and `odds` are settings that some ways need.
+
+    `fallback_probabilities` follow `classes`, as a rule's do.
+    """
 
     kind: str
     rules: tuple[Rule, ...]
@@ -22,6 +25,8 @@ class Statement:
     classes: tuple[Label, ...] = field(default=(), compare=False)
     sums: Sums | None = None
     nearest: Nearest | None = None
+    odds: tuple[LeadOdds, ...] = ()
+    fallback_probabilities: tuple[float, ...] | None = field(default=None, compare=False)
 
     def __len__(self) -> int:
         return len(self.rules)

@@ -1,5 +1,7 @@
 """The rule text of additive sets and scorecards."""
 
+from dataclasses import replace
+
 from rulefront.data.labels import as_text, find_label
 from rulefront.errors import unknown_name
 from rulefront.rules.premise_parser import PremiseParser
@@ -33,8 +35,13 @@ def parse_sums(text: PremiseParser, card: bool) -> Statement:
         sums, intercepts = _card_ending(text, sums)
     else:
         intercepts = _weights(text, sums) if text.accept_word("ALWAYS") else (0.0,) * len(scored)
-    text.expect("IF, or at the end NEEDS or LOG ODDS" if card else "IF, PER, or at the end ALWAYS", "end")
-    return Statement("additive", (*rules, Rule((), scored[0], weights=intercepts)), sums=sums)
+    cutoffs = [0.0] * len(scored)
+    while not sums.is_single_card and text.accept_word("CUTOFF"):
+        cutoff = text.number()
+        cutoffs[_scored_class(text, sums, "FOR")] = cutoff
+        sums = replace(sums, cutoffs=tuple(cutoffs))
+    classes = text.closing("IF, or at the end NEEDS or LOG ODDS" if card else "IF, PER, or at the end ALWAYS or CUTOFF")
+    return Statement("additive", (*rules, Rule((), scored[0], weights=intercepts)), classes=classes, sums=sums)
 
 
 def _weights(text: PremiseParser, sums: Sums) -> tuple[float, ...]:
@@ -79,15 +86,10 @@ def _card_ending(text: PremiseParser, sums: Sums) -> tuple[Sums, tuple[float, ..
     intercepts, per_point = [0.0] * len(sums.scored), [1.0] * len(sums.scored)
     stated = False
     while text.accept_word("LOG"):
-        text.expect_words("ODDS")
-        intercept = text.number()
-        text.expect_words("PLUS")
-        slope = text.number()
-        text.expect_words("PER POINT")
+        intercept, slope = text.odds_per("POINT")
         position, stated = _scored_class(text, sums, "FOR"), True
         intercepts[position], per_point[position] = intercept, slope
-    sums = Sums(sums.scored, sums.against, tuple(per_point))
-    # The threshold is what people read and edit, so the odds follow it where the two disagree.
-    if needed is not None and (not stated or sums.points_needed(intercepts[0]) != needed):
+    sums = Sums(sums.scored, sums.against, tuple(per_point), needed=None if needed is None else int(needed))
+    if needed is not None and not stated:
         intercepts[0] = sums.intercept_needing(needed)
     return sums, tuple(intercepts)

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 from rulefront.errors import InputError
 from rulefront.rules.limits import MOST_CHARACTERS
 from rulefront.rules.premise_parser import PremiseParser
-from rulefront.rules.readings import Nearest
+from rulefront.rules.readings import LeadOdds, Nearest
 from rulefront.rules.rule import Rule
 from rulefront.rules.statement import Statement
 from rulefront.rules.sum_parser import parse_sums
 from rulefront.rules.tokens import tokenize
 
-TEXT_VERSION = 2
+TEXT_VERSION = 3
 
 _HEADER = re.compile(r"\s*# Rulefront rule text, version (\d{1,9})")
+_END_MARK = re.compile(r"^[ \t]*END[ \t\r]*(#.*)?$", re.MULTILINE | re.IGNORECASE)
 
 
 def parse_text(text: str, columns: Collection[str] | None = None) -> Statement:
@@ -25,7 +27,17 @@ def parse_text(text: str, columns: Collection[str] | None = None) -> Statement:
     header = _HEADER.match(text)
     if header and int(header[1]) > TEXT_VERSION:
         raise InputError(f"This rule text is version {header[1]}, from a newer Rulefront. Please upgrade.")
-    return _Parser(tokenize(text), columns).statement()
+    is_old = header and int(header[1]) < 3
+    if header and not is_old and not _END_MARK.search(text):
+        raise InputError("This rule file is cut short: its last line, END, is missing. Save or copy it again.")
+    stated = _Parser(tokenize(text), columns).statement()
+    return _in_order_of_mention(stated) if is_old and not stated.classes else stated
+
+
+def _in_order_of_mention(stated: Statement) -> Statement:
+    """Files before version 3 have their classes in this order, and so the columns of their probabilities."""
+    named = stated.sums.classes if stated.sums else (*(rule.label for rule in stated.rules), stated.fallback)
+    return replace(stated, classes=tuple(label for label in dict.fromkeys(named) if label is not None))
 
 
 class _Parser(PremiseParser):
@@ -61,8 +73,12 @@ class _Parser(PremiseParser):
         if stated == "graded":
             if chained or after_else:
                 raise start.error("graded pattern trees have no ELSE: the tree with the highest score decides.")
-            self.expect("IF or DEFINE", "end")
-            return Statement("graded", tuple(rules))
+            odds = []
+            while self.accept_word("LOG"):
+                intercept, slope = self.odds_per("LEAD")
+                self.expect_words("FOR")
+                odds.append(LeadOdds(self.label(), intercept, slope))
+            return Statement("graded", tuple(rules), classes=self.closing("IF or DEFINE"), odds=tuple(odds))
         return self.ending(rules, stated or ("list" if chained else "unordered" if after_else else "tree"), after_else)
 
     def rule(self) -> Rule:
@@ -72,26 +88,26 @@ class _Parser(PremiseParser):
             self.expect_words("BY")
             premises += self.premises()
         self.expect("AND, OR or THEN", "THEN")
-        label, gaps = self.label(), []
+        label, shares, gaps = self.label(), self.probabilities(), []
         while self.accept("MISSING"):
             gaps.append(self.measured_column("COUNTS"))
-        return Rule(premises, label, supporting=len(premises) - own, grades=grades, gaps=tuple(gaps))
+        return Rule(premises, label, shares, supporting=len(premises) - own, grades=grades, gaps=tuple(gaps))
 
     def ending(self, rules: list[Rule], kind: str, after_else: bool) -> Statement:
-        fallback = None
+        fallback = shares = None
         if kind != "tree":
             if not after_else:
                 self.expect("ELSE IF, or a closing ELSE with a class", "OTHERWISE")
-            rules.append(Rule((), self.label()))
+            rules.append(Rule((), self.label(), self.probabilities()))
         elif not rules:
             raise self.unexpected("IF")
         elif self.accept("OTHERWISE"):
-            fallback = self.label()
-        elif self.ahead.kind != "end":
-            raise self.unexpected("IF, ELSE or OTHERWISE")
+            fallback, shares = self.label(), self.probabilities()
+        else:
+            return Statement(kind, tuple(rules), classes=self.closing("IF, ELSE or OTHERWISE"))
         nearest = self.nearest() if self.accept_word("UNMATCHED") else None
-        self.expect("nothing more after the closing class", "end")
-        return Statement(kind, tuple(rules), fallback, nearest=nearest)
+        classes = self.closing("nothing more after the closing class")
+        return Statement(kind, tuple(rules), fallback, classes, nearest=nearest, fallback_probabilities=shares)
 
     def nearest(self) -> Nearest:
         self.expect_words("BY NEAREST")

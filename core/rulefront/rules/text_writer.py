@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Literal
 
 from rulefront.data.labels import Label, as_text
 from rulefront.rules.concepts import Concept, ConceptBody
@@ -53,6 +54,11 @@ def _body(body: ConceptBody) -> str:
     return " AND ".join(
         part if isinstance(part, str) else _premise(part.condition) + worth(part.grade) for part in body
     )
+
+
+def probabilities_text(shares: tuple[float, ...] | Literal[False] | None) -> str:
+    """A line that follows a rule's class, or nothing."""
+    return f"\n    PROBABILITIES {' '.join(map(number_text, shares))}" if shares else ""
 
 
 def number_text(number: float) -> str:

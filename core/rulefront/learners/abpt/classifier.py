@@ -11,8 +11,9 @@ from rulefront.learners.abpt.tautologies import without_tautologies
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.characteristic import most_reliable_first
 from rulefront.learners.declaration import Choice, Method, Whole, parameter
-from rulefront.learners.finishing import Finished, rounded, with_probabilities
+from rulefront.learners.finishing import Finished, rounded
 from rulefront.learners.notes import on_unpredicted
+from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.training import Training
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.rules.conditions import AllOf, AnyOf, Condition, Premise
@@ -86,7 +87,7 @@ class AbptClassifier(RuleLearner):
             short = self.simplify and _shortened(tree, training)
             # A tree that is true or false throughout still gives scores, so it stays as it is.
             rules.append(with_grades(short if isinstance(short, Rule) else tree, training))
-        return RuleSet("graded", tuple(rules), classes=training.classes)
+        return with_probabilities(RuleSet("graded", tuple(rules), classes=training.classes), training)
 
 
 def with_grades(tree: Rule, training: Training) -> Rule:

@@ -10,8 +10,9 @@ from rulefront.learners.characteristic import SUPPORTING, most_reliable_first, s
 from rulefront.learners.covering.growing import Coverer
 from rulefront.learners.covering.heuristics import MEASURES, Heuristic
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
-from rulefront.learners.finishing import Draft, Finished, rounded, with_probabilities
+from rulefront.learners.finishing import Draft, Finished, rounded
 from rulefront.learners.notes import on_unpredicted
+from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.training import Training
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.rules.readings import Nearest

@@ -10,6 +10,7 @@ from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import SWITCH, Choice, Method, Whole, parameter
 from rulefront.learners.finishing import Finished
 from rulefront.learners.notes import on_sample
+from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.rulefit.candidates import TermBody, Terms, linear_terms, node_rules
 from rulefront.learners.rulefit.path import PenaltyPath
 from rulefront.learners.training import Training
@@ -83,7 +84,8 @@ class RuleFitClassifier(Approximator):
         rules.append(Rule((), label, weights=tuple((intercepts.round(3) + 0.0).tolist())))
         sums = Sums((label,), training.classes[0]) if len(scored) == 1 else Sums(training.classes)
         notes = on_sample(len(sample), training, "Terms were fitted")
-        return Finished(RuleSet("additive", tuple(rules), classes=training.classes, sums=sums), len(rules), (*notes,))
+        ruleset = RuleSet("additive", tuple(rules), classes=training.classes, sums=sums)
+        return Finished(with_probabilities(ruleset, training), len(rules), (*notes,))
 
     def _terms(self, training: Training, depth: int) -> Terms:
         def build() -> Terms:

@@ -7,6 +7,7 @@ from rulefront.errors import listing
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Choice, Method, Whole, parameter
 from rulefront.learners.finishing import Finished, rounded
+from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.scorecard.growing import Growth, Scorecard
 from rulefront.learners.training import Training
 from rulefront.learners.yes_no import YesNo, yes_no_features
@@ -51,7 +52,8 @@ class ScorecardClassifier(RuleLearner):
         sums = Sums(labels, against, tuple(card.per_point for card in cards))
         blank = [label for label, card in zip(labels, cards, strict=True) if not card.points]
         notes = (f"No condition earns points for {listing(blank)}.",) if blank else ()
-        return Finished(RuleSet("additive", tuple(rules), classes=classes, sums=sums), len(rules), notes)
+        ruleset = RuleSet("additive", tuple(rules), classes=classes, sums=sums)
+        return Finished(with_probabilities(ruleset, training), len(rules), notes)
 
     def _card(self, training: Training, features: YesNo, label: int) -> Scorecard:
         """In the smallest points that say the same, and with odds as short as they are shown."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from rulefront.learners.scorecard.odds import fit_odds
+from rulefront.learners.odds import fit_odds
 from rulefront.learners.yes_no import YesNo
 
 _SHORTLIST = 20

@@ -1,5 +1,7 @@
 """The ways in which a set's rules decide a row. `way.py` has the contract, and each way has a module."""
 
+from dataclasses import fields
+
 from rulefront.errors import InputError
 from rulefront.rules.deciding.first_match import DecisionList, TreeOfRules, UnorderedSet
 from rulefront.rules.deciding.grades import ByGrades
@@ -29,6 +31,8 @@ def way_of(stated: Statement) -> Way:
     if short or (len(rules) == 1 and not rules[0].premises and WAYS[kind].rules_compete):
         kind = "list"
     way_class = ByNearest if stated.nearest and kind == "unordered" else WAYS[kind]
-    way = way_class(kind, rules, stated.fallback, stated.classes, stated.sums, stated.nearest)
+    parts = {part.name: getattr(stated, part.name) for part in fields(Statement)}
+    parts.update(kind=kind, rules=rules)
+    way = way_class(**parts)
     way.check()
     return way.completed()

@@ -15,7 +15,7 @@ from rulefront.rules.deciding.records import Decisions, Outcome
 from rulefront.rules.deciding.way import BAD_SUPPORT, Way
 from rulefront.rules.large_trees import first_matches
 from rulefront.rules.rule import Rule
-from rulefront.rules.text_writer import label_text
+from rulefront.rules.text_writer import label_text, probabilities_text
 
 
 class FirstMatch(Way):
@@ -128,9 +128,9 @@ class TreeOfRules(FirstMatch):
     def ruled_out_before(self, number: int) -> range:
         return range(0) if number else range(1, len(self) + 1)
 
-    def lines(self) -> Iterator[str]:
-        yield from super().lines()
-        yield f"OTHERWISE {label_text(self.fallback)}"
+    def lines(self, whole: bool = False) -> Iterator[str]:
+        yield from super().lines(whole)
+        yield f"OTHERWISE {label_text(self.fallback)}{probabilities_text(whole and self.fallback_probabilities)}"
 
     def procedure(self) -> Procedure:
         return Procedure([*super().procedure().clauses, Clause((), self.fallback, 0)])

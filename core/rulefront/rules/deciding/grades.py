@@ -1,16 +1,18 @@
 """Graded pattern trees: every condition has a worth, and the tree with the highest score decides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from rulefront.data.labels import Label
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import AllOf, AnyOf, Premise
 from rulefront.rules.deciding.patterns import PatternTrees
 from rulefront.rules.deciding.procedure import Clause, Formula, IfElse, Procedure, added, times
 from rulefront.rules.deciding.records import Decisions
-from rulefront.rules.deciding.way import BAD_GRADES, first_best
+from rulefront.rules.deciding.way import BAD_GRADES, BAD_ODDS, Way, chance_of, first_best
 from rulefront.rules.rule import Rule
+from rulefront.rules.text_writer import label_text, number_text
 
 
 class ByGrades(PatternTrees):
@@ -26,6 +28,17 @@ class ByGrades(PatternTrees):
         text_only="Graded pattern trees give every condition two worths. Edit them as text.",
     )
 
+    def faults(self) -> dict[str, object]:
+        named = {odds.label for odds in self.odds}
+        unfit = len(named) != len(self.odds) or not named.issuperset(rule.label for rule in self.rules)
+        return super().faults() | {BAD_ODDS: self.odds and unfit}
+
+    def completed(self) -> Way:
+        return self.with_classes([*(rule.label for rule in self.rules), *(odds.label for odds in self.odds)])
+
+    def named_classes(self) -> Sequence[Label]:
+        return [*super().named_classes(), *(odds.label for odds in self.odds)]
+
     def rule_faults(self, rule: Rule) -> dict[str, object]:
         return super().rule_faults(rule) | {
             BAD_GRADES: len(rule.grades) != len(rule.conditions),
@@ -34,8 +47,23 @@ class ByGrades(PatternTrees):
 
     def decide(self, rows: RowSets) -> Decisions:
         scores = np.array([grade(rule, rows) for rule in self.rules])
-        winner = first_best(scores)
-        return self.by_scores(winner + 1, [rule.label for rule in self.rules], winner, scores)
+        deciding, by_class = first_best(scores) + 1, self.best_by_class([rule.label for rule in self.rules], scores)
+        if self.odds:
+            leads = dict(zip(self.classes, leads_of(by_class), strict=True))
+            odds = np.array([each.intercept + each.per_lead * leads[each.label] for each in self.odds])
+            by_class = self.best_by_class([each.label for each in self.odds], chance_of(odds))
+        return self.by_scores(deciding, self.class_table[deciding], by_class)
+
+    def leads(self, rows: RowSets) -> np.ndarray:
+        """Shape (classes, rows)."""
+        scores = np.array([grade(rule, rows) for rule in self.rules])
+        return leads_of(self.best_by_class([rule.label for rule in self.rules], scores))
+
+    def lines(self, whole: bool = False) -> Iterator[str]:
+        yield from super().lines(whole)
+        for odds in self.odds:
+            line = f"LOG ODDS {number_text(odds.intercept)} PLUS {number_text(odds.per_lead)} PER LEAD"
+            yield f"{line} FOR {label_text(odds.label)}"
 
     def scores(self, row: RowSets) -> list[float]:
         return [float(grade(rule, row)[0]) for rule in self.rules]
@@ -46,6 +74,11 @@ class ByGrades(PatternTrees):
         best = plan.level_with_best(scores)
         plan.clauses = [Clause(guards, rule.label, n) for guards, (n, rule) in zip(best, numbered, strict=True)]
         return plan
+
+
+def leads_of(by_class: np.ndarray) -> np.ndarray:
+    """Each line of scores, less the best of the others."""
+    return np.array([own - np.delete(by_class, at, axis=0).max(axis=0, initial=0) for at, own in enumerate(by_class)])
 
 
 def grade(rule: Rule, rows: RowSets) -> np.ndarray:

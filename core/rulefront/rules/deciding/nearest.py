@@ -99,9 +99,9 @@ class ByNearest(FirstMatch):
         sentence = f"A row that matches no rule goes to the rule {where}."
         return f"{sentence} It stays undecided if {abstaining}." if abstaining else sentence
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, whole: bool = False) -> Iterator[str]:
         nearest = self.nearest
-        for line, rule in zip(super().lines(), self.rules, strict=True):
+        for line, rule in zip(super().lines(whole), self.rules, strict=True):
             yield line
             yield from (f"    MISSING {column_text(column)} COUNTS {number_text(gap)}" for column, gap in rule.gaps)
         yield f"UNMATCHED BY NEAREST {nearest.by.upper()}"

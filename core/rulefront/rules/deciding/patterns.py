@@ -14,8 +14,11 @@ class PatternTrees(Way):
     """What pattern trees share, however they decide."""
 
     heading = "PATTERN TREES"
-    format_version = 2
     words = Words(what_counts="Else counts as a rule, and so does each way to meet a sub-concept.")
+
+    @property
+    def format_version(self) -> int:
+        return 3 if self.odds else 2
 
     def why_rules_describe_no_class(self) -> str:
         return "Pattern trees nest AND and OR. Their characteristic form is a method of its own."
@@ -27,11 +30,11 @@ class PatternTrees(Way):
     def outline(self) -> list[list[Concept]]:
         return concepts_of([rule for rule in self.rules if rule.premises])
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, whole: bool = False) -> Iterator[str]:
         yield self.heading
         for index, (*named, own) in enumerate(concepts_of(self.rules)):
             yield from (f"DEFINE {concept.name} AS {concept_text(concept)}" for concept in named)
-            yield self.line(index, concept_text(own))
+            yield self.line(index, concept_text(own), whole)
 
 
 class PatternList(PatternTrees, DecisionList):

@@ -23,7 +23,7 @@ from rulefront.rules.deciding.procedure import (
     times,
 )
 from rulefront.rules.deciding.records import Decisions, Outcome, Reading, Trace, Words
-from rulefront.rules.deciding.way import BAD_SUMS, BAD_WEIGHTS, Way, first_best
+from rulefront.rules.deciding.way import BAD_SUMS, BAD_WEIGHTS, Way, chance_of, first_best
 from rulefront.rules.readings import TIE, Sums
 from rulefront.rules.rule import Rule
 from rulefront.rules.text_writer import label_text, number_text, signed
@@ -63,7 +63,7 @@ class BySums(Way):
         return super().faults() | {BAD_SUMS: self.sums is None}
 
     def rule_faults(self, rule: Rule) -> dict[str, object]:
-        largest = max(map(abs, (*rule.weights, *(self.sums.per_point or ()))), default=0)
+        largest = max(map(abs, (*rule.weights, *(self.sums.per_point or ()), *self.sums.cutoffs)), default=0)
         return super().rule_faults(rule) | {
             BAD_WEIGHTS: len(rule.weights) != len(self.sums.scored) or (rule.linear and rule.premises),
             f"A weight may be at most {_LARGEST_WEIGHT:g}.": largest > _LARGEST_WEIGHT,
@@ -73,7 +73,11 @@ class BySums(Way):
         if self.sums.per_point and any(r.linear or any(weight % 1 for weight in r.weights) for r in self.rules[:-1]):
             raise InputError("A scorecard gives whole points to conditions. For other terms, start with SCORE.")
         rules = tuple(replace(rule, label=self.sums.concerned(rule.weights)) for rule in self.rules)
-        return replace(self, rules=rules).with_classes(self.sums.classes)
+        # A cut-off that goes without saying is dropped, so that text and JSON give back an equal set.
+        sums = self.sums if any(self.sums.cutoffs) else replace(self.sums, cutoffs=())
+        if sums.needed == sums.likelier_from(rules[-1].weights[0]):
+            sums = replace(sums, needed=None)
+        return replace(self, rules=rules, sums=sums).with_classes(sums.classes)
 
     def named_classes(self) -> Sequence[Label]:
         return self.sums.classes
@@ -88,8 +92,11 @@ class BySums(Way):
     @property
     def points_needed(self) -> int | None:
         """None unless this is a scorecard of two classes."""
-        is_card = self.sums.per_point and self.sums.against is not None
-        return self.sums.points_needed(self.rules[-1].weights[0]) if is_card else None
+        return self.sums.points_needed(self.rules[-1].weights[0]) if self.sums.is_single_card else None
+
+    @property
+    def cutoffs(self) -> tuple[float, ...]:
+        return self.sums.cutoffs or (0.0,) * len(self.sums.scored)
 
     def points(self, rows: RowSets) -> np.ndarray:
         """What the terms add up to without the intercepts, of shape (scored classes, rows)."""
@@ -103,26 +110,32 @@ class BySums(Way):
 
     def totals(self, rows: RowSets) -> np.ndarray:
         """Log odds, of shape (scored classes, rows)."""
-        per_point = np.array(self.sums.per_point or 1.0).reshape(-1, 1)
-        return self.points(rows) * per_point + np.array(self.rules[-1].weights)[:, None]
+        return self._odds(self.points(rows))
 
-    def reasons(self, label: Label) -> list[int]:
+    def _odds(self, points: np.ndarray) -> np.ndarray:
+        per_point = np.array(self.sums.per_point or 1.0).reshape(-1, 1)
+        return points * per_point + np.array(self.rules[-1].weights)[:, None]
+
+    def speaking_for(self, label: Label) -> list[int]:
         """Numbers of the rules that speak for a class, strongest first."""
         pull = {n: self.sums.toward(label, rule.weights) for n, rule in enumerate(self.rules, start=1) if rule.premises}
         return sorted((number for number in pull if pull[number] > 0), key=lambda number: -pull[number])
 
     def decide(self, rows: RowSets) -> Decisions:
-        odds = self.totals(rows)
+        points, labels = self.points(rows), self.sums.classes
+        odds = self._odds(points)
         if self.sums.against is None:
-            winner = first_best(odds)
+            winner = first_best(odds - np.array(self.cutoffs)[:, None])
         else:
-            winner, odds = (odds[0] <= TIE).astype(np.intp), np.vstack([odds, -odds])
+            short = odds[0] <= self.cutoffs[0] + TIE if self.sums.needed is None else points[0] < self.sums.needed
+            winner, odds = short.astype(np.intp), np.vstack([odds, -odds])
         deciding = np.full(len(rows), len(self))
         for position, label in enumerate(self.sums.classes):
             given = winner == position
-            for number in reversed(self.reasons(label)):
+            for number in reversed(self.speaking_for(label)):
                 deciding[given & self.rows_behind(number, rows)] = number
-        return self.by_scores(deciding, self.sums.classes, winner, 1 / (1 + np.exp(-odds.clip(-500, 500))))
+        positions = np.array([self.classes.index(label) for label in labels])
+        return self.by_scores(deciding, positions[winner], self.best_by_class(labels, chance_of(odds)))
 
     def rows_behind(self, number: int, rows: RowSets) -> np.ndarray:
         return rows.mask(self.rules[number - 1].premises)
@@ -143,6 +156,10 @@ class BySums(Way):
         return "scorecard" if self.sums.per_point else "additive set"
 
     @property
+    def format_version(self) -> int:
+        return 3 if self.sums.cutoffs or self.sums.needed is not None else 2
+
+    @property
     def shown_whole(self) -> bool:
         return bool(self.sums.per_point)
 
@@ -151,15 +168,16 @@ class BySums(Way):
         sums, terms = self.sums, self.rules[:-1]
         if sums.against is None:
             adding = "points, and turn them into its total" if sums.per_point else "weights"
-            return f"Add up each class's {adding}. The greatest total wins."
+            winning = "total that is furthest above its class's cut-off" if sums.cutoffs else "greatest total"
+            return f"Add up each class's {adding}. The {winning} wins."
         outcomes = f"“{as_text(sums.scored[0])}”; otherwise “{as_text(sums.against)}”."
         if self.points_needed is None:
-            return f"Add up the weights. A total above 0 means {outcomes}"
+            return f"Add up the weights. A total above {number_text(self.cutoffs[0])} means {outcomes}"
         if terms and all(term.weights == (1,) for term in terms):
             return f"At least {self.points_needed} of these {len(terms)} means {outcomes}"
         return f"Add up the points. {counted(self.points_needed, 'point')} or more means {outcomes}"
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, whole: bool = False) -> Iterator[str]:
         sums = self.sums
 
         def naming(word: str, label: Label) -> str:
@@ -174,6 +192,8 @@ class BySums(Way):
             yield f"NEEDS {self.points_needed}"
         for label, start, slope in zip(sums.scored, self.rules[-1].weights, sums.per_point or (), strict=False):
             yield f"LOG ODDS {number_text(start)} PLUS {number_text(slope)} PER POINT{naming('FOR', label)}"
+        for label, cutoff in zip(sums.scored, sums.cutoffs, strict=False):
+            yield f"CUTOFF {number_text(cutoff)}{naming('FOR', label)}"
 
     def lead_word(self, index: int) -> str:
         return "IF" if self.rules[index].premises else "PER" if self.rules[index].linear else "ALWAYS"
@@ -208,11 +228,13 @@ class BySums(Way):
 
     def total_line(self, found: Trace) -> str:
         if self.sums.against is None:
-            best = sorted(zip(found.totals, self.sums.scored, strict=True), key=lambda entry: -entry[0])[:3]
-            return f"The greatest totals: {', '.join(f'{_rounded(total)} {as_text(label)}' for total, label in best)}."
+            above = np.subtract(found.totals, self.cutoffs).tolist()
+            best = sorted(zip(above, self.sums.scored, strict=True), key=lambda entry: -entry[0])[:3]
+            what = "The greatest totals" + ", each less its cut-off" * bool(self.sums.cutoffs)
+            return f"{what}: {', '.join(f'{_rounded(total)} {as_text(label)}' for total, label in best)}."
         scored = as_text(self.sums.scored[0])
         if self.points_needed is None:
-            return f"Total {_rounded(found.totals[0])}; “{scored}” needs more than 0."
+            return f"Total {_rounded(found.totals[0])}; “{scored}” needs more than {number_text(self.cutoffs[0])}."
         points = round(sum(reading.adds[0] for reading in found.readings[:-1]))
         return f"Total {counted(points, 'point')}; “{scored}” needs {self.points_needed}."
 
@@ -230,11 +252,15 @@ class BySums(Way):
             totals.append(plan.named(added(points, intercept), f"total_{index + 1}"))
         outcomes: Iterable[tuple[tuple[Guard, ...], Label]]
         if sums.against is None:
-            outcomes = zip(plan.level_with_best(totals), sums.scored, strict=True)
+            above = [plan.named(added(t, -cut)) if cut else t for t, cut in zip(totals, self.cutoffs, strict=True)]
+            outcomes = zip(plan.level_with_best(above), sums.scored, strict=True)
         else:
-            outcomes = [((AtLeast(TIE, totals[0]),), sums.against), ((), sums.scored[0])]
+            short = AtLeast(self.cutoffs[0] + TIE, totals[0])
+            if sums.needed is not None:
+                short = AtLeast(sums.needed - 0.5, "points_1")
+            outcomes = [((short,), sums.against), ((), sums.scored[0])]
         for wins, label in outcomes:
-            plan.clauses += [Clause((*wins, *rules[n - 1].premises), label, n) for n in self.reasons(label)]
+            plan.clauses += [Clause((*wins, *rules[n - 1].premises), label, n) for n in self.speaking_for(label)]
             plan.clauses.append(Clause(wins, label, len(rules)))
         return plan
 

@@ -16,14 +16,15 @@ from rulefront.rules.concepts import Concept
 from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding.procedure import Procedure
 from rulefront.rules.deciding.records import Decisions, Outcome, Reading, Trace, Words
-from rulefront.rules.readings import TIE
+from rulefront.rules.readings import TIE, WIDEST_ODDS
 from rulefront.rules.rule import Rule
 from rulefront.rules.statement import Statement
-from rulefront.rules.text_writer import label_text, rule_premises_text
+from rulefront.rules.text_writer import label_text, probabilities_text, rule_premises_text
 
 # Every way refuses these parts, except the one that uses the part and so overrules the entry.
 BAD_SUMS = "An additive set, and no other, says which classes it scores."
 BAD_NEAREST = "Only an unordered set without OR can leave unmatched rows to the nearest rule."
+BAD_ODDS = "Only graded pattern trees have log odds by lead, and then for each of their classes, once."
 BAD_WEIGHTS = "A term of an additive set has a weight for each scored class; other rules have none."
 BAD_GRADES = "In graded pattern trees every condition has its WORTH, and in other sets none has."
 BAD_SUPPORT = "Supporting conditions follow a rule's own, in a tree, a list or an unordered set."
@@ -60,7 +61,7 @@ class Way(Statement, ABC):
         conditional = self.rules[:-1] if self.ends_in_else else self.rules
         misplaced = not all(rule.length for rule in conditional) or (self.ends_in_else and self.rules[-1].length)
         bad_else = "A list or an unordered set ends in Else, and all other rules need conditions."
-        return {bad_else: misplaced, BAD_SUMS: self.sums, BAD_NEAREST: self.nearest}
+        return {bad_else: misplaced, BAD_SUMS: self.sums, BAD_NEAREST: self.nearest, BAD_ODDS: self.odds}
 
     def rule_faults(self, rule: Rule) -> dict[str, object]:
         """The same for one rule. It is asked only of a set without faults."""
@@ -72,10 +73,12 @@ class Way(Statement, ABC):
         return self.with_classes([rule.label for rule in self.rules])
 
     def with_classes(self, named: Sequence[Label], fallback: Label | None = None) -> "Way":
-        classes = tuple(dict.fromkeys([*self.classes, *named]))
-        if any(rule.probabilities is not None and len(rule.probabilities) != len(classes) for rule in self.rules):
+        classes = tuple(dict.fromkeys([*self.classes, *in_class_order(named)]))
+        of_fallback = None if fallback is None else self.fallback_probabilities
+        stated = (of_fallback, *(rule.probabilities for rule in self.rules))
+        if any(shares is not None and len(shares) != len(classes) for shares in stated):
             raise InputError("A rule's probabilities must have one entry for each class.")
-        return replace(self, classes=classes, fallback=fallback)
+        return replace(self, classes=classes, fallback=fallback, fallback_probabilities=of_fallback)
 
     def named_classes(self) -> Sequence[Label]:
         return [self.classes[position] for position in self.class_table]
@@ -95,7 +98,21 @@ class Way(Statement, ABC):
 
     @abstractmethod
     def decide(self, rows: RowSets) -> Decisions:
-        """A row's decision depends on no other row, and its class is its likeliest."""
+        """A row's decision depends on no other row. Under class weights, its class may not be its likeliest."""
+
+    def probabilities_of(self, decisions: Decisions) -> np.ndarray:
+        """Shape (rows, classes)."""
+        return self.rule_probabilities[decisions.rule] if decisions.probabilities is None else decisions.probabilities
+
+    @cached_property
+    def rule_probabilities(self) -> np.ndarray:
+        """By a rule's number. Where none are stated, a rule is certain, and the fallback barely leans to its class."""
+        table = np.eye(len(self.classes))[self.class_table]
+        table[0] = self.fallback_probabilities or (table[0] + 100) / (1 + 100 * len(self.classes))
+        for number, rule in enumerate(self.rules, start=1):
+            if rule.probabilities is not None:
+                table[number] = rule.probabilities
+        return table
 
     def outcomes(self, rows: RowSets) -> list[Outcome]:
         """One for each rule, and last for a fallback. Each row is decided in exactly one."""
@@ -127,18 +144,19 @@ class Way(Statement, ABC):
         """The counts that only this way has, by their names in `Metrics`. `class_bits` are the rows of each class."""
         return {}
 
-    def by_scores(
-        self, deciding: np.ndarray, labels: Sequence[Label], winner: np.ndarray, scores: np.ndarray
-    ) -> Decisions:
-        """For a way that reads all: `scores` has a line for each of `labels`, and `winner` picks among them."""
-        positions = np.array([self.classes.index(label) for label in labels])
-        by_class = np.zeros((len(self.classes), len(winner)))
-        for position, line in zip(positions, scores, strict=True):
+    def best_by_class(self, labels: Sequence[Label], scores: np.ndarray) -> np.ndarray:
+        """From a line of `scores` for each of `labels` to one for each class, which is 0 for a class without any."""
+        by_class = np.zeros((len(self.classes), scores.shape[1]))
+        for position, line in zip(map(self.classes.index, labels), scores, strict=True):
             by_class[position] = np.maximum(by_class[position], line)
-        # The class that wins a tie must come out as the likeliest.
-        by_class[positions[winner], np.arange(len(winner))] = by_class.max(axis=0) + 1e-12
-        cost = np.full(len(winner), self.length)
-        return Decisions(deciding, positions[winner], cost, (by_class / by_class.sum(axis=0)).T)
+        return by_class
+
+    def by_scores(self, deciding: np.ndarray, given: np.ndarray, by_class: np.ndarray) -> Decisions:
+        """For a way that reads all: `given` are class positions, and the probabilities are the shares of `by_class`."""
+        own, top = (given, np.arange(len(given))), by_class.max(axis=0)
+        # The class that wins a tie comes out as the likeliest.
+        by_class[own] = np.where(by_class[own] >= top * (1 - 1e-7), top + 1e-12, by_class[own])
+        return Decisions(deciding, given, np.full(len(given), self.length), (by_class / by_class.sum(axis=0)).T)
 
     # Reading cost
 
@@ -191,12 +209,12 @@ class Way(Statement, ABC):
         """For each rule that is shown as named sub-concepts: those, and then its own."""
         return []
 
-    def lines(self) -> Iterator[str]:
-        """The rule text, which must read back as an equal set."""
-        return (self.line(index, rule_premises_text(rule)) for index, rule in enumerate(self.rules))
+    def lines(self, whole: bool = False) -> Iterator[str]:
+        """The rule text, which must read back as an equal set and, if `whole`, with the same probabilities."""
+        return (self.line(index, rule_premises_text(rule), whole) for index, rule in enumerate(self.rules))
 
-    def line(self, index: int, premises: str) -> str:
-        label = label_text(self.rules[index].label)
+    def line(self, index: int, premises: str, whole: bool) -> str:
+        label = label_text(self.rules[index].label) + probabilities_text(whole and self.rules[index].probabilities)
         return f"{self.lead_word(index)} {premises} THEN {label}" if premises else f"ELSE {label}"
 
     def lead_word(self, index: int) -> str:
@@ -256,6 +274,15 @@ class Way(Statement, ABC):
             [index + 1, self.lead_word(index), rule_premises_text(rule) or None, as_text(rule.label)]
             for index, rule in enumerate(self.rules)
         ]
+
+
+def in_class_order(labels: Sequence[Label]) -> list[Label]:
+    """Sorted, as the classes of a table are, so that a learned set has the same order when it is read from text."""
+    return sorted(dict.fromkeys(labels), key=lambda label: (isinstance(label, str), label))
+
+
+def chance_of(odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-odds.clip(-WIDEST_ODDS, WIDEST_ODDS)))
 
 
 def first_best(scores: np.ndarray) -> np.ndarray:
