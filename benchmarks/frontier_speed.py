@@ -32,7 +32,7 @@ SIZES = range(2, 2**DEPTH + 1)
 def training_rows(table: str, class_weight: ClassWeight) -> Training:
     """One fold of the protocol, with the ensemble that a learner trains for itself."""
     dataset = Dataset.of(*load_table(table))
-    rows = dataset.rows(protocol_splits(dataset.splitter, len(dataset), 0, 10)[0].train)
+    rows = dataset.rows(protocol_splits(dataset.splitter, 0, 10)[0].train)
     training = Training(rows.features, rows.y, rows.classes, class_weight=class_weight)
     training.attach(train_forest(default_ensemble(0), rows.features, rows.y, training.weights, "whole", 0))
     return training

@@ -52,7 +52,7 @@ class Case:
         if self.group == "small":
             dataset, split = _small_sample(dataset, STUDY_TABLES.index(self.table), self.seed, self.fold)
         else:
-            split = protocol_splits(dataset.splitter, len(dataset), self.seed, FOLDS)[self.fold]
+            split = protocol_splits(dataset.splitter, self.seed, FOLDS)[self.fold]
         return Problem(dataset, Settings(seed=self.seed * MOST_FOLDS + self.fold), split)
 
     @cached_property
@@ -113,7 +113,7 @@ def _small_sample(dataset: Dataset, number: int, seed: int, fold: int) -> tuple[
     if (seed + number) % 2:
         y = np.where(random.random(len(y)) < 0.1, 1 - y, y)
     sample = np.sort(random.permutation(len(y))[: random.integers(150, 301)])
-    within = protocol_splits(Stratified(y[sample]), len(sample), seed, FOLDS)[fold]
+    within = protocol_splits(Stratified(y[sample]), seed, FOLDS)[fold]
     train, validation = sample[within.train], sample[within.validation]
     test = np.setdiff1d(np.arange(len(y)), np.union1d(train, validation))
     return Dataset(dataset.features, y, dataset.classes), Split(train, validation, test)

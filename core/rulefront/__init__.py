@@ -28,6 +28,7 @@ _MODULES = {
     "evaluate": "metrics.evaluation",
     "compare": "search.compare",
     "Comparison": "search.comparison",
+    "Estimate": "search.estimate",
     "Solution": "search.records",
     "Axes": "metrics.fronts",
     "Limits": "metrics.fronts",

@@ -147,9 +147,7 @@ def test_the_analysts_job(run, tmp_path):
     (tmp_path / "pick.txt").write_text(result["methods"]["cart"]["pick"]["text"])
     own, _ = run(f"runs add {result['run']} policy.txt --name Current --json")
     scored, _ = run(f"score policy.txt german {costs} --groups age --json")
-    assert scored["cost"] == pytest.approx(
-        sum(own[p]["cost"] * own[p]["rows"] for p in ("train", "validation", "test")) / 1000
-    )
+    assert scored["cost"] == pytest.approx(0.8 * own["train"]["cost"] + 0.2 * own["test"]["cost"])
     assert sum(group["rows"] for group in scored["groups"]) == 1000
     assert run(f"diff policy.txt pick.txt german {costs} --json")[0]["first"] == pytest.approx(scored["cost"])
     assert "change decision" in run("diff policy.txt pick.txt german")[0]

@@ -52,7 +52,7 @@ def test_figures_and_decisions(command, tmp_path):
     stored, printed = load_comparison(Store(), run.id), json.loads(command(COMPARE).out)["methods"]
     in_memory = compare(HEART, methods=["cart", "one_r"], trials=4, validation_share=0.3, test_share=0.1)
     assert printed == json.loads(json.dumps(stored.to_data())) == json.loads(json.dumps(in_memory.to_data()))
-    assert [printed["cart"]["pick"][part]["rows"] for part in ("validation", "test")] == [81, 27]
+    assert [printed["cart"]["pick"][part]["rows"] for part in ("validation", "test")] == [243, 27]
     cards = text(opened("rules", run=run.id))
     for found in printed.values():
         assert f"{found['pick']['test']['balanced_accuracy']:.1%}" in cards

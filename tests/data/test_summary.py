@@ -26,7 +26,7 @@ def test_warnings_in_a_table_sorted_by_class():
     def named(phrase):
         return {name for warning in warnings if phrase in warning for name in warning.split('"')[1::2]} - {"class"}
 
-    assert named("almost perfectly") == {"refund", "status", "filled"}
+    assert named("almost perfectly") == {"refund", "status"} and named("filled in") == {"filled"}
     assert (named("constant"), named("no values"), named("identifier")) == ({"same"}, {"void"}, {"name"})
 
 
@@ -36,8 +36,8 @@ def test_data_form():
     data = json.loads(json.dumps(summarize(Table.from_frame(frame)).to_data(), allow_nan=False))
     assert (data["rows"], data["classes"]) == (3, {"2": 1, "7": 2})
     assert data["columns"] == [
-        {"name": "x", "kind": "numeric", "missing": 1, "mean": 2.5, "min": 1, "max": 4},
-        {"name": "void", "kind": "numeric", "missing": 3, "mean": None, "min": None, "max": None},
-        {"name": "day", "kind": "date", "missing": 1, "min": "2024-01-01", "max": "2024-03-01"},
-        {"name": "class", "kind": "categorical", "missing": 0, "values": ["2", "7"]},
+        {"name": "x", "kind": "numeric", "role": "feature", "missing": 1, "mean": 2.5, "min": 1, "max": 4},
+        {"name": "void", "kind": "numeric", "role": "feature", "missing": 3, "mean": None, "min": None, "max": None},
+        {"name": "day", "kind": "date", "role": "unused", "missing": 1, "min": "2024-01-01", "max": "2024-03-01"},
+        {"name": "class", "kind": "categorical", "role": "target", "missing": 0, "values": ["2", "7"]},
     ]

@@ -57,7 +57,7 @@ def test_a_fitted_model_is_the_one_explained_and_a_test_file_the_one_tested_on()
         compare(frame, methods=["fbt"], trials=2, ensemble=model)
     result = compare(frame, methods=["fbt", "cart"], trials=4, ensemble=model, test=test[test.columns[::-1]])
     for solution in result.solutions:
-        assert (solution.train.rows + solution.validation.rows, solution.test.rows) == (300, 90)
+        assert (solution.train.rows, solution.test.rows) == (300, 90)
         assert solution.test.accuracy == accuracy_score(new_y, solution.ruleset.predict(new))
         assert solution.test.fidelity == accuracy_score(model.predict(new[columns]), solution.ruleset.predict(new))
     with pytest.raises(InputError, match='lack the column "age"'):

@@ -32,7 +32,7 @@ def choices(result):
 
 def test_figures_are_those_of_the_text_on_each_part():
     frame = table(classes=3)
-    result = compare(frame, methods=THREE, trials=6)
+    result = compare(frame, methods=THREE, trials=6, careful=False)
     for part, rows in problem_of(frame, result).row_numbers.items():
         for solution in result.solutions:
             shown, stored = (
@@ -141,7 +141,7 @@ def test_every_reference_table_runs_and_each_pick_reads_back(shared, name):
 def test_a_large_table_is_learned_from_a_sample_and_measured_whole():
     X, y = mixed_table(rows=3000)
     y[:25] = "rare"
-    result = compare(X.assign(label=y), methods=["cart", "rulecosi"], trials=3, sample_rows=300)
+    result = compare(X.assign(label=y), methods=["cart", "rulecosi"], trials=3, sample_rows=300, careful=False)
     problem = result.context.problem
     assert len(problem.learning) < 320 and problem.learning.class_sizes[2] == problem.training.class_sizes[2] == 15
     for solution in result.solutions:

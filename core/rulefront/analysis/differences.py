@@ -7,6 +7,7 @@ import numpy as np
 
 from rulefront.data.labels import as_text
 from rulefront.metrics.costs import Costs
+from rulefront.metrics.dependence import design_effect
 from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.metrics.scores import Z_95
 from rulefront.rules.ruleset import RuleSet
@@ -87,6 +88,7 @@ def difference_on(first: RuleSet, second: RuleSet, rows: LabelledRows, costs: Co
         (per_class(a & ~b) + 0.5) / padded for a, b in ((right_after, right_before), (right_before, right_after))
     )
     margin = Z_95 * float(np.sqrt(weights**2 @ ((won + lost - (won - lost) ** 2) / padded)))
+    margin *= design_effect(right_after.astype(int) - right_before, rows.y, rows.groups) ** 0.5
     change = scores[1] - scores[0]
     return Difference(
         measure="cost" if costs else "balanced_accuracy",

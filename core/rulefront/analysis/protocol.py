@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from rulefront.analysis.stability import Refitter, interpretability, predictivity, simplicities
+from rulefront.data.belonging import belonging
+from rulefront.data.table import Table
 from rulefront.learners.declaration import SWITCH, Domain, Whole, check_value
 from rulefront.metrics.fronts import COMPLEXITIES, SCORES
 from rulefront.metrics.structure import structure
@@ -30,11 +32,15 @@ class Repeats:
             check_value(name, getattr(self, name), domain)
 
 
+def protocol_dataset(table: Table, settings: Settings) -> Dataset:
+    return Dataset.of_table(table, belonging(table, by_key_alone=settings.paper).groups)
+
+
 def run_fold(
     dataset: Dataset, name: str, settings: Settings, plan: Repeats, seed: int, fold: int, solver: Any = solve
 ) -> list[dict[str, Any]]:
     """A flat record for each method: scores on the test rows, all else on the training rows; or its `error`."""
-    split = protocol_splits(dataset.splitter, len(dataset), seed, plan.folds)[fold]
+    split = protocol_splits(dataset.shuffler, seed, plan.folds)[fold]
     problem = Problem(dataset, replace(settings, seed=(seed * MOST_FOLDS + fold) % 2**31), split)
     ensemble = tune_if_needed(problem)
     comparison = solver(problem, ensemble)

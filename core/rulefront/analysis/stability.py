@@ -86,11 +86,10 @@ class Refitter:
         return float(np.mean([self._bodies.overlap(*pair) for pair in pairs]))
 
     def _parts(self, shares: Sequence[float], draw: int) -> list[np.ndarray]:
-        y = self._problem.training.y
-        parts = self._problem.dataset.splitter.parts(self._rows, shares, self._problem.settings.seed + draw)
-        # A class's only row joins every part, since a learner needs all classes.
-        lonely = self._rows[np.bincount(y)[y] == 1]
-        return [np.union1d(part, lonely) for part in parts]
+        dataset, rows = self._problem.dataset, self._rows
+        parts = dataset.shuffler.parts(rows, shares, self._problem.settings.seed + draw)
+        # A learner needs all classes, so one that a part lacks joins it whole.
+        return [np.union1d(part, rows[~np.isin(dataset.y[rows], dataset.y[part])]) for part in parts]
 
     def _refit(self, rows: np.ndarray) -> RuleSet:
         return self.learned_on(self._problem.learning_on(rows))

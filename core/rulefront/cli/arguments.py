@@ -22,12 +22,15 @@ def build_parser() -> argparse.ArgumentParser:
     app.add_argument("--address", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     app.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
-    _table_flags(_command(commands, "inspect", "show how a file is read"))
+    inspect = _command(commands, "inspect", "show how a file is read")
+    _table_flags(inspect)
+    _role_flags(inspect)
     _command(commands, "methods", "list the methods and their parameters", json=False)
     _command(commands, "compile", "compile all kernels now, not on first use", json=False)
 
     fit = _command(commands, "fit", "learn one rule set from all rows")
     _table_flags(fit)
+    _role_flags(fit, time=False)
     fit.add_argument("--method", required=True, metavar="M", help=", ".join(METHODS))
     fit.add_argument("--set", action="append", default=[], metavar="name=value", help="a parameter; see `methods`")
     _cost_flags(fit)
@@ -86,6 +89,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     benchmark = _command(commands, "benchmark", "repeat the comparison over seeds and folds")
     _table_flags(benchmark, nargs="+")
+    _role_flags(benchmark, time=False)
     _search_flags(benchmark, STUDY_METHODS)
     benchmark.add_argument("--seeds", type=int, default=10, metavar="N", help="default: %(default)s")
     benchmark.add_argument("--folds", type=int, default=10, metavar="N", help="default: %(default)s")
@@ -119,7 +123,7 @@ def build_parser() -> argparse.ArgumentParser:
     _cluster_flag(resume)
     _report_flags(resume)
     _report_flags(show)
-    parser.set_defaults(json=False, starts_workers=False, positive=None, costs=None)
+    parser.set_defaults(json=False, starts_workers=False, positive=None, costs=None, group=None, time=None)
     return parser
 
 
@@ -183,7 +187,20 @@ def _comparison_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]
     command.add_argument("--test-file", metavar="DATA", help="test on these rows, not on a share of the table")
     for flag in ("--validation-share", "--test-share"):
         command.add_argument(flag, type=float, metavar="SHARE", help="of the rows, from 0.05 to 0.4 (default: 0.2)")
-    command.add_argument("--careful", action="store_true", help="score trials by cross-validation; for small tables")
+    command.add_argument(
+        "--careful",
+        action=argparse.BooleanOptionalAction,
+        help="cross-validate the trials (default: where rows are few)",
+    )
+    _role_flags(command)
+
+
+def _role_flags(command: argparse.ArgumentParser, time: bool = True) -> None:
+    group = command.add_argument_group("dividing the rows")
+    group.add_argument("--group", metavar="COLUMN", help="rows with one value stay together (default: a repeating key)")
+    group.add_argument("--no-group", dest="group", action="store_const", const=False, help="no rows belong together")
+    if time:
+        group.add_argument("--time", metavar="COLUMN", help="learn on the past, and check on the future")
 
 
 def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) -> None:

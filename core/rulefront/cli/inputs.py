@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from rulefront.cli.console import tell
+from rulefront.data.labels import Label
 from rulefront.data.schema import kind_overrides
 from rulefront.data.table import Table
 from rulefront.errors import InputError
@@ -20,12 +20,8 @@ def read_options(arguments: Namespace) -> ReadOptions:
     return ReadOptions(arguments.encoding, separator, arguments.header_row, arguments.sheet, arguments.decimal)
 
 
-def table_from(arguments: Namespace, source: str) -> Table:
-    return tables_from(arguments, [source])[0]
-
-
 def tables_from(arguments: Namespace, sources: Sequence[str]) -> list[Table]:
-    """A column named in --categorical or --ignore need be in only one of the tables."""
+    """A column named in --categorical, --ignore or --group need be in only one of the tables."""
     sheets = [load_sheet(source, options=read_options(arguments)) for source in sources]
     overrides = kind_overrides(arguments.categorical, arguments.ignore)
     columns = [{name.casefold() for name in sheet.kinds} for sheet in sheets]
@@ -35,10 +31,10 @@ def tables_from(arguments: Namespace, sources: Sequence[str]) -> list[Table]:
         prefix = f"{sheet.name}: " * (len(sheets) > 1)
         kinds = {name: kind for name, kind in overrides.items() if name.casefold() not in anywhere - own}
         try:
-            tables.append(sheet.table(arguments.target, kinds))
+            group = None if str(arguments.group).casefold() in anywhere - own else arguments.group
+            tables.append(sheet.table(arguments.target, kinds).with_roles(group, arguments.time))
         except InputError as error:
             raise InputError(f"{prefix}{error}") from None
-        tell(*(prefix + notice for notice in tables[-1].notices))
     return tables
 
 
@@ -50,10 +46,10 @@ def costs_from(arguments: Namespace) -> Costs | None:
     return Costs(arguments.positive, *arguments.costs)
 
 
-def limits_from(arguments: Namespace, costs: Costs | None) -> Limits:
+def limits_from(arguments: Namespace, positive: Label | None) -> Limits:
     names = ("min_recall", "min_precision", "max_flagged", "max_rules")
     given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
-    return Limits(arguments.positive or (costs.positive if costs else None), **given)
+    return Limits(arguments.positive or positive, **given)
 
 
 def assignments(texts: Iterable[str]) -> dict[str, Any]:

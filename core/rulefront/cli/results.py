@@ -1,19 +1,18 @@
 """A stored run's results on standard output."""
 
 from argparse import Namespace
-from dataclasses import asdict
 
 from rulefront.analysis.statistics import MEASURES, STUDY_MEASURES
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import limits_from
-from rulefront.metrics.fronts import Axes
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Run, Store
-from rulefront.search.own_model import model_cautions
 from rulefront.search.records import Solution
+from rulefront.search.settings import Settings
 from rulefront.views.benchmark_tables import failure_lines, tables_as_text
-from rulefront.views.wording import method_title, size_line, verdict
+from rulefront.views.headline import headline
+from rulefront.views.wording import judged_phrase, method_title, one_answer_line, size_line
 
 
 def print_results(store: Store, run: Run, arguments: Namespace) -> bool:
@@ -23,9 +22,9 @@ def print_results(store: Store, run: Run, arguments: Namespace) -> bool:
 
 def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
     whole, axes, costs = load_comparison(store, run.id), run.settings.axes, run.settings.costs
-    comparison = whole.narrowed(limits_from(arguments, costs))
+    comparison = whole.narrowed(limits_from(arguments, run.settings.class_of_interest))
     tell(*(f"{name} failed: {reason}" for name, reason in comparison.failures.items()))
-    tell(*model_cautions(comparison.ensemble, run.settings))
+    tell(*comparison.cautions)
     tell(
         *(
             f"No set of {m} is within the limits."
@@ -35,14 +34,12 @@ def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
     )
     if arguments.json:
         own = [solution.to_data(costs) for solution in comparison.own]
-        ensemble = comparison.ensemble and asdict(comparison.ensemble)
-        print_json(
-            {"run": run.id, "status": run.status, "methods": comparison.to_data(), "own": own, "ensemble": ensemble}
-        )
+        facts = {"run": run.id, "status": run.status, "methods": comparison.to_data(), "own": own}
+        print_json(facts | comparison.headline_data())
         return bool(whole.solutions)
-    picks = comparison.picks()
+    picks, judged_on = comparison.picks(), judged_phrase(run.settings)
     for pick in picks:
-        print(f"{method_title(pick.method)}: the front, on the validation rows")
+        print(f"{method_title(pick.method)}: the front, {judged_on}")
         rows = [
             (
                 "pick" * (s is pick),
@@ -55,19 +52,22 @@ def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
             for s in comparison.front(pick.method)
         ]
         print_rows([("", "rules", "conditions", "CREP", axes.title.lower(), "id"), *rows])
-        print_solution(pick, axes)
+        print_solution(pick, run.settings)
     for solution in comparison.own:
         print(f"{solution.params.get('name', 'Your rules')} ({solution.id})")
-        print_solution(solution, axes)
-    if picks:
-        print(verdict(picks[0], comparison, axes))
+        print_solution(solution, run.settings)
+    if (best := comparison.recommended) is not None:
+        first, *others = headline(comparison)
+        print(f"{first} Its id is {best.id}.\n\n{best.text}\n", *others, comparison.basis.division, sep="\n")
     return bool(whole.solutions)
 
 
-def print_solution(solution: Solution, axes: Axes) -> None:
+def print_solution(solution: Solution, settings: Settings) -> None:
+    axes = settings.axes
     validation, test = (axes.format(axes.shown(metrics)) for metrics in (solution.validation, solution.test))
     print(f"\n{solution.text}\n{size_line(solution.train, solution.rules_before_simplifying)}.")
-    print(f"{axes.title}: {validation} on the validation rows, {test} on the test rows.\n")
+    print(f"{axes.title}: {validation} {judged_phrase(settings, solution)}, {test} on the test rows.")
+    print(f"{one_answer_line(solution.test, axes)}\n".lstrip("\n"))
 
 
 def _benchmark(store: Store, run: Run, arguments: Namespace) -> bool:

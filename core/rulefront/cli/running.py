@@ -6,20 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from rulefront.cli.console import tell
-from rulefront.cli.inputs import assignments, costs_from, limits_from, read_options, table_from
+from rulefront.cli.inputs import assignments, costs_from, limits_from, read_options, tables_from
 from rulefront.cli.progress import ProgressBars
 from rulefront.cli.results import print_results
-from rulefront.data.labels import encode_labels
 from rulefront.errors import InputError
-from rulefront.metrics.costs import position_of
 from rulefront.reading.sheet import InputFile
 from rulefront.runs.executors import DaskExecutor, Executor, LocalExecutor
 from rulefront.runs.store import Run, Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
-from rulefront.service.opening import notices_on_test_file
 from rulefront.service.starting import create_comparison
-from rulefront.views.wording import careful_advice
 
 
 def settings_from(arguments: Namespace) -> Settings:
@@ -35,16 +31,12 @@ def settings_from(arguments: Namespace) -> Settings:
 
 def new_comparison(store: Store, arguments: Namespace) -> str:
     settings = settings_from(arguments)
-    limits = limits_from(arguments, settings.costs)
-    table = table_from(arguments, arguments.data)
-    if limits.positive is not None:
-        position_of(limits.positive, encode_labels(table.y)[0])
+    # A slip in the limits should not cost a whole comparison.
+    limits_from(arguments, settings.class_of_interest)
+    (table,) = tables_from(arguments, [arguments.data])
     model = Path(arguments.model).read_bytes() if arguments.model else None
     test_file = InputFile(arguments.test_file, read_options(arguments)) if arguments.test_file else None
-    run_id = create_comparison(store, table, settings, arguments.name, model, test_file)
-    if advice := careful_advice(table, settings):
-        tell(f"{advice} Use --careful.")
-    return run_id
+    return create_comparison(store, table, settings, arguments.name, model, test_file)
 
 
 def executor_from(arguments: Namespace) -> Executor:
@@ -52,7 +44,7 @@ def executor_from(arguments: Namespace) -> Executor:
 
 
 def worked(store: Store, run_id: str, executor: Executor) -> Run:
-    tell(*notices_on_test_file(store, store.run(run_id)), f"Run {run_id}")
+    tell(*store.basis(run_id).notices, f"Run {run_id}")
     with ProgressBars() as bars:
         run = work(store, run_id, executor, bars.show)
         bars.show(run)

@@ -15,10 +15,15 @@ from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.cards import card, cards_html
 from rulefront.views.frames import solutions_frame
 from rulefront.views.front_plot import front_figure, point_facts, spot
+from rulefront.views.headline import headline
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import CREP_HELP, method_title, verdict
+from rulefront.views.wording import CREP_HELP, method_title
 
 _ALPHAS = (0.02, 0.05, 0.1, 0.15, 0.2, DEFAULT_ALPHA, 0.33, 0.5, 0.75, 1.0, 2.0, 5.0)
+_HOW_CHOSEN = (
+    "The recommended set has the best score after a charge for each condition that a reader checks and for each rule. "
+    "The expected figure is corrected for its having been chosen among many."
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,17 @@ class Controls:
     limit: float | None
     comparison: Comparison
     picks: list[Solution]
+
+
+def recommendation(comparison: Comparison) -> None:
+    """`comparison` holds only the solutions that pass the filters."""
+    if (best := comparison.recommended) is not None:
+        first, *others = headline(comparison)
+        with layout.panel("recommended", horizontal=True, vertical_alignment="center"):
+            with st.container():
+                layout.titled(f"{first} {others[0]}", " ".join(others[1:]))
+            st.button("Read it", icon=":material/star:", on_click=pinning.pin, args=(best.id,), help=_HOW_CHOSEN)
+    layout.notice("warning", *comparison.cautions, *comparison.basis.warnings)
 
 
 def controls(run: Run, comparison: Comparison) -> Controls:
@@ -119,21 +135,21 @@ def plot(chosen: Controls, pins: Sequence[Solution]) -> None:
     figure.update_layout(meta=state.view().previewed)
     with layout.panel("front", gap="xsmall"):
         layout.chart(figure, "front", on_select=clicked, selection_mode="points")
-        if chosen.picks:
-            layout.say(verdict(chosen.picks[0], comparison, chosen.axes))
         st.caption(
-            "Rings mark each method's automatic pick, letters your pins, and faint points the trials that were "
-            "beaten. Test scores are shown only for pinned sets: choosing by them would make them too hopeful."
+            "The star marks the recommended set, and scores in the shaded band are too near its own to be told from "
+            "it. Rings mark each method's pick, letters your pins, and faint points the trials that were beaten. Test "
+            "scores are shown only for pinned sets: choosing by them would make them too hopeful."
         )
+        layout.say(comparison.basis.division)
 
 
 def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) -> None:
     view, axes = state.view(), chosen.axes
-    solution = comparison.by_id.get(view.previewed or "") or next(iter(chosen.picks), comparison.solutions[0])
+    solution = comparison.by_id.get(view.previewed or "") or chosen.comparison.recommended or comparison.solutions[0]
     here = spot(solution, axes)
     same_spot = [s for s in comparison.solutions if spot(s, axes) == here]
     fronts = [s for method in chosen.methods for s in chosen.comparison.front(method, axes)]
-    options = {s.id: s for s in (*same_spot, *fronts, *comparison.own)}
+    options = {s.id: s for s in (*same_spot, *filter(None, [chosen.comparison.recommended]), *fronts, *comparison.own)}
     labels = {
         s.id: f"{number}. {s.params.get('name') or method_title(s.method)}: {point_facts(s, axes)}"
         for number, s in enumerate(options.values(), start=1)

@@ -1,16 +1,17 @@
 """What each column of a table holds, and what it is for."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias, get_args
+from dataclasses import dataclass, replace
+from typing import Literal, Self, TypeAlias, cast, get_args
 
 from rulefront.data.spellings import find_name
 from rulefront.errors import InputError, listing, unknown_name
 
 # What the user may declare a column to be.
 ColumnKind: TypeAlias = Literal["numeric", "categorical", "identifier", "date", "ignored"]
-# No rule can test an unused column. An ignored one could be tested, but the user keeps it out.
-Role: TypeAlias = Literal["feature", "target", "key", "unused", "ignored"]
+# Rules test only features. Rows with the same value of the group column belong together, and the time column puts
+# rows in order. No rule could test an unused column; an ignored one could be tested, but the user keeps it out.
+Role: TypeAlias = Literal["feature", "target", "key", "group", "time", "unused", "ignored"]
 
 USUAL_ROLES: dict[ColumnKind, Role] = {
     "numeric": "feature",
@@ -23,10 +24,14 @@ USUAL_ROLES: dict[ColumnKind, Role] = {
 
 @dataclass(frozen=True)
 class Schema:
-    """Both mappings have every column, in file order. A table's has one target, which is categorical."""
+    """Both mappings have every column, in file order. A table's has one target, which is categorical.
+
+    If `independent`, the user has said that no rows belong together, not even copies.
+    """
 
     kinds: Mapping[str, ColumnKind]
     roles: Mapping[str, Role]
+    independent: bool = False
 
     @classmethod
     def of(cls, kinds: Mapping[str, ColumnKind], target: str) -> Self:
@@ -40,6 +45,29 @@ class Schema:
     @property
     def feature_kinds(self) -> dict[str, ColumnKind]:
         return {name: self.kinds[name] for name in self.named("feature")}
+
+    def only(self, role: Role) -> str | None:
+        return next(iter(self.named(role)), None)
+
+    def with_keys(self, keys: Sequence[str]) -> Self:
+        """The first of these repeating keys makes the groups, and no rule tests the others."""
+        roles: dict[str, Role] = {name: "key" for name in keys if self.roles[name] == "feature"}
+        return replace(self, roles={**self.roles, **roles, **dict.fromkeys(keys[:1], "group")})
+
+    def with_roles(self, group: str | Literal[False] | None, time: str | None) -> Self:
+        """None leaves a role as it is. `group=False` says that no rows belong together."""
+        roles, target = dict(self.roles), self.target
+        if group is False:
+            roles |= {name: USUAL_ROLES[self.kinds[name]] for name in self.named("group", "key")}
+        chosen: dict[Role, str] = {}
+        for role, name in (("group", group), ("time", time)):
+            if name is not None and name is not False:
+                chosen[cast(Role, role)] = find_name(str(name), roles)
+        if target in chosen.values() or len(set(chosen.values())) < len(chosen):
+            raise InputError("The target, the group column and the time column must be different columns.")
+        for role, name in chosen.items():
+            roles = {other: "key" if given == role else given for other, given in roles.items()} | {name: role}
+        return replace(self, roles=roles, independent=self.independent if group is None else group is False)
 
     @property
     def target(self) -> str:
@@ -72,3 +100,9 @@ def left_out_notices(kinds: Mapping[str, ColumnKind]) -> list[str]:
     reasons = {"identifier": "Identifiers are left out of the rules", "date": "Dates are left out of the rules"}
     named = {reason: [name for name in kinds if kinds[name] == kind] for kind, reason in reasons.items()}
     return [f"{reason}: {listing(names, 20)}." for reason, names in named.items() if names]
+
+
+def key_notices(schema: Schema) -> list[str]:
+    """For the repeating keys, which would be features by their kind."""
+    keys = [name for name in schema.named("group", "key") if USUAL_ROLES[schema.kinds[name]] == "feature"]
+    return [f"Keys are left out of the rules: {listing(keys, 20)}."] if keys else []

@@ -3,21 +3,30 @@
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from rulefront.data.keys import repeating_keys
 from rulefront.data.labels import as_text, plain
 from rulefront.data.limits import check_shape
-from rulefront.data.schema import ColumnKind, Schema, kind_overrides, left_out_notices, resolve_choices
+from rulefront.data.schema import (
+    USUAL_ROLES,
+    ColumnKind,
+    Schema,
+    key_notices,
+    kind_overrides,
+    left_out_notices,
+    resolve_choices,
+)
 from rulefront.data.target import check_classes, refuse_measurement
 from rulefront.errors import InputError, listing
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 
@@ -59,11 +68,22 @@ class Table:
         target: str,
         kinds: Mapping[str, ColumnKind],
         notices: Iterable[str],
+        declared: Mapping[str, ColumnKind],
     ) -> Self:
-        """The labelled rows of typed columns, unless nothing could be trained on them."""
+        """The labelled rows of typed columns, unless nothing could be trained on them.
+
+        A column that the user has `declared` to be numbers or categories is not taken for a key.
+        """
         schema = Schema.of(kinds, target)
         notices = (*notices, *check_classes(target, columns[target]), *left_out_notices(schema.kinds))
-        table = cls(name, labelled_rows(pd.DataFrame(columns, copy=False), target), schema, notices)
+        frame = labelled_rows(pd.DataFrame(columns, copy=False), target)
+        free = (
+            name
+            for name in schema.named("feature", "key", "ignored")
+            if USUAL_ROLES[declared.get(name, "ignored")] != "feature"
+        )
+        schema = schema.with_keys(repeating_keys(frame, free))
+        table = cls(name, frame, schema, (*notices, *key_notices(schema)))
         if not any(values.notna().any() for _, values in table.X.items()):
             others = [column for column in kinds if column != target]
             cause = f"each other one is empty, ignored, an identifier or a date ({listing(others)})"
@@ -108,7 +128,26 @@ class Table:
                     notices.append(f'"{column}" has infinite values, counted as missing.')
             else:
                 columns[column] = values
-        return cls.checked(name, columns, target, kinds, notices)
+        return cls.checked(name, columns, target, kinds, notices, overrides)
+
+    def with_roles(self, group: str | Literal[False] | None = None, time: str | None = None) -> Self:
+        """`group` names the column whose rows belong together, or is False if none do. `time` puts rows in order."""
+        schema, frame = self.schema.with_roles(group, time), self.frame
+        if not schema.named("feature"):
+            raise InputError("No column is left for the rules, besides the group and the time.")
+        if (name := schema.only("time")) and frame[name].dtype.kind not in "iufM":
+            frame, schema = (
+                frame.assign(**{name: _as_times(frame[name])}),
+                replace(schema, kinds={**schema.kinds, name: "date"}),
+            )
+        notices = [notice for notice in self.notices if notice not in key_notices(self.schema)]
+        return replace(self, frame=frame, schema=schema, notices=(*notices, *key_notices(schema)))
+
+    @property
+    def times(self) -> np.ndarray | None:
+        """Each row's place in the order of the time column, or NaN."""
+        name = self.schema.only("time")
+        return None if name is None else self.frame[name].rank(method="dense").to_numpy(dtype=float, na_value=np.nan)
 
     def to_bytes(self) -> bytes:
         # Parquet gives back only categories of text, and only those that occur, so it is handed their codes.
@@ -121,6 +160,8 @@ class Table:
             "name": self.name,
             "target": self.target,
             "kinds": dict(self.kinds),
+            "roles": dict(self.schema.roles),
+            "independent": self.schema.independent,
             "notices": self.notices,
             "categories": {name: column.categories.tolist() for name, column in coded.items()},
         }
@@ -141,7 +182,10 @@ class Table:
             frame = stored.read().to_pandas()
             for name, values in facts["categories"].items():
                 frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(values, dtype=None if values else "str"))
-            return cls(facts["name"], frame, Schema.of(facts["kinds"], facts["target"]), tuple(facts["notices"]))
+            schema = Schema.of(facts["kinds"], facts["target"])
+            if facts["version"] > 1:
+                schema = Schema(schema.kinds, facts["roles"], facts["independent"])
+            return cls(facts["name"], frame, schema, tuple(facts["notices"]))
         except InputError:
             raise
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
@@ -175,6 +219,17 @@ def _kind_of(values: pd.Series) -> ColumnKind:
     if pd.api.types.infer_dtype(values) == "string" and identifies(values.nunique(), int(values.count())):
         return "identifier"
     return "date" if values.dtype.kind in "mM" else "categorical"
+
+
+def _as_times(values: pd.Series) -> pd.Series:
+    texts = values.astype(object).map(str, na_action="ignore")
+    times = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
+    if (unread := texts[times.isna() & texts.notna()]).size:
+        raise InputError(
+            f'The time column "{values.name}" must hold dates or numbers, not {listing(unread.unique(), 3)}. '
+            "Write its dates as 2024-12-31."
+        )
+    return times
 
 
 def _as_categories(values: pd.Series) -> pd.Series:

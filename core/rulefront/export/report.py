@@ -17,12 +17,12 @@ from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.fronts import COMPLEXITIES, DEFAULT_ALPHA, Limits
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import package_versions
-from rulefront.search.own_model import model_cautions
 from rulefront.search.records import Solution
 from rulefront.views import wording
 from rulefront.views.cards import card, cards_html, legend_html
 from rulefront.views.differences import GROUPS_NOTE, changes_html, flow_figure, groups_html
 from rulefront.views.front_plot import front_figure
+from rulefront.views.headline import headline
 from rulefront.views.markup import STYLE, render
 from rulefront.views.palette import PIN_LETTERS
 
@@ -66,11 +66,15 @@ def report(
         "style": Markup(STYLE),
         "plotly": Markup(get_plotlyjs()),
         "notes": notes.strip(),
-        "verdict": wording.verdict(picks[0], comparison, settings.axes) if picks else "",
+        "headline": headline(narrowed),
+        "recommended": narrowed.recommended,
+        "letter": dict(zip((pin.id for pin in pins), PIN_LETTERS, strict=False)),
+        "division": comparison.basis.division,
         "choice": f"{wording.limits_line(limits or Limits())} The picks use alpha {alpha:g}.".strip(),
         "costs": settings.costs and wording.costs_line(settings.costs),
         "cautions": [
-            *model_cautions(comparison.ensemble, settings),
+            *comparison.basis.warnings,
+            *narrowed.cautions,
             *(f"{name} failed: {why}" for name, why in comparison.failures.items()),
         ],
         "fronts": [
@@ -85,7 +89,7 @@ def report(
         "table": context.table,
         "summary": summary,
         "columns": [
-            [c.name, c.kind, f"{c.missing:,}", "" if c.kind == "identifier" else wording.column_contents(c)]
+            [c.name, c.kind, f"{c.missing:,}", "" if c.role in ("key", "group") else wording.column_contents(c)]
             for c in summary.columns
         ],
         "settings": _settings(comparison, versions or package_versions()),
@@ -123,8 +127,12 @@ def _differences(comparison: Comparison, pins: Sequence[Solution]) -> list[dict[
 
 
 def _groups(comparison: Comparison, pins: Sequence[Solution]) -> list[Markup]:
-    context, costs, sample = comparison.rows_context, comparison.settings.costs, comparison.solutions[0].train
-    positive = sample.classes[position_of_interest(sample.confusion, sample.classes, costs)]
+    context, named, sample = (
+        comparison.rows_context,
+        comparison.settings.class_of_interest,
+        comparison.solutions[0].train,
+    )
+    positive = sample.classes[position_of_interest(sample.confusion, sample.classes, named)]
     table = context.table
     # A column with a value for nearly every row is a name or a number that identifies, and has no groups.
     kept_out = [

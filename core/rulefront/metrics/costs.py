@@ -7,7 +7,6 @@ import numpy as np
 
 from rulefront.data.labels import Label, as_text, find_label
 from rulefront.errors import InputError, unknown_name
-from rulefront.metrics.scores import weighted_recall_interval
 
 _WIDEST_RATIO = 1e6
 
@@ -48,13 +47,6 @@ class Costs:
     def per_row(self, confusion: Sequence[Sequence[int]], classes: Sequence[Label]) -> float:
         counts = np.array(confusion)
         return float(self.by_class(classes) @ (counts.sum(axis=1) - counts.diagonal()) / counts.sum())
-
-    def interval(self, confusion: Sequence[Sequence[int]], classes: Sequence[Label]) -> tuple[float, float]:
-        """A 95% interval for the cost per row."""
-        counts = np.array(confusion)
-        stakes = self.by_class(classes) * counts.sum(axis=1) / counts.sum()
-        low, high = weighted_recall_interval(counts, stakes)
-        return float(stakes.sum() - high), float(stakes.sum() - low)
 
     def figures(self, confusion: Sequence[Sequence[int]], classes: Sequence[Label]) -> dict[str, float | None]:
         return {
@@ -97,6 +89,6 @@ def rates(confusion: Sequence[Sequence[int]], positive: int) -> Rates:
     )
 
 
-def position_of_interest(confusion: Sequence[Sequence[int]], classes: Sequence[Label], costs: Costs | None) -> int:
-    """Where the user names no class of interest: the one that the costs concern, or else the rarest."""
-    return position_of(costs.positive, classes) if costs else int(np.sum(confusion, axis=1).argmin())
+def position_of_interest(confusion: Sequence[Sequence[int]], classes: Sequence[Label], named: Label | None) -> int:
+    """The class that the user has named, or else the rarest."""
+    return int(np.sum(confusion, axis=1).argmin()) if named is None else position_of(named, classes)

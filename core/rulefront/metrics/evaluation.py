@@ -19,7 +19,10 @@ from rulefront.rules.ruleset import RuleSet
 
 @dataclass(frozen=True, kw_only=True)
 class Metrics(Tallies, Complexity, Performance):
-    """The figures of every record above, by name. Per-rule lists follow the rules, and per-class lists `classes`."""
+    """The figures of every record above, by name. Per-rule lists follow the rules, and per-class lists `classes`.
+
+    Cross-validated figures come from several sets, so those by rule and `class_costs` are None there.
+    """
 
     @staticmethod
     def of(judged: Judged) -> "Metrics":

@@ -1,7 +1,7 @@
 """Pareto fronts of score against complexity, and the alpha rule that picks from them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -11,11 +11,12 @@ from rulefront.data.labels import Label
 from rulefront.errors import InputError, unknown_name
 from rulefront.metrics.costs import Costs, position_of, rates
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.scores import FROM_CONFUSION
+from rulefront.metrics.scores import FROM_CONFUSION, weighted_recall_interval
 
 DEFAULT_ALPHA = 0.25
 # A class with fewer training rows than this need not be predicted for a set to be picked.
 _CLASS_ROWS_TO_COUNT = 10
+_LEAST_ROWS_PER_RULE = 10
 _ROUNDING_NOISE = 1e-12
 
 COST = "cost"
@@ -82,6 +83,44 @@ class Axes:
             return self.costs.per_row(confusion, classes)
         return FROM_CONFUSION[self.score](np.array(confusion)) if self.score in FROM_CONFUSION else None
 
+    def stakes(self, metrics: Metrics) -> np.ndarray:
+        """By class, what getting all its rows wrong takes off the balanced accuracy, or adds to the cost per row."""
+        sizes = np.sum(metrics.confusion, axis=1)
+        if self.costs and self.score == COST:
+            return self.costs.by_class(metrics.classes) * sizes / sizes.sum()
+        return (sizes > 0) / np.count_nonzero(sizes)
+
+    def shown_from_score(self, score: float, metrics: Metrics) -> float:
+        """The figure that a `score_of` stands for, on rows with the same classes."""
+        return float((1 - score) * self.stakes(metrics).sum() if self.score == COST else score)
+
+    def interval(self, metrics: Metrics) -> tuple[float, float]:
+        """A 95% interval for the balanced accuracy or the cost per row."""
+        stakes, confusion = self.stakes(metrics), np.array(metrics.confusion) / (metrics.design_effect or 1)
+        bounds = [
+            self.shown_from_score(end, metrics) for end in weighted_recall_interval(confusion, stakes / stakes.sum())
+        ]
+        return min(bounds), max(bounds)
+
+    def same_answer_figures(self, metrics: Metrics) -> dict[str, float]:
+        """By class, what giving it to every row would reach."""
+        sizes, found = np.sum(metrics.confusion, axis=1), {}
+        for label, column in zip(metrics.classes, np.eye(len(sizes), dtype=int), strict=True):
+            if (figure := self.shown_for(np.outer(sizes, column).tolist(), metrics.classes)) is not None:
+                found[label] = figure
+        return found
+
+    def unbeaten_answer(self, figure: float, metrics: Metrics) -> str | None:
+        """Words for the best single answer to all these rows, if `figure` is no better than its."""
+        sign, sizes = (
+            -1 if self.score == COST else 1,
+            dict(zip(metrics.classes, map(sum, metrics.confusion), strict=True)),
+        )
+        figures = self.same_answer_figures(metrics)
+        label = max(figures, key=lambda label: (round(sign * figures[label], 9), sizes[label]))
+        unbeaten = sign * figures[label] >= sign * figure - _ROUNDING_NOISE
+        return f'answering "{label}" for every row ({self.format(figures[label])})' if unbeaten else None
+
     def format(self, value: float) -> str:
         if self.score != COST:
             return f"{value:.1%}"
@@ -137,8 +176,8 @@ def pareto_front(candidates: Sequence[M], axes: Axes) -> list[M]:
     and poorer than all of those, and one that gives every row the same class only if there is nothing else.
     """
     useful = [candidate for candidate in candidates if not is_constant(candidate)] or candidates
-    widest = max(map(_classes_predicted, useful), default=0)
-    front = _undominated([candidate for candidate in useful if _classes_predicted(candidate) == widest], axes)
+    widest = max(map(classes_predicted, useful), default=0)
+    front = _undominated([candidate for candidate in useful if classes_predicted(candidate) == widest], axes)
     if not front:
         return []
     size, score = axes.complexity_of(front[0]), axes.score_of(front[0]) - _ROUNDING_NOISE
@@ -167,7 +206,7 @@ def merit(candidate: Contender, axes: Axes, alpha: float = DEFAULT_ALPHA) -> flo
     """The alpha rule: 1 / alpha points of score are worth a doubling of complexity."""
     size = axes.complexity_of(candidate)
     if axes.complexity == "rules":
-        size -= max(len(_sizeable_classes(candidate.train)), 2) - 2
+        size -= max(len(sizeable_classes(candidate.train)), 2) - 2
     elif axes.complexity == "macro_crep":
         # Macro-CREP is micro-CREP over a constant, and would otherwise hide under the floor of 1.
         size = candidate.train.micro_crep
@@ -176,7 +215,7 @@ def merit(candidate: Contender, axes: Axes, alpha: float = DEFAULT_ALPHA) -> flo
 
 def standing(candidate: Contender, axes: Axes, alpha: float = DEFAULT_ALPHA) -> tuple[bool, int, float]:
     """Greater is better: first by the number of sizeable classes that are predicted, then by merit."""
-    return not is_constant(candidate), _classes_predicted(candidate), round(merit(candidate, axes, alpha), 9)
+    return not is_constant(candidate), classes_predicted(candidate), round(merit(candidate, axes, alpha), 9)
 
 
 def pick(candidates: Sequence[M], axes: Axes, alpha: float = DEFAULT_ALPHA) -> M | None:
@@ -184,11 +223,16 @@ def pick(candidates: Sequence[M], axes: Axes, alpha: float = DEFAULT_ALPHA) -> M
     return max(pareto_front(candidates, axes), key=lambda candidate: standing(candidate, axes, alpha), default=None)
 
 
-def _classes_predicted(candidate: Contender) -> int:
-    return sum(candidate.train.class_costs[label] is not None for label in _sizeable_classes(candidate.train))
+def least_rows(class_sizes: Iterable[int]) -> int:
+    """The training rows on which each rule should rest: more than a handful, unless a class has hardly more."""
+    return max(min(_LEAST_ROWS_PER_RULE, int(min(class_sizes)) // 2), 1)
 
 
-def _sizeable_classes(train: Metrics) -> list[int]:
+def classes_predicted(candidate: Contender) -> int:
+    return sum(candidate.train.class_costs[label] is not None for label in sizeable_classes(candidate.train))
+
+
+def sizeable_classes(train: Metrics) -> list[int]:
     return [label for label, row in enumerate(train.confusion) if sum(row) >= _CLASS_ROWS_TO_COUNT]
 
 

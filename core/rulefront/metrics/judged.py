@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rulefront.metrics.rows import LabelledRows
+from rulefront.rules.bitsets import to_mask
 from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
 
@@ -30,6 +31,16 @@ class Judged:
         self.positions = rows.positions_of(ruleset)
         self.predicted = self.positions[self.groups.label]
         self.right = self.members[np.arange(len(self.members)), self.predicted]
+
+    @property
+    def answers(self) -> np.ndarray:
+        """Each row's predicted class."""
+        if not self.ruleset.way.alike_by_rule:
+            return self.predicted
+        by_class = [0] * len(self.rows.classes)
+        for outcome, label in zip(self.outcomes, self.predicted, strict=True):
+            by_class[label] |= outcome.decided
+        return np.argmax([to_mask(bits, len(self.rows)) for bits in by_class], axis=0)
 
     def agreeing_with(self, bits_by_class: Sequence[int]) -> int:
         """The rows that get the class which these bitsets give them."""

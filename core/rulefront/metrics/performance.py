@@ -6,6 +6,7 @@ import numpy as np
 
 from rulefront.data.labels import as_text
 from rulefront.metrics import scores
+from rulefront.metrics.dependence import design_effect
 from rulefront.metrics.judged import Judged
 
 
@@ -14,6 +15,7 @@ class Performance:
     """Shares from 0 to 1. `fidelity` is the share of rows on which the rules agree with the ensemble, if any.
 
     A set that abstains is scored as if it had to answer, and also has the share `answered` and the accuracy on those.
+    Where rows come in groups, `design_effect` of them tell as much as one row that stands alone.
     """
 
     balanced_accuracy: float
@@ -26,6 +28,7 @@ class Performance:
     confusion: list[list[int]]
     answered: float | None = None
     accuracy_answered: float | None = None
+    design_effect: float | None = None
 
     @staticmethod
     def of(judged: Judged) -> "Performance":
@@ -42,4 +45,5 @@ class Performance:
             classes=[as_text(label) for label in rows.classes],
             answered=None if answered is None else float(answered.mean()),
             accuracy_answered=float(judged.right[answered].mean()) if answered is not None and answered.any() else None,
+            design_effect=None if rows.groups is None else design_effect(judged.answers == rows.y, rows.y, rows.groups),
         )

@@ -13,9 +13,15 @@ from rulefront.rules.ruleset import RuleSet
 
 
 class LabelledRows:
-    """Rows with their true classes, prepared once for measuring many rule sets."""
+    """Rows with their true classes, prepared once for measuring many rule sets.
 
-    def __init__(self, features: Features, y: np.ndarray, classes: Sequence[Label]) -> None:
+    Rows that belong together share a number in `groups`.
+    """
+
+    def __init__(
+        self, features: Features, y: np.ndarray, classes: Sequence[Label], groups: np.ndarray | None = None
+    ) -> None:
+        self.groups = groups
         self.features = features
         self.y = y
         self.classes = tuple(classes)

@@ -48,11 +48,6 @@ def roc_auc(probabilities: np.ndarray, counts: np.ndarray) -> float | None:
     return float(np.mean(areas))
 
 
-def balanced_accuracy_interval(confusion: np.ndarray) -> tuple[float, float]:
-    present = confusion.sum(axis=1) > 0
-    return weighted_recall_interval(confusion, present / present.sum())
-
-
 def weighted_recall_interval(confusion: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """A 95% interval for a weighted sum of recalls: their Wilson intervals, combined as in Zou and Donner (2008)."""
     sizes = confusion.sum(axis=1)
@@ -63,7 +58,7 @@ def weighted_recall_interval(confusion: np.ndarray, weights: np.ndarray) -> tupl
     return total - math.hypot(*weights * (recalls - lows)), total + math.hypot(*weights * (highs - recalls))
 
 
-def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+def wilson_interval(hits: float, total: float) -> tuple[float, float]:
     """A 95% interval for a share."""
     centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
     spread = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)

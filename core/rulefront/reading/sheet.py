@@ -73,7 +73,7 @@ class Sheet:
         chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: "categorical"}
         typed = {name: self._as(name, kind) for name, kind in chosen.items()}
         columns = {name: column.values for name, column in typed.items()}
-        return Table.checked(self.name, columns, target, chosen, _notices(self._file, typed))
+        return Table.checked(self.name, columns, target, chosen, _notices(self._file, typed), overrides)
 
     def _as(self, name: str, kind: ColumnKind) -> Typed:
         if kind == "ignored":

@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -11,13 +11,16 @@ import pyarrow.parquet as pq
 from rulefront.analysis.protocol import Repeats
 from rulefront.analysis.statistics import MEASURES, result_table
 from rulefront.data.limits import check_shape, check_unpacked_size
+from rulefront.data.schema import Role
 from rulefront.metrics.evaluation import measure
 from rulefront.metrics.fronts import SCORES
-from rulefront.metrics.scores import FROM_CONFUSION
+from rulefront.metrics.scores import FROM_CONFUSION, confusion_matrix
 from rulefront.runs import figures
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
+from rulefront.search.basis import Basis, unpacked
+from rulefront.search.context import Context
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import OWN_RULES, Solution
@@ -73,7 +76,7 @@ def _check_benchmark(store: Store, run: Run) -> None:
 def _check_comparison(store: Store, run: Run) -> None:
     require(all(step.name in (*run.settings.methods, ENSEMBLE_STEP) for step in run.steps))
     context = load_context(store, run.id)
-    require(sum(len(getattr(context.problem.split, part)) for part in PARTS) == run.tables[0].rows)
+    _check_division(context, store.basis(run.id))
     require(isinstance(run.settings.test_rows, int) and 0 <= run.settings.test_rows < run.tables[0].rows)
     if context.ensemble is not None:
         _check_ensemble(context.ensemble, context.problem)
@@ -85,6 +88,25 @@ def _check_comparison(store: Store, run: Run) -> None:
     require({tuple(trial) for trial in trials} <= {(solution.method, solution.id) for solution in solutions})
 
 
+def _check_division(context: Context, basis: Basis) -> None:
+    problem, schema = context.problem, context.table.schema
+    require(list(schema.roles) == list(schema.kinds) == list(context.table.frame))
+    require(set(schema.roles.values()) <= set(get_args(Role)))
+    require(all(len(rows) > 0 and rows[-1] < len(problem.dataset) for rows in vars(problem.split).values()))
+    groups = problem.dataset.groups
+    require(groups is None or (len(groups) == len(problem.dataset) and groups.max() <= len(groups)))
+    require(_texts([basis.division, *basis.notices, *basis.warnings]))
+    if basis.y is not None:
+        require(np.array_equal(basis.y, problem.judges.y) and np.array_equal(basis.groups, problem.judges.groups))  # type: ignore[arg-type]
+
+
+def _check_answers(answers: str | None, confusion: Any, problem: Problem) -> None:
+    require(_is_confusion(confusion, problem))
+    if (given := unpacked(answers)) is not None:
+        classes = len(problem.dataset.classes)
+        require(given.max() < classes and confusion_matrix(problem.judges.y, given, classes).tolist() == confusion)
+
+
 def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
     record, forest = ensemble.record, ensemble.forest
     require(record.kind == problem.settings.ensemble and forest.kind in ("boosting", "bagging"))
@@ -92,7 +114,12 @@ def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
     require(record.kind == OWN_MODEL or all(name.isidentifier() and _number(v) for name, v in record.params.items()))
     require(all(_number(record.validation[name]) for name in FROM_CONFUSION))
     require(_number(record.validation["roc_auc"] or 0))
-    require(_is_confusion(record.validation["confusion"], problem))
+    _check_answers(record.answers, record.validation["confusion"], problem)
+    if record.test is not None:
+        require(
+            _is_confusion(record.test["confusion"], problem)
+            and all(_number(record.test[name] or 0) for name in SCORES if name != "fidelity")
+        )
     inner, nodes = np.flatnonzero(forest.test >= 0), len(forest.test)
     # Children come after their one parent, so no walk can loop or meet a node twice.
     require((forest.left[inner] > inner).all() and (forest.right[inner] > inner).all())
@@ -108,15 +135,16 @@ def _check_solution(solution: Solution, problem: Problem) -> None:
     """Measure the rules again, so that what the file claims is what they do."""
     require(re.fullmatch(r"[\w-]+", solution.id) and _texts(list(solution.notes)))
     require(isinstance(solution.params, dict) and _number(solution.rules_before_simplifying))
+    _check_answers(solution.answers, solution.validation.confusion, problem)
     for part in PARTS:
-        claims = figures.encode(getattr(solution, part))
-        # These would take a refit or the whole ensemble to confirm.
-        refitted = problem.partition.folds and part == "validation"
-        trusted = {name: claims.pop(name) for name in (SCORES if refitted else ["fidelity"])}
-        require(all(_number(v) or (v is None and name in ("fidelity", "roc_auc")) for name, v in trusted.items()))
-        measured = measure(solution.ruleset, problem.parts[part])
-        if refitted:
-            require(_is_confusion(claims.pop("confusion"), problem))
+        claims, measured = figures.encode(getattr(solution, part)), measure(solution.ruleset, problem.parts[part])
+        # These would take the whole ensemble, or a refit on each fold, to confirm.
+        trusted = ["fidelity"]
+        if problem.partition.folds and part == "validation":
+            require(all(_number(claims[name]) for name in (*FROM_CONFUSION, "rows")))
+            trusted = [name for name, figure in claims.items() if figure is None or _number(figure)]
+            require("classes" not in trusted and claims.pop("confusion"))
+        require(all((figure := claims.pop(name)) is None or _number(figure) for name in trusted))
         require(all(_agree(figure, getattr(measured, name)) for name, figure in claims.items()))
 
 

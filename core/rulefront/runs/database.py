@@ -53,6 +53,11 @@ _MIGRATIONS = [
     ALTER TABLE runs ADD COLUMN owner TEXT;
     CREATE INDEX runs_by_status ON runs (status, status_since)
     """,
+    # From here on some rows may be in no part of the split, and solutions keep their answers.
+    """
+    ALTER TABLE run_tables ADD COLUMN groups TEXT;
+    ALTER TABLE run_tables ADD COLUMN basis TEXT
+    """,
 ]
 SCHEMA_VERSION = len(_MIGRATIONS)
 

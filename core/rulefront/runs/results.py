@@ -6,25 +6,27 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
+from rulefront.data.table import Table
 from rulefront.ensembles.forest import Forest
 from rulefront.runs import figures
 from rulefront.runs.store import Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
+from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Solution, params_key
 from rulefront.validation.partition import PARTS
 
 
-def load_problem(store: Store, run_id: str) -> Problem:
-    return Problem.of(store.table(run_id), store.run(run_id).settings, store.split(run_id))
+def load_problem(store: Store, run_id: str, table: Table | None = None) -> Problem:
+    dataset = Dataset.of_table(table or store.table(run_id), store.groups(run_id))
+    return Problem(dataset, store.run(run_id).settings, store.split(run_id))
 
 
 def load_context(store: Store, run_id: str) -> Context:
     table = store.table(run_id)
-    problem = Problem.of(table, store.run(run_id).settings, store.split(run_id))
-    return Context(table, problem, load_ensemble(store, run_id))
+    return Context(table, load_problem(store, run_id, table), load_ensemble(store, run_id))
 
 
 def load_comparison(store: Store, run_id: str) -> Comparison:
@@ -34,7 +36,7 @@ def load_comparison(store: Store, run_id: str) -> Comparison:
     rows = store.db.execute("SELECT * FROM solutions WHERE run = ? ORDER BY method, rowid", (run_id,))
     solutions = [replace(_solution(row), trials=max(trials[row["id"]], 1)) for row in rows]
     failures = {step.name: step.message for step in run.steps if step.state == "failed"}
-    return Comparison(run.settings, solutions, ensemble_record(store, run_id), failures)
+    return Comparison(run.settings, solutions, ensemble_record(store, run_id), failures, basis=store.basis(run_id))
 
 
 def load_trials(store: Store, run_id: str, method: str) -> dict[str, Solution]:
@@ -96,7 +98,7 @@ def note_change(store: Store, run_id: str) -> None:
 
 
 def _record(solution: Solution) -> str:
-    facts = {name: getattr(solution, name) for name in ("params", "rules_before_simplifying", "notes")}
+    facts = {name: getattr(solution, name) for name in ("params", "rules_before_simplifying", "notes", "answers")}
     return json.dumps(facts | {part: figures.encode(getattr(solution, part)) for part in PARTS})
 
 

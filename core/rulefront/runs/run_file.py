@@ -13,8 +13,7 @@ from rulefront.runs.database import StoreError, connect_to_memory
 from rulefront.runs.store import Store, new_id
 
 SUFFIX = ".rulefront"
-# Version 2 has the layout of version 1, but may hold methods and kinds of rule set that its readers do not know.
-FILE_VERSION = 2
+FILE_VERSION = 3
 MOST_UNPACKED_BYTES = 2 * 2**30
 # Parsed, JSON takes several times its size.
 MOST_RESULT_BYTES = 500 * 2**20
@@ -23,7 +22,7 @@ _Rows: TypeAlias = dict[str, list[dict[str, Any]]]
 
 _FORMAT = "rulefront.run"
 _INDEX = "run.json"
-# By table, the columns that a file of this version holds. Later columns must have defaults.
+# By table, the columns that a file of this version holds.
 _COLUMNS = {
     "runs": (
         "kind",
@@ -38,7 +37,7 @@ _COLUMNS = {
         "pins",
         "notes",
     ),
-    "run_tables": ("position", "name", "target", "rows", "split", "content"),
+    "run_tables": ("position", "name", "target", "rows", "split", "content", "groups", "basis"),
     "steps": ("name", "state", "done", "total", "message"),
     "ensembles": ("record", "forest"),
     "solutions": ("id", "method", "record", "ruleset"),
@@ -103,6 +102,8 @@ def _contents(content: bytes) -> _Rows:
         if data["version"] > FILE_VERSION:
             raise InputError(f"This run file is version {data['version']}, from a newer Rulefront. Please upgrade.")
         for position, row in enumerate(data["run_tables"]):
+            if data["version"] < 3:
+                row |= {"groups": None, "basis": None}
             row["content"] = _member(archive, f"table-{position}.parquet")
             row["split"] = row["split"] and base64.b64decode(row["split"])
     return {table: data[table] for table in _COLUMNS}

@@ -18,7 +18,9 @@ from filelock import FileLock, Timeout
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
 from rulefront.runs.database import StoreError, connect, home_folder
+from rulefront.search.basis import Basis, packed, unpacked
 from rulefront.search.context import package_versions
+from rulefront.search.problem import Problem
 from rulefront.search.settings import Settings
 from rulefront.validation.partition import PARTS, Split
 
@@ -126,14 +128,16 @@ class Store:
         settings: Settings,
         tables: Sequence[Table],
         *,
-        split: Split | None = None,
+        problem: Problem | None = None,
+        basis: Basis | None = None,
         plan: Mapping[str, Any] | None = None,
     ) -> str:
-        """A new run, in the state "starting". The split is stored so that no later change can move a row."""
+        """A new run, in the state "starting". A comparison's split is stored, so that no change can move a row."""
         run_id, now = new_id(), time.time()
         versions = json.dumps(package_versions())
+        split, groups = (_packed(problem), packed(problem.dataset.groups)) if problem else (None, None)
         rows = [
-            (run_id, i, t.name, t.target, len(t.frame), split and _packed(split), t.to_bytes())
+            (run_id, i, t.name, t.target, len(t.frame), split, t.to_bytes(), groups, basis and basis.to_json())
             for i, t in enumerate(tables)
         ]
         with self.writing():
@@ -142,7 +146,7 @@ class Store:
                 "VALUES (?, ?, ?, ?, 'starting', ?, ?, ?, ?, ?)",
                 (run_id, kind, name, now, now, settings.to_json(), json.dumps(plan or {}), versions, self.visitor),
             )
-            self.db.executemany("INSERT INTO run_tables VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            self.db.executemany("INSERT INTO run_tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         return run_id
 
     def run(self, run_id: str) -> Run:
@@ -195,9 +199,15 @@ class Store:
         return bytes(self.db.execute(query, (run_id, position)).fetchone()[0])
 
     def split(self, run_id: str) -> Split:
-        rows, packed = self.db.execute("SELECT rows, split FROM run_tables WHERE run = ?", (run_id,)).fetchone()
-        part_of_row = np.frombuffer(zlib.decompressobj().decompress(packed, rows + 1), dtype=np.uint8)
+        rows, content = self.db.execute("SELECT rows, split FROM run_tables WHERE run = ?", (run_id,)).fetchone()
+        part_of_row = np.frombuffer(zlib.decompressobj().decompress(content, rows + 1), dtype=np.uint8)
         return Split(*(np.flatnonzero(part_of_row == part) for part in range(len(PARTS))))
+
+    def groups(self, run_id: str) -> np.ndarray | None:
+        return unpacked(self.db.execute("SELECT groups FROM run_tables WHERE run = ?", (run_id,)).fetchone()[0])
+
+    def basis(self, run_id: str) -> Basis:
+        return Basis.from_json(self.db.execute("SELECT basis FROM run_tables WHERE run = ?", (run_id,)).fetchone()[0])
 
     def rename(self, run_id: str, name: str) -> None:
         if not name.strip():
@@ -336,9 +346,8 @@ def new_id() -> str:
     return secrets.token_hex(12)
 
 
-def _packed(split: Split) -> bytes:
-    parts = [getattr(split, part) for part in PARTS]
-    part_of_row = np.empty(sum(map(len, parts)), dtype=np.uint8)
-    for number, rows in enumerate(parts):
-        part_of_row[rows] = number
+def _packed(problem: Problem) -> bytes:
+    part_of_row = np.full(len(problem.dataset), len(PARTS), dtype=np.uint8)
+    for number, part in enumerate(PARTS):
+        part_of_row[getattr(problem.split, part)] = number
     return zlib.compress(part_of_row.tobytes())

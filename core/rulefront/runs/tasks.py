@@ -9,7 +9,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 import rulefront
-from rulefront.analysis.protocol import Repeats, run_fold
+from rulefront.analysis.protocol import Repeats, protocol_dataset, run_fold
 from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.kernels import COMPILING_NOTICE, on_compile
@@ -19,7 +19,6 @@ from rulefront.runs.store import ENSEMBLE_STEP, Store
 from rulefront.runs.task_process import allow
 from rulefront.search.compare import solve
 from rulefront.search.comparison import Comparison
-from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble, tune_ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import Progress
@@ -68,7 +67,7 @@ def fold(
     if version != rulefront.__version__:
         raise InputError(f"A worker has Rulefront {rulefront.__version__}, but this benchmark needs {version}.")
     table, chosen = Table.from_bytes(content), Settings.from_json(settings)
-    dataset = Dataset.of(table.X, table.y)
+    dataset = protocol_dataset(table, chosen)
 
     def watched(problem: Problem, method: str, ensemble: Ensemble | None) -> Iterator[Progress]:
         if method in hung:

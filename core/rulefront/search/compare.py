@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from rulefront.data.features import as_frame
+from rulefront.data.labels import Label
 from rulefront.data.table import Table
 from rulefront.ensembles.models import adopt_forest, is_fitted
 from rulefront.errors import InputError, listing, reason_for
@@ -17,7 +18,6 @@ from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.metrics.costs import Costs
 from rulefront.search.comparison import Comparison
 from rulefront.search.ensemble import Ensemble, tune_ensemble
-from rulefront.search.own_model import model_cautions
 from rulefront.search.preparing import prepare
 from rulefront.search.problem import Problem
 from rulefront.search.records import Solution
@@ -34,7 +34,10 @@ def compare(
     *,
     categorical: Sequence[str] = (),
     ignore: Sequence[str] = (),
+    group: str | Literal[False] | None = None,
+    time: str | None = None,
     ensemble: Any = "xgboost",
+    positive: Label | None = None,
     costs: Costs | None = None,
     test: pd.DataFrame | None = None,
     validation_share: float = 0.2,
@@ -42,14 +45,16 @@ def compare(
     complexity: str = "rules",
     class_weight: str | None = "balanced",
     simplify: bool = True,
-    careful: bool = False,
+    careful: bool | None = None,
     sample_rows: int = SAMPLE_ROWS,
     preset: str = "default",
     params: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Comparison:
-    """Search each method for `trials` trials on a stratified split, by default 60/20/20.
+    """Search each method for `trials` trials, and recommend one rule set.
 
     `target` defaults to the last column; a `Table` from `read_table` brings its own, and its column kinds.
+    Rows with the same `group` stay together; by default a repeating key is looked for. With `time`, rules learn on
+    the past and are checked on the future. `careful` forces or forbids cross-validation.
     `params` fixes parameters by method, as in `{"cart": {"max_depth": 3}}`. `ensemble` names the one to tune,
     or is a fitted model to explain. `test` holds the test rows, if they are not to be drawn from `frame`.
     Of more than `sample_rows` training rows the methods see a sample, or with 0 all.
@@ -64,6 +69,7 @@ def compare(
         seed=seed,
         ensemble=ensemble if isinstance(ensemble, str) else OWN_MODEL,
         costs=costs,
+        positive=positive,
         validation_share=validation_share,
         test_share=test_share,
         complexity=complexity,
@@ -83,13 +89,15 @@ def compare(
         table = frame
     else:
         table = Table.from_frame(as_frame(frame), target, categorical=categorical, ignore=ignore)
-        for notice in table.notices:
-            warnings.warn(notice, stacklevel=2)
-    context = prepare(table, settings, test, partial(adopt_forest, ensemble) if own else None)
+    context, basis = prepare(
+        table.with_roles(group, time), settings, test, partial(adopt_forest, ensemble) if own else None
+    )
     problem, base = context.problem, context.ensemble or tune_if_needed(context.problem)
-    for caution in model_cautions(base.record if base else None, problem.settings):
-        warnings.warn(caution, stacklevel=2)
-    return replace(solve(problem, base), context=replace(context, ensemble=base))
+    result = replace(solve(problem, base), context=replace(context, ensemble=base), basis=basis)
+    # Whoever read the table has seen its notices.
+    for notice in (*(() if table is frame else context.table.notices), *basis.warnings, *result.cautions):
+        warnings.warn(notice, stacklevel=2)
+    return result
 
 
 def tune_if_needed(problem: Problem) -> Ensemble | None:

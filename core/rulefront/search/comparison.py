@@ -2,18 +2,32 @@
 
 import html
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from rulefront.errors import InputError, unknown_name
-from rulefront.metrics.fronts import COMPLEXITIES, DEFAULT_ALPHA, Axes, Limits, pareto_front, pick, standing
+from rulefront.metrics.fronts import (
+    COMPLEXITIES,
+    COST,
+    DEFAULT_ALPHA,
+    Axes,
+    Limits,
+    is_constant,
+    pareto_front,
+    pick,
+    standing,
+)
 from rulefront.rules.ruleset import RuleSet
+from rulefront.search.basis import Basis
 from rulefront.search.context import Context
+from rulefront.search.estimate import Estimate, Evidence, tested
+from rulefront.search.own_model import model_cautions
+from rulefront.search.recommending import contenders, handicap
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
-from rulefront.search.settings import Settings
+from rulefront.search.settings import OWN_MODEL, Settings
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,6 +47,67 @@ class Comparison:
     ensemble: EnsembleRecord | None = None
     failures: Mapping[str, str] = field(default_factory=dict)
     context: Context | None = None
+    basis: Basis = field(default_factory=Basis)
+
+    @cached_property
+    def recommended(self) -> Solution | None:
+        """The one set to start from, if any was learned. In the paper preset it is the best pick."""
+        axes = self.settings.axes
+        if self.settings.paper:
+            return next(iter(self.picks()), None)
+        return max(self._contenders, key=lambda s: round(axes.score_of(s) - handicap(s), 9), default=None)
+
+    @cached_property
+    def estimate(self) -> Estimate | None:
+        """What to expect of the recommended set on new cases, corrected for its having been chosen."""
+        best, settings = self.recommended, self.settings
+        if best is None:
+            return None
+        # The user's model has seen the validation rows, and the paper preset chooses in another way.
+        if settings.paper or (settings.ensemble == OWN_MODEL and settings.design.given_test_rows):
+            return tested(best, settings.axes)
+        return Evidence(best, self.basis, settings.axes).estimate(self._contenders)
+
+    @cached_property
+    def margin(self) -> float | None:
+        """How far another set's validation score may lie from the recommended set's by chance, as a share."""
+        best = self.recommended
+        return None if best is None else Evidence(best, self.basis, self.settings.axes).margin(self._learned)
+
+    @cached_property
+    def alike(self) -> list[Solution]:
+        """The other learned sets whose validation score cannot be told from the recommended set's."""
+        best, score_of = self.recommended, self.settings.axes.score_of
+        if best is None or self.margin is None:
+            return []
+        return [s for s in self._learned if s is not best and abs(score_of(s) - score_of(best)) <= self.margin]
+
+    @property
+    def notices(self) -> list[str]:
+        """What the user must know, about the table and about the result."""
+        return [*self.basis.notices, *self.cautions]
+
+    @property
+    def cautions(self) -> list[str]:
+        """The notices that come from the result."""
+        best, estimate, axes = self.recommended, self.estimate, self.settings.axes
+        cautions = model_cautions(self.ensemble, self.settings)
+        if best is None or estimate is None:
+            return cautions
+        if answer := axes.unbeaten_answer(estimate.high if axes.score == COST else estimate.low, best.validation):
+            cautions.append(f"The recommended rules may be no better than {answer}, given their interval.")
+        if answer := axes.unbeaten_answer(axes.shown(best.test), best.test):
+            figure = axes.format(axes.shown(best.test))
+            cautions.append(f"On the test rows, the recommended rules ({figure}) are no better than {answer}.")
+        return cautions
+
+    @cached_property
+    def _learned(self) -> list[Solution]:
+        return [solution for solution in self.solutions if solution.method != OWN_RULES and not is_constant(solution)]
+
+    @cached_property
+    def _contenders(self) -> list[Solution]:
+        return contenders(self.solutions)
 
     @cached_property
     def by_id(self) -> dict[str, Solution]:
@@ -82,8 +157,9 @@ class Comparison:
         return self.context
 
     def best_picks(self, most: int = 3) -> list[Solution]:
-        """The best picks, those that differ first: methods often agree on a very short set."""
-        picks = self.picks()
+        """The recommended set and the best picks, those that differ first: methods often agree on a short set."""
+        best = self.recommended
+        picks = [*filter(None, [best]), *(s for s in self.picks() if s is not best)]
         distinct: dict[frozenset, Solution] = {}
         for solution in picks:
             rules = frozenset((frozenset(rule.premises), rule.label) for rule in solution.ruleset.rules)
@@ -102,6 +178,26 @@ class Comparison:
         }
         return pd.DataFrame.from_dict(rows, orient="index")
 
+    def headline_data(self) -> dict[str, Any]:
+        best, record = self.recommended, self.ensemble
+        ensemble = None
+        if record is not None:
+            # The user's model is scored only on a test file, the one thing that it cannot have seen.
+            tuned, fresh = record.kind != OWN_MODEL, self.settings.design.given_test_rows
+            scores = {
+                "validation": record.validation if tuned else None,
+                "test": record.test if tuned or fresh else None,
+            }
+            ensemble = {"kind": record.kind, "params": record.params, **scores}
+        return {
+            "recommended": best and {"method": best.method, **best.to_data(self.settings.costs)},
+            "estimate": self.estimate and asdict(self.estimate),
+            "alike": [solution.id for solution in self.alike],
+            "notices": self.notices,
+            "division": self.basis.division,
+            "ensemble": ensemble,
+        }
+
     def to_data(self) -> dict[str, Any]:
         """By method: its front and pick, and the reason if it failed."""
         data: dict[str, Any] = {}
@@ -116,17 +212,21 @@ class Comparison:
         return data
 
     def __repr__(self) -> str:
-        return "\n".join([self.summary().round(3).to_string(), *self._failure_lines()])
+        return "\n".join([self.summary().round(3).to_string(), *self._lines()])
 
     def _repr_html_(self) -> str:
-        failures = "".join(f"<p>{html.escape(line)}</p>" for line in self._failure_lines())
+        lines = "".join(f"<p>{html.escape(line)}</p>" for line in self._lines())
         picks = "".join(
             f"<details><summary>{s.method}</summary>{s.ruleset._repr_html_()}</details>" for s in self.picks()
         )
-        return self.summary().round(3).to_html() + failures + picks
+        return self.summary().round(3).to_html() + lines + picks
 
-    def _failure_lines(self) -> list[str]:
-        return [f"{method} failed: {reason}" for method, reason in self.failures.items()]
+    def _lines(self) -> list[str]:
+        lines = [f"{method} failed: {reason}" for method, reason in self.failures.items()]
+        if self.recommended and self.estimate:
+            score, low, high = map(self.settings.axes.format, astuple(self.estimate)[:3])
+            lines.append(f"Recommended: {self.recommended.id}. Expect {score} on new cases ({low} to {high}).")
+        return [*lines, *self.basis.warnings, *self.cautions]
 
     def _of(self, method: str) -> list[Solution]:
         if method not in self.by_method:

@@ -1,36 +1,51 @@
 """All rows of a table as numbers, and the way in which they may be divided."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, encode_labels
+from rulefront.data.table import Table
 from rulefront.metrics.rows import LabelledRows
+from rulefront.validation.chronological import Chronological
+from rulefront.validation.grouped import Grouped
 from rulefront.validation.partition import Splitter
 from rulefront.validation.stratified import Stratified
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`y` holds positions in `classes`."""
+    """`y` holds positions in `classes`. Rows that belong together share a number in `groups`."""
 
     features: Features
     y: np.ndarray
     classes: tuple[Label, ...]
+    groups: np.ndarray | None = None
+    times: np.ndarray | None = None
 
     @staticmethod
     def of(X: Any, y: Any) -> "Dataset":
         classes, positions = encode_labels(y)
         return Dataset(Features.of(X), positions, classes)
 
+    @staticmethod
+    def of_table(table: Table, groups: np.ndarray | None) -> "Dataset":
+        return replace(Dataset.of(table.X, table.y), groups=groups, times=table.times)
+
     def __len__(self) -> int:
         return len(self.y)
 
     @property
     def splitter(self) -> Splitter:
-        return Stratified(self.y)
+        return self.shuffler if self.times is None else Chronological(self.y, self.times, self.groups)
+
+    @property
+    def shuffler(self) -> Splitter:
+        """For work that needs another division with every seed, which the order in time cannot give."""
+        return Stratified(self.y) if self.groups is None else Grouped(self.y, self.groups)
 
     def rows(self, numbers: np.ndarray) -> LabelledRows:
-        return LabelledRows(self.features.take(numbers), self.y[numbers], self.classes)
+        groups = None if self.groups is None else self.groups[numbers]
+        return LabelledRows(self.features.take(numbers), self.y[numbers], self.classes, groups)

@@ -1,7 +1,7 @@
-"""The first stage for the approximators: one ensemble, tuned for validation ROC AUC and shared by them all."""
+"""The first stage for the approximators: one ensemble, tuned once and shared by them all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from rulefront.learners.declaration import Real, Space, Whole
 from rulefront.learners.training import Training
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import probability_scores, roc_auc
+from rulefront.search.boosting import tuned_boosting
 from rulefront.search.libraries import ATTEMPTS, fit_forest
 from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Progress
@@ -43,12 +44,18 @@ class Ensemble:
     record: EnsembleRecord
     forest: Forest
     _bits: dict[LabelledRows, list[int]] = field(default_factory=dict, repr=False)
+    _on_folds: list["Ensemble"] = field(default_factory=list, repr=False)
 
     def bits_on(self, rows: LabelledRows) -> list[int]:
         """By class, the rows to which the ensemble gives it."""
         if rows not in self._bits:
             self._bits[rows] = rows.bits_by_class(self.forest.predict(rows.features))
         return self._bits[rows]
+
+    def on_folds(self, problem: Problem) -> list["Ensemble"]:
+        if not self._on_folds:
+            self._on_folds.extend(self.refitted(training) for training, _ in problem.folds)
+        return self._on_folds
 
     def refitted(self, training: Training) -> "Ensemble":
         """The same parameters on other rows. The user's own model stays as it is."""
@@ -61,12 +68,15 @@ def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda 
     settings, training = problem.settings, _rows_to_tune_on(problem)
     validation = training.validation
     assert validation is not None
+    most_rounds, is_whole = _MOST_ROUNDS, training is problem.prepared(problem.partition.tuning)
+    if not is_whole:
+        most_rounds = min(_MOST_ROUNDS, max(_MOST_TREES_IF_LARGE // len(training.classes), _FEWEST_ROUNDS))
+    if settings.ensemble == "xgboost" and not settings.paper:
+        folds = (problem.folds if is_whole else []) or [(training, validation)]
+        return fitted_ensemble(problem, "xgboost", tuned_boosting(folds, most_rounds, report))
     inputs = inputs_for(training.features, training.y, training.weights, training.categories)
     dtype = np.float64 if settings.ensemble == "lightgbm" else np.float32
     X, X_validation = (encode(inputs, rows.features, dtype) for rows in (training, validation))
-    most_rounds = _MOST_ROUNDS
-    if training is not problem.prepared(problem.partition.tuning):
-        most_rounds = min(_MOST_ROUNDS, max(_MOST_TREES_IF_LARGE // len(training.classes), _FEWEST_ROUNDS))
     attempt = ATTEMPTS[settings.ensemble](training, X, X_validation, validation.y, most_rounds)
     truth = np.eye(len(training.classes))[validation.y]
     sampler = Sampler(_SPACES[settings.ensemble], settings.base_trials, settings.seed, objectives=1)
@@ -102,9 +112,19 @@ def study_fallback(problem: Problem) -> Ensemble:
 
 
 def fitted_ensemble(problem: Problem, kind: str, params: dict[str, Any]) -> Ensemble:
-    forest = fit_forest(kind, params, problem.learning)
-    refits = [(fit_forest(kind, params, training), held_out) for training, held_out in problem.folds]
-    judged = refits or [(forest, problem.parts["validation"])]
-    probabilities = np.concatenate([model.predict_proba(rows.features) for model, rows in judged])
-    scores = probability_scores(probabilities, np.concatenate([rows.y for _, rows in judged]))
-    return Ensemble(EnsembleRecord(kind, params, scores), forest)
+    return scored(Ensemble(EnsembleRecord(kind, params, {}), fit_forest(kind, params, problem.learning)), problem)
+
+
+def scored(ensemble: Ensemble, problem: Problem) -> Ensemble:
+    """With its figures on the rows that judge the trials, and on the test rows."""
+    refits = zip(ensemble.on_folds(problem), (held_out for _, held_out in problem.folds), strict=True)
+    judged = list(refits) or [(ensemble, problem.judges)]
+    probabilities = np.concatenate([model.forest.predict_proba(rows.features) for model, rows in judged])
+    test = problem.parts["test"]
+    record = replace(
+        ensemble.record,
+        validation=probability_scores(probabilities, problem.judges.y),
+        test=probability_scores(ensemble.forest.predict_proba(test.features), test.y),
+        answers=problem.kept(lambda: probabilities.argmax(axis=1)),
+    )
+    return replace(ensemble, record=record)

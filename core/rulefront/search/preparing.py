@@ -3,30 +3,102 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from rulefront.data.belonging import Belonging, belonging
 from rulefront.data.features import Features
 from rulefront.data.labels import Label
+from rulefront.data.strays import stray_labels, without_labels
+from rulefront.data.summary import table_warnings
 from rulefront.data.table import Table
 from rulefront.ensembles.forest import Forest
+from rulefront.errors import InputError, listing
+from rulefront.metrics.costs import position_of
 from rulefront.reading.new_rows import with_test_rows
+from rulefront.search.basis import Basis
 from rulefront.search.context import Context
+from rulefront.search.dataset import Dataset
+from rulefront.search.division import division_line, division_warnings, seen_test_rows
 from rulefront.search.own_model import own_model
 from rulefront.search.problem import Problem
 from rulefront.search.settings import OWN_MODEL, Settings
+from rulefront.validation.design import suits_cross_validation
 
 
 def prepare(
     table: Table,
     settings: Settings,
-    test: pd.DataFrame | None,
-    read_model: Callable[[Features, Sequence[Label]], Forest] | None,
-) -> Context:
-    """`read_model` gives the user's own model in the table's terms. The problem's settings record both extras."""
+    test: pd.DataFrame | None = None,
+    read_model: Callable[[Features, Sequence[Label]], Forest] | None = None,
+    test_notices: Sequence[str] = (),
+) -> tuple[Context, Basis]:
+    """`read_model` gives the user's own model in the table's terms. The problem's settings record what was decided."""
     settings.check_params()
+    # The user's model has learned the stray labels as classes.
+    table, warnings = (table, []) if read_model else without_strays(table, settings)
+    warnings += [*table_warnings(table), *test_notices]
+    together = belonging(table, by_key_alone=settings.paper)
+    groups, own = together.groups, table
     if test is not None:
+        test = test.rename(columns=str)
+        if table.target in test:
+            known = set(map(str, table.y.unique()))
+            labels = pd.concat([table.y.astype(str), test[table.target].dropna().astype(str)])
+            strays = {label: text for label, text in stray_labels(labels).items() if label not in known}
+            test = test[~test[table.target].astype(str).isin(strays)]
+            warnings += [f"Test file: {notice}" for notice in _stray_notices(strays)]
         table, settings = with_test_rows(table, test), replace(settings, test_rows=len(test))
-    if read_model is None:
-        return Context(table, Problem.of(table, settings), None)
-    problem = Problem.of(table, replace(settings, ensemble=OWN_MODEL))
-    return Context(table, problem, own_model(read_model(problem.dataset.features, problem.dataset.classes), problem))
+        groups = _with_test_groups(together, table, len(test))
+        warnings += seen_test_rows(table, len(test))
+    dataset, rows = Dataset.of_table(table, groups), len(own.frame)
+    if settings.careful is None:
+        suits = not settings.paper and suits_cross_validation(dataset.y[:rows], together.groups)
+        settings = replace(settings, careful=suits)
+    if settings.positive is not None:
+        position_of(settings.positive, dataset.classes)
+    problem = Problem(dataset, replace(settings, ensemble=OWN_MODEL) if read_model else settings)
+    _check_classes_are_learned(problem)
+    warnings += division_warnings(table, problem)
+    judged = problem.judges if problem.kept(lambda: problem.judges.y) else None
+    basis = Basis(
+        " ".join([division_line(table, problem), *together.reasons]),
+        (*table.notices, *together.reasons, *warnings),
+        tuple(warnings),
+        None if judged is None else judged.y,
+        None if judged is None else judged.groups,
+    )
+    ensemble = read_model and own_model(read_model(dataset.features, dataset.classes), problem)
+    return Context(table, problem, ensemble or None), basis
+
+
+def without_strays(table: Table, settings: Settings) -> tuple[Table, list[str]]:
+    """The table without the rows of stray labels, and a notice of them. A class that the user names is no stray."""
+    named = {str(settings.class_of_interest).casefold()}
+    found = {} if settings.paper else stray_labels(table.y)
+    strays = {label: text for label, text in found.items() if str(label).casefold() not in named}
+    return replace(table, frame=without_labels(table.frame, table.target, strays)), _stray_notices(strays)
+
+
+def _stray_notices(strays: dict[Label, str]) -> list[str]:
+    notice = f"Left out the rows of labels too rare to be classes: {', '.join(strays.values())}. Correct any slips."
+    return [notice] if strays else []
+
+
+def _with_test_groups(together: Belonging, table: Table, test_rows: int) -> np.ndarray | None:
+    """The test file's groups are found apart, so that its rows move none of the table's own."""
+    own_rows = len(table.frame) - test_rows
+    added = belonging(replace(table, frame=table.frame.iloc[own_rows:])).groups
+    if together.groups is None and added is None:
+        return None
+    own = np.arange(own_rows) if together.groups is None else together.groups
+    return np.concatenate([own, own_rows + (np.arange(test_rows) if added is None else added)])
+
+
+def _check_classes_are_learned(problem: Problem) -> None:
+    dataset = problem.dataset
+    if late := np.setdiff1d(dataset.y, dataset.y[problem.split.train]).tolist():
+        raise InputError(
+            f"No row of {listing(dataset.classes[label] for label in late)} is early enough to learn from. "
+            "Leave that class out, or divide the rows at random and not by time."
+        )

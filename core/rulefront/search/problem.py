@@ -6,16 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from rulefront.data.features import Features
-from rulefront.data.table import Table
 from rulefront.learners.training import Training
 from rulefront.learners.weights import ClassWeight, weights_by_class
 from rulefront.metrics.rows import LabelledRows
+from rulefront.search.basis import packed
 from rulefront.search.dataset import Dataset
 from rulefront.search.settings import Settings
 from rulefront.validation.partition import Fold, Split
 from rulefront.validation.stratified import stratified_sample
 
 _SHARE_KEPT_FOR_RARE_CLASSES = 0.2
+_MOST_ANSWERS_KEPT = 30_000
 
 
 class Problem:
@@ -24,7 +25,7 @@ class Problem:
     def __init__(self, dataset: Dataset, settings: Settings, split: Split | None = None) -> None:
         self.dataset = dataset
         self.settings = settings
-        self.split = split or settings.design.split(dataset.splitter, len(dataset))
+        self.split = split or settings.design.split(dataset.splitter)
         self.partition = settings.design.partition(dataset.splitter, self.split)
         self.row_numbers = self.partition.measured
         self.class_weight: ClassWeight = settings.class_weight
@@ -32,9 +33,14 @@ class Problem:
             self.class_weight = dict(zip(dataset.classes, settings.costs.by_class(dataset.classes), strict=True))
         self._prepared: dict[Fold, Training] = {}
 
-    @staticmethod
-    def of(table: Table, settings: Settings, split: Split | None = None) -> "Problem":
-        return Problem(Dataset.of(table.X, table.y), settings, split)
+    @cached_property
+    def judges(self) -> LabelledRows:
+        """The rows that judge the trials, fold after fold."""
+        return self.dataset.rows(self.partition.judged) if self.partition.folds else self.parts["validation"]
+
+    def kept(self, answers: Callable[[], np.ndarray]) -> str | None:
+        """A number for each of the judges, packed. With very many, the test rows alone are evidence enough."""
+        return packed(answers()) if len(self.judges) <= _MOST_ANSWERS_KEPT else None
 
     def prepared(self, fold: Fold) -> Training:
         """A fold's rows to learn from, with those that it holds out for early stopping."""
@@ -54,7 +60,7 @@ class Problem:
         rows = self.partition.final.kept
         if not self._is_large(rows):
             return self.learning
-        return self._training_of(self.dataset.features.take(rows), self.dataset.y[rows], self.class_weight)
+        return self._training_of(rows, self.dataset.features.take(rows), self.class_weight)
 
     @cached_property
     def parts(self) -> dict[str, LabelledRows]:
@@ -82,7 +88,7 @@ class Problem:
             class_weight = dict(
                 zip(classes, weights_by_class(class_weight, classes, sizes) * sizes / kept, strict=True)
             )
-        return self._training_of(altered(self.dataset.features.take(sample)), y[sample], class_weight, validation)
+        return self._training_of(sample, altered(self.dataset.features.take(sample)), class_weight, validation)
 
     def _is_large(self, rows: np.ndarray) -> bool:
         return 0 < self.settings.sample_rows < len(rows)
@@ -95,14 +101,16 @@ class Problem:
         return rows[stratified_sample(self.dataset.y[rows], most, self.settings.seed, least)]
 
     def _training_of(
-        self, features: Features, y: np.ndarray, class_weight: ClassWeight, validation: LabelledRows | None = None
+        self, rows: np.ndarray, features: Features, class_weight: ClassWeight, validation: LabelledRows | None = None
     ) -> Training:
-        return Training(
+        training = Training(
             features,
-            y,
+            self.dataset.y[rows],
             self.dataset.classes,
             class_weight=class_weight,
             seed=self.settings.seed,
             categories="one_hot" if self.settings.paper else "whole",
             validation=validation,
         )
+        training.groups = None if self.dataset.groups is None else self.dataset.groups[rows]
+        return training

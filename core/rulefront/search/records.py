@@ -25,7 +25,7 @@ class Solution:
     >>> from rulefront import compare, read_table
     >>> solution = compare(read_table("heart"), methods=["cart"], trials=3).pick("cart")
     >>> solution.method, solution.train.rows, solution.test.rows
-    ('cart', 162, 54)
+    ('cart', 216, 54)
     """
 
     id: str
@@ -38,6 +38,8 @@ class Solution:
     rules_before_simplifying: int
     notes: tuple[str, ...]
     trials: int = field(default=1, compare=False)
+    # Packed: the class given to each judging row, by the set that had not learned from it.
+    answers: str | None = None
 
     @cached_property
     def ruleset(self) -> RuleSet:
@@ -77,8 +79,13 @@ class Progress:
 
 @dataclass(frozen=True)
 class EnsembleRecord:
-    """The tuned ensemble: which kind, its parameters, and its validation scores and confusion matrix by name."""
+    """The tuned ensemble: which kind, its parameters, and its scores and confusion matrix by name.
+
+    `answers` are as a solution's. Runs from before they and the test scores were kept lack both.
+    """
 
     kind: str
     params: dict[str, Any]
     validation: dict[str, Any]
+    test: dict[str, Any] | None = None
+    answers: str | None = None

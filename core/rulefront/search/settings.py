@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from rulefront.data.labels import Label
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole, check_value
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
@@ -30,7 +31,7 @@ _DOMAINS: dict[str, Domain] = {
     "test_share": Real(0.05, 0.4),
     "class_weight": Choice(("balanced", None)),
     "simplify": SWITCH,
-    "careful": SWITCH,
+    "careful": Choice((True, False, None)),
     "sample_rows": Whole(0, 10**9),
 }
 
@@ -41,6 +42,7 @@ class Settings:
 
     The paper preset has the study's search spaces and one-hot categories, and neither weights nor simplifies.
     `careful` scores trials by cross-validation on the training and validation rows, and fits on them all.
+    None leaves that to the table, and is settled when a comparison starts.
     `costs` set the class weights, the score that is searched for and the pick, all together.
     """
 
@@ -54,8 +56,9 @@ class Settings:
     test_share: float = 0.2
     class_weight: str | None = "balanced"
     simplify: bool = True
-    careful: bool = False
+    careful: bool | None = None
     costs: Costs | None = None
+    positive: Label | None = None
     # This many rows at the table's end came as a separate test file, and are the only test rows.
     test_rows: int = 0
     params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
@@ -74,6 +77,10 @@ class Settings:
             if method not in METHODS:
                 raise InputError(unknown_name("method", method, METHODS))
         Axes(complexity=self.complexity)
+        if self.costs and self.positive is not None and str(self.positive) != str(self.costs.positive):
+            raise InputError(
+                f'The class of interest is "{self.positive}", but the costs are for "{self.costs.positive}".'
+            )
         base_trials = max(self.trials // 2, 1) if self.paper else min(self.trials, MOST_BASE_TRIALS)
         settled: dict[str, Any] = {
             "methods": tuple(dict.fromkeys(methods)),
@@ -89,12 +96,16 @@ class Settings:
         return self.preset == "paper"
 
     @property
+    def class_of_interest(self) -> Label | None:
+        return self.costs.positive if self.costs else self.positive
+
+    @property
     def axes(self) -> Axes:
         return Axes(COST if self.costs else "balanced_accuracy", self.complexity, self.costs)
 
     @property
     def design(self) -> Design:
-        return Design(self.validation_share, self.test_share, _FOLDS * self.careful, self.test_rows, self.seed)
+        return Design(self.validation_share, self.test_share, _FOLDS if self.careful else 0, self.test_rows, self.seed)
 
     def needs_tuned_ensemble(self, method: str) -> bool:
         return learner_class(method).method.base == "ensemble" and not self._runs_on_fallback(method)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,14 @@ import numpy as np
 from rulefront.ensembles.forest import Forest
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Space
-from rulefront.learners.finishing import Finished
 from rulefront.learners.registry import learner_class
-from rulefront.metrics import scores
 from rulefront.metrics.evaluation import Metrics, measure
 from rulefront.metrics.fronts import is_constant
-from rulefront.metrics.rows import LabelledRows
+from rulefront.metrics.judged import Judged
+from rulefront.rules.ruleset import RuleSet
+from rulefront.search.basis import unpacked
 from rulefront.search.ensemble import Ensemble, study_fallback
+from rulefront.search.judging import cross_validated
 from rulefront.search.problem import Problem
 from rulefront.search.records import Progress, Solution, params_key, solution_id
 from rulefront.search.sampling import Sampler
@@ -56,12 +56,10 @@ class MethodSearch:
         self._ensemble = ensemble_for(method, problem, tuned)
         self._by_params = dict(known or {})
         self._by_id = {solution.id: solution for solution in self._by_params.values()}
-        self._fold_ensembles: list[Ensemble] = []
         if self._ensemble is not None and self._method.base == "ensemble":
             problem.learning.attach(forest_to_explain(self._ensemble))
-            for training, _ in problem.folds:
-                self._fold_ensembles.append(self._ensemble.refitted(training))
-                training.attach(forest_to_explain(self._fold_ensembles[-1]))
+            for (training, _), refit in zip(problem.folds, self._ensemble.on_folds(problem), strict=True):
+                training.attach(forest_to_explain(refit))
 
     def __iter__(self) -> Iterator[Progress]:
         settings, method = self._settings, self._method
@@ -104,9 +102,7 @@ class MethodSearch:
         finished = self._learner(params).fit_prepared(self._problem.learning)
         identity = solution_id(self._method.name, finished.ruleset)
         if identity not in self._by_id:
-            parts = {part: _measure(finished, rows, self._ensemble) for part, rows in self._problem.parts.items()}
-            if self._problem.folds:
-                parts["validation"] = self._cross_validated(params, parts["validation"])
+            parts, answers = self._measured(finished.ruleset, params)
             self._by_id[identity] = Solution(
                 id=identity,
                 method=self._method.name,
@@ -114,34 +110,43 @@ class MethodSearch:
                 ruleset_json=finished.ruleset.to_json(),
                 rules_before_simplifying=finished.rules_before_simplifying,
                 notes=(*finished.notes, *_sample_note(self._problem)),
+                answers=answers,
                 **parts,  # type: ignore[arg-type]
             )
         return self._by_id[identity]
 
-    def _cross_validated(self, params: dict[str, Any], refitted: Metrics) -> Metrics:
-        """The scores of these parameters, pooled over the folds. The other figures stay those of the refitted set."""
-        folds = [
-            _measure(self._learner(params).fit_prepared(training), held_out, ensemble)
-            for (training, held_out), ensemble in zip_longest(self._problem.folds, self._fold_ensembles)
-        ]
-        confusion = np.sum([fold.confusion for fold in folds], axis=0)
-        return replace(
-            refitted,
-            **scores.confusion_scores(confusion),
-            roc_auc=_mean([fold.roc_auc for fold in folds]),
-            fidelity=_mean([fold.fidelity for fold in folds]) if self._fold_ensembles else refitted.fidelity,
-        )
+    def _measured(self, ruleset: RuleSet, params: dict[str, Any]) -> tuple[dict[str, Metrics], str | None]:
+        """The figures by part, and the answers on the rows that judge."""
+        problem, ensemble = self._problem, self._ensemble
+        judged = {
+            part: Judged(ruleset, problem.parts[part], ensemble.bits_on(problem.parts[part]) if ensemble else None)
+            for part in ("train", *self._settings.design.held_out_parts)
+        }
+        parts = {part: Metrics.of(each) for part, each in judged.items()}
+        if not problem.folds:
+            return parts, problem.kept(lambda: judged["validation"].answers)
+        folds = [Judged(self._learner(params).fit_prepared(rows).ruleset, held_out) for rows, held_out in problem.folds]
+        answers = np.concatenate([fold.answers for fold in folds])
+        validation = cross_validated(parts["train"], folds, answers, problem.judges)
+        kept = problem.kept(lambda: answers)
+        return parts | {"validation": replace(validation, fidelity=_agreement(kept, ensemble))}, kept
 
 
 def with_fidelity(solution: Solution, problem: Problem, ensemble: Ensemble) -> Solution:
     """Complete a solution that was found before the ensemble was ready."""
-    parts: dict[str, Any] = {
-        part: replace(
-            getattr(solution, part), fidelity=measure(solution.ruleset, rows, ensemble.bits_on(rows)).fidelity
-        )
-        for part, rows in problem.parts.items()
-    }
+    fidelities = {"validation": _agreement(solution.answers, ensemble)}
+    for part in ("train", *problem.settings.design.held_out_parts):
+        rows = problem.parts[part]
+        fidelities[part] = measure(solution.ruleset, rows, ensemble.bits_on(rows)).fidelity
+    parts: dict[str, Any] = {part: replace(getattr(solution, part), fidelity=fidelities[part]) for part in fidelities}
     return replace(solution, **parts)
+
+
+def _agreement(answers: str | None, ensemble: Ensemble | None) -> float | None:
+    """Cross-validated fidelity: each fold's rules against that fold's ensemble."""
+    if answers is None or ensemble is None or ensemble.record.answers is None:
+        return None
+    return float(np.mean(unpacked(answers) == unpacked(ensemble.record.answers)))
 
 
 def _sample_note(problem: Problem) -> list[str]:
@@ -150,14 +155,5 @@ def _sample_note(problem: Problem) -> list[str]:
     return [note] if seen < every else []
 
 
-def _measure(finished: Finished, rows: LabelledRows, ensemble: Ensemble | None) -> Metrics:
-    return measure(finished.ruleset, rows, None if ensemble is None else ensemble.bits_on(rows))
-
-
 def _without(space: Space, fixed: Mapping[str, Any]) -> Space:
     return {name: domain for name, domain in space.items() if name not in fixed}
-
-
-def _mean(values: list[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return sum(known) / len(known) if known else None

@@ -11,7 +11,6 @@ from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
-from rulefront.service.starting import TEST_FILE
 
 
 def open_with_rows(store: Store, run: Run) -> Comparison:
@@ -20,15 +19,9 @@ def open_with_rows(store: Store, run: Run) -> Comparison:
     return replace(load_comparison(store, run.id), context=load_context(store, run.id))
 
 
-def notices_on_test_file(store: Store, run: Run) -> list[str]:
-    notices = store.table(run.id).notices if run.settings.design.given_test_rows else ()
-    return [notice for notice in notices if notice.startswith(TEST_FILE)]
-
-
 def without_test_file(table: Table, run: Run) -> Table:
     """The run's table as it was given, to start another run from."""
-    frame = table.frame.iloc[: len(table.frame) - run.settings.design.given_test_rows]
-    return replace(table, frame=frame, notices=tuple(n for n in table.notices if not n.startswith(TEST_FILE)))
+    return replace(table, frame=table.frame.iloc[: len(table.frame) - run.settings.design.given_test_rows])
 
 
 def run_report(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from rulefront.analysis.protocol import Repeats
+from rulefront.analysis.protocol import Repeats, protocol_dataset
 from rulefront.data.table import Table
 from rulefront.ensembles.model_files import read_model_file
 from rulefront.errors import InputError, listing
@@ -13,14 +13,10 @@ from rulefront.reading.sheet import InputFile
 from rulefront.runs.comparing import plan_steps
 from rulefront.runs.results import save_ensemble
 from rulefront.runs.store import Store
-from rulefront.search.dataset import Dataset
 from rulefront.search.libraries import check_installed
-from rulefront.search.preparing import prepare
+from rulefront.search.preparing import prepare, without_strays
 from rulefront.search.settings import Settings
 from rulefront.validation.design import protocol_splits
-
-# Tells a test file's notices from the table's own, among which they are stored.
-TEST_FILE = "Test file: "
 
 
 def create_comparison(
@@ -34,12 +30,13 @@ def create_comparison(
     """`model` is the file of a trained model, to be explained instead of a tuned one."""
     check_installed(settings.ensemble)
     test, notices = read_test_rows(table, test_file) if test_file else (None, ())
-    table = replace(table, notices=(*table.notices, *(TEST_FILE + notice for notice in notices)))
     read_model = None if model is None else lambda features, classes: read_model_file(model, features, classes)[0]
-    context = prepare(table, settings, test, read_model)
+    context, basis = prepare(table, settings, test, read_model, [f"Test file: {notice}" for notice in notices])
     problem = context.problem
     with store.writing():
-        run_id = store.create("comparison", name or table.name, problem.settings, [context.table], split=problem.split)
+        run_id = store.create(
+            "comparison", name or table.name, problem.settings, [context.table], problem=problem, basis=basis
+        )
         if context.ensemble is not None:
             save_ensemble(store, run_id, context.ensemble)
         plan_steps(store, store.run(run_id), redo=settings.methods)
@@ -56,8 +53,10 @@ def create_benchmark(
     seen: Counter[str] = Counter()
     named = []
     for table in tables:
+        table, notices = without_strays(table, settings)
+        table = replace(table, notices=(*table.notices, *notices))
         try:
-            protocol_splits(Dataset.of(table.X, table.y).splitter, len(table.frame), settings.seed, plan.folds)
+            protocol_splits(protocol_dataset(table, settings).shuffler, settings.seed, plan.folds)
         except InputError as error:
             raise InputError(f"{table.name}: {error}") from None
         seen[table.name] += 1

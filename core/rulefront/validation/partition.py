@@ -1,4 +1,4 @@
-"""Row numbers by what they are for, and the contract of whatever divides them. All arrays are ascending."""
+"""Row numbers by what they are for, and the contract of whatever divides them. Each part is ascending."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Every row in one of three parts. A run stores this, so that no later change can move a row."""
+    """The rows of three parts; a few may be in none. A run stores this, so that no later change can move a row."""
 
     train: np.ndarray
     validation: np.ndarray
@@ -39,12 +39,21 @@ class Partition:
     folds: Sequence[Fold]
     measured: dict[str, np.ndarray]
 
+    @property
+    def judged(self) -> np.ndarray:
+        """The rows that judge the trials, fold after fold."""
+        return np.concatenate([fold.held_out for fold in self.folds or [self.tuning]])
+
 
 class Splitter(Protocol):
     """One way to divide some rows of a table. The same seed gives the same division."""
 
+    @property
+    def y(self) -> np.ndarray:
+        """The class position of every row of the table."""
+
     def parts(self, rows: np.ndarray, shares: Sequence[float], seed: int) -> list[np.ndarray]:
-        """Each row in exactly one part. The first part has every class."""
+        """Each row in at most one part. The first part has every class, unless time forbids it."""
 
     def folds(self, rows: np.ndarray, count: int, seed: int) -> list[Fold]:
-        """No row is held out twice, and every fold keeps every class."""
+        """Up to `count` folds. No row is held out twice, and every fold keeps every class."""

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.scores import balanced_accuracy_interval
 from rulefront.rules.concepts import Concept
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise
 from rulefront.rules.deciding.way import Way
@@ -22,7 +19,7 @@ from rulefront.views.markup import render
 from rulefront.views.palette import PIN_LETTERS, class_colour, method_colour
 from rulefront.views.readings import abstention_line
 from rulefront.views.rule_lines import RuleLine, rule_lines
-from rulefront.views.wording import CREP_HELP, flip_line, method_title, value_text
+from rulefront.views.wording import CREP_HELP, flip_line, judged_phrase, method_title, one_answer_line, value_text
 
 _MOST_OPEN_RULES = 8
 _MOST_FOLDED_RULES = 150
@@ -90,20 +87,15 @@ def cards_html(cards: Sequence[RuleSetCard], settings: Settings, *, opened: bool
     axes = settings.axes
 
     def test_interval(test: Metrics) -> str:
-        if settings.costs is not None:
-            return "–".join(map(axes.format, settings.costs.interval(test.confusion, test.classes)))
-        return "–".join(f"{100 * bound:.0f}" for bound in balanced_accuracy_interval(np.array(test.confusion)))
-
-    def judged(solution: Solution) -> str:
-        if not settings.design.folds:
-            return "on validation rows"
-        return "on training rows" if solution.method == OWN_RULES else "cross-validated"
+        bounds = axes.interval(test)
+        return "–".join(map(axes.format, bounds) if settings.costs else (f"{100 * bound:.0f}" for bound in bounds))
 
     scoring = {
         "costs": settings.costs,
         "figure": lambda metrics: axes.format(axes.shown(metrics)),
         "interval": test_interval,
-        "judged": judged,
+        "judged": lambda solution: judged_phrase(settings, solution),
+        "unbeaten": lambda solution: one_answer_line(solution.test, axes),
     }
     return render(
         "cards",

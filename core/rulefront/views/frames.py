@@ -16,7 +16,7 @@ from rulefront.views.wording import method_title, percent
 def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution]) -> pd.DataFrame:
     """Every solution by id, with validation scores and training complexities; front members first."""
     on_front = {s.id for method in comparison.settings.methods for s in comparison.front(method, axes)}
-    picked = {solution.id for solution in picks}
+    picked, alike = ({solution.id for solution in some} for some in (picks, comparison.alike))
     ordered = sorted(
         comparison.solutions, key=lambda s: (s.id not in on_front, axes.complexity_of(s), -axes.score_of(s))
     )
@@ -30,6 +30,7 @@ def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution
             else "typed"
             if s.method == OWN_RULES
             else "beaten",
+            "Against the recommended": "recommended" if s is comparison.recommended else "as good" * (s.id in alike),
             **({axes.title: axes.shown(s.validation)} if axes.score == COST else {}),
             **{title: getattr(s.validation, name) for name, title in SCORES.items()},
             **{title: getattr(s.train, name) for name, title in COMPLEXITIES.items()},

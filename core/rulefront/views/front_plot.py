@@ -12,7 +12,7 @@ from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, PIN_LETTERS, faded, method_colour, method_marker
-from rulefront.views.wording import ensemble_figure, ensemble_title, method_title, same_answer_figures
+from rulefront.views.wording import ensemble_figure, ensemble_title, method_title
 
 GRID = faded(NEUTRAL, 0.18)
 PLAIN_LAYOUT = {
@@ -45,8 +45,9 @@ def front_figure(
     methods = comparison.settings.methods if methods is None else methods
     fronts = {method: within(comparison.front(method, axes)) for method in methods}
     fronts[OWN_RULES] = within(comparison.own)
+    best = within([*filter(None, [comparison.recommended])])
     # Plotly gives a click to the smaller marker, so no faint one may lie under a front's.
-    taken = {spot(solution, axes) for front in fronts.values() for solution in front}
+    taken = {spot(solution, axes) for front in (*fronts.values(), best) for solution in front}
     faint, bold, drawn = [], [], []
     for method, front in fronts.items():
         beaten = [
@@ -75,7 +76,7 @@ def front_figure(
     }
     rings["marker"] = ring | {"color": [method_colour(s.method) for s in shown_picks]}
     figure = go.Figure([trace for trace in (*faint, rings, *bold) if trace["x"]])
-    complexities = [axes.complexity_of(solution) for solution in drawn] or [2, 50]
+    complexities = [axes.complexity_of(solution) for solution in (*drawn, *best)] or [2, 50]
     figure.update_layout(
         PLAIN_LAYOUT,
         # A long legend takes several lines, which must not come out of the plot.
@@ -88,8 +89,10 @@ def front_figure(
             _pin_label(letter, s, axes, pins) for letter, s in zip(PIN_LETTERS, pins, strict=False) if within([s])
         ],
     )
+    if best:
+        _add_recommendation(figure, comparison, axes, best[0])
     # A few hopeless trials would squash the fronts, so the axis reaches only a little below those.
-    leading = [s for front in fronts.values() for s in front] + within(pins)
+    leading = [s for front in fronts.values() for s in front] + within(pins) + best
     scores = [axes.score_of(solution) for solution in leading] or [0.0]
     floor = min(scores) - max(0.4 * (max(scores) - min(scores)), 0.03)
     in_range = [s for s in (*drawn, *leading) if axes.score_of(s) >= floor]
@@ -135,6 +138,17 @@ def _points(solutions: Sequence[Solution], axes: Axes) -> dict[str, Any]:
     }
 
 
+def _add_recommendation(figure: go.Figure, comparison: Comparison, axes: Axes, best: Solution) -> None:
+    """Its star and, on the run's own score, the band of scores that cannot be told from its."""
+    marker = {"symbol": "star", "size": 21, "color": method_colour(best.method), "line": {"color": NEUTRAL, "width": 1}}
+    figure.add_trace(_points([best], axes) | {"name": "Recommended", "marker": marker})
+    if axes.score == comparison.settings.axes.score and (margin := comparison.margin):
+        ends = (min(axes.score_of(best) + side * margin, 1) for side in (-1, 1))
+        y0, y1 = (axes.shown_from_score(end, best.validation) for end in ends)
+        band = {"fillcolor": faded(method_colour(best.method), 0.13), "line_width": 0, "layer": "below"}
+        figure.add_shape(type="rect", xref="paper", x0=0, x1=1, y0=y0, y1=y1, **band)
+
+
 def _pin_label(letter: str, solution: Solution, axes: Axes, pins: Sequence[Solution]) -> dict[str, Any]:
     # Each letter points from its own side, so that pins on one spot stay apart.
     across, up = ((-26, -30), (26, -30), (30, 28), (-26, 30))[pins.index(solution)]
@@ -162,7 +176,7 @@ def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, value
         lines.append((f"{ensemble_title(comparison.ensemble)} itself", reference, "dash", "end"))
     values = [*values, *(value for _, value, _, _ in lines)] or [0.55, 0.9]
     span = max(max(values) - min(values), 0.02 * max(values), 1e-9)
-    trivial = same_answer_figures(comparison.solutions[0].validation, axes) if comparison.solutions else {}
+    trivial = axes.same_answer_figures(comparison.solutions[0].validation) if comparison.solutions else {}
     # Under balanced accuracy they are all the same, and far below any rule set.
     shown = (
         sorted(trivial.items(), key=lambda item: item[1], reverse=not costly)[:2]

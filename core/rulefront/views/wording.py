@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from rulefront.analysis.differences import Difference
 from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
 from rulefront.data.summary import ColumnSummary
-from rulefront.data.table import Table
 from rulefront.data.wording import counted
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.costs import Costs
@@ -17,11 +14,8 @@ from rulefront.metrics.fronts import COST, Axes, Limits
 from rulefront.runs.store import ENSEMBLE_STEP, Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
-from rulefront.search.settings import ENSEMBLES, Settings
+from rulefront.search.settings import ENSEMBLES, OWN_MODEL, Settings
 from rulefront.views.palette import PIN_LETTERS
-
-_FEW_VALIDATION_ROWS = 100
-_FEW_VALIDATION_ROWS_OF_A_CLASS = 20
 
 PART_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
 CREP_HELP = {
@@ -50,7 +44,7 @@ def size_line(metrics: Metrics, rules_before: int | None = None) -> str:
     return (
         f"{counted(metrics.rules, 'rule')}{before}, {counted(metrics.conditions, 'condition')}; micro-CREP "
         f"{metrics.micro_crep:.2f}, macro-CREP {metrics.macro_crep:.2f}, balanced CREP {metrics.balanced_crep:.2f}"
-    )
+    ) + (f"; {metrics.conditions_checked:.2f} conditions checked to find the rule" if metrics.must_be_searched else "")
 
 
 def column_contents(column: ColumnSummary) -> str:
@@ -60,17 +54,6 @@ def column_contents(column: ColumnSummary) -> str:
     if column.mean is not None:
         return f"{column.minimum:,.10g} to {column.maximum:,.10g}, mean {float(f'{column.mean:.4g}'):,.10g}"
     return "" if column.minimum is None else f"{column.minimum} to {column.maximum}"
-
-
-def careful_advice(table: Table, settings: Settings) -> str | None:
-    """Why cross-validation would be wiser here, if it would."""
-    rows = table.y.value_counts() * settings.validation_share
-    if settings.design.folds or (rows.sum() >= _FEW_VALIDATION_ROWS and rows.min() >= _FEW_VALIDATION_ROWS_OF_A_CLASS):
-        return None
-    return (
-        f"Only about {rows.sum():,.0f} rows, {rows.min():.0f} of them in the rarest class, would judge the trials, "
-        "so luck plays a part in the fronts. Cross-validation is steadier."
-    )
 
 
 def run_facts(run: Run) -> str:
@@ -94,37 +77,24 @@ def ensemble_title(record: EnsembleRecord) -> str:
 
 
 def ensemble_figure(comparison: Comparison, axes: Axes) -> float | None:
-    """What the ensemble itself reaches on this axis, if that is known."""
-    if comparison.ensemble is None or not comparison.solutions:
+    """What the ensemble itself reaches on this axis, if that is known. The user's may have seen the rows."""
+    if comparison.ensemble is None or comparison.ensemble.kind == OWN_MODEL or not comparison.solutions:
         return None
     scores = comparison.ensemble.validation
     return scores.get(axes.score, axes.shown_for(scores["confusion"], comparison.solutions[0].train.classes))
 
 
-def same_answer_figures(sample: Metrics, axes: Axes) -> dict[str, float]:
-    """By class, what giving it to every row would reach on this axis."""
-    sizes, found = np.sum(sample.confusion, axis=1), {}
-    for label, column in zip(sample.classes, np.eye(len(sizes), dtype=int), strict=True):
-        if (figure := axes.shown_for(np.outer(sizes, column).tolist(), sample.classes)) is not None:
-            found[label] = figure
-    return found
+def judged_phrase(settings: Settings, solution: Solution | None = None) -> str:
+    """Where a validation score comes from. Typed rules cannot be learned again on each fold."""
+    if not settings.design.folds:
+        return "on validation rows"
+    return "on training rows" if solution and solution.method == OWN_RULES else "cross-validated"
 
 
-def verdict(best: Solution, comparison: Comparison, axes: Axes) -> str:
-    """The best trade-off, and how it stands against the ensemble and against having no rules."""
-    figure, costly = axes.shown(best.validation), axes.score == COST
-    measure = axes.title.split(" (")[0] if axes.score in ("roc_auc", "f1") else axes.title.lower()
-    result = f"costs {axes.format(figure)} a row" if costly else f"reaches {axes.format(figure)} {measure}"
-    size = f"{counted(best.train.rules, 'rule')} and CREP {best.train.micro_crep:.2f}"
-    sentence = f"Best trade-off: {method_title(best.method)} {result} with {size}"
-    reference = ensemble_figure(comparison, axes)
-    if comparison.ensemble is not None and reference is not None:
-        sentence += (
-            f", against {axes.format(reference)} for {ensemble_title(comparison.ensemble).replace('Your', 'your')}"
-        )
-    trivial = same_answer_figures(best.validation, axes)
-    unbeaten = [label for label, value in trivial.items() if (value <= figure if costly else value >= figure)]
-    return f"{sentence}." + (f' Answering "{unbeaten[0]}" for every row would do no worse.' if unbeaten else "")
+def one_answer_line(metrics: Metrics, axes: Axes, rows: str = "the test rows") -> str:
+    """Empty if the rules beat every single answer for all."""
+    answer = axes.unbeaten_answer(axes.shown(metrics), metrics)
+    return f"On {rows}, this is no better than {answer}." if answer else ""
 
 
 def costs_line(costs: Costs) -> str:

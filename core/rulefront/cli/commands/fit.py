@@ -4,14 +4,17 @@ from argparse import Namespace
 from pathlib import Path
 
 from rulefront.cli.console import tell
-from rulefront.cli.inputs import assignments, costs_from, table_from
+from rulefront.cli.inputs import assignments, costs_from, tables_from
 from rulefront.data.labels import encode_labels
+from rulefront.data.summary import table_warnings
 from rulefront.errors import InputError
 from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.base import Approximator
 from rulefront.learners.registry import learner
 from rulefront.metrics.evaluation import evaluate
 from rulefront.rules.stored import checked_suffix
+from rulefront.search.preparing import without_strays
+from rulefront.search.settings import Settings
 from rulefront.views.wording import size_line
 
 
@@ -20,8 +23,11 @@ def main(arguments: Namespace) -> None:
     model.check_parameters()
     if arguments.output:
         checked_suffix(arguments.output)
-    table = table_from(arguments, arguments.data)
-    if costs := costs_from(arguments):
+    (table,), costs = tables_from(arguments, [arguments.data]), costs_from(arguments)
+    # The user's model has learned the stray labels as classes.
+    table, strays = (table, []) if arguments.model else without_strays(table, Settings(costs=costs))
+    tell(*table.notices, *strays, *table_warnings(table))
+    if costs:
         classes = encode_labels(table.y)[0]
         model.set_params(class_weight=dict(zip(classes, costs.by_class(classes), strict=True)))
     if arguments.model:

@@ -3,21 +3,23 @@
 from argparse import Namespace
 
 from rulefront.cli.console import print_json, print_rows, tell
-from rulefront.cli.inputs import table_from
+from rulefront.cli.inputs import tables_from
 from rulefront.data.summary import summarize
-from rulefront.search.problem import Problem
+from rulefront.search.preparing import prepare
 from rulefront.search.settings import Settings
 from rulefront.views.wording import column_contents
 
 
 def main(arguments: Namespace) -> None:
-    table = table_from(arguments, arguments.data)
-    Problem.of(table, Settings())
-    summary = summarize(table)
-    tell(*summary.warnings)
+    (table,) = tables_from(arguments, [arguments.data])
+    basis, summary = prepare(table, Settings())[1], summarize(table)
+    tell(*basis.notices)
     if arguments.json:
-        return print_json(summary.to_data())
+        return print_json(summary.to_data() | {"warnings": list(basis.warnings), "division": basis.division})
     classes = ", ".join(f"{label} ({count:,})" for label, count in summary.classes.items())
-    print(f'{table.name}: {summary.rows:,} rows. The target "{table.target}" has the classes {classes}.\n')
-    rows = [(column.name, column.kind, column.missing, column_contents(column)) for column in summary.columns]
-    print_rows([("column", "kind", "missing", "contents"), *rows])
+    print(f'{table.name}: {summary.rows:,} rows. The target "{table.target}" has the classes {classes}.')
+    print(f"{basis.division}\n")
+    rows = [
+        (column.name, column.kind, column.role, column.missing, column_contents(column)) for column in summary.columns
+    ]
+    print_rows([("column", "kind", "role", "missing", "contents"), *rows])

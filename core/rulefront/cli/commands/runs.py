@@ -13,7 +13,7 @@ from rulefront.rules.files import load_rules
 from rulefront.runs.run_file import pack_run, unpack_run
 from rulefront.runs.store import Run, Store
 from rulefront.service import starting
-from rulefront.service.opening import notices_on_test_file, open_with_rows
+from rulefront.service.opening import open_with_rows
 from rulefront.service.pins import add_rules
 from rulefront.views.palette import PIN_LETTERS
 
@@ -31,7 +31,7 @@ def main(arguments: Namespace) -> None:
 
 def show(arguments: Namespace) -> None:
     store, run = _named(arguments)
-    tell(*notices_on_test_file(store, run))
+    tell(*store.basis(run.id).notices)
     print_results(store, run, arguments)
 
 
@@ -69,7 +69,7 @@ def add(arguments: Namespace) -> None:
     tell(*solution.notes, f"Added and pinned as {solution.id}, under the letter {letter}.")
     if arguments.json:
         return print_json(solution.to_data(run.settings.costs))
-    print_solution(solution, run.settings.axes)
+    print_solution(solution, run.settings)
 
 
 def save(arguments: Namespace) -> None:

@@ -26,8 +26,7 @@ def main(arguments: Namespace) -> None:
     tell(*idle_rules(rules, RowSets(Features.of(X, rules.columns))))
     tell(*uncovered_notices(rules, metrics.rows_uncovered))
     if arguments.groups:
-        usual = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, costs)]
-        positive = arguments.positive or usual
+        positive = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, arguments.positive)]
         groups = group_rates(rules, X, y, X[find_name(arguments.groups, list(X))], positive)
         data |= {
             "positive": positive,

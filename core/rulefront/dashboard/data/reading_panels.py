@@ -6,6 +6,7 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
+from rulefront.dashboard.data import division
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.schema import ColumnKind
 from rulefront.data.summary import TableSummary
@@ -39,19 +40,28 @@ _ENCODINGS = {
     "cp950": "Traditional Chinese (Big5)",
     "cp949": "Korean (Windows-949)",
 }
+_ROLES = {
+    "feature": "in rules",
+    "group": "groups rows",
+    "time": "orders rows",
+    "key": "key",
+    "unused": "not used",
+    "ignored": "kept out",
+}
 _HEADER_ROWS = {"0": "none"} | {str(row): f"in row {row}" for row in range(1, 101)}
 
 
 def show() -> None:
     view = state.view()
     layout.heading("Was my file read properly?", "Check the target and the kind of each column. Then go on to train.")
-    sheet = table = summary = problem = None
+    sheet = table = summary = basis = problem = None
     try:
         sheet = loading.current_sheet()
         if gone := [name for name in view.kinds if name not in sheet.kinds]:
             view.kinds = {name: kind for name, kind in view.kinds.items() if name not in gone}
             layout.notice("warning", f"Read this way, the file has no column {listing(gone)}. Check what is kept out.")
         table, summary = loading.chosen_table()
+        basis = loading.usual_division(table)[0]
     except InputError as error:
         problem = str(error)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -60,14 +70,14 @@ def show() -> None:
             _kept_out(sheet, table)
         _reading_options(sheet)
         st.button("Use another table", icon=":material/swap_horiz:", on_click=view.choose_source, args=(None,))
-        layout.link("train", "Next: choose methods", primary=True, disabled=table is None)
+        layout.link("train", "Next: choose methods", primary=True, disabled=basis is None)
     if sheet is not None and (assumed := _as_assumed(sheet.assumed)):
         layout.say(f"Read with: {assumed}.")
     if problem is not None:
         layout.notice("error", problem)
     if sheet is None:
         return
-    layout.notice("warning", *(summary.warnings if summary else ()))
+    layout.notice("warning", *(basis.warnings if basis else ()))
     layout.notice("info", *(summary or sheet).notices)
     left, right = st.columns([2, 3], gap="medium")
     with right:
@@ -75,6 +85,8 @@ def show() -> None:
     if table is not None and summary is not None:
         with left, layout.panel("overview"):
             _overview(table, summary)
+    with left:
+        division.show(sheet, table, basis)
     st.subheader("The first rows", anchor=False)
     st.dataframe((table or sheet).frame.head(_PREVIEW_ROWS), hide_index=True, height=320, placeholder="")
 
@@ -87,6 +99,7 @@ def _target_choice(sheet: Sheet, table: Table | None) -> None:
     def choose() -> None:
         view.target = st.session_state[key]
         view.kinds.pop(str(view.target), None)
+        view.group, view.time = (None if name == view.target else name for name in (view.group, view.time))
 
     st.selectbox("Target: the column to predict", names, names.index(target), key=key, on_change=choose, width=240)
 
@@ -193,6 +206,7 @@ def _column_kinds(sheet: Sheet, table: Table | None, summary: TableSummary | Non
     frame = pd.DataFrame({"Column": names, "Kind": [view.kinds.get(name, sheet.kinds[name]) for name in names]})
     if summary is not None:
         facts = {column.name: column for column in summary.columns}
+        frame["Role"] = [_ROLES[facts[name].role] for name in names]
         frame["Missing"] = [facts[name].missing for name in names]
         frame["Contents"] = [column_contents(facts[name]) for name in names]
     key = f"kinds_{view.source}_{view.target}_{view.reading}_{view.kinds}"
@@ -202,7 +216,7 @@ def _column_kinds(sheet: Sheet, table: Table | None, summary: TableSummary | Non
         view.kinds = {name: kind for name, kind in (view.kinds | edits).items() if kind != sheet.kinds.get(name)}
 
     kind = st.column_config.SelectboxColumn("Kind", options=get_args(ColumnKind), required=True)
-    fixed = ["Column", "Missing", "Contents"]
+    fixed = ["Column", "Role", "Missing", "Contents"]
     st.data_editor(frame, key=key, on_change=keep_edits, hide_index=True, disabled=fixed, column_config={"Kind": kind})
     st.caption(
         "Double-click a kind to change it. Numbers that are really codes should be categorical; an ignored column is "

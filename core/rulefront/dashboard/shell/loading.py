@@ -20,10 +20,12 @@ from rulefront.runs.database import home_folder
 from rulefront.runs.queue import advance
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import UPLOAD_GONE, Run, Store
+from rulefront.search.basis import Basis
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
-from rulefront.search.own_model import model_cautions
-from rulefront.service.opening import notices_on_test_file, without_test_file
+from rulefront.search.preparing import prepare
+from rulefront.search.settings import Settings
+from rulefront.service.opening import without_test_file
 from rulefront.views.wording import step_title
 
 # Ten visitors, each with a table of their own, should not push each other's out.
@@ -47,7 +49,7 @@ def current_table() -> Table | None:
 
 def chosen_table() -> tuple[Table, TableSummary]:
     view = state.view()
-    return _table(_readable(view.source), view.read_options(), view.target, view.kinds)
+    return _table(_readable(view.source), view.read_options(), view.target, view.kinds, view.group, view.time)
 
 
 def current_run() -> Run | None:
@@ -106,8 +108,6 @@ def _comparison_or_guidance(run: Run | None) -> Comparison | None:
     sharing.tell_if_shared(run)
     comparison = comparison_of(run)
     layout.notice("warning", *(f"{step_title(name)} failed: {why}" for name, why in comparison.failures.items()))
-    layout.notice("warning", *model_cautions(comparison.ensemble, run.settings))
-    tell_of_test_file(run)
     if not run.active and run.tables[0].rows > _ROWS_TO_LOAD_AHEAD:
         _load_ahead(home_folder(), run.id, comparison.ensemble is not None)
     if run.active:
@@ -130,15 +130,6 @@ def _while_running(run_id: str, any_shown: bool) -> None:
     done, total = (sum(getattr(step, count) for step in run.steps) for count in ("done", "total"))
     progress = queue_line(run) if run.place else f"Still training: {done} of {total} trials."
     layout.notice("info", f"{progress} This page updates when the run ends.")
-
-
-def tell_of_test_file(run: Run) -> None:
-    layout.notice("info", *_notices_on_test_file(home_folder(), run.id, run))
-
-
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _notices_on_test_file(home: Path, run_id: str, _run: Run) -> list[str]:
-    return notices_on_test_file(Store(home), _run)
 
 
 def context_of(run: Run) -> Context:
@@ -197,7 +188,13 @@ def _sheet(source: str, options: ReadOptions) -> Sheet:
 
 @st.cache_resource(max_entries=_TABLES_KEPT, show_spinner=False)
 def _table(
-    source: str, options: ReadOptions, target: str | None, kinds: Mapping[str, Any]
+    source: str, options: ReadOptions, target: str | None, kinds: Mapping[str, Any], group: str | None, time: str | None
 ) -> tuple[Table, TableSummary]:
-    table = _sheet(source, options).table(target, kinds)
+    table = _sheet(source, options).table(target, kinds).with_roles(False if group == "" else group, time)
     return table, summarize(table)
+
+
+@st.cache_resource(max_entries=_TABLES_KEPT, show_spinner="Dividing the rows...", hash_funcs={Table: id})
+def usual_division(table: Table) -> tuple[Basis, Table]:
+    """How a comparison would divide the table by default. The table is kept too, so that no other takes its id."""
+    return prepare(table, Settings())[1], table

@@ -18,6 +18,9 @@ class View:
     target: str | None = None
     kinds: dict[str, str] = field(default_factory=dict)
     reading: dict[str, str] = field(default_factory=dict)
+    # The columns that divide the rows. An empty group says that no rows belong together.
+    group: str | None = None
+    time: str | None = None
     run: str | None = None
     pins: list[str] | None = None
     benchmark: str | None = None
@@ -29,6 +32,7 @@ class View:
 
     def choose_source(self, source: str | None) -> None:
         self.source, self.target, self.kinds, self.reading = source, None, {}, {}
+        self.group = self.time = None
 
     def open_run(self, run_id: str | None, awaiting: bool = False) -> None:
         """If `awaiting`, the Train page moves on to the fronts when the run ends."""
@@ -55,6 +59,8 @@ def view() -> View:
             target=query.get("target"),
             kinds={column: kind for kind, column in _pairs(query.get_all("kind"))},
             reading=dict(_pairs(query.get_all("read"))),
+            group=query.get("group"),
+            time=query.get("time"),
             run=query.get("run"),
             pins=query.get_all("pin") or None,
             benchmark=query.get("benchmark"),
@@ -75,6 +81,7 @@ def can_read(source: str | None) -> bool:
 def write_address() -> None:
     current = view()
     single = {"run": current.run, "benchmark": current.benchmark, "data": current.source, "target": current.target}
+    single |= {"group": current.group, "time": current.time}
     wanted = {name: [value] for name, value in single.items() if value is not None}
     repeated = {
         "pin": current.pins,

@@ -17,11 +17,11 @@ from rulefront.learners.registry import learner_class
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COMPLEXITIES
 from rulefront.runs.store import Run
-from rulefront.search.own_model import MAY_HAVE_SEEN_TEST_ROWS
+from rulefront.search.own_model import NO_UNSEEN_ROWS
 from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, SAMPLE_ROWS, Settings
-from rulefront.views.wording import careful_advice
 
 _ANSWERS = {"Not set": None, "Yes": True, "No": False}
+_CAREFUL = {"If rows are few": None, "Always": True, "Never": False}
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
@@ -51,22 +51,21 @@ def show(table: Table, run: Run | None) -> None:
         )
         advanced["trials"] = advanced["trials"] or EFFORTS[str(effort)]
         settings = Settings(**advanced)
-        tested = "your file has the test rows" if test else f"{settings.test_share:.0%} are kept for testing"
-        judged = f"{settings.validation_share:.0%} of the rows judge them"
-        st.caption(f"Up to {settings.trials} trials for each method; {judged}, and {tested}.")
+        st.caption(f"Up to {settings.trials} trials for each method.")
         if 0 < settings.sample_rows < len(table.frame) * (1 - settings.validation_share - settings.test_share):
             st.caption(f"The methods see a sample of {settings.sample_rows:,} rows, and are measured on all.")
         same_table = run is not None and (run.tables[0].name, run.tables[0].target) == (table.name, table.target)
         costs = _costs(table, run.settings.costs if run and same_table else None)
-        careful = st.toggle(
-            "Careful: cross-validate",
-            key="careful",
-            help="Each trial is scored over five folds of the training and validation rows, and the rules are "
-            "learned from them all. It takes a few times longer.",
-            **_KEPT,
-        )
-        if not careful and (advice := careful_advice(table, settings)):
-            layout.notice("info", advice)
+        careful = _CAREFUL[
+            st.selectbox(
+                "Cross-validate",
+                list(_CAREFUL),
+                key="careful",
+                help="Each trial is then scored over five folds, and the rules learn from more rows. That is steadier, "
+                "and takes longer.",
+                **_KEPT,
+            )
+        ]
         if st.button(
             "Start training", type="primary", icon=":material/play_arrow:", width="stretch", disabled=not methods
         ):
@@ -118,7 +117,7 @@ def _own_files() -> tuple[Any, Any]:
         help="With the table's columns, in any order. No test rows are then taken from the table.",
     )
     if model is not None and test is None:
-        layout.notice("warning", MAY_HAVE_SEEN_TEST_ROWS)
+        layout.notice("warning", NO_UNSEEN_ROWS)
     return model, test
 
 

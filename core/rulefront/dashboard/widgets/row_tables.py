@@ -31,7 +31,7 @@ def one_of(
 
 
 def class_of_interest(run: Run, sample: Metrics, key: str) -> str:
-    start = position_of_interest(sample.confusion, sample.classes, run.settings.costs)
+    start = position_of_interest(sample.confusion, sample.classes, run.settings.class_of_interest)
     return st.selectbox("Class of interest", sample.classes, start, key=key, persist_state="session", width=260)
 
 

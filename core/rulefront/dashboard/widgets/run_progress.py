@@ -36,7 +36,7 @@ def show(run: Run) -> None:
         if run.status == "finished":
             layout.go_to("fronts")
     sharing.tell_if_shared(run)
-    loading.tell_of_test_file(run)
+    layout.notice("warning", *loading.comparison_of(run).basis.warnings)
     st.fragment(_panel, run_every=_SECONDS_BETWEEN_LOOKS if run.active else None)(run.id, run.active)
 
 

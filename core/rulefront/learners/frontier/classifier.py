@@ -15,8 +15,9 @@ from rulefront.learners.frontier.search import MOST_RULES, TreeSearch
 from rulefront.learners.frontier.sweep import front_points
 from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import Training
+from rulefront.metrics.fronts import least_rows
 
-_SMOOTHING_IN_A_SEARCH = 200
+_SMOOTHING_IN_A_SEARCH = 2000
 _OVERLAP_NOTE = (
     "A row may meet several of these rules, but no row that they were learnt from meets two of different classes. So "
     "each rule can be read alone. If another row meets two that disagree, the first decides. CREP counts the "
@@ -51,8 +52,13 @@ class FrontierClassifier(Approximator):
     max_rules: int | None = parameter(
         None, "Most rules", "No rule set has more rules than this.", Whole(2, MOST_RULES), in_form=True
     )
-    min_rows: int = parameter(
-        1, "Least rows per rule", "Every rule decides at least this many training rows.", Whole(1, 10**9), in_form=True
+    min_rows: int | None = parameter(
+        None,
+        "Least rows per rule",
+        "Every rule decides at least this many training rows. "
+        "If not set, a search asks for up to 10 and a single fit for 1.",
+        Whole(1, 10**9),
+        in_form=True,
     )
     categories_first: bool = parameter(
         False, "Categories first", "No rule tests a category after it has tested a number.", SWITCH, in_form=True
@@ -92,7 +98,7 @@ class FrontierClassifier(Approximator):
     )
 
     def learn(self, training: Training) -> Draft:
-        search, loosener = self._search(training, self.smoothing or 0)
+        search, loosener = self._search(training, self.smoothing or 0, self.min_rows or 1)
         wanted = (self.crep_penalty, self.rule_penalty, self.max_rules)
         rules = loosener.best(*wanted) if self.overlap else ()
         notes = self._limits_met(search, loosener)
@@ -105,8 +111,9 @@ class FrontierClassifier(Approximator):
     def sweep(self, training: Training, trials: int, complexity: str) -> list[dict[str, Any]]:
         """A penalty that was changed from its default is taken as fixed."""
         smoothing = _SMOOTHING_IN_A_SEARCH if self.smoothing is None else self.smoothing
+        min_rows = self.min_rows or least_rows(training.class_sizes)
         points = front_points(
-            *self._search(training, smoothing),
+            *self._search(training, smoothing, min_rows),
             trials,
             by_crep=complexity.endswith("crep"),
             crep_penalty=None if self.crep_penalty == type(self).crep_penalty else self.crep_penalty,
@@ -114,23 +121,23 @@ class FrontierClassifier(Approximator):
             max_rules=self.max_rules,
             overlap=self.overlap,
         )
-        return [{**point, "smoothing": smoothing} for point in points]
+        return [{**point, "smoothing": smoothing, "min_rows": min_rows} for point in points]
 
-    def _search(self, training: Training, smoothing: int) -> tuple[TreeSearch, Loosener]:
+    def _search(self, training: Training, smoothing: int, min_rows: int) -> tuple[TreeSearch, Loosener]:
         def run() -> tuple[TreeSearch, Loosener]:
             deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
             examples = examples_for(training, self.aim == "fidelity", smoothing)
             tests = candidate_tests(examples, training.forest)
-            table = tabulate(examples, tests, self.min_rows, self.categories_first, self.unmixed)
+            table = tabulate(examples, tests, min_rows, self.categories_first, self.unmixed)
             search = TreeSearch(table, tests, self.max_depth, deadline)
             return search, Loosener(search, deadline - time.monotonic())
 
-        limits = (self.max_depth, self.min_rows, self.categories_first, self.unmixed, self.time_limit)
+        limits = (self.max_depth, min_rows, self.categories_first, self.unmixed, self.time_limit)
         return training.shared(("frontier", self.aim, smoothing, limits), run)
 
     def _limits_met(self, search: TreeSearch, loosener: Loosener) -> list[str]:
         notes = []
-        if self.min_rows > search.table.rows:
+        if search.table.min_rows > search.table.rows:
             notes.append(f"There are only {search.table.rows} training rows, so no rule can decide {self.min_rows}.")
         if search.timed_out or loosener.timed_out:
             notes.append(f"The time limit of {self.time_limit:g} s was reached: this is the best set found by then.")

@@ -7,7 +7,7 @@ import numpy as np
 from rulefront.data.features import Features
 from rulefront.learners.training import Training
 
-_INVENTED_ROWS = 2500
+_INVENTED_ROWS = 6000
 # The share of an invented row's cells that come from other rows of its class.
 _BORROWED = 0.25
 # The standard deviation by which a number moves, as a share of its column's sorted values.
