@@ -125,12 +125,8 @@ def test_a_forest_survives_json():
     ("model", "target", "reason"),
     [
         (xgboost.XGBRegressor(n_estimators=1), lambda y: y, "XGBRegressor cannot be read"),
-        (XGBClassifier(n_estimators=1, booster="gblinear"), lambda y: y, "no trees"),
-        (XGBClassifier(n_estimators=1, multi_strategy="multi_output_tree"), lambda y: y, "vector leaves"),
-        (XGBClassifier(n_estimators=1, missing=-1), lambda y: y, "takes -1 for a missing"),
         (XGBClassifier(n_estimators=1), lambda y: np.eye(3)[y], "several targets"),
         (DecisionTreeClassifier(), lambda y: np.eye(3)[y], "several targets"),
-        (GradientBoostingClassifier(n_estimators=1, init="zero"), lambda y: y, "default init"),
     ],
 )
 def test_refusals(model, target, reason):

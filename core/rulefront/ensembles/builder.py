@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from rulefront.ensembles.forest import Forest
-from rulefront.rules.conditions import Condition
+from rulefront.rules.conditions import Condition, Threshold
 
 
 class ForestBuilder:
@@ -54,13 +54,16 @@ class ForestBuilder:
             if isinstance(test, bool):
                 pending.append((left[source] if test else right[source], parent, side))
                 continue
+            below, above = left[source], right[source]
+            if isinstance(test, Threshold) and test.op != "<=":
+                test, below, above = ~test, above, below
             parent[side] = len(self._nodes)
             node = [-1 if test is None else self._tests.setdefault(test, len(self._tests)), -1, -1]
             self._nodes.append(node)
             self._gains.append(0.0 if test is None else gains[source])
             sources.append(source)
             if test is not None:
-                pending += [(right[source], node, 2), (left[source], node, 1)]
+                pending += [(above, node, 2), (below, node, 1)]
         block = np.zeros((len(sources), len(self._base)))
         block[:, slice(None) if tree_class < 0 else tree_class] = values[sources]
         self._values.append(block)

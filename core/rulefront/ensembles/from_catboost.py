@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from rulefront.data.features import Column, Features
 from rulefront.ensembles.builder import ForestBuilder, float32_cuts
 from rulefront.ensembles.city_hash import city_hash
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.inputs import Coded, Indicator, Input, codes_test, opposite
+from rulefront.ensembles.inputs import ALMOST_INFINITE, Coded, Indicator, Input, UnreadableError, codes_test, opposite
 from rulefront.ensembles.matching import other_categories, values_in
 from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
@@ -48,26 +49,29 @@ class _CatNode(NamedTuple):
 
 def catboost_document(model: Any) -> dict[str, Any]:
     if model.get_text_feature_indices() or model.get_embedding_feature_indices():
-        raise InputError(_NOT_PLAIN)
+        raise UnreadableError(_NOT_PLAIN)
     # CatBoost gives its trees out only as a file.
     with TemporaryDirectory() as folder:
         path = Path(folder) / "model.json"
-        model.save_model(str(path), format="json")
+        try:
+            model.save_model(str(path), format="json")
+        except sys.modules["catboost"].CatBoostError as error:
+            raise UnreadableError("CatBoost cannot give out its trees, as when it has split at an infinity.") from error
         return json.loads(path.read_bytes())
 
 
 def catboost_source(document: dict[str, Any]) -> ModelSource:
     about, described = document["model_info"], document["features_info"]
-    loss = about["params"]["loss_function"]["type"]
+    loss = _loss(about)
     if loss not in _LOSSES:
         raise InputError(
             f"This CatBoost model is not a classifier of one target: its loss is {loss}. "
             "Train one with Logloss or MultiClass."
         )
     if described.get("text_features") or described.get("embedding_features"):
-        raise InputError(_NOT_PLAIN)
+        raise UnreadableError(_NOT_PLAIN)
     if described.get("ctrs"):
-        raise InputError(
+        raise UnreadableError(
             "This CatBoost model splits on target statistics of its categories, which cannot be read as rules. "
             "Train it with one_hot_max_size=255, or on one-hot columns."
         )
@@ -87,7 +91,21 @@ def catboost_source(document: dict[str, Any]) -> ModelSource:
         categories=partial(_categories, described),
         nodes=sum(2 * len(tree["leaf_values"]) for tree in document.get("oblivious_trees", ()))
         + outputs * sum(map(_size, document.get("trees", ()))),
+        gaps_as=lambda _position: (),
+        for_library=partial(_with_words, described),
+        same_probabilities=loss != "MultiClassOneVsAll" and "binclass_probability_threshold" not in about,
     )
+
+
+def _loss(about: dict[str, Any]) -> str:
+    """A sum of models has no parameters of its own. It keeps their loss, as text, if they share one."""
+    loss = about.get("params", {}).get("loss_function") or about.get("loss_function")
+    if loss is None:
+        raise InputError(
+            "This CatBoost model does not record its loss, as happens to a sum of models whose losses differ. "
+            "Sum models that were all trained with Logloss, or all with MultiClass."
+        )
+    return (json.loads(loss) if isinstance(loss, str) else loss)["type"]
 
 
 def _size(tree: dict[str, Any]) -> int:
@@ -143,9 +161,10 @@ def _forest(document: dict[str, Any], inputs: Sequence[Input]) -> Forest:
 def _symmetric(tree: dict[str, Any], outputs: int) -> _CatNode:
     """Split d sets bit d of the leaf's number. A split is left out wherever those above it settle its answer."""
     splits = [_split(split) for split in tree["splits"] or ()]
-    values, weights = tree["leaf_values"], tree["leaf_weights"]
+    values = tree["leaf_values"]
     if len(values) != outputs << len(splits):
         raise ValueError("a tree has the wrong number of leaves")
+    weights = tree.get("leaf_weights") or [1.0] * (1 << len(splits))
     settled = [_settled_by(splits[:depth], split) for depth, split in enumerate(splits)]
 
     def below(depth: int, leaf: int) -> _CatNode:
@@ -212,7 +231,7 @@ def _tests(described: dict[str, Any], inputs: Sequence[Input]) -> Callable[[_Cat
         if not split.numeric:
             return opposite(equality[split.feature][int(split.value)])
         feature = numeric[split.feature]
-        cut = math.copysign(math.inf, split.value)
+        cut = math.copysign(ALMOST_INFINITE, split.value)
         if abs(split.value) < _OUTERMOST:
             cut = float(float32_cuts(np.array([split.value], dtype=np.float32).astype(float), strict=False)[0])
         return inputs[feature["flat_feature_index"]].at_most(cut, feature["nan_value_treatment"] != "AsTrue")
@@ -220,15 +239,37 @@ def _tests(described: dict[str, Any], inputs: Sequence[Input]) -> Callable[[_Cat
     return test_of
 
 
-def _equality_tests(source: Input, hashes: Sequence[int]) -> dict[int, Condition | bool]:
-    """By hash, the condition that the input is that category."""
+def _with_words(described: dict[str, Any], inputs: Sequence[Input], cells: np.ndarray) -> np.ndarray:
+    """Each category as the word whose hash the model has. Any other word would do for the rest."""
+    categorical = described.get("categorical_features", ())
+    shown = cells.astype(object) if categorical else cells
+    for feature in categorical:
+        position, hashes = feature["flat_feature_index"], {hashed % 2**32 for hashed in feature.get("values") or ()}
+        words = _words(inputs[position])
+        known = {code: word for word, code in reversed(words.items()) if _hashed(word) in hashes}
+        codes = (None if math.isnan(code) else code for code in cells[:, position].tolist())
+        shown[:, position] = [known.get(code, "(another value)") for code in codes]
+    return shown
+
+
+def _hashed(word: str) -> int:
+    return city_hash(word.encode()) % 2**32
+
+
+def _words(source: Input) -> dict[str, int | None]:
+    """The words as which the input's values may have reached CatBoost, with their codes. None is a gap."""
     codes = {"False": 0, "True": 1} if isinstance(source, Indicator) else {}
     if isinstance(source, Coded):
         codes = {value: int(code) for value, code in source.numbers.items()}
     words: dict[str, int | None] = dict.fromkeys(_GAP_WORDS)
     for value, code in codes.items():
         words |= dict.fromkeys(_TRUTH_WORDS.get(value, (f"{value}.0", f" {value}")), code)
-    by_hash = {city_hash(word.encode()) % 2**32: code for word, code in (words | codes).items()}
+    return words | codes
+
+
+def _equality_tests(source: Input, hashes: Sequence[int]) -> dict[int, Condition | bool]:
+    """By hash, the condition that the input is that category."""
+    by_hash = {_hashed(word): code for word, code in _words(source).items()}
     tests: dict[int, Condition | bool] = {hashed % 2**32: False for hashed in hashes}
     if isinstance(source, Coded) and by_hash.keys().isdisjoint(tests):
         raise other_categories(source.column)

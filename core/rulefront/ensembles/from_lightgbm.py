@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -12,9 +12,9 @@ import numpy as np
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import as_text
 from rulefront.ensembles.builder import ForestBuilder, set_bits
+from rulefront.ensembles.category_lists import place_category_lists
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.inputs import Input, codes_test
-from rulefront.ensembles.matching import holds_text
+from rulefront.ensembles.inputs import Input, UnreadableError, codes_test
 from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
@@ -42,20 +42,22 @@ def lightgbm_source(text: str) -> ModelSource:
             "Train one with binary or multiclass."
         )
     if any(tree.get("is_linear", "0") != "0" for tree in trees):
-        raise InputError(
+        raise UnreadableError(
             "This LightGBM model has linear formulas in its leaves, which cannot be read as rules. "
             "Train it with linear_tree=False."
         )
-    names = header["feature_names"].split(" ")
+    names, ranges = header["feature_names"].split(" "), header["feature_infos"].split()
     return ModelSource(
         width=len(names),
         names=() if names == [f"Column_{position}" for position in range(len(names))] else names,
         classes=max(int(header["num_class"]), 2),
         build=partial(_forest, header, trees),
-        categories=partial(_categories, header, tail),
+        categories=partial(_categories, ranges, tail),
         nodes=sum(2 * tree["leaf_value"].count(" ") + 1 for tree in trees),
         category_codes=sum(int(word).bit_count() for tree in trees for word in tree.get("cat_threshold", "").split()),
         spelling=lambda name: name.replace(" ", "_"),
+        gaps_as=_gaps_as(ranges, trees),
+        same_probabilities=objective != "multiclassova",
     )
 
 
@@ -116,7 +118,7 @@ def _numeric_test(source: Input, cut: float, decision: int) -> Condition | bool:
         cut = _ZERO if cut >= 0 else math.nextafter(-_ZERO, -math.inf)
     default_left, zero_left = bool(decision & _DEFAULT_LEFT), cut >= 0
     if decision & _ZERO_IS_MISSING and default_left != zero_left:
-        raise InputError(
+        raise UnreadableError(
             "This LightGBM model sends 0 away from the numbers around it, which one condition cannot express. "
             "Train it with zero_as_missing=False."
         )
@@ -124,26 +126,27 @@ def _numeric_test(source: Input, cut: float, decision: int) -> Condition | bool:
     return source.at_most(cut, default_left if decision & _NAN_IS_MISSING else zero_left)
 
 
-def _categories(header: _Fields, tail: str, columns: Sequence[Column | None], _features: Features) -> CodedValues:
-    """The text lists the values of each pandas category column, in column order, without naming the columns."""
+def _gaps_as(ranges: list[str], trees: list[_Fields]) -> Callable[[int], tuple[float, ...]]:
+    """An input's range shows its infinities, and its splits show whether it had NaN too."""
+
+    @cache
+    def with_nan() -> set[int]:
+        return {
+            int(position)
+            for tree in trees
+            for position, decision in zip(tree["split_feature"].split(), tree["decision_type"].split(), strict=True)
+            if int(decision) & _NAN_IS_MISSING
+        }
+
+    def gaps_as(position: int) -> tuple[float, ...]:
+        ends = ranges[position].strip("[]").split(":")
+        infinities = tuple(float(end) for end in ends if end.endswith("inf"))
+        return (*infinities, math.nan) if infinities and position in with_nan() else infinities
+
+    return gaps_as
+
+
+def _categories(ranges: list[str], tail: str, columns: Sequence[Column | None], features: Features) -> CodedValues:
     line = re.search(r"^pandas_categorical:(.*)$", tail, re.MULTILINE)
-    orders = json.loads(line[1]) if line else None
-    if not orders:
-        return {}
-    listed = re.search(r"^\[categorical_feature: ([\d,]+)\]$", tail, re.MULTILINE)
-    declared = {int(position) for position in listed[1].split(",")} if listed else set()
-    declared |= {position for position, info in enumerate(header["feature_infos"].split()) if info[0] not in "[n"}
-    own = {position: column for position, column in enumerate(columns) if column is not None}
-    text = {position for position, column in own.items() if holds_text(column)}
-    categorical = {position for position, column in own.items() if column.categorical and not column.boolean}
-    # An ordered category column is not declared, and a declared column of integers has no list.
-    for positions in (text | declared, text, categorical, categorical | declared):
-        if len(positions) == len(orders):
-            return {
-                position: [as_text(value) for value in order]
-                for position, order in zip(sorted(positions), orders, strict=True)
-            }
-    raise InputError(
-        f"The LightGBM model lists the categories of {len(orders)} columns, and the table does not show which. "
-        "Mark just those columns as categorical, or train it on one-hot columns."
-    )
+    orders = [[as_text(value) for value in order] for order in (json.loads(line[1]) if line else None) or ()]
+    return place_category_lists(orders, ranges, columns, features) if orders else {}

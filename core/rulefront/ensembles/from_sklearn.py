@@ -12,8 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 from rulefront.data.labels import as_text, plain
 from rulefront.ensembles.builder import ForestBuilder, float32_cuts, set_bits
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.inputs import Input, codes_test, opposite
-from rulefront.ensembles.source import CodedValues, ModelSource
+from rulefront.ensembles.inputs import ALMOST_INFINITE, Input, UnreadableError, codes_test, opposite
+from rulefront.ensembles.source import ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
@@ -30,13 +30,18 @@ READABLE = (
 def sklearn_source(model: Any) -> ModelSource:
     if getattr(model, "n_outputs_", 1) > 1:
         raise InputError(f"This {type(model).__name__} predicts several targets at once. Fit one on a single target.")
+    histogram = isinstance(model, ensemble.HistGradientBoostingClassifier)
     return ModelSource(
         width=model.n_features_in_,
         names=[str(name) for name in getattr(model, "feature_names_in_", ())],
         classes=len(model.classes_),
         labels=[plain(label) for label in model.classes_],
         build=partial(read_sklearn, model),
-        categories=lambda _columns, _features: _histogram_categories(model),
+        categories=lambda _columns, _features: {
+            position: [as_text(value) for value in order] for position, order in _histogram_categories(model).items()
+        },
+        gaps_as=partial(_histogram_gaps, model) if histogram else None,
+        for_library=partial(_with_categories, model),
     )
 
 
@@ -53,7 +58,7 @@ def read_sklearn(model: Any, inputs: Sequence[Input]) -> Forest:
 
 def _boosting(model: Any, inputs: Sequence[Input]) -> Forest:
     if model.init is not None or model.loss != "log_loss":
-        raise InputError("GradientBoostingClassifier can be read only with its default init and loss.")
+        raise UnreadableError("GradientBoostingClassifier can be read only with its default init and loss.")
     log_priors = np.log(model.init_.class_prior_)
     binary = len(log_priors) == 2
     builder = ForestBuilder("boosting", log_priors - (log_priors[0] if binary else log_priors.mean()))
@@ -67,7 +72,7 @@ def _add_tree(
     builder: ForestBuilder, tree: Any, inputs: Sequence[Input], values: np.ndarray, label: int, tree_round: int
 ) -> None:
     if np.any(getattr(tree, "split_kind", 0) == 1):
-        raise InputError(
+        raise UnreadableError(
             "A scikit-learn tree with categorical_features cannot be read as rules. "
             "Pass it unfitted, or fit it on one-hot columns."
         )
@@ -107,12 +112,29 @@ def _histogram_boosting(model: Any, inputs: Sequence[Input]) -> Forest:
     return builder.forest()
 
 
-def _histogram_categories(model: Any) -> CodedValues:
+def _histogram_gaps(model: Any, position: int) -> tuple[float, ...]:
+    """An infinity shows in the bins if it has one to itself. Whether there were gaps as well is not recorded."""
+    if model.is_categorical_ is not None:
+        position = np.argsort(~model.is_categorical_, kind="stable").tolist().index(position)
+    edges = model._bin_mapper.bin_thresholds_[position]
+    return (np.nan, *np.unique(np.sign(edges[np.abs(edges) >= ALMOST_INFINITE]) * np.inf).tolist())
+
+
+def _with_categories(model: Any, _inputs: Sequence[Input], cells: np.ndarray) -> np.ndarray:
+    orders = _histogram_categories(model)
+    shown = cells.astype(object) if orders else cells
+    for position, order in orders.items():
+        codes = np.nan_to_num(cells[:, position], nan=-1).astype(np.intp)
+        shown[:, position] = np.array([*order, np.nan], dtype=object)[codes]
+    return shown
+
+
+def _histogram_categories(model: Any) -> dict[int, list[Any]]:
     if not isinstance(model, ensemble.HistGradientBoostingClassifier) or model.is_categorical_ is None:
         return {}
     orders = model._preprocessor.named_transformers_["encoder"].categories_
     return {
-        position: [as_text(value) for value in order if not pd.isna(value)]
+        position: [value for value in order if not pd.isna(value)]
         for position, order in zip(np.flatnonzero(model.is_categorical_).tolist(), orders, strict=True)
     }
 

@@ -13,13 +13,16 @@ from rulefront.data.features import Column, Features
 from rulefront.data.labels import as_text
 from rulefront.ensembles.builder import ForestBuilder, float32_cuts
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.inputs import Input, codes_test, opposite
+from rulefront.ensembles.inputs import Input, UnreadableError, codes_test, encode, opposite
 from rulefront.ensembles.matching import values_in
+from rulefront.ensembles.missing_numbers import missing_number
 from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
 _OBJECTIVES = ("binary:logistic", "binary:logitraw", "binary:hinge", "multi:softprob", "multi:softmax")
+# The cells by which a missing number is told.
+_MOST_ROWS, _MOST_CELLS = 5000, 20_000_000
 _RETRAIN = "Train it on one-hot columns, or with XGBoost 3.4 or later."
 
 
@@ -33,11 +36,13 @@ def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Mod
             "Train one with binary:logistic or multi:softprob."
         )
     if not model.get("trees"):
-        raise InputError('This XGBoost model has no trees. Train one with booster="gbtree" and at least one round.')
+        raise UnreadableError(
+            'This XGBoost model has no trees. Train one with booster="gbtree" and at least one round.'
+        )
     if int(shape.get("num_target", 1)) > 1:
         raise InputError("This XGBoost model predicts several targets at once. Train one on a single target.")
     if any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in model["trees"]):
-        raise InputError(
+        raise UnreadableError(
             'XGBoost trees with vector leaves cannot be read as rules. Train with multi_strategy="one_output_per_tree".'
         )
     return ModelSource(
@@ -48,7 +53,20 @@ def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Mod
         categories=partial(_categories, learner, document["version"] < [3, 4]),
         nodes=sum(len(tree["left_children"]) for tree in model["trees"]),
         category_codes=sum(len(tree.get("categories", ())) for tree in model["trees"]),
+        missing_number=partial(_missing_number, learner),
+        same_probabilities=objective not in ("binary:logitraw", "binary:hinge"),
     )
+
+
+def _missing_number(learner: dict[str, Any], inputs: Sequence[Input], features: Features) -> float | None:
+    model, classes = _model(learner), int(learner["learner_model_param"]["num_class"])
+    kinds = learner.get("feature_types", ())
+    if "c" in kinds:
+        return None
+    step = math.ceil(max(len(features) / _MOST_ROWS, len(features) * len(inputs) / _MOST_CELLS, 1))
+    cells = encode(inputs, Features(features.columns, features.matrix[:, ::step]))
+    labels = model["tree_info"] if classes else [1] * len(model["trees"])
+    return missing_number(model["trees"], labels, _base_margins(learner, classes), cells, from_frame=bool(kinds))
 
 
 def _model(learner: dict[str, Any]) -> dict[str, Any]:

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from rulefront.data.features import Column, Features
+from rulefront.data.labels import as_text
+from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 
 # Beyond these, the rarer values of a column get no 0/1 input of their own.
@@ -17,6 +20,14 @@ _SMOOTHING_ROWS = 10
 _LEAST_STEP = 2e-7
 _ENOUGH_STEPS = 255
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
+# LightGBM and scikit-learn put a cut this far out to part the infinities from the numbers.
+ALMOST_INFINITE = 1e300
+# A numeric column with no more values than this may be tested as a set of codes.
+_MOST_CODES = 32
+
+
+class UnreadableError(InputError):
+    """The model may well predict for the table, but its trees cannot be put as tests of the table's columns."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,7 @@ class Number:
         return features.column(self.column)[1].clip(-_FLOAT32_MAX, _FLOAT32_MAX)
 
     def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
-        if math.isfinite(cut):
+        if abs(cut) < ALMOST_INFINITE:
             return Threshold(self.column, "<=", cut, missing_too)
         return missing_too if missing_too == (cut > 0) else Missing(self.column, negated=cut > 0)
 
@@ -50,16 +61,85 @@ class Placed(Number):
 
 
 @dataclass(frozen=True)
-class Indicator:
-    """1 where a condition holds, else 0."""
+class Unbounded(Number):
+    """A numeric column whose gaps reach the model as `gaps`: one or both infinities, and perhaps NaN."""
 
-    condition: Condition
+    gaps: tuple[float, ...]
 
     def encode(self, features: Features) -> np.ndarray:
-        return self.condition.holds(features)
+        cells = features.column(self.column)[1]
+        return np.where(np.isnan(cells), self.gaps[0], cells)
 
     def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
-        return ~self.condition if 0 <= cut < 1 else cut >= 1
+        sides = {_goes_left(gap, cut, missing_too) for gap in self.gaps}
+        if len(sides) > 1:
+            raise UnreadableError(
+                f'The model parts the infinite values of "{self.column}" from each other or from its gaps, and to '
+                "rules they are all missing. Replace them with large numbers or with gaps, and train it again."
+            )
+        return super().at_most(cut, sides.pop())
+
+
+@dataclass(frozen=True, eq=False)
+class Mapped:
+    """A numeric column whose distinct `values`, in order, reach the model as `numbers`, and its gaps as `gap`.
+
+    `trouble` is the message for a split that no single condition can express.
+    """
+
+    column: str
+    values: np.ndarray
+    numbers: np.ndarray
+    gap: float
+    trouble: str
+
+    def encode(self, features: Features) -> np.ndarray:
+        return np.append(self.numbers, self.gap)[self.values.searchsorted(features.column(self.column)[1])]
+
+    def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
+        gap_left = _goes_left(self.gap, cut, missing_too)
+        if self._rising:
+            count = int(self.numbers.searchsorted(cut, "right"))
+            first_left, changes = count > 0, [count] if 0 < count < len(self.values) else []
+        else:
+            left = np.where(np.isnan(self.numbers), missing_too, self.numbers <= cut)
+            first_left, changes = bool(left[0]), (np.flatnonzero(np.diff(left)) + 1).tolist()
+        if not changes:
+            return Number(self.column).at_most(math.inf if first_left else -math.inf, gap_left)
+        if len(changes) == 1:
+            below = Threshold(self.column, "<=", self._crossing(changes[0], cut), gap_left == first_left)
+            return below if first_left else ~below
+        if len(self.values) > _MOST_CODES:
+            raise UnreadableError(self.trouble)
+        codes = dict(zip(map(as_text, self.values), self.numbers.tolist(), strict=True))
+        return Coded(self.column, codes, self.gap).at_most(cut, missing_too)
+
+    @cached_property
+    def _rising(self) -> bool:
+        return bool((self.numbers[:-1] <= self.numbers[1:]).all()) and not math.isnan(self.numbers[0])
+
+    def _crossing(self, above: int, cut: float) -> float:
+        """Where the numbers pass the cut, between a value and the one before it. Exact for a change of scale."""
+        low, high = self.values[above - 1 : above + 1].tolist()
+        start, end = self.numbers[above - 1 : above + 1].tolist()
+        share = (cut - start) / (end - start) if math.isfinite(end - start) else 0.5
+        return min(low + share * (high - low), math.nextafter(high, -math.inf))
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """`met` where a condition holds, else `unmet`."""
+
+    condition: Condition
+    met: float = 1.0
+    unmet: float = 0.0
+
+    def encode(self, features: Features) -> np.ndarray:
+        return np.where(self.condition.holds(features), self.met, self.unmet)
+
+    def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
+        met, unmet = (_goes_left(number, cut, missing_too) for number in (self.met, self.unmet))
+        return met if met == unmet else self.condition if met else ~self.condition
 
 
 @dataclass(frozen=True)
@@ -91,9 +171,10 @@ class Coded:
 
     column: str
     numbers: Mapping[str, float]
+    gap: float = math.nan
 
     def encode(self, features: Features) -> np.ndarray:
-        encoded = np.full(len(features), np.nan)
+        encoded = np.where(Missing(self.column).holds(features), self.gap, np.nan)
         for value, number in self.numbers.items():
             encoded[OneOf(self.column, frozenset([value])).holds(features)] = number
         return encoded
@@ -101,12 +182,29 @@ class Coded:
     def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
         left: list[str | None] = []
         right: list[str | None] = []
-        for value, number in (*self.numbers.items(), (None, math.nan)):
-            (left if (missing_too if math.isnan(number) else number <= cut) else right).append(value)
+        for value, number in (*self.numbers.items(), (None, self.gap)):
+            (left if _goes_left(number, cut, missing_too) else right).append(value)
         return values_test(self.column, left, right) if left and right else bool(left)
 
 
-Input = Number | Indicator | Ranked | Coded
+Input = Number | Mapped | Indicator | Ranked | Coded
+
+
+def with_missing(source: Input, number: float, features: Features, trouble: str) -> Input:
+    """The input as a model sees it that takes this number for a missing value."""
+
+    def seen(value: float) -> float:
+        return math.nan if value == number else value
+
+    if isinstance(source, Indicator):
+        return replace(source, met=seen(source.met), unmet=seen(source.unmet))
+    if isinstance(source, Coded):
+        return Coded(source.column, {value: seen(code) for value, code in source.numbers.items()}, seen(source.gap))
+    cells = features.column(source.column)[1]
+    if number not in cells:
+        return source
+    values = np.unique(cells[~np.isnan(cells)])
+    return Mapped(source.column, values, np.where(values == number, np.nan, values), math.nan, trouble)
 
 
 def opposite(test: Condition | bool) -> Condition | bool:
@@ -123,8 +221,11 @@ def codes_test(source: Input, codes: Collection[int], missing_too: bool) -> Cond
         values: list[str | None] = [str(code) for code in codes]
     elif isinstance(source, Ranked):
         values = [value for code, value in enumerate(source.order) if code in codes]
+    elif isinstance(source, Mapped):
+        values = [as_text(value) for value in source.values[np.isin(source.numbers, list(codes))]]
     else:
         values = [value for value, number in source.numbers.items() if number in codes]
+        missing_too = missing_too if math.isnan(source.gap) else source.gap in codes
     listed, missing_too = frozenset(value for value in values if value is not None), missing_too or None in values
     if listed:
         return OneOf(source.column, listed, or_missing=missing_too)
@@ -180,6 +281,10 @@ def class_rate_order(codes: np.ndarray, y: np.ndarray, weights: np.ndarray) -> n
     axis = np.linalg.eigh((offsets * sizes).T @ offsets)[1][:, -1]
     axis *= np.sign(axis[np.abs(axis).round(9).argmax()])
     return np.argsort((offsets @ axis).round(12), kind="stable")
+
+
+def _goes_left(number: float, cut: float, missing_too: bool) -> bool:
+    return missing_too if math.isnan(number) else number <= cut
 
 
 def _numeric_input(name: str, cells: np.ndarray) -> Number:

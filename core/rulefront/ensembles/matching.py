@@ -3,15 +3,15 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import Label, as_text, encode_labels, find_label
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.inputs import Coded, Indicator, Input, Number
+from rulefront.ensembles.inputs import Coded, Indicator, Input, Number, Unbounded, with_missing
 from rulefront.ensembles.source import ModelSource
 from rulefront.errors import InputError, listing
 from rulefront.rules.conditions import Missing, OneOf, number_in
@@ -21,15 +21,68 @@ _TRUTH = {"false": 0.0, "true": 1.0}
 _GAP_NAMES = ("nan", "None", "<NA>")
 
 
-def fit_to_table(source: ModelSource, features: Features, classes: Sequence[Label]) -> Forest:
-    order = _class_order(source, classes)
-    matched = _match(source, features)
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A model's trees over the table's columns.
+
+    `order` has the position in the model of each of the table's classes. `coded` are the columns that the library
+    itself took as categories.
+    """
+
+    forest: Forest
+    source: ModelSource
+    inputs: Sequence[Input]
+    order: list[int]
+    notes: tuple[str, ...] = ()
+    coded: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Clues:
+    """What helps to match a model besides the features.
+
+    `gaps` has what each column's gaps were before infinities became gaps too, and is None where that is not known.
+    `y` has the rows' classes, with -1 for those that must not be looked at.
+    """
+
+    gaps: Mapping[str, tuple[float, ...]] | None = None
+    y: np.ndarray | None = None
+
+
+def fit_to_table(source: ModelSource, features: Features, classes: Sequence[Label], clues: Clues) -> Reading:
+    orders = class_orders(source.labels, source.classes, classes)
+    inputs, notes, coded = model_inputs(source, features, clues)
+    forest = source.build(inputs)
+    order = orders[0] if len(orders) == 1 else likeliest(orders, forest.predict(features), clues.y)
+    return Reading(reordered(forest, order), source, inputs, order, notes, coded)
+
+
+def model_inputs(
+    source: ModelSource, features: Features, clues: Clues
+) -> tuple[list[Input], tuple[str, ...], frozenset[str]]:
+    """How the table reaches each of the model's inputs, with a `Reading`'s notes and coded columns."""
+    matched = match_names(source, features)
     categories = source.categories([match if isinstance(match, Column) else None for match in matched], features)
     inputs = [
         _input(match, categories.get(position), features) if isinstance(match, Column) else match
         for position, match in enumerate(matched)
     ]
-    return _reordered(source.build(inputs), order)
+    coded = frozenset(match.name for at, match in enumerate(matched) if at in categories and isinstance(match, Column))
+    for position, each in enumerate(inputs):
+        if source.gaps_as and isinstance(each, Number) and each.column in features.with_gaps:
+            gaps = source.gaps_as(position) if clues.gaps is None else clues.gaps.get(each.column, ())
+            if np.isinf(gaps).any():
+                inputs[position] = Unbounded(each.column, gaps)
+    if (number := source.missing_number(inputs, features)) is None:
+        return inputs, (), coded
+    cause = f"The model takes {as_text(number)} for a missing value"
+    if number == 0:
+        cause += ", as XGBoost does when it is trained on a sparse matrix"
+    trouble = (
+        f"{cause}, and parts it from the numbers around it, which one condition cannot express. "
+        "Train it on a DataFrame or a dense array, with NaN for missing values."
+    )
+    return [with_missing(each, number, features, trouble) for each in inputs], (f"{cause}. It is explained so.",), coded
 
 
 def values_in(features: Features, name: str) -> Sequence[str]:
@@ -42,7 +95,7 @@ def values_in(features: Features, name: str) -> Sequence[str]:
 
 def holds_text(column: Column) -> bool:
     """Whether the column could not have reached a model as numbers."""
-    return any(math.isnan(_as_number(value)) for value in column.values or ())
+    return any(math.isnan(as_number(value)) for value in column.values or ())
 
 
 def other_categories(name: str) -> InputError:
@@ -51,28 +104,39 @@ def other_categories(name: str) -> InputError:
     )
 
 
-def _class_order(source: ModelSource, classes: Sequence[Label]) -> list[int]:
-    """For each of the table's classes, its position in the model."""
-    if source.classes != len(classes):
+def class_orders(labels: Sequence[Label], count: int, classes: Sequence[Label]) -> list[list[int]]:
+    """For each of the table's classes, its position among a model's `count`. The likeliest such order is first."""
+    if count != len(classes):
         raise InputError(
-            f"The model has {source.classes} classes, but the target has {len(classes)}. "
+            f"The model has {count} classes, but the target has {len(classes)}. "
             "Choose the target that it was trained on."
         )
-    numbered = list(range(source.classes))
-    known = list(source.labels) or numbered
-    order = [position for label in classes if (position := find_label(label, known)) is not None]
-    if sorted(order) == numbered:
-        return order
+    numbered, texts = list(range(count)), [as_text(label) for label in classes]
+    known = list(labels) or numbered
+    for spelled in (known, respelled([as_text(label) for label in known], texts)):
+        order = [position for label in classes if (position := find_label(label, spelled)) is not None]
+        if sorted(order) == numbered:
+            return [order]
     if known != numbered:
         raise InputError(
             f"The model predicts {listing(known)}, but the target holds {listing(classes)}. "
             "Choose the target that it was trained on, with the same labels."
         )
     # XGBoost needs numbers for labels, and label encoders give them out in sorted order.
-    return encode_labels(list(classes))[1].tolist()
+    as_given, numbers = encode_labels(list(classes))[1].tolist(), [number_in(text) for text in texts]
+    if np.isnan(numbers).any() or len(set(numbers)) < count:
+        return [as_given]
+    # A file's labels are text here, but were most likely numbers to the encoder.
+    by_size, by_text = (encode_labels(keys)[1].tolist() for keys in (numbers, texts))
+    return [by_size] if by_size == by_text else [by_size, by_text]
 
 
-def _reordered(forest: Forest, order: list[int]) -> Forest:
+def likeliest(orders: list[list[int]], predicted: np.ndarray, y: np.ndarray | None) -> list[int]:
+    """The order under which the model's own class positions, `predicted`, are most often right."""
+    return orders[0] if y is None else max(orders, key=lambda order: (np.array([*order, -1])[y] == predicted).sum())
+
+
+def reordered(forest: Forest, order: list[int]) -> Forest:
     if order == sorted(order):
         return forest
     value, base = forest.value[:, order], forest.base[order]
@@ -83,7 +147,7 @@ def _reordered(forest: Forest, order: list[int]) -> Forest:
     return replace(forest, value=value, base=base, tree_class=np.argsort(order)[forest.tree_class])
 
 
-def _match(source: ModelSource, features: Features) -> list[Column | Indicator]:
+def match_names(source: ModelSource, features: Features) -> list[Column | Indicator]:
     # A frame made from an array has its positions for names.
     counted = list(source.names) == [str(position) for position in range(len(source.names))]
     if not source.names or (counted and not set(source.names) <= set(features.positions)):
@@ -126,7 +190,7 @@ def _one_hot_inputs(source: ModelSource, names: list[str], features: Features, t
             continue
         values = values_in(features, column.name)
         spelled = {source.spelling(value): value for value in values}
-        own = [spelled.get(text, text) for text in _respelled(list(suffixes.values()), list(spelled))]
+        own = [spelled.get(text, text) for text in respelled(list(suffixes.values()), list(spelled))]
         present = set(values)
         for name, value in zip(suffixes, own, strict=True):
             is_value = Indicator(OneOf(column.name, frozenset([value])))
@@ -143,7 +207,7 @@ def _one_hot_inputs(source: ModelSource, names: list[str], features: Features, t
 def _input(column: Column, categories: Sequence[str] | None, features: Features) -> Input:
     if categories is not None:
         values = values_in(features, column.name)
-        known = _respelled(categories, values)
+        known = respelled(categories, values)
         if values and set(values).isdisjoint(known):
             raise other_categories(column.name)
         return Coded(column.name, dict.fromkeys(values, math.nan) | {value: code for code, value in enumerate(known)})
@@ -155,20 +219,20 @@ def _input(column: Column, categories: Sequence[str] | None, features: Features)
             "Use a table with the codes that it was trained on, or train it on one-hot columns."
         )
     return Coded(
-        column.name, {value: _as_number(value) for value in (("False", "True") if column.boolean else column.values)}
+        column.name, {value: as_number(value) for value in (("False", "True") if column.boolean else column.values)}
     )
 
 
-def _respelled(texts: Sequence[str], values: Sequence[str]) -> list[str]:
+def respelled(texts: Sequence[str], values: Sequence[str]) -> list[str]:
     """Each text as the table's `values` spell it, if they do: reading a file trims text and turns 1.0 into 1."""
 
     def meaning(text: str) -> float | str:
-        return text.strip() if math.isnan(number := _as_number(text)) else number
+        return text.strip() if math.isnan(number := as_number(text)) else number
 
     exact = set(values)
     unclaimed = {meaning(value): value for value in sorted(exact - set(texts))}
     return [text if text in exact else unclaimed.get(meaning(text), text) for text in texts]
 
 
-def _as_number(value: str) -> float:
+def as_number(value: str) -> float:
     return _TRUTH.get(value.casefold(), number_in(value))

@@ -1,4 +1,4 @@
-"""Uploaded model files. They are parsed here, and never handed to a library's own loader."""
+"""Uploaded model files. They are parsed here, so a library's own loader never runs in this process."""
 
 import codecs
 import json
@@ -12,7 +12,7 @@ from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.from_catboost import catboost_source
 from rulefront.ensembles.from_lightgbm import lightgbm_source
 from rulefront.ensembles.from_xgboost import xgboost_source
-from rulefront.ensembles.matching import fit_to_table
+from rulefront.ensembles.matching import Clues, Reading, fit_to_table
 from rulefront.ensembles.source import ModelSource
 from rulefront.ensembles.ubjson import read_ubjson
 from rulefront.errors import InputError
@@ -54,6 +54,11 @@ _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, 
 
 def read_model_file(content: bytes, features: Features, classes: Sequence[Label]) -> tuple[Forest, str]:
     """The model over the table's columns and classes, and its library: "xgboost", "lightgbm" or "catboost"."""
+    reading, library = file_reading(content, features, classes, Clues())
+    return reading.forest, library
+
+
+def file_reading(content: bytes, features: Features, classes: Sequence[Label], clues: Clues) -> tuple[Reading, str]:
     if len(content) > MAX_MODEL_BYTES:
         raise _too_large(f"file has {len(content) / 1e6:,.1f} MB", f"{MAX_MODEL_BYTES / 1e6:,.0f} MB")
     try:
@@ -64,14 +69,14 @@ def read_model_file(content: bytes, features: Features, classes: Sequence[Label]
             _check_count(len(source.names), MAX_INPUTS, "inputs")
             if len(set(named := [name for name in source.names if name])) < len(named):
                 raise ValueError("two inputs have one name")
-            forest = fit_to_table(source, features, classes)
-            _check(forest)
+            reading = fit_to_table(source, features, classes, clues)
+            _check(reading.forest)
     except InputError as error:
         # Messages quote the file, and JSON can spell half a character, which no page can show.
         raise InputError(str(error)[:_LONGEST_MESSAGE].encode(errors="replace").decode()) from None
     except _DAMAGE as error:
         raise InputError(f"The model file is damaged or incomplete. {_HOW_TO_SAVE}") from error
-    return forest, library
+    return reading, library
 
 
 def _parse(content: bytes) -> tuple[ModelSource, str]:

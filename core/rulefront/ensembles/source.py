@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import Label
 from rulefront.ensembles.forest import Forest
@@ -20,6 +22,11 @@ class ModelSource:
     coded itself; `columns` has the table's column for each input, or None for a one-hot input. `nodes` and
     `category_codes` bound the forest's size, for a model that can come from a file. `spelling` is how the library
     stores a column's name.
+
+    `gaps_as(position)` is what the model shows an input's gaps to have been in training: infinities, NaN or both.
+    It is None for a library that refuses infinities. `missing_number(inputs, features)` is the number that the model
+    took for a missing value, if any. `for_library(inputs, cells)` turns the inputs' numbers into what the library's
+    `predict` takes. Without `same_probabilities`, only the forest's classes are the library's.
     """
 
     width: int
@@ -31,3 +38,7 @@ class ModelSource:
     nodes: int = 0
     category_codes: int = 0
     spelling: Callable[[str], str] = str
+    gaps_as: Callable[[int], tuple[float, ...]] | None = None
+    missing_number: Callable[[Sequence[Input], Features], float | None] = lambda _inputs, _features: None
+    for_library: Callable[[Sequence[Input], np.ndarray], np.ndarray] = lambda _inputs, cells: cells
+    same_probabilities: bool = True

@@ -1,0 +1,82 @@
+"""What a model itself says about rows, through its own library."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from rulefront.ensembles.asking_files import xgboost_probabilities
+from rulefront.ensembles.libraries import is_booster, library_if_known
+from rulefront.errors import InputError
+
+_NUDGE = 1e-12
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Libraries warn of the form in which rows reach them, which is not the user's doing here."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def probabilities_of(model: Any, rows: Any) -> np.ndarray:
+    """Of shape (rows, classes), in the model's order of classes. The largest is always the class that it predicts."""
+    with quietly():
+        if is_booster(model):
+            return _booster_probabilities(model, rows)
+        if library_if_known(model) == "catboost":
+            scores = model.predict(rows, prediction_type="Probability")
+            predicted = model.predict(rows, prediction_type="Class")
+        else:
+            scores, predicted = _scores(model, rows), model.predict(rows)
+    classes = pd.Index(np.asarray(model.classes_).tolist())
+    positions = classes.get_indexer(pd.Index(np.asarray(predicted).ravel().tolist()))
+    if len(positions) != rows.shape[0] or (positions < 0).any():
+        raise InputError(f"This {type(model).__name__} does not give each row one of its classes_.")
+    chosen = np.eye(len(classes))[positions]
+    if scores is None or np.shape(scores) != chosen.shape or not np.isfinite(scores).all():
+        return chosen
+    shares = np.asarray(scores, dtype=float)
+    if shares.min() < 0 or shares.max() > 1:
+        shares = softmax(shares, axis=1)
+    # Ties go the model's way, in whatever order the classes are put.
+    shares = shares * (1 - _NUDGE) + chosen * _NUDGE
+    # A model with a threshold of its own: its decisions come first, and its probabilities rank the rows within them.
+    return shares if (shares.argmax(axis=1) == positions).all() else (shares + 2 * chosen) / 3
+
+
+def names_of(model: Any) -> list[str]:
+    """The columns that the model was fitted on, if it recorded them."""
+    for attribute in ("feature_names_in_", "feature_names_", "feature_names"):
+        if (names := getattr(model, attribute, None)) is not None:
+            return [str(name) for name in names]
+    return model.feature_name() if is_booster(model) and hasattr(model, "feature_name") else []
+
+
+def as_trained(model: Any, cells: np.ndarray) -> Any:
+    """A tree model's inputs as numbers. Only an array makes XGBoost and LightGBM take them for category codes."""
+    names = names_of(model) if library_if_known(model) == "scikit-learn" else []
+    return pd.DataFrame(cells, columns=names).infer_objects() if names else cells
+
+
+def _scores(model: Any, rows: Any) -> np.ndarray | None:
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(rows)
+    if not hasattr(model, "decision_function"):
+        return None
+    margins = np.asarray(model.decision_function(rows), dtype=float)
+    return softmax(np.column_stack([np.zeros(len(margins)), margins]) if margins.ndim == 1 else margins, axis=1)
+
+
+def _booster_probabilities(booster: Any, rows: Any) -> np.ndarray:
+    if library_if_known(booster) == "lightgbm":
+        scores = booster.predict(rows)
+        return np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
+    import xgboost
+
+    return xgboost_probabilities(booster, xgboost.DMatrix(rows, enable_categorical=True), validate_features=False)
