@@ -20,7 +20,7 @@ from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.frames import Form, accepted_form, frame_of, gaps_in
 from rulefront.ensembles.inputs import Indicator, Input, Unbounded, UnreadableError, encode
 from rulefront.ensembles.libraries import check_classifier, library_if_known, source_of
-from rulefront.ensembles.matching import Clues, Reading, class_orders, fit_to_table, likeliest, model_inputs
+from rulefront.ensembles.matching import Clues, MatchedModel, class_orders, fit_to_table, likeliest, model_inputs
 from rulefront.ensembles.model_files import file_reading
 from rulefront.ensembles.pipelines import first_member, pipeline_reading, unwrapped
 from rulefront.ensembles.source import ModelSource
@@ -43,7 +43,9 @@ class Adopted:
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
+class _Subject:
+    """The rows that a model is to be explained on."""
+
     features: Features
     classes: Sequence[Label]
     given: pd.DataFrame | None
@@ -83,7 +85,7 @@ def adopt(
     """
     learn_on = np.arange(len(features)) if learn_on is None else learn_on
     known = None if y is None else np.where(np.isin(np.arange(len(y)), learn_on), y, -1)
-    rows = _Rows(features, classes, given, others, Clues(None if given is None else gaps_in(given, features), known))
+    rows = _Subject(features, classes, given, others, Clues(None if given is None else gaps_in(given, features), known))
     if isinstance(model, bytes):
         return _from_file(model, rows)
     check_classifier(model)
@@ -103,13 +105,13 @@ def adopt(
     return _with_stand_in(model, rows, asked, learn_on, seed, cause)
 
 
-def _from_pipeline(model: Any, rows: _Rows, asked: _Asked) -> Adopted:
+def _from_pipeline(model: Any, rows: _Subject, asked: _Asked) -> Adopted:
     reading = pipeline_reading(model, asked.form, rows.frame, rows.features, asked.order)
     _check(reading, rows.features, asked.probabilities)
     return Adopted(reading.forest, asked.notes)
 
 
-def _with_stand_in(model: Any, rows: _Rows, asked: _Asked, learn_on: np.ndarray, seed: int, cause: str) -> Adopted:
+def _with_stand_in(model: Any, rows: _Subject, asked: _Asked, learn_on: np.ndarray, seed: int, cause: str) -> Adopted:
     def ask(frame: pd.DataFrame, features: Features) -> np.ndarray:
         return probabilities_of(model, asked.form(frame, features))[:, asked.order]
 
@@ -128,7 +130,7 @@ def _with_stand_in(model: Any, rows: _Rows, asked: _Asked, learn_on: np.ndarray,
     return Adopted(forest, (*asked.notes, note), theirs)
 
 
-def _from_file(content: bytes, rows: _Rows) -> Adopted:
+def _from_file(content: bytes, rows: _Subject) -> Adopted:
     reading, library = file_reading(content, rows.features, rows.classes, rows.clues)
     step = -(-len(rows.features) // _MOST_ROWS_FOR_A_FILE)
     features = Features(rows.features.columns, rows.features.matrix[:, ::step])
@@ -142,7 +144,7 @@ def _from_file(content: bytes, rows: _Rows) -> Adopted:
     return Adopted(reading.forest, reading.notes)
 
 
-def _from_trees(model: Any, rows: _Rows) -> Adopted:
+def _from_trees(model: Any, rows: _Subject) -> Adopted:
     reading = fit_to_table(source_of(model), rows.features, rows.classes, rows.clues)
     theirs = None
     if rows.given is not None and _takes_as_given(reading, rows.given):
@@ -154,7 +156,7 @@ def _from_trees(model: Any, rows: _Rows) -> Adopted:
     return Adopted(reading.forest, reading.notes)
 
 
-def _takes_as_given(reading: Reading, given: pd.DataFrame) -> bool:
+def _takes_as_given(reading: MatchedModel, given: pd.DataFrame) -> bool:
     """Whether the user's frame means to the library what it says.
 
     Numbers in place of categories, or the reverse, are silently taken for codes, and zeros stay zeros.
@@ -164,7 +166,7 @@ def _takes_as_given(reading: Reading, given: pd.DataFrame) -> bool:
     return not reading.notes and held_so & used == reading.coded
 
 
-def _ask_of_inputs(model: Any, reading: Reading, features: Features) -> np.ndarray:
+def _ask_of_inputs(model: Any, reading: MatchedModel, features: Features) -> np.ndarray:
     try:
         return probabilities_of(model, as_trained(model, _cells(reading.source, reading.inputs, features)))
     except InputError:
@@ -175,7 +177,7 @@ def _ask_of_inputs(model: Any, reading: Reading, features: Features) -> np.ndarr
         ) from error
 
 
-def _ask(model: Any, rows: _Rows) -> _Asked:
+def _ask(model: Any, rows: _Subject) -> _Asked:
     form, notes = _form_with_missing_number(model, rows)
     if form is None:
         form, theirs = accepted_form(model, rows.frame, rows.features)
@@ -186,7 +188,7 @@ def _ask(model: Any, rows: _Rows) -> _Asked:
     return _Asked(form, theirs, order, notes)
 
 
-def _form_with_missing_number(model: Any, rows: _Rows) -> tuple[Form | None, tuple[str, ...]]:
+def _form_with_missing_number(model: Any, rows: _Subject) -> tuple[Form | None, tuple[str, ...]]:
     """For a model with XGBoost inside that took some number for a gap: a form in which it does so again."""
     steps, trees = unwrapped(first_member(model))
     if library_if_known(trees) is None:
@@ -206,7 +208,7 @@ def _form_with_missing_number(model: Any, rows: _Rows) -> tuple[Form | None, tup
     return (lambda _frame, features: _cells(source, inputs, features)) if notes else None, notes
 
 
-def _sparse_form(model: Any, rows: _Rows) -> tuple[Form | None, tuple[str, ...]]:
+def _sparse_form(model: Any, rows: _Subject) -> tuple[Form | None, tuple[str, ...]]:
     """A Pipeline that was fed a sparse matrix may have passed it on, where a frame stays dense."""
     form, theirs = accepted_form(model, rows.frame, rows.features)
 
@@ -228,7 +230,7 @@ def _cells(source: ModelSource, inputs: Sequence[Input], features: Features) -> 
     return source.for_library(inputs, encode(inputs, features, np.float64))
 
 
-def _check(reading: Reading, features: Features, theirs: np.ndarray) -> None:
+def _check(reading: MatchedModel, features: Features, theirs: np.ndarray) -> None:
     ours, theirs = reading.forest.predict_proba(features), theirs[:, reading.order]
     # Rounding may break a tie either way.
     differs = ours[np.arange(len(ours)), theirs.argmax(axis=1)] < ours.max(axis=1) - _TOLERANCE

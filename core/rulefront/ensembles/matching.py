@@ -22,7 +22,7 @@ _GAP_NAMES = ("nan", "None", "<NA>")
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class MatchedModel:
     """A model's trees over the table's columns.
 
     `order` has the position in the model of each of the table's classes. `coded` are the columns that the library
@@ -49,18 +49,18 @@ class Clues:
     y: np.ndarray | None = None
 
 
-def fit_to_table(source: ModelSource, features: Features, classes: Sequence[Label], clues: Clues) -> Reading:
+def fit_to_table(source: ModelSource, features: Features, classes: Sequence[Label], clues: Clues) -> MatchedModel:
     orders = class_orders(source.labels, source.classes, classes)
     inputs, notes, coded = model_inputs(source, features, clues)
     forest = source.build(inputs)
     order = orders[0] if len(orders) == 1 else likeliest(orders, forest.predict(features), clues.y)
-    return Reading(reordered(forest, order), source, inputs, order, notes, coded)
+    return MatchedModel(reordered(forest, order), source, inputs, order, notes, coded)
 
 
 def model_inputs(
     source: ModelSource, features: Features, clues: Clues
 ) -> tuple[list[Input], tuple[str, ...], frozenset[str]]:
-    """How the table reaches each of the model's inputs, with a `Reading`'s notes and coded columns."""
+    """How the table reaches each of the model's inputs, with a `MatchedModel`'s notes and coded columns."""
     matched = match_names(source, features)
     categories = source.categories([match if isinstance(match, Column) else None for match in matched], features)
     inputs = [

@@ -12,7 +12,7 @@ from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.from_catboost import catboost_source
 from rulefront.ensembles.from_lightgbm import lightgbm_source
 from rulefront.ensembles.from_xgboost import xgboost_source
-from rulefront.ensembles.matching import Clues, Reading, fit_to_table
+from rulefront.ensembles.matching import Clues, MatchedModel, fit_to_table
 from rulefront.ensembles.source import ModelSource
 from rulefront.ensembles.ubjson import read_ubjson
 from rulefront.errors import InputError
@@ -58,7 +58,9 @@ def read_model_file(content: bytes, features: Features, classes: Sequence[Label]
     return reading.forest, library
 
 
-def file_reading(content: bytes, features: Features, classes: Sequence[Label], clues: Clues) -> tuple[Reading, str]:
+def file_reading(
+    content: bytes, features: Features, classes: Sequence[Label], clues: Clues
+) -> tuple[MatchedModel, str]:
     if len(content) > MAX_MODEL_BYTES:
         raise _too_large(f"file has {len(content) / 1e6:,.1f} MB", f"{MAX_MODEL_BYTES / 1e6:,.0f} MB")
     try:

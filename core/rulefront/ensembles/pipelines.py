@@ -19,7 +19,7 @@ from rulefront.ensembles.asking import quietly
 from rulefront.ensembles.frames import Form
 from rulefront.ensembles.inputs import Coded, Input, Mapped, Number, UnreadableError
 from rulefront.ensembles.libraries import library_if_known, library_of, source_of
-from rulefront.ensembles.matching import Reading, reordered
+from rulefront.ensembles.matching import MatchedModel, reordered
 
 _MOST_INPUTS = 3000
 _PLAIN_ROWS = 100
@@ -59,7 +59,7 @@ def first_member(model: Any) -> Any:
     return model if members[0] is None else first_member(members[0])
 
 
-def pipeline_reading(model: Any, form: Form, frame: pd.DataFrame, features: Features, order: list[int]) -> Reading:
+def pipeline_reading(model: Any, form: Form, frame: pd.DataFrame, features: Features, order: list[int]) -> MatchedModel:
     steps, last = unwrapped(model)
     source = source_of(last)
     if source.width > _MOST_INPUTS:
@@ -81,7 +81,7 @@ def pipeline_reading(model: Any, form: Form, frame: pd.DataFrame, features: Feat
     except Exception as error:
         raise UnreadableError(_MIXED) from error
     inputs = [_input(features, names, output()) for names, output in zip(origins, outputs, strict=True)]
-    return Reading(reordered(source.build(inputs), order), source, inputs, order)
+    return MatchedModel(reordered(source.build(inputs), order), source, inputs, order)
 
 
 def _numbers(rows: Any) -> np.ndarray:
