@@ -4,10 +4,7 @@ import json
 import math
 import os
 import shutil
-import sqlite3
-from contextlib import closing
 
-import duckdb
 import pytest
 
 from rulefront.export.formats import export_rules
@@ -18,16 +15,11 @@ AWKWARD = [
 ]
 
 
-def in_sqlite(rules, X, table="data"):
-    with closing(sqlite3.connect(":memory:")) as database:
-        X.to_sql(table, database, index=False)
-        return [row[-2:] for row in database.execute(export_rules(rules, "sql", table=table))]
+DATABASES = ["plain_sqlite", "plain_duckdb", "postgres", "mariadb"]
 
 
-def in_duckdb(rules, X, table="data"):
-    with duckdb.connect(config={"threads": 1}) as database:
-        database.register(table, X)
-        return [row[-2:] for row in database.execute(export_rules(rules, "sql", table=table)).fetchall()]
+def in_database(database, rules, X):
+    return [tuple(row) for row in database.decide(rules, X).iloc[:, :2].to_numpy()]
 
 
 def python_module(rules):
@@ -64,7 +56,7 @@ def in_pmml(rules, X):
     return [tuple(found.get(index) or model.predict([row[name] for name in names])) for index, row in enumerate(rows)]
 
 
-SCORERS = {"sqlite": in_sqlite, "duckdb": in_duckdb, "python": in_python, "pmml": in_pmml}
+SCORERS = {"python": in_python, "pmml": in_pmml}
 
 
 def in_product(rules, X):

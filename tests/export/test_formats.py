@@ -2,11 +2,8 @@
 
 import ast
 import math
-import sqlite3
-from contextlib import closing
 from decimal import Decimal
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,10 +11,10 @@ import pytest
 import rulefront
 from rulefront import InputError, RuleSet
 from rulefront.export.formats import FORMATS, export_rules
-from rulefront.rules.conditions import Missing, OneOf
+from rulefront.rules.conditions import OneOf
 from rulefront.rules.files import parse_rules
 from rulefront.rules.ruleset import Rule
-from tests.export.scorers import AWKWARD, in_duckdb, in_product, in_python, in_sqlite, pmml_model, python_module
+from tests.export.scorers import AWKWARD, in_python, pmml_model, python_module
 
 RULES = RuleSet.from_text('IF age > 19.5 THEN "old" ELSE IF job != "none" THEN "works" ELSE "other"')
 
@@ -50,47 +47,6 @@ def test_characters_that_a_format_cannot_hold(to, code, place):
         export_rules(rules, to)
     X = pd.DataFrame([["v"], [f"a{chr(code)}"]], columns=pd.Index(rules.columns, dtype=object), dtype=object)
     assert {number for _, number in in_python(rules, X)} == {0, 1}
-
-
-def test_names_that_sql_cannot_use():
-    with pytest.raises(InputError, match='"Age" and "age"'):
-        export_rules(RuleSet("tree", (Rule((Missing("Age"), Missing("age")), "a"),)), "sql")
-    with pytest.raises(InputError, match="no name"):
-        export_rules(one_rule(column=""), "sql")
-    with pytest.raises(InputError, match="table named ''"):
-        export_rules(RULES, "sql", table="")
-
-
-@pytest.mark.parametrize("scorer", [in_sqlite, in_duckdb])
-def test_sql_reads_the_named_table(scorer):
-    X = pd.DataFrame({"age": [30, 10], "job": ["none", "cook"]})
-    assert scorer(RULES, X, table='my "loans"; --') == [("old", 1), ("works", 2)]
-
-
-def test_sql_adds_two_columns_and_needs_its_own():
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute("CREATE TABLE data (id, age, job)")
-        names = [column[0] for column in database.execute(export_rules(RULES, "sql")).description]
-        assert names == ["id", "age", "job", "prediction", "rule"]
-        with pytest.raises(sqlite3.OperationalError, match="no such column"):
-            database.execute(export_rules(one_rule(column="income"), "sql"))
-
-
-def test_sql_gives_mixed_classes_as_text():
-    rules = RuleSet.from_text('IF x > 0 THEN 1 ELSE "none"')
-    X = pd.DataFrame({"x": [1, 0]})
-    assert in_sqlite(rules, X) == in_duckdb(rules, X) == [("1", 1), ("none", 2)]
-
-
-@pytest.mark.parametrize("test", ["x > 1", "x >= 1 OR MISSING", "x < 1 OR MISSING", "x != 4", "x IS MISSING"])
-def test_duckdb_nan_is_missing(test):
-    rules = RuleSet.from_text(f"IF {test} THEN a ELSE b")
-    with duckdb.connect() as database:
-        database.execute("CREATE TABLE data AS SELECT CAST('nan' AS DOUBLE) AS x")
-        assert (
-            database.execute(export_rules(rules, "sql")).fetchone()[1:]
-            == in_product(rules, pd.DataFrame({"x": [math.nan]}))[0]
-        )
 
 
 def test_python_imports_only_the_standard_library():

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -56,6 +56,10 @@ def label_type(ruleset: RuleSet) -> type:
     types = {type(label) for label in ruleset.classes}
     fitting = all(isinstance(label, str) or abs(label) < 2**63 for label in ruleset.classes)
     return types.pop() if len(types) == 1 and fitting else str
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    return unused_name(name + "_", taken) if name in taken else name
 
 
 def description(ruleset: RuleSet) -> str:

@@ -1,12 +1,14 @@
 """Every format that a rule set can be handed over in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulefront.errors import InputError, unknown_name
 from rulefront.export.contents import refuse_characters
 from rulefront.export.pmml import write_pmml
 from rulefront.export.python import write_python
-from rulefront.export.sql import write_sql
+from rulefront.export.sql.dialects import DIALECTS as DIALECTS
+from rulefront.export.sql.query import write_sql
 from rulefront.export.workbook import write_workbook
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.ruleset import RuleSet
@@ -28,14 +30,23 @@ FORMATS = {
 }
 
 
-def export_rules(ruleset: RuleSet, to: str, *, table: str = "data", metrics: Metrics | None = None) -> str | bytes:
+def export_rules(
+    ruleset: RuleSet,
+    to: str,
+    *,
+    table: str = "data",
+    dialect: str | None = None,
+    keep: Sequence[str] | None = None,
+    metrics: Metrics | None = None,
+) -> str | bytes:
     """A file's content: bytes for "xlsx", and otherwise text, to be saved as UTF-8.
 
-    The SQL reads from `table`. With `metrics`, the workbook also has per-rule figures and a summary.
+    The SQL reads from `table`, and returns all its columns or those to `keep`. It is for one of `DIALECTS`, or by
+    default for both SQLite and DuckDB. With `metrics`, the workbook also has per-rule figures and a summary.
 
     >>> rules = RuleSet.from_text("IF age > 40 THEN good ELSE bad")
-    >>> export_rules(rules, "sql", table="clients").splitlines()[-1]
-    'FROM "clients" AS t'
+    >>> 'FROM `bank`.`clients`' in export_rules(rules, "sql", table="bank.clients", dialect="mysql")
+    True
     """
     if to not in FORMATS:
         raise InputError(unknown_name("format", to, FORMATS))
@@ -43,7 +54,7 @@ def export_rules(ruleset: RuleSet, to: str, *, table: str = "data", metrics: Met
         return write_python(ruleset)
     refuse_characters(ruleset, r"[\ud800-\udfff]", FORMATS[to].title)
     if to == "sql":
-        return write_sql(ruleset, table)
+        return write_sql(ruleset, table, dialect, [keep] if isinstance(keep, str) else keep)
     if to == "pmml":
         return write_pmml(ruleset)
     if to == "xlsx":

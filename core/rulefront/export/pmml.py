@@ -7,7 +7,7 @@ derived fields, which the nodes test.
 
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rulefront import __version__
@@ -19,6 +19,7 @@ from rulefront.export.contents import (
     label_type,
     numbers_among,
     refuse_characters,
+    unused_name,
 )
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Formula, Guard, IfElse, Operation
@@ -35,7 +36,7 @@ def write_pmml(ruleset: RuleSet) -> str:
     refuse_characters(ruleset, _NOT_IN_XML, "PMML")
     uses = column_uses(ruleset)
     kind = label_type(ruleset)
-    target, prediction, rule_number = (_unused(name, uses) for name in ("class", "prediction", "rule"))
+    target, prediction, rule_number = (unused_name(name, uses) for name in ("class", "prediction", "rule"))
     class_type = {"optype": "categorical", "dataType": _DATA_TYPES.get(kind, "string")}
 
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
@@ -87,7 +88,7 @@ class _ModelBody:
         return [self.derived, top] if len(self.derived) else [top]
 
     def derive(self, name: str, formula: Formula) -> str:
-        name = _unused(name, self.uses)
+        name = unused_name(name, self.uses)
         field = SubElement(self.derived, "DerivedField", name=name, optype="continuous", dataType="double")
         field.append(self.expression(formula))
         return name
@@ -103,7 +104,7 @@ class _ModelBody:
     def expression(self, formula: Formula) -> Element:
         if isinstance(formula, str | CellNumber):
             return Element(
-                "FieldRef", field=formula.column if isinstance(formula, CellNumber) else _unused(formula, self.uses)
+                "FieldRef", field=formula.column if isinstance(formula, CellNumber) else unused_name(formula, self.uses)
             )
         if isinstance(formula, IfElse):
             holds = _truth(formula.premise, self.uses)
@@ -140,10 +141,6 @@ def _constant(value: float | bool) -> Element:
     constant = Element("Constant", dataType="boolean" if isinstance(value, bool) else "double")
     constant.text = str(value).lower() if isinstance(value, bool) else repr(float(value))
     return constant
-
-
-def _unused(name: str, taken: Collection[str]) -> str:
-    return _unused(name + "_", taken) if name in taken else name
 
 
 def _label(label: Label, kind: type) -> str:
