@@ -279,9 +279,10 @@ def test_a_stand_in_sees_only_its_own_rows_and_is_judged_on_the_others():
     assert f"{(decided == model.predict(dummies(X[200:]))).mean():.1%} of 100 rows" in first.notes[0]
 
 
-def test_a_pipeline_may_use_a_column_that_is_no_feature():
+@pytest.mark.parametrize("steps", [[], [StandardScaler()]])
+def test_a_model_may_use_a_column_that_is_no_feature(steps):
     X, _, y = table(gaps=0)
-    model = make_pipeline(StandardScaler(), DecisionTreeClassifier(max_depth=6)).fit(X[NUMBERS], y)
+    model = make_pipeline(*steps, DecisionTreeClassifier(max_depth=6)).fit(X[NUMBERS], y)
     adopted = adopt(model, Features.of(X.drop(columns="noise")), (0, 1), others=X)
     assert (adopted.probabilities.argmax(axis=1) == model.predict(X[NUMBERS])).all()
 

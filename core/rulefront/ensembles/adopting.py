@@ -25,7 +25,7 @@ from rulefront.ensembles.model_files import file_reading
 from rulefront.ensembles.pipelines import first_member, pipeline_reading, unwrapped
 from rulefront.ensembles.source import ModelSource
 from rulefront.ensembles.stand_in import learn_stand_in
-from rulefront.errors import InputError, reason_for
+from rulefront.errors import InputError, listing, reason_for
 
 # XGBoost adds up its trees in float32.
 _TOLERANCE = 1e-4
@@ -91,7 +91,9 @@ def adopt(
     check_classifier(model)
     steps, last = unwrapped(model)
     has_trees, cause = library_if_known(last) is not None, "Its decisions are not those of trees that can be read."
-    if has_trees and not steps:
+    if has_trees and not steps and (left_out := _left_out(last, rows)):
+        cause, model = f"It uses {listing(left_out)}, which rules may not test.", last
+    elif has_trees and not steps:
         try:
             return _from_trees(last, rows)
         except UnreadableError as error:
@@ -103,6 +105,13 @@ def adopt(
         except UnreadableError as error:
             cause = str(error)
     return _with_stand_in(model, rows, asked, learn_on, seed, cause)
+
+
+def _left_out(model: Any, rows: _Subject) -> list[str]:
+    """The model's inputs that the table has, but not as features."""
+    frame = rows.others if rows.given is None else rows.given
+    columns = set() if frame is None else set(map(str, frame.columns))
+    return [name for name in names_of(model) if name in columns and name not in rows.features.positions]
 
 
 def _from_pipeline(model: Any, rows: _Subject, asked: _Asked) -> Adopted:
