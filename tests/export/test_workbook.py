@@ -1,4 +1,5 @@
 import io
+import math
 
 import openpyxl
 import pandas as pd
@@ -32,13 +33,35 @@ def test_rules_and_conditions():
             [0, "OTHERWISE", "", "a"],
         ],
         "Conditions": [
-            ["Rule", "Condition", "Column", "Test", "Value", "Or missing"],
-            [1, 1, "x", "<=", 1.5, "no"],
-            [2, 1, "x", ">", 2, "no"],
-            [2, 2, "job", "IN", "cook", "yes"],
-            [2, 2, "job", "IN", "vet", "yes"],
+            ["Rule", "Condition", "Joined by", "Column", "Test", "Value", "Or missing", "Closes"],
+            [1, 1, "", "x", "<=", 1.5, "no", ""],
+            [2, 1, "", "x", ">", 2, "no", ""],
+            [2, 2, "AND", "job", "IN", "cook", "yes", ""],
+            [2, 2, "", "job", "IN", "vet", "yes", ""],
         ],
     }
+
+
+@pytest.mark.parametrize(
+    "premises",
+    [
+        "a > 1 AND ( b > 2 OR ( c > 3 AND d > 4 )) AND ( ( e > 5 AND f > 6 ) OR g > 7 )",
+        "a > 1 SUPPORTED BY b > 2 AND c > 3",
+    ],
+)
+def test_the_conditions_read_as_the_rule(premises):
+    rows = sheets(RuleSet.from_text(f"IF {premises} THEN x ELSE y"))["Conditions"][1:]
+    words = [f"{joint} {column} {test} {value:g} {closes}" for _, _, joint, column, test, value, _, closes in rows]
+    assert " ".join(words).split() == premises.split()
+
+
+def test_rows_are_as_high_as_their_text():
+    tests = [" AND ".join(f"column_{n} > {n}" for n in range(count)) for count in (1, 20, 300)]
+    rules = RuleSet.from_text(" ELSE ".join(f"IF {test} THEN a" for test in tests) + " ELSE b")
+    sheet = openpyxl.load_workbook(io.BytesIO(export_rules(rules, "xlsx")))["Rules"]
+    for cell in sheet["C"]:
+        lines = math.ceil(len(cell.value or " ") / sheet.column_dimensions["C"].width)
+        assert 15 * lines <= sheet.row_dimensions[cell.row].height <= 409
 
 
 def test_figures():
@@ -72,7 +95,7 @@ def test_text_stays_text():
     rules = RuleSet("tree", tuple(Rule((OneOf(text, frozenset([text])),), text) for text in texts))
     book = sheets(rules)
     assert [row[3] for row in book["Rules"][1:-1]] == texts
-    assert [(row[2], row[4]) for row in book["Conditions"][1:]] == [(text, text) for text in texts]
+    assert [(row[3], row[5]) for row in book["Conditions"][1:]] == [(text, text) for text in texts]
     opened = openpyxl.load_workbook(io.BytesIO(export_rules(rules, "xlsx")))
     cells = [cell for sheet in opened for row in sheet for cell in row]
     assert {cell.data_type for cell in cells} == {"s", "n"}

@@ -11,15 +11,16 @@ from rulefront import __version__
 from rulefront.data.labels import find_label
 from rulefront.errors import InputError
 from rulefront.export.contents import description
+from rulefront.export.wrapping import wrapped
 from rulefront.metrics.evaluation import Metrics
-from rulefront.rules.conditions import Missing, Threshold
-from rulefront.rules.ruleset import RuleSet
+from rulefront.rules.conditions import AllOf, AnyOf, Missing, Premise, Threshold
+from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.rules.text_writer import operator_and_values
 
 Cell: TypeAlias = str | float | None
 
-# Excel's limits. It counts a character beyond U+FFFF as two, so a cell takes half of its 32,767.
-_CELL_LENGTH = 16_000
+# Excel's limits. A row is at most 409 points high.
+_LINE_HEIGHT, _MOST_LINES = 15, 26
 _MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
 _GENERAL, _COUNT, _SHARE, _DECIMAL = "General", "#,##0", "0.0%", "0.00"
 _HEADING_LOOK = {"bold": True, "font_color": "#ffffff", "bg_color": "#2f3b52"}
@@ -60,15 +61,15 @@ def write_workbook(ruleset: RuleSet, metrics: Metrics | None) -> bytes:
 
 def _rules(ruleset: RuleSet, metrics: Metrics | None) -> tuple[list[_Heading], list[Row]]:
     (outcome, rows), words = ruleset.way.table(), ruleset.way.words
-    headings = [_Heading(*heading) for heading in (("Rule", 7), ("Step", 12), ("Conditions", 80), *outcome)]
+    headings = [_Heading(*heading) for heading in (("Rule", 7), ("Step", 14), ("Conditions", 80), *outcome)]
     if metrics is None:
         return headings, [*rows]
     headings += [
         _Heading(words.rows_decided, 10, _COUNT),
         _Heading(words.share_decided, 10, _SHARE),
-        _Heading("Rows matched", 10, _COUNT),
-        _Heading("Precision", 10, _SHARE),
-        _Heading("Conditions read", 11, _COUNT),
+        _Heading("Rows matched", 11, _COUNT),
+        _Heading("Precision", 11, _SHARE),
+        _Heading("Conditions read", 13, _COUNT),
         *(_Heading(f"True class: {label}", 13, _COUNT) for label in metrics.classes),
     ]
     return headings, [[*row, *figures] for row, figures in zip(rows, _figures(ruleset, metrics), strict=True)]
@@ -89,10 +90,12 @@ def _figures(ruleset: RuleSet, metrics: Metrics) -> Iterator[list[Cell]]:
 _CONDITION_HEADINGS = [
     _Heading("Rule", 7),
     _Heading("Condition", 11),
+    _Heading("Joined by", 16),
     _Heading("Column", 30),
     _Heading("Test", 13),
     _Heading("Value", 30),
     _Heading("Or missing", 12),
+    _Heading("Closes", 8),
 ]
 
 
@@ -100,13 +103,32 @@ def _conditions(ruleset: RuleSet) -> Iterator[Row]:
     """A row for each value of each condition, with names and values as the table spells them."""
     for number, rule in enumerate(ruleset.rules, start=1):
         if rule.linear:
-            yield [number, 1, rule.linear.column, "PER UNIT", None, None]
-        for place, condition in enumerate(rule.conditions, start=1):
+            yield [number, 1, None, rule.linear.column, "PER UNIT", None, None, None]
+        for place, (condition, (before, after)) in enumerate(zip(rule.conditions, _joints(rule), strict=True), start=1):
             test, texts = operator_and_values(condition)
             values: Sequence[Cell] = [condition.value] if isinstance(condition, Threshold) else texts
             or_missing = None if isinstance(condition, Missing) else "yes" if condition.or_missing else "no"
-            for value in values or [None]:
-                yield [number, place, condition.column, test, value, or_missing]
+            for at, value in enumerate(values or [None], start=1):
+                opens, closes = before if at == 1 else "", after if at >= len(values) else ""
+                yield [number, place, opens or None, condition.column, test, value, or_missing, closes or None]
+
+
+def _joints(rule: Rule) -> list[list[str]]:
+    """For each condition, the word and brackets before it in the rule's text, and the brackets after it."""
+    joints: list[list[str]] = []
+
+    def walk(parts: Sequence[Premise], word: str, before: str) -> None:
+        for part in parts:
+            if isinstance(part, AllOf | AnyOf):
+                walk(part.parts, "AND" if isinstance(part, AllOf) else "OR", f"{before} (".lstrip())
+                joints[-1][1] += ")"
+            else:
+                joints.append([before, ""])
+            before = word
+
+    walk(rule.own_premises, "AND", "")
+    walk(rule.supporting_premises, "AND", "SUPPORTED BY")
+    return joints
 
 
 def _summary(metrics: Metrics) -> list[Row]:
@@ -129,7 +151,7 @@ def _summary(metrics: Metrics) -> list[Row]:
 
 
 def _add_sheet(book: Workbook, name: str, headings: Sequence[_Heading], rows: Sequence[Row]) -> None:
-    lines = [line for row in rows for line in _continued(row)]
+    lines = [line for row in rows for line in _continued(row, headings)]
     if len(lines) >= _MOST_ROWS or len(headings) > _MOST_COLUMNS:
         raise InputError(f'Excel cannot hold the {len(lines):,} rows and {len(headings):,} columns of "{name}".')
     sheet = book.add_worksheet(name)
@@ -155,7 +177,9 @@ def _add_sheet(book: Workbook, name: str, headings: Sequence[_Heading], rows: Se
     for column, heading in enumerate(headings):
         sheet.set_column(column, column, heading.width)
         write(0, column, heading.title, heading.number_format)
+    sheet.set_row(0, _height([heading.title for heading in headings], headings))
     for row, line in enumerate(lines, start=1):
+        sheet.set_row(row, _height(line, headings))
         for column, (cell, heading) in enumerate(zip(line, headings, strict=True)):
             write(row, column, *(cell if isinstance(cell, _Figure) else (cell, heading.number_format)))
     sheet.freeze_panes(1, 0)
@@ -173,9 +197,17 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
         sheet.write_string(row, column, text, style)
 
 
-def _continued(row: Row) -> Iterator[Row]:
-    """The row, and further ones in which texts too long for a cell go on."""
-    longest = max((len(cell) for cell in row if isinstance(cell, str)), default=0)
-    yield [cell[:_CELL_LENGTH] if isinstance(cell, str) else cell for cell in row]
-    for start in range(_CELL_LENGTH, longest, _CELL_LENGTH):
-        yield [cell[start : start + _CELL_LENGTH] or None if isinstance(cell, str) else None for cell in row]
+def _text_lines(row: Row, headings: Sequence[_Heading]) -> list[list[str]]:
+    return [wrapped(cell, h.width) if isinstance(cell, str) else [] for cell, h in zip(row, headings, strict=True)]
+
+
+def _height(row: Row, headings: Sequence[_Heading]) -> float:
+    return _LINE_HEIGHT * min(max(1, *map(len, _text_lines(row, headings))), _MOST_LINES) + 3
+
+
+def _continued(row: Row, headings: Sequence[_Heading]) -> Iterator[Row]:
+    """The row, and further ones in which texts too long for the highest row go on."""
+    texts = _text_lines(row, headings)
+    yield ["".join(lines[:_MOST_LINES]) if lines else cell for cell, lines in zip(row, texts, strict=True)]
+    for start in range(_MOST_LINES, max(map(len, texts)), _MOST_LINES):
+        yield ["".join(lines[start : start + _MOST_LINES]) or None for lines in texts]
