@@ -10,12 +10,19 @@ import numpy as np
 
 from rulefront.data.labels import Label, as_text
 from rulefront.rules.bitsets import RowSets, to_mask
+from rulefront.rules.conditions import Missing, OneOf
+from rulefront.rules.deciding.contrasts import Contrasts
 from rulefront.rules.deciding.procedure import Clause, Procedure
+from rulefront.rules.deciding.reasons import MOST_REASONS, Fact, Reason, Slot, failings, slots_by_column, slots_of_match
 from rulefront.rules.deciding.records import Decisions, Outcome
 from rulefront.rules.deciding.way import BAD_SUPPORT, Way
 from rulefront.rules.large_trees import first_matches
+from rulefront.rules.regions import EVERYTHING, Region, ValueSet, comparable, hull, region_of
 from rulefront.rules.rule import Rule
 from rulefront.rules.text_writer import label_text, probabilities_text
+
+# Exports spell out each rule's reasons, which would grow with the square of a long list.
+_MOST_RIVALS = 8
 
 
 class FirstMatch(Way):
@@ -78,6 +85,17 @@ class FirstMatch(Way):
     def format_version(self) -> int:
         return 2 if any(rule.supporting for rule in self.rules) else 1
 
+    def slots(self, case: int) -> list[Slot]:
+        """What the row meets of its rule, then why it failed the rules for other classes that were read before."""
+        rule = self.rules[case - 1]
+        read = (self.rules[number - 1] for number in self.rules_read(case) if number < case)
+        rivals = [other for other in read if other.label != rule.label][: _MOST_RIVALS if rule.premises else None]
+        own = slots_of_match(rule)
+        failed = slots_by_column(fact for rival in rivals for fact in failings(rival))
+        slots = [*own.values(), *(slot for column, slot in failed.items() if column not in own)]
+        certain = [at for at, slot in enumerate(slots, start=1) if not slot[-1].guards]
+        return slots[: certain[MOST_REASONS - 1]] if len(certain) >= MOST_REASONS else slots
+
     def procedure(self) -> Procedure:
         return Procedure([Clause(rule.premises, rule.label, n) for n, rule in enumerate(self.rules, start=1)])
 
@@ -127,6 +145,33 @@ class TreeOfRules(FirstMatch):
 
     def ruled_out_before(self, number: int) -> range:
         return range(0) if number else range(1, len(self) + 1)
+
+    def slots(self, case: int) -> list[Slot]:
+        if not case:
+            return [(Reason("no rule covers this case"),), *slots_by_column(self._uncovered_values()).values()]
+        own, position = slots_of_match(self.rules[case - 1]), self.class_table[case]
+        # The class of a rule counts as much as its probability.
+        chances = self.rule_probabilities[1:, position] + (self.class_table[1:] == position)
+        pulls = self._contrasts.pulls(case - 1, chances)
+        ranked = sorted((column for column in pulls if pulls[column] > 0), key=lambda column: -pulls[column])
+        return [own[column] for column in ranked[:MOST_REASONS] or own]
+
+    @cached_property
+    def _contrasts(self) -> Contrasts:
+        return Contrasts(self.rules)
+
+    def _uncovered_values(self) -> Iterator[Fact]:
+        """By column, the gaps and categories that none of its conditions admits."""
+        covered: dict[str, Region] = {}
+        for condition in dict.fromkeys(condition for rule in self.rules for condition in rule.conditions):
+            region = region_of(condition)
+            known = covered.get(condition.column, region)
+            covered[condition.column] = hull(known, region) if comparable(known, region) else EVERYTHING
+        for column, region in covered.items():
+            if isinstance(region, ValueSet):
+                yield Fact(OneOf(column, region.values, not region.negated), 1)
+            if not region.missing:
+                yield Fact(Missing(column), 1)
 
     def lines(self, whole: bool = False) -> Iterator[str]:
         yield from super().lines(whole)

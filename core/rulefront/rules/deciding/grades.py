@@ -9,6 +9,7 @@ from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import AllOf, AnyOf, Premise
 from rulefront.rules.deciding.patterns import PatternTrees
 from rulefront.rules.deciding.procedure import Clause, Formula, IfElse, Procedure, added, times
+from rulefront.rules.deciding.reasons import Fact, Slot, slots_by_column
 from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.deciding.way import BAD_GRADES, BAD_ODDS, Way, chance_of, first_best
 from rulefront.rules.rule import Rule
@@ -67,6 +68,27 @@ class ByGrades(PatternTrees):
 
     def scores(self, row: RowSets) -> list[float]:
         return [float(grade(rule, row)[0]) for rule in self.rules]
+
+    def slots(self, case: int) -> list[Slot]:
+        """What raises the score of the tree that won, or lowers that of a tree for another class."""
+        label, facts = self.rules[case - 1].label, []
+        for number, rule in enumerate(self.rules, start=1):
+            # The rivals together count as much as the winner.
+            side = 1 if number == case else -(rule.label != label) / max(len(self) - 1, 1)
+            for condition, (met, unmet) in zip(rule.conditions, rule.grades, strict=True):
+                if pull := side * (met - unmet) / rule.length:
+                    facts.append(Fact(condition if pull > 0 else ~condition, abs(pull)))
+        return list(slots_by_column(facts).values())
+
+    def probability_quantities(self, plan: Procedure) -> dict[Label, str]:
+        scores = [(rule.label, f"score_{number}") for number, rule in enumerate(self.rules, start=1)]
+        best = {c: plan.extreme("max", [name for label, name in scores if label == c] or [0.0]) for c in self.classes}
+        chances = {}
+        for odds in self.odds:
+            rival = plan.extreme("max", [score for label, score in best.items() if label != odds.label] or [0.0])
+            lead = added(best[odds.label], times(-1.0, rival))
+            chances[odds.label] = plan.chance(added(odds.intercept, times(odds.per_lead, lead)))
+        return plan.shares(chances or best)
 
     def procedure(self) -> Procedure:
         plan, numbered = Procedure(), list(enumerate(self.rules, start=1))

@@ -7,7 +7,7 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.rules.bitsets import RowSets
-from rulefront.rules.conditions import Condition, Missing, Threshold, numbers_of
+from rulefront.rules.conditions import AllOf, Condition, Missing, Threshold, numbers_of
 from rulefront.rules.deciding.first_match import FirstMatch
 from rulefront.rules.deciding.procedure import (
     AtLeast,
@@ -20,6 +20,7 @@ from rulefront.rules.deciding.procedure import (
     added,
     times,
 )
+from rulefront.rules.deciding.reasons import Reason, Slot, facts_in, opposite, slots_by_column
 from rulefront.rules.deciding.records import Decisions, Outcome, Trace
 from rulefront.rules.deciding.way import BAD_GAPS, BAD_NEAREST, Way
 from rulefront.rules.readings import TIE, Nearest
@@ -121,6 +122,13 @@ class ByNearest(FirstMatch):
     def workings(self, found: Trace) -> list[str]:
         scored = super().workings(found)
         return scored and ["The row matches no rule.", *scored]
+
+    def slots(self, case: int) -> list[Slot]:
+        rule = self.rules[case - 1]
+        if not rule.premises:
+            return super().slots(case)
+        partly = Reason(f"no rule is met in full, and rule {case} is the nearest", (opposite(AllOf(rule.premises)),))
+        return [*slots_by_column(facts_in(rule.premises, 0)).values(), (partly,)]
 
     def procedure(self) -> Procedure:
         plan, nearest, shares = super().procedure(), self.nearest, []

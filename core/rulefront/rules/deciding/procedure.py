@@ -3,16 +3,19 @@
 The SQL, the Python and the PMML are three spellings of this one procedure. Its names hold none of the user's text.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from rulefront.data.labels import Label
 from rulefront.rules.conditions import Premise
-from rulefront.rules.readings import TIE
+from rulefront.rules.deciding.reasons import Slot
+from rulefront.rules.readings import TIE, WIDEST_ODDS
 
 # SQL has no portable "greatest", and spelling it out grows with the square of the number of operands.
 _MOST_OPERANDS = 8
+# Keeps a share's divisor above zero.
+_NUDGE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,9 @@ class IfElse:
 
 @dataclass(frozen=True)
 class Operation:
-    """The operands of "min" and "max" are names."""
+    """The operands of "min" and "max" are names. Only an explained procedure has "exp", of one, and "quotient"."""
 
-    operator: Literal["sum", "product", "min", "max"]
+    operator: Literal["sum", "product", "min", "max", "exp", "quotient"]
     operands: tuple["Formula", ...]
 
 
@@ -52,18 +55,27 @@ Guard: TypeAlias = Premise | AtLeast
 
 @dataclass(frozen=True)
 class Clause:
+    """In an explained procedure, `probability` is that of `label`, and `reasons` is a position in its `reasons`."""
+
     guards: tuple[Guard, ...]
     label: Label
     number: int
+    probability: float | str = 1.0
+    reasons: int = 0
 
 
 @dataclass
 class Procedure:
-    """The last clause has no guards. A row that fails `answers` gets its clause's number, but no class."""
+    """The last clause has no guards. A row that fails `answers` gets its clause's number, but no class.
+
+    Each entry of `reasons` is a list of slots. A row's reasons are the texts of the first `MOST_REASONS` slots that
+    have one for it, joined by `JOINT`, or else `NO_REASON`. Without a class, it has `UNDECIDED` and no probability.
+    """
 
     clauses: list[Clause] = field(default_factory=list)
     quantities: dict[str, Formula] = field(default_factory=dict)
     answers: AtLeast | None = None
+    reasons: list[list[Slot]] = field(default_factory=list)
 
     def named(self, formula: Formula, name: str = "") -> str:
         if isinstance(formula, str):
@@ -78,6 +90,19 @@ class Procedure:
             groups = range(0, len(names), _MOST_OPERANDS)
             names = [self.extreme(operator, names[at : at + _MOST_OPERANDS]) for at in groups]
         return names[0] if len(names) == 1 else self.named(Operation(operator, tuple(names)), name)
+
+    def chance(self, odds: Formula) -> str:
+        """The probability that has these log odds."""
+        held = self.extreme("min", (self.extreme("max", (odds, -WIDEST_ODDS)), WIDEST_ODDS))
+        return self.named(Operation("quotient", (1.0, added(1.0, Operation("exp", (times(-1.0, held),))))))
+
+    def shares(self, parts: Mapping[Label, Formula]) -> dict[Label, str]:
+        """Each class's part of the whole. If all are zero, the class that is decided has it all."""
+        whole = self.named(added(*parts.values(), _NUDGE))
+        return {
+            label: self.named(Operation("quotient", (added(part, _NUDGE), whole)), f"probability_{number}")
+            for number, (label, part) in enumerate(parts.items(), start=1)
+        }
 
     def level_with_best(self, scores: Sequence[str]) -> list[tuple[Guard, ...]]:
         """For each score, the test that it is the greatest, given that no earlier one is."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from rulefront.data.labels import Label
 from rulefront.rules.conditions import Condition
+from rulefront.rules.deciding.reasons import JOINT
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,20 @@ class Decisions:
     cost: np.ndarray
     probabilities: np.ndarray | None = None
     answered: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """By row: the probability of the class decided, NaN if undecided, and the position of its reasons in `lists`."""
+
+    probability: np.ndarray
+    position: np.ndarray
+    lists: list[tuple[str, ...]]
+
+    @property
+    def reasons(self) -> np.ndarray:
+        """Each row's reasons as one text, the strongest first."""
+        return np.array([JOINT.join(reasons) for reasons in self.lists], dtype=object)[self.position]
 
 
 @dataclass(frozen=True)
@@ -54,7 +69,7 @@ class Trace:
     """One row's decision. `rule` 0 is a tree's fallback, and `cost` is the conditions read.
 
     `totals` are an additive set's log odds, by scored class. A set that abstains has not `answered`; `label`
-    is then the class that it leans to.
+    is then the class that it leans to, and there is no `probability`. `reasons` has the strongest first.
     """
 
     readings: tuple[Reading, ...]
@@ -63,6 +78,8 @@ class Trace:
     cost: int
     totals: tuple[float, ...]
     answered: bool
+    probability: float | None
+    reasons: tuple[str, ...]
 
 
 class Words(NamedTuple):

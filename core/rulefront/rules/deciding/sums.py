@@ -22,7 +22,9 @@ from rulefront.rules.deciding.procedure import (
     added,
     times,
 )
+from rulefront.rules.deciding.reasons import Slot
 from rulefront.rules.deciding.records import Decisions, Outcome, Reading, Trace, Words
+from rulefront.rules.deciding.term_reasons import slots_of_terms
 from rulefront.rules.deciding.way import BAD_SUMS, BAD_WEIGHTS, Way, chance_of, first_best
 from rulefront.rules.readings import TIE, Sums
 from rulefront.rules.rule import Rule
@@ -242,6 +244,15 @@ class BySums(Way):
         names = [f"Rule {number}" for number in range(1, len(self))] + ["The intercept"]
         parts = [f"{names[part.reading.number - 1]} adds {part.text}." for part in self.contributions(found)]
         return [*parts, self.total_line(found)]
+
+    def slots(self, case: int) -> list[Slot]:
+        return slots_of_terms(self.rules[:-1], self.sums, self.classes[case])
+
+    def probability_quantities(self, plan: Procedure) -> dict[Label, str]:
+        odds: list[Formula] = [f"total_{number}" for number in range(1, len(self.sums.scored) + 1)]
+        if self.sums.against is not None:
+            odds.append(times(-1.0, odds[0]))
+        return plan.shares(dict(zip(self.sums.classes, map(plan.chance, odds), strict=True)))
 
     def procedure(self) -> Procedure:
         plan, rules, sums, totals = Procedure(), self.rules, self.sums, []

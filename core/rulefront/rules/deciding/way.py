@@ -8,14 +8,17 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from rulefront.data.features import Features
 from rulefront.data.labels import Label, as_text
 from rulefront.errors import InputError
 from rulefront.rules.bitsets import RowSets, to_bits
 from rulefront.rules.concepts import Concept
 from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding.procedure import Procedure
-from rulefront.rules.deciding.records import Decisions, Outcome, Reading, Trace, Words
+from rulefront.rules.deciding.reasons import UNDECIDED, Reason, Slot, true_reasons
+from rulefront.rules.deciding.records import Decisions, Grounds, Outcome, Reading, Trace, Words
 from rulefront.rules.readings import TIE, WIDEST_ODDS
 from rulefront.rules.rule import Rule
 from rulefront.rules.statement import Statement
@@ -34,9 +37,9 @@ BAD_GAPS = "The distance of a missing value is zero or more, and needs the neare
 class Way(Statement, ABC):
     """A statement, with the answers to all that depends on how its rules combine.
 
-    A way must give `title`, `reading_line`, `decide` and `procedure`. The other answers start as those of a set
-    that ends in Else, reads every rule for every row, and lets one rule win. An `index` counts rules from 0 and
-    a `number` from 1. Words are plain text, which whoever shows them escapes.
+    A way must give `title`, `reading_line`, `decide`, `slots` and `procedure`. The other answers start as those of a
+    set that ends in Else, reads every rule for every row, and lets one rule win. An `index` counts rules from 0
+    and a `number` from 1. Words are plain text, which whoever shows them escapes.
     """
 
     ends_in_else = True
@@ -227,6 +230,33 @@ class Way(Statement, ABC):
     def outcome_text(self, index: int) -> str:
         return as_text(self.rules[index].label)
 
+    # Giving reasons
+
+    @abstractmethod
+    def slots(self, case: int) -> list[Slot]:
+        """What may be said for a decision, strongest first.
+
+        Where rules compete, `case` is the deciding rule's number, and otherwise the position of the class.
+        """
+
+    def grounds(self, rows: RowSets, decisions: Decisions) -> Grounds:
+        """The probability and the reasons of the decisions that these rows got."""
+        probability = self.probabilities_of(decisions)[np.arange(len(rows)), decisions.label]
+        cases = decisions.rule if self.rules_compete else decisions.label
+        if decisions.answered is not None:
+            probability, cases = (
+                np.where(decisions.answered, probability, np.nan),
+                np.where(decisions.answered, cases, -1),
+            )
+        features = rows.features.only(dict.fromkeys(column for rule in self.rules for column in rule.columns))
+        position, lists = np.zeros(len(rows), dtype=np.intp), list[tuple[str, ...]]()
+        for case, own in pd.Series(cases).groupby(cases).indices.items():
+            slots = [(Reason(UNDECIDED),)] if case < 0 else self.slots(int(case))
+            among, found = true_reasons(slots, RowSets(Features(features.columns, features.matrix.take(own, axis=1))))
+            position[own] = len(lists) + among
+            lists += found
+        return Grounds(probability, position, lists)
+
     # Explaining one row
 
     def trace(self, row: RowSets) -> Trace:
@@ -237,7 +267,11 @@ class Way(Statement, ABC):
             checks = tuple((condition, bool(row.meeting(condition))) for condition in rule.conditions)
             readings.append(Reading(number, checks, bool(row.meeting_all(rule.premises)), score=scores.get(number)))
         answered = decision.answered is None or bool(decision.answered[0])
-        return Trace(tuple(readings), deciding, self.classes[decision.label[0]], int(decision.cost[0]), (), answered)
+        grounds, label = self.grounds(row, decision), self.classes[decision.label[0]]
+        probability = float(grounds.probability[0]) if answered else None
+        return Trace(
+            tuple(readings), deciding, label, int(decision.cost[0]), (), answered, probability, grounds.lists[0]
+        )
 
     def scores(self, row: RowSets) -> list[float]:
         """What the rules are compared by. Empty where matching is all that counts for this row."""
@@ -262,6 +296,22 @@ class Way(Statement, ABC):
     @abstractmethod
     def procedure(self) -> Procedure:
         """Gives each row the class and the rule that `decide` does."""
+
+    def explained_procedure(self) -> Procedure:
+        """Also gives each row the probability and the reasons that `grounds` does."""
+        plan, places = self.procedure(), dict[int, int]()
+        by_class = self.probability_quantities(plan)
+        for at, clause in enumerate(plan.clauses):
+            position = self.classes.index(clause.label)
+            probability = by_class.get(clause.label) or float(self.rule_probabilities[clause.number, position])
+            place = places.setdefault(clause.number if self.rules_compete else position, len(places))
+            plan.clauses[at] = replace(clause, probability=probability, reasons=place)
+        plan.reasons = list(map(self.slots, places))
+        return plan
+
+    def probability_quantities(self, plan: Procedure) -> dict[Label, str]:
+        """Adds each class's probability to this way's procedure. Empty where they are the deciding rule's."""
+        return {}
 
     @property
     def export_comment(self) -> str:
