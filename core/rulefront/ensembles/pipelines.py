@@ -49,7 +49,8 @@ def unwrapped(model: Any) -> tuple[list[Any], Any]:
 def first_member(model: Any) -> Any:
     """The first of the models that a wrapper calibrates, thresholds or lets vote. Any other model stands for itself."""
     steps, last = unwrapped(model)
-    if steps or library_if_known(last):
+    # Bagging gives each member its own choice of columns.
+    if steps or library_if_known(last) or hasattr(last, "estimators_features_"):
         return model
     members = [
         *(calibrated.estimator for calibrated in getattr(last, "calibrated_classifiers_", ())),
