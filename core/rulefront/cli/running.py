@@ -26,7 +26,9 @@ def settings_from(arguments: Namespace) -> Settings:
             raise InputError(f'--set needs the method too, as in cart.max_depth=3, not "{key}".')
         params.setdefault(method, {})[name] = value
     given = {f.name: value for f in fields(Settings) if (value := getattr(arguments, f.name, None)) is not None}
-    return Settings(**{"methods": arguments.usual_methods, **given, "costs": costs_from(arguments), "params": params})
+    return Settings.given(
+        **{"methods": arguments.usual_methods, **given, "costs": costs_from(arguments), "params": params}
+    )
 
 
 def new_comparison(store: Store, arguments: Namespace) -> str:

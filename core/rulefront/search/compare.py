@@ -29,7 +29,7 @@ def compare(
     frame: pd.DataFrame | Table,
     target: str | None = None,
     methods: Sequence[str] | None = None,
-    trials: int = 50,
+    trials: int | None = None,
     seed: int = 0,
     *,
     categorical: Sequence[str] = (),
@@ -52,6 +52,7 @@ def compare(
 ) -> Comparison:
     """Search each method for `trials` trials, and recommend one rule set.
 
+    `trials` defaults to 50, or to 20 where they are cross-validated.
     `target` defaults to the last column; a `Table` from `read_table` brings its own, and its column kinds.
     Rows with the same `group` stay together; by default a repeating key is looked for. With `time`, rules learn on
     the past and are checked on the future. `careful` forces or forbids cross-validation.
@@ -63,8 +64,8 @@ def compare(
     >>> compare(read_table("heart"), methods=["cart"], trials=3, test_share=0.1).pick("cart").test.rows
     27
     """
-    settings = Settings(
-        methods=DEFAULT_METHODS if methods is None else methods,  # type: ignore[arg-type]
+    settings = Settings.given(
+        methods=DEFAULT_METHODS if methods is None else methods,
         trials=trials,
         seed=seed,
         ensemble=ensemble if isinstance(ensemble, str) else OWN_MODEL,

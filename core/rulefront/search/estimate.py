@@ -44,7 +44,7 @@ class Evidence:
     def estimate(self, rivals: Sequence[Solution]) -> Estimate:
         """The validation score, less the luck of having been chosen among `rivals`, pooled with the test score."""
         chosen, axes = self._chosen, self._axes
-        if not self._has_answers(rivals):
+        if not self._has_answers(rivals) or self._test_rows_differ():
             return tested(chosen, axes)
         pooled = self._confusion + chosen.test.confusion
         weights = self._stakes / self._stakes.sum()
@@ -85,6 +85,13 @@ class Evidence:
         winners = (scores + luck - [handicap(rival) for rival in rivals]).argmax(axis=1)
         on_the_others = (scores - luck)[np.arange(len(luck)), winners].mean()
         return max(self._axes.score_of(self._chosen) - float(on_the_others), 0.0)
+
+    def _test_rows_differ(self) -> bool:
+        """Whether the two scores lie far beyond chance apart, as when the test rows are from a changed time."""
+        (low, high), (least, most) = (
+            self._axes.interval(part) for part in (self._chosen.validation, self._chosen.test)
+        )
+        return max(low - most, least - high) > (high - low) / 2
 
     def _has_answers(self, solutions: Sequence[Solution]) -> bool:
         return self._basis.y is not None and all(each.answers for each in (self._chosen, *solutions))

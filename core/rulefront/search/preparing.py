@@ -52,9 +52,7 @@ def prepare(
         groups = _with_test_groups(together, table, len(test))
         warnings += seen_test_rows(table, len(test))
     dataset, rows = Dataset.of_table(table, groups), len(own.frame)
-    if settings.careful is None:
-        suits = not settings.paper and suits_cross_validation(dataset.y[:rows], together.groups)
-        settings = replace(settings, careful=suits)
+    settings = settings.settled(suits_cross_validation(dataset.y[:rows], together.groups))
     if settings.positive is not None:
         position_of(settings.positive, dataset.classes)
     problem = Problem(dataset, replace(settings, ensemble=OWN_MODEL) if read_model else settings)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from rulefront.data.labels import Label
@@ -17,6 +17,8 @@ ENSEMBLES = {"xgboost": "XGBoost", "random_forest": "Random forest", "lightgbm":
 OWN_MODEL = "own_model"
 PRESETS = ("default", "paper")
 EFFORTS = {"quick": 15, "standard": 50, "thorough": 200}
+# Unless the user names a number. Each is six fits, and tells more than a trial on one validation part.
+CROSS_VALIDATED_TRIALS = 20
 MOST_TRIALS = 5000
 MOST_BASE_TRIALS = 20
 _FOLDS = 5
@@ -66,6 +68,8 @@ class Settings:
     sample_rows: int = SAMPLE_ROWS
     # Set once, so that adding trials to a run leaves its base models as they are.
     base_trials: int = 0
+    # Whether `trials` is only the usual number, which cross-validation lowers.
+    usual_trials: bool = False
 
     def __post_init__(self) -> None:
         for name, domain in _DOMAINS.items():
@@ -90,6 +94,20 @@ class Settings:
             settled |= {"class_weight": None, "simplify": False}
         for name, value in settled.items():
             object.__setattr__(self, name, value)
+
+    @staticmethod
+    def given(**choices: Any) -> "Settings":
+        """From a user's choices, where `trials` may be None or absent."""
+        trials = choices.pop("trials", None)
+        return Settings(**choices, usual_trials=True) if trials is None else Settings(**choices, trials=trials)
+
+    def settled(self, suits_cross_validation: bool) -> "Settings":
+        """With what was left to the table decided."""
+        careful = suits_cross_validation and not self.paper if self.careful is None else self.careful
+        fewer = careful and self.usual_trials and not self.paper
+        return replace(
+            self, careful=careful, trials=CROSS_VALIDATED_TRIALS if fewer else self.trials, usual_trials=False
+        )
 
     @property
     def paper(self) -> bool:

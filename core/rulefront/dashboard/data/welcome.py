@@ -38,7 +38,7 @@ def show() -> None:
         if compare or look:
             state.view().choose_source(f"sample:{sample.name}")
             if compare:
-                start_comparison(loading.chosen_table()[0], Settings())
+                start_comparison(loading.chosen_table()[0], Settings.given())
             st.rerun()
     st.caption(
         "The samples are from the UCI Machine Learning Repository (Kelly, Longjohn and Nottingham), under CC BY 4.0."

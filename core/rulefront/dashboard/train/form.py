@@ -18,7 +18,7 @@ from rulefront.metrics.costs import Costs
 from rulefront.metrics.fronts import COMPLEXITIES
 from rulefront.runs.store import Run
 from rulefront.search.own_model import NO_UNSEEN_ROWS
-from rulefront.search.settings import EFFORTS, ENSEMBLES, MOST_TRIALS, SAMPLE_ROWS, Settings
+from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, ENSEMBLES, MOST_TRIALS, SAMPLE_ROWS, Settings
 
 _ANSWERS = {"Not set": None, "Yes": True, "No": False}
 _CAREFUL = {"If rows are few": None, "Always": True, "Never": False}
@@ -49,9 +49,10 @@ def show(table: Table, run: Run | None) -> None:
             width="stretch",
             **_KEPT,
         )
-        advanced["trials"] = advanced["trials"] or EFFORTS[str(effort)]
-        settings = Settings(**advanced)
-        st.caption(f"Up to {settings.trials} trials for each method.")
+        advanced["trials"] = advanced["trials"] or (None if effort == "standard" else EFFORTS[str(effort)])
+        settings = Settings.given(**advanced)
+        fewer = f", or {CROSS_VALIDATED_TRIALS} if they are cross-validated" * settings.usual_trials
+        st.caption(f"Up to {settings.trials} trials for each method{fewer}.")
         if 0 < settings.sample_rows < len(table.frame) * (1 - settings.validation_share - settings.test_share):
             st.caption(f"The methods see a sample of {settings.sample_rows:,} rows, and are measured on all.")
         same_table = run is not None and (run.tables[0].name, run.tables[0].target) == (table.name, table.target)
