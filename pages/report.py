@@ -15,4 +15,4 @@ with layout.page():
         with left:
             hand_over.report_panel(run, comparison, pins)
         with right:
-            hand_over.exports_panel(run.id, pins)
+            hand_over.exports_panel(run, pins)

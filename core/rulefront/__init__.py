@@ -12,6 +12,7 @@ from rulefront.learners.registry import CLASS_NAMES, METHODS, learner
 if TYPE_CHECKING:
     from rulefront.metrics.costs import Costs as Costs
     from rulefront.metrics.evaluation import evaluate as evaluate
+    from rulefront.model.monitoring import monitor as monitor
     from rulefront.reading.sheet import read_table as read_table
     from rulefront.rules.ruleset import RuleSet as RuleSet
     from rulefront.search.compare import compare as compare
@@ -35,6 +36,7 @@ _MODULES = {
     "Costs": "metrics.costs",
     "difference": "analysis.differences",
     "explain": "analysis.explanation",
+    "monitor": "model.monitoring",
     "group_rates": "analysis.groups",
     "suggest": "analysis.suggestions",
     "robustness": "analysis.robustness",

@@ -43,7 +43,7 @@ def test_fit_score_and_predict_agree(run, name):
     assert rules == RuleSet.from_text(printed) and max(rules.costs) == 3
     assert run(f"score {name} heart --json")[0] == evaluate(rules, table.X, table.y).to_data()
     decisions = pd.read_csv(io.StringIO(run(f"predict {name} heart")[0]))
-    assert decisions.to_dict("list") == {
+    assert decisions[["prediction", "rule"]].to_dict("list") == {
         "prediction": list(rules.predict(table.X)),
         "rule": list(rules.deciding_rules(table.X)),
     }
@@ -51,7 +51,8 @@ def test_fit_score_and_predict_agree(run, name):
 
 def test_a_new_file_may_be_saved_and_spelled_another_way(run, tmp_path):
     (tmp_path / "new.csv").write_text("Applications\n\nDuration;CHECKING_STATUS\n24,5;No Checking\n6;<0\n;<0\n")
-    assert run("predict policy.txt new.csv")[0] == "prediction,rule\ngood,1\ngood,2\nbad,3\n"
+    lines = [line.split(",")[:3] for line in run("predict policy.txt new.csv")[0].splitlines()]
+    assert lines == [["prediction", "rule", "row"], ["good", "1", "1"], ["good", "2", "2"], ["bad", "3", "3"]]
     assert "decides" in run("score policy.txt german")[0]
 
 
@@ -135,7 +136,7 @@ def test_help_loads_no_engine():
 def test_a_column_that_is_tested_only_for_gaps_may_differ_in_letter_case(run, tmp_path):
     (tmp_path / "gap.txt").write_text("IF income IS MISSING THEN bad ELSE good")
     (tmp_path / "new.csv").write_text("Age,Income\n30,5\n40,\n")
-    assert run("predict gap.txt new.csv")[0] == "prediction,rule\ngood,2\nbad,1\n"
+    assert pd.read_csv(io.StringIO(run("predict gap.txt new.csv")[0]))["prediction"].tolist() == ["good", "bad"]
 
 
 def test_the_analysts_job(run, tmp_path):

@@ -62,10 +62,11 @@ def test_figures_and_decisions(command, tmp_path):
     app = opened("explain", run=run.id)
     app.file_uploader[0].set_value(("new.csv", (tmp_path / "new.csv").read_bytes(), "text/csv")).run()
     for letter, pin in zip("AB", app.session_state["view"].pins, strict=True):
-        stored.by_id[pin].ruleset.save(tmp_path / "pin.json")
+        command(f"export {run.id} {pin} --to json -o pin.json")
         decided = pd.read_csv(io.StringIO(command("predict pin.json new.csv").out))
         assert (len(decided), decided["prediction"].nunique()) == (60, 2)
-        for column in decided:
+        assert app.dataframe[0].value["row"].tolist() == decided["row"].tolist()
+        for column in ("prediction", "rule", "reasons"):
             assert app.dataframe[0].value[f"{letter} {column}"].tolist() == decided[column].tolist()
 
 

@@ -10,7 +10,7 @@ from rulefront.data import limits
 from rulefront.errors import InputError
 from rulefront.reading.profiles import Profile
 from rulefront.reading.samples import SAMPLES
-from rulefront.reading.sheet import InputFile, ReadOptions, load_sheet, read_for_scoring, read_table
+from rulefront.reading.sheet import InputFile, ReadOptions, load_sheet, open_cases, read_labelled, read_table
 
 HEADER = "age,score,city,class"
 ROWS = [f"{20 + 7 * i % 41},{i * 1.25},{('Köln', 'Bern', 'Graz')[i % 3]},{('no', 'yes')[i % 2]}" for i in range(24)]
@@ -326,15 +326,17 @@ def test_scoring_takes_kinds_and_spellings_from_training():
     content = csv("ID,Code,empty,City,Class", "1,7.0,,KÖLN,YES", "2,8,,newyork,Yes", "3,7,,Oslo,")
     known = {"code": ["7", "8"], "city": ["Köln", "New York"], "class": ["no", "yes"]}
     kinds = dict.fromkeys(["id", "empty", "absent"], "numeric") | dict.fromkeys(["code", "city"], "categorical")
-    profiles = {name: Profile(frozenset(known.get(name, ()))) for name in (*kinds, "class")}
-    frame, _ = read_for_scoring(InputFile(content), kinds, profiles)
+    profiles = {
+        name: Profile(kinds.get(name, "categorical"), frozenset(known.get(name, ()))) for name in [*kinds, "class"]
+    }
+    frame, _ = open_cases(InputFile(content), profiles).read(profiles)
     assert frame[["id", "code", "city"]].to_dict("list") == {
         "id": [1, 2, 3],
         "code": ["7", "8", "7"],
         "city": ["Köln", "New York", "Oslo"],
     }
     assert (frame["empty"].dtype, "absent" in frame) == (float, False)
-    frame, notices = read_for_scoring(InputFile(content), kinds, profiles, "class")
+    frame, notices = read_labelled(InputFile(content), profiles, "class")
     assert frame["class"].tolist() == ["yes", "yes"]
     assert "1 row with no label" in notices[-1]
 
@@ -344,11 +346,11 @@ def test_scoring_takes_kinds_and_spellings_from_training():
     [
         (["age,city", "30,Bern"], [30]),
         (["age,city", "old,Bern", "30,Graz", "40,Oslo"], [-1, 30, 40]),
-        (["age,city", "30,Bern", ",", "", "40,", ","], [30, -1, 40, -1]),
+        (["age,city", "30,Bern", ",", "", "40,", ","], [30, -1, -1, 40, -1]),
         (["age", "30", '""', "40", "", ""], [30, -1, 40]),
     ],
 )
 def test_scoring_keeps_every_case(lines, ages):
-    profiles = {"age": Profile(), "city": Profile(frozenset({"Bern"}))}
-    frame, _ = read_for_scoring(InputFile(csv(*lines)), {"age": "numeric", "city": "categorical"}, profiles)
+    profiles = {"age": Profile("numeric"), "city": Profile("categorical", frozenset({"Bern"}))}
+    frame, _ = open_cases(InputFile(csv(*lines)), profiles).read(profiles)
     assert frame["age"].fillna(-1).tolist() == ages

@@ -9,6 +9,7 @@ from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS
 _DATA = "a CSV, TSV, Excel, Parquet or ARFF file, or a sample: german, bank-marketing, heart, zoo"
 _RULES = "a file of rule text or JSON"
 _ROBUSTNESS_METHODS = ("cart", "frontier", "abpt", "abpt_characteristic", "covering")
+_DIALECTS = "sqlite, duckdb, postgres, mysql, sqlserver, bigquery, snowflake or spark"
 _RUN = "a run's id, or its first characters"
 
 
@@ -43,8 +44,10 @@ def build_parser() -> argparse.ArgumentParser:
     score.add_argument("--groups", metavar="COLUMN", help="also compare flag and error rates across its groups")
     predict = _applying(commands, "predict", "decide each row of a table, as CSV", target=False)
     _output_flag(predict)
+    monitor = _applying(commands, "monitor", "show what has shifted since training", target=False)
+    monitor.add_argument("--target", metavar="T", help="the column with the classes (default: that of training)")
     explain = _applying(commands, "explain", "follow one row through a rule set", target=False)
-    explain.add_argument("--row", type=_positive, required=True, metavar="N", help="counted from 1")
+    explain.add_argument("--row", type=_positive, required=True, metavar="N", help="as in the `row` of predict")
     suggest = _applying(commands, "suggest", "rank next conditions for one rule")
     suggest.add_argument("--rule", type=_positive, required=True, metavar="N", help="counted from 1")
     suggest.add_argument("--by", choices=["gain", "gain_ratio", "gini", "chi_squared"], default="gain")
@@ -52,10 +55,16 @@ def build_parser() -> argparse.ArgumentParser:
     _cost_flags(diff)
 
     export = _command(commands, "export", "write a rule set for use elsewhere", json=False)
-    export.add_argument("rules", metavar="RULES", help=_RULES)
+    export.add_argument("rules", metavar="RULES|RUN", help=f"{_RULES}; or {_RUN}")
+    export.add_argument("chosen", nargs="?", metavar="SET", help="of the run: an id, a method or a pin (default: A)")
     export.add_argument("--to", required=True, choices=["text", "json", "sql", "python", "pmml", "xlsx"])
-    export.add_argument("--table", default="data", metavar="NAME", help="that the SQL reads (default: %(default)s)")
-    _output_flag(export)
+    export.add_argument("-o", "--output", metavar="PATH", help="a file, or a folder for one named after the set")
+    sql = export.add_argument_group("SQL")
+    sql.add_argument("--dialect", metavar="D", help=f"{_DIALECTS} (default: for both SQLite and DuckDB)")
+    sql.add_argument("--table", default="data", metavar="[SCHEMA.]NAME", help="that it reads (default: %(default)s)")
+    sql.add_argument(
+        "--keep", type=_names, metavar="a,b", help="the columns to return beside the answer (default: all)"
+    )
     report = _command(commands, "report", "write a run as one HTML page", json=False)
     report.add_argument("run", metavar="RUN", help=_RUN)
     report.add_argument("--pins", type=_names, metavar="a,b", help="solution ids (default: the run's pins or picks)")

@@ -3,20 +3,27 @@
 import json
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
+from rulefront.data.saving import replace_file, same_file
 from rulefront.errors import InputError
+from rulefront.runs.database import home_folder
 
 
 def write_output(content: str | bytes, path: str | None) -> None:
     if path is not None:
-        Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
+        refuse_overwriting(path, *map(str, home_folder().glob("runs.sqlite*")))
+        replace_file(path, content)
         tell(f"Saved as {path}.")
     elif isinstance(content, bytes):
-        raise InputError("This format is not text. Name a file with -o.")
+        raise InputError("This format is not text. Name a file or a folder with -o.")
     else:
         print(content.removesuffix("\n"))
+
+
+def refuse_overwriting(output: str | None, *inputs: str | None) -> None:
+    if output is not None and same_file(output, filter(None, inputs)):
+        raise InputError(f'"{output}" is an input, which -o would overwrite. Name another file.')
 
 
 def tell(*notices: str) -> None:

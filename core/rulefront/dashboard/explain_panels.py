@@ -1,6 +1,7 @@
 """One row through every pinned set, and a new file through them."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -8,13 +9,14 @@ import streamlit as st
 
 from rulefront.analysis.explanation import explain
 from rulefront.dashboard.shell import layout, state
-from rulefront.dashboard.widgets.row_tables import MOST_ROWS_SHOWN, with_columns_first
+from rulefront.dashboard.widgets.row_tables import MOST_ROWS_SHOWN
 from rulefront.data.labels import as_text
 from rulefront.data.wording import counted
 from rulefront.errors import InputError
+from rulefront.model.scoring import beside_input
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
-from rulefront.service.scoring import score_with_solutions
+from rulefront.service.scoring import score_file
 from rulefront.views.cards import explanations_html
 from rulefront.views.wording import PART_TITLES, pin_names
 
@@ -51,23 +53,32 @@ def new_file(context: Context, pins: Sequence[Solution]) -> None:
     file = st.file_uploader("A file with the columns that the rules test, in any order. It needs no target.")
     if file is None:
         return
-    scored = score_with_solutions(context.table, pins, state.view().second_file(file))
-    frame, notices = scored.frame, list(scored.notices)
+    scored = score_file([context.described(solution).ruleset for solution in pins], state.view().second_file(file))
+    cases = scored[0].cases
+    notices = list(cases.notices)
+    warnings: dict[str, list[str]] = {}
     decisions: dict[str, Any] = {}
-    for name, answers in zip(pin_names(pins), scored.answers, strict=True):
+    for name, answers in zip(pin_names(pins), scored, strict=True):
         try:
-            decisions |= {f"{name[0]} {title}": column for title, column in answers.decisions.items()}
-            notices += [f"{name}: {notice}" for notice in answers.notices]
+            own = answers.decisions
         except InputError as error:
             layout.notice("error", f"{name}: {error}")
-    layout.notice("info", *notices)
+            continue
+        decisions |= {"row": own["row"]} | {f"{name[0]} {title}": own[title] for title in own if title != "row"}
+        notices += answers.reading_notices
+        for warning in answers.warnings:
+            warnings.setdefault(warning, []).append(name[0])
+    layout.notice("warning", *(f"For {', '.join(letters)}: {warning}" for warning, letters in warnings.items()))
     if decisions:
-        decided = with_columns_first(frame, decisions)
-        layout.download(f"Download {counted(len(frame), 'decision')}", decided, "decisions.csv", type="primary")
+        decided, renamings = beside_input(decisions, cases.written())
+        layout.notice("info", *dict.fromkeys(notices), *renamings)
+        name = f"{PurePath(file.name).stem}-decisions.csv"
+        layout.download(f"Download {counted(len(decided), 'decision')}", decided, name, type="primary")
         st.dataframe(decided.head(MOST_ROWS_SHOWN), hide_index=True, placeholder="")
         st.caption(
-            "Rule 0 is a tree's fallback, for a row that no rule covers. In an additive set, the rule is the main "
-            "reason. An empty prediction is one on which the set abstains."
+            "Every row of the file has a line, with its cells as they were written. The probability is that of the "
+            "prediction. Rule 0 is a tree's fallback, for a row that no rule covers. In an additive set, the rule is "
+            "the main reason. An empty prediction is one on which the set abstains."
         )
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.errors import InputError
-from rulefront.export.formats import FORMATS, export_rules
+from rulefront.export.formats import DIALECTS, FORMATS, export_rules
 from rulefront.runs.run_file import SUFFIX, pack_run
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
+from rulefront.service.exporting import file_name
 from rulefront.service.opening import run_report
 from rulefront.views.frames import rules_frame
 from rulefront.views.wording import limits_line, pin_names, size_line
@@ -57,22 +59,34 @@ def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> 
         )
 
 
-def exports_panel(run_id: str, pins: Sequence[Solution]) -> None:
+def exports_panel(run: Run, pins: Sequence[Solution]) -> None:
     with layout.panel("exports"):
         st.subheader("The pinned rules, for use elsewhere", anchor=False)
         st.caption(
-            "Each format decides every row as the rules do here. The SQL reads a table named data. Per-rule figures "
-            "are on the training rows."
+            "Each format decides every row as the rules do here. Rule text and JSON can also be used to decide and "
+            "monitor files on the command line. Per-rule figures are on the training rows."
         )
+        with st.container(horizontal=True):
+            dialect = st.selectbox(
+                "SQL for",
+                [None, *DIALECTS],
+                format_func=lambda name: DIALECTS[name].title if name else "SQLite and DuckDB",
+                placeholder="SQLite and DuckDB",
+                key="sql_dialect",
+                persist_state="session",
+            )
+            table = st.text_input(
+                "Table that it reads", placeholder="data, or schema.table", key="sql_table", persist_state="session"
+            )
+        sql = {"dialect": dialect, "table": table.strip() or "data"}
         if not pins:
             layout.link("fronts", "Pin a set first")
         for name, solution in zip(pin_names(pins), pins, strict=True):
             layout.titled(name, size_line(solution.train))
             with st.container(horizontal=True, gap="xsmall"):
-                refusals = [refusal for form in FORMATS if (refusal := _export_button(run_id, solution, form))]
-                layout.download(
-                    "Per-rule CSV", rules_frame(solution, "train"), f"{solution.id}.csv", key=f"{solution.id}.csv"
-                )
+                refusals = [refusal for form in FORMATS if (refusal := _export_button(run, solution, form, sql))]
+                figures = file_name(run, solution, ".csv")
+                layout.download("Per-rule CSV", rules_frame(solution, "train"), figures, key=f"{solution.id}.csv")
             layout.notice("warning", *refusals)
 
 
@@ -81,17 +95,20 @@ def _keep_notes(run_id: str, notes: str) -> None:
         Store().set_notes(run_id, notes)
 
 
-def _export_button(run_id: str, solution: Solution, form: str) -> str | None:
+def _export_button(run: Run, solution: Solution, form: str, sql: dict[str, Any]) -> str | None:
     """Returns the reason, if the format cannot hold these rules."""
     try:
-        content = _exported(run_id, solution.id, form, solution)
+        content = _exported(run.id, solution.id, form, sql if form == "sql" else {}, run, solution)
     except InputError as error:
         return str(error)
-    name = solution.id + FORMATS[form].suffix
-    layout.download(FORMATS[form].title, lambda: content, name, key=name)
+    suffix = FORMATS[form].suffix
+    layout.download(FORMATS[form].title, lambda: content, file_name(run, solution, suffix), key=solution.id + suffix)
     return None
 
 
 @st.cache_resource(max_entries=96, show_spinner=False)
-def _exported(run_id: str, solution_id: str, form: str, _solution: Solution) -> str | bytes:
-    return export_rules(_solution.ruleset, form, metrics=_solution.train)
+def _exported(
+    run_id: str, solution_id: str, form: str, options: dict[str, Any], _run: Run, _solution: Solution
+) -> str | bytes:
+    rules = loading.context_of(_run).described(_solution).ruleset
+    return export_rules(rules, form, metrics=_solution.train, **options)

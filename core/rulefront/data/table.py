@@ -2,8 +2,9 @@
 
 import io
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -14,6 +15,8 @@ import pyarrow.parquet as pq
 from rulefront.data.keys import repeating_keys
 from rulefront.data.labels import as_text, plain
 from rulefront.data.limits import check_shape
+from rulefront.data.notation import Notation, as_attributes, notations_of
+from rulefront.data.records import from_data, to_data
 from rulefront.data.schema import (
     USUAL_ROLES,
     ColumnKind,
@@ -32,7 +35,7 @@ _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`frame` holds the labelled rows of every column, in file order.
+    """`frame` holds the labelled rows of every column, in file order. `notations` say how the file wrote them.
 
     >>> table = Table.from_frame(pd.DataFrame({"age": [30, 40, 50], "risk": ["low", "high", None]}))
     >>> table.target, table.X["age"].tolist()
@@ -43,6 +46,7 @@ class Table:
     frame: pd.DataFrame
     schema: Schema
     notices: tuple[str, ...] = ()
+    notations: Mapping[str, Notation] = field(default_factory=dict)
 
     @property
     def target(self) -> str:
@@ -54,7 +58,14 @@ class Table:
 
     @property
     def X(self) -> pd.DataFrame:
-        return self.frame[self.schema.named("feature")]
+        """The features. The notations go along in `attrs`, for the schema of a model that is fitted on them."""
+        features = self.frame[self.schema.named("feature")]
+        features.attrs = self._attributes
+        return features
+
+    @cached_property
+    def _attributes(self) -> dict[Hashable, str]:
+        return as_attributes(self.notations, self.frame)
 
     @property
     def y(self) -> pd.Series:
@@ -69,6 +80,7 @@ class Table:
         kinds: Mapping[str, ColumnKind],
         notices: Iterable[str],
         declared: Mapping[str, ColumnKind],
+        notations: Mapping[str, Notation],
     ) -> Self:
         """The labelled rows of typed columns, unless nothing could be trained on them.
 
@@ -83,7 +95,8 @@ class Table:
             if USUAL_ROLES[declared.get(name, "ignored")] != "feature"
         )
         schema = schema.with_keys(repeating_keys(frame, free))
-        table = cls(name, frame, schema, (*notices, *key_notices(schema)))
+        notations = {column: notation for column, notation in notations.items() if notation != Notation()}
+        table = cls(name, frame, schema, (*notices, *key_notices(schema)), notations)
         if not any(values.notna().any() for _, values in table.X.items()):
             others = [column for column in kinds if column != target]
             cause = f"each other one is empty, ignored, an identifier or a date ({listing(others)})"
@@ -128,7 +141,7 @@ class Table:
                     notices.append(f'"{column}" has infinite values, counted as missing.')
             else:
                 columns[column] = values
-        return cls.checked(name, columns, target, kinds, notices, overrides)
+        return cls.checked(name, columns, target, kinds, notices, overrides, notations_of(frame))
 
     def with_roles(self, group: str | Literal[False] | None = None, time: str | None = None) -> Self:
         """`group` names the column whose rows belong together, or is False if none do. `time` puts rows in order."""
@@ -163,6 +176,7 @@ class Table:
             "roles": dict(self.schema.roles),
             "independent": self.schema.independent,
             "notices": self.notices,
+            "notations": to_data(self.notations),
             "categories": {name: column.categories.tolist() for name, column in coded.items()},
         }
         stored = pa.Table.from_pandas(frame, preserve_index=False)
@@ -185,7 +199,8 @@ class Table:
             schema = Schema.of(facts["kinds"], facts["target"])
             if facts["version"] > 1:
                 schema = Schema(schema.kinds, facts["roles"], facts["independent"])
-            return cls(facts["name"], frame, schema, tuple(facts["notices"]))
+            notations = from_data(Mapping[str, Notation], facts.get("notations", {}))
+            return cls(facts["name"], frame, schema, tuple(facts["notices"]), notations)
         except InputError:
             raise
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):

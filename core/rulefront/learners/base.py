@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from rulefront.data.features import Features, as_frame, has_column_names
 from rulefront.data.labels import encode_labels
+from rulefront.data.notation import notations_of
 from rulefront.ensembles.model_files import read_model_file
 from rulefront.ensembles.models import adopt_forest, default_ensemble, is_fitted, train_forest
 from rulefront.errors import InputError
@@ -21,6 +22,7 @@ from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, che
 from rulefront.learners.finishing import Draft, Finished, finish
 from rulefront.learners.training import Training
 from rulefront.learners.weights import ClassWeight
+from rulefront.model.describing import TrainingRows
 from rulefront.rules.deciding.records import Decisions
 
 _SEEDS = Whole(0, 2**32 - 1)
@@ -80,6 +82,7 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         frame = _checked_frame(X)
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        target = getattr(y, "name", None)
         y = column_or_1d(np.asarray(y, dtype=object if _has_text(y) else None), warn=True)
         classes, positions = encode_labels(y)
         # Each class twice: scikit-learn takes many labels that never repeat for a regression target, and warns.
@@ -97,7 +100,8 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         training = Training(features, positions, classes, class_weight=self.class_weight, seed=seed)
         self._prepare(training)
         finished = self.fit_prepared(training)
-        self.ruleset_ = finished.ruleset
+        rows = TrainingRows(features, positions, classes, notations_of(frame), None if target is None else str(target))
+        self.ruleset_ = finished.ruleset.with_schema(rows.schema_for(finished.ruleset))
         self.rules_before_simplifying_ = finished.rules_before_simplifying
         self.notes_ = finished.notes
         self.classes_ = np.array(classes, dtype=object if y.dtype == object and _has_text(classes) else None)

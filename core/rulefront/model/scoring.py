@@ -1,66 +1,106 @@
-"""A file of new rows, read for some models and decided by each."""
+"""A file of new rows, read for some rule sets and decided by each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from rulefront.data.labels import as_text
-from rulefront.data.schema import ColumnKind
+from rulefront.data.features import Features
 from rulefront.errors import InputError, listing
-from rulefront.model.finished import Model
+from rulefront.model.column_shifts import unseen_notice
+from rulefront.model.monitoring import shifts
 from rulefront.reading.profiles import Profile
-from rulefront.reading.sheet import InputFile, read_for_scoring
+from rulefront.reading.sheet import Cases, InputFile, open_cases
+from rulefront.rules.bitsets import RowSets
+from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """One model's, worked out on first use, so that a column which the file lacks stops no other model."""
+    """One set's, worked out on first use, so that a column which it cannot read stops no other set."""
 
     rules: RuleSet
-    frame: pd.DataFrame
+    cases: Cases
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The columns that the rules test, as they read them."""
+        return self._read[0]
+
+    @cached_property
+    def rows(self) -> RowSets:
+        return RowSets(Features.of(self.frame, self.rules.columns))
 
     @cached_property
     def decisions(self) -> pd.DataFrame:
-        if absent := [column for column in self.rules.columns if column not in self.frame]:
-            raise InputError(f"The rules test {listing(absent)}, which the file does not have.")
-        return pd.DataFrame(
-            {"prediction": self.rules.predict(self.frame), "rule": self.rules.deciding_rules(self.frame)}
-        )
+        """One line for each case, in order."""
+        grounds = self.rules.way.grounds(self.rows, self._decided)
+        columns = {
+            "prediction": self.rules.labels_of(self._decided),
+            "rule": self._decided.rule,
+            "row": np.arange(1, len(self.rows) + 1),
+            "probability": grounds.probability,
+            "reasons": grounds.reasons,
+        }
+        return pd.DataFrame(columns)
 
     @property
-    def notices(self) -> list[str]:
-        return uncovered_notices(self.rules, int((self.decisions["rule"] == 0).sum()))
+    def reading_notices(self) -> list[str]:
+        return self._read[1]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """Rows that no rule covers, values that training did not have, and what has shifted since."""
+        found = uncovered_notices(self.rules, int((self._decided.rule == 0).sum()))
+        if self.rules.schema is None:
+            return found
+        shifted = shifts(self.rules, self.rows, self._decided)
+        return [*found, *(unseen_notice(c) for c in shifted.columns if c.new_values), *shifted.alerts]
+
+    @cached_property
+    def _read(self) -> tuple[pd.DataFrame, list[str]]:
+        require_columns(self.rules, self.cases.columns)
+        return self.cases.read(self.rules.profiles)
+
+    @cached_property
+    def _decided(self) -> Decisions:
+        return self.rules.decide(self.rows)
 
 
-@dataclass(frozen=True, eq=False)
-class ScoredFile:
-    """`notices` are about the file. `answers` are in the order of the models."""
-
-    frame: pd.DataFrame
-    notices: tuple[str, ...]
-    answers: tuple[Answers, ...]
+def cases_for(rulesets: Sequence[RuleSet], file: InputFile, further: Iterable[str] = ()) -> Cases:
+    names = {name for rules in rulesets for name in (*rules.columns, *(rules.schema.columns if rules.schema else ()))}
+    return open_cases(file, {*names, *further})
 
 
-def score_file(
-    models: Sequence[Model], file: InputFile, target: str | None = None, categorical: Iterable[str] = ()
-) -> ScoredFile:
-    """The file is read once for all: a column that any model takes as numbers is read as numbers.
+def require_columns(rules: RuleSet, columns: Collection[str]) -> None:
+    if absent := [column for column in rules.columns if column not in columns]:
+        raise InputError(f"The rules test {listing(absent)}, which the file does not have.")
 
-    `target` is the column with the true classes, if they are wanted. `categorical` names further columns of codes.
-    """
-    kinds: dict[str, ColumnKind] = dict.fromkeys(categorical, "categorical")
-    profiles = dict.fromkeys(kinds, Profile())
-    for model in models:
-        for name, kind in model.schema.feature_kinds.items():
-            kinds[name] = "numeric" if kinds.get(name) == "numeric" else kind
-            profiles[name] = profiles.get(name, Profile()).joined(model.profiles[name])
-    if target is not None:
-        profiles[target] = Profile(frozenset(as_text(label) for model in models for label in model.rules.classes))
-    frame, notices = read_for_scoring(file, kinds, profiles, target)
-    return ScoredFile(frame, notices, tuple(Answers(model.rules, frame) for model in models))
+
+def joined_profiles(rulesets: Iterable[RuleSet]) -> dict[str, Profile]:
+    profiles: dict[str, Profile] = {}
+    for rules in rulesets:
+        for name, profile in rules.profiles.items():
+            profiles[name] = profiles[name].joined(profile) if name in profiles else profile
+    return profiles
+
+
+def beside_input(answers: Mapping[str, Any], written: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The answers, then the file's own columns, and a notice for each of those that had to give up its name."""
+    taken, renamed = {*answers, *written}, {}
+    for name in [name for name in written if name in answers]:
+        renamed[name] = name
+        while renamed[name] in taken:
+            renamed[name] = f"input_{renamed[name]}"
+        taken.add(renamed[name])
+    notices = [
+        f'The file has a column "{old}" of its own, which is now called "{new}".' for old, new in renamed.items()
+    ]
+    return pd.DataFrame({**answers, **dict(written.rename(columns=renamed).items())}, copy=False), notices
 
 
 def uncovered_notices(rules: RuleSet, rows: int) -> list[str]:

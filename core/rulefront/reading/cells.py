@@ -27,23 +27,29 @@ class Cells:
     """Row i holds `texts[codes[i]]`. The texts differ from each other, and each one occurs.
 
     `stored` is the type that the file itself gives the column. Stored numbers are written with a decimal point,
-    except that among numbers typed as text they take the mark of those.
+    except that among numbers typed as text they take the mark of those. `untidied` has the cells as the file
+    has them, where that differs.
     """
 
     codes: np.ndarray
     texts: pa.Array
     stored: Stored | None = None
+    untidied: "Cells | None" = None
 
     @classmethod
     def of(cls, texts: pd.Series | pa.Array | pa.ChunkedArray, stored: Stored | None = None) -> Self:
         array = pa.array(texts, pa.large_string()) if isinstance(texts, pd.Series) else texts
         array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
         written = array.fill_null("").dictionary_encode()
-        codes, tidy = written.indices.to_numpy(), _tidy(written.dictionary)
-        if tidy.equals(written.dictionary):
-            return cls(codes, tidy, stored)
-        merged = tidy.dictionary_encode()
-        return cls(merged.indices.to_numpy()[codes], merged.dictionary, stored)
+        codes, tidied = written.indices.to_numpy(), tidy(written.dictionary)
+        if tidied.equals(written.dictionary):
+            return cls(codes, tidied, stored)
+        merged = tidied.dictionary_encode()
+        return cls(merged.indices.to_numpy()[codes], merged.dictionary, stored, Cells(codes, written.dictionary))
+
+    @property
+    def written(self) -> "Cells":
+        return self.untidied or self
 
     @property
     def counts(self) -> np.ndarray:
@@ -64,9 +70,10 @@ class Cells:
     def take(self, rows: np.ndarray) -> Self:
         codes = self.codes[rows]
         occurs = np.bincount(codes, minlength=len(self.texts)) > 0
+        taken = replace(self, codes=codes, untidied=self.untidied and self.untidied.take(rows))
         if occurs.all():
-            return replace(self, codes=codes)
-        return replace(self, codes=(np.cumsum(occurs, dtype=np.int32) - 1)[codes], texts=self.texts.filter(occurs))
+            return taken
+        return replace(taken, codes=(np.cumsum(occurs, dtype=np.int32) - 1)[codes], texts=self.texts.filter(occurs))
 
 
 def matching(texts: pa.Array, pattern: str, candidates: np.ndarray | None = None) -> np.ndarray:
@@ -82,7 +89,7 @@ def among(texts: pa.Array, *choices: str) -> np.ndarray:
     return pc.is_in(texts, pa.array(choices, texts.type)).to_numpy(zero_copy_only=False)
 
 
-def _tidy(texts: pa.Array) -> pa.Array:
+def tidy(texts: pa.Array) -> pa.Array:
     """Remove the differences that nobody can see."""
     if not pc.all(pc.ascii_is_printable(texts), min_count=0).as_py():
         texts = pc.replace_substring(pc.replace_substring_regex(texts, _INVISIBLE, ""), "\r\n", "\n")

@@ -1,19 +1,21 @@
 """A column of text becomes numbers, categories, identifiers or dates."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from rulefront.data.notation import Notation, times_apart, typical_size
 from rulefront.data.schema import ColumnKind
-from rulefront.data.spellings import case_may_matter, commonest_spellings, fold, known_spellings, without_zero_decimals
+from rulefront.data.spellings import case_may_matter, commonest_spellings, without_zero_decimals
 from rulefront.data.table import categories, identifies
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
+from rulefront.reading.amounts import in_known_unit
 from rulefront.reading.cells import GAPS_AMONG_NUMBERS, Cells, matching
 from rulefront.reading.dates import (
     Dates,
@@ -23,7 +25,7 @@ from rulefront.reading.dates import (
     may_be_recent_days,
     parse_dates,
 )
-from rulefront.reading.numbers import Numbers, parse_numbers, times_apart, typical_size
+from rulefront.reading.numbers import Numbers, parse_numbers
 from rulefront.reading.profiles import Profile
 
 # Leading zeros, or more digits than a float holds, mark a code.
@@ -46,6 +48,7 @@ _MANY = 10
 class Typed:
     values: pd.Series
     notices: tuple[str, ...] = ()
+    notation: Notation = field(default_factory=Notation)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,54 +108,71 @@ class FileColumn:
             return replace(typed, notices=(*typed.notices, doubt))
         return typed
 
-    def as_numbers_like(self, known: Profile) -> Typed:
-        """The size of the column's numbers in training settles 1.234, and shows a change of unit."""
-        column = self
-        if self._numbers.ambiguous is not None and self.decimal_basis != "given":
-            other = replace(self, decimal="," if self._numbers.decimal == "." else ".", decimal_basis="guessed")
-            column = min(self, other, key=lambda reading: reading._ratio_to(known.size))
-        typed = column.as_numbers()
-        return replace(typed, notices=(*typed.notices, *known.unit_notices(self.name, typed.values.to_numpy())))
+    def like(self, known: Profile, lenient: bool = False) -> Typed:
+        """The column as a model's training rows had it. If `lenient`, a unit that is refused leaves it empty."""
+        try:
+            return self._as_numbers_like(known) if known.kind == "numeric" else self._as_categories_like(known)
+        except InputError as error:
+            if not lenient:
+                raise
+            return Typed(pd.Series(np.full(len(self.cells.codes), np.nan)), (f"{error} It counts as missing.",))
+
+    def as_written(self) -> pd.Series:
+        return self.cells.written.texts.take(self.cells.written.codes).to_pandas()
 
     def as_numbers(self) -> Typed:
-        """Whatever is not a finite number is missing."""
         numbers, notices = self._numbers, []
-        infinite = np.isinf(numbers.values)
-        if infinite.any():
-            cells = counted(int(self._counts[infinite].sum()), "infinite value")
-            notices.append(f'"{self.name}" has {cells}, counted as missing.')
         if numbers.units:
             notices.append(f'"{self.name}" was read as numbers, without {listing(numbers.units)}.')
         if numbers.bare is not None:
             unit = "per cent sign" if "%" in numbers.units else listing(numbers.units)
             notices.append(f'In "{self.name}", "{numbers.bare}" has no {unit}, but was read as if it had one.')
+        marked = matching(self.cells.texts, r"\d[.,]\d").any() and self.cells.stored != "numbers"
+        strays = tuple(unit for unit in numbers.places_by_unit if unit not in numbers.units)
+        notation = Notation(("," if numbers.decimal == "," else ".") if marked else None, numbers.units, strays)
+        return replace(self._with_values(numbers.values, notices), notation=notation)
+
+    def _with_values(self, values: np.ndarray, notices: list[str]) -> Typed:
+        """`values` has the number of each distinct text. Whatever is not finite is missing."""
+        numbers, infinite = self._numbers, np.isinf(values)
+        if infinite.any():
+            cells = counted(int(self._counts[infinite].sum()), "infinite value")
+            notices = [f'"{self.name}" has {cells}, counted as missing.', *notices]
         mark = "point" if numbers.decimal == "." else "comma"
         if numbers.decimal != self.decimal and self.cells.stored is None:
             notices.append(f'Unlike the rest of the file, "{self.name}" was read with a decimal {mark}.')
         if doubtful := numbers.mixed or (self.decimal_basis == "guessed" and numbers.ambiguous):
             notices.append(f'"{doubtful}" in "{self.name}" can be read in two ways. A decimal {mark} was assumed.')
-        notices += self._on_strays(~np.isnan(numbers.values), "a number")
-        return Typed(pd.Series(np.where(infinite, np.nan, numbers.values)[self.cells.codes]), tuple(notices))
+        notices += self._on_strays(~np.isnan(values), "a number")
+        return Typed(pd.Series(np.where(infinite, np.nan, values)[self.cells.codes]), tuple(notices))
 
-    def as_known_categories(self, known: Collection[str]) -> Typed:
-        """Values take the spelling of the known one that they resemble."""
-        texts = self.cells.texts.to_pylist()
-        spelled = [without_zero_decimals(text, self.decimal) if self.is_numeric else text for text in texts]
-        known = set(known)
-        spelled = [text if text in known else bare for text, bare in zip(texts, spelled, strict=True)]
-        changes = known_spellings(spelled, known)
-        # Where the file has the known spelling too, the other may be a value of its own, as it would be in training.
-        written = set(spelled)
-        apart = bool(changes) and (self.cells.stored == "text" or case_may_matter(written))
+    def _as_numbers_like(self, known: Profile) -> Typed:
+        column = self
+        if self._numbers.ambiguous is not None and self.decimal_basis != "given":
+            column = self._with_likelier_mark(known)
+        typed = column._with_values(*in_known_unit(self.name, self.cells, column._numbers, known))
+        return replace(typed, notices=(*typed.notices, *known.unit_notices(self.name, typed.values.to_numpy())))
+
+    def _with_likelier_mark(self, known: Profile) -> "FileColumn":
+        """For a column of nothing but texts like 1.234: where the file and training disagree, the size settles it."""
+        learned = known.notation.decimal
+        # Files are separated by commas whatever their decimal mark, so that alone says nothing against training's.
+        if learned == self.decimal or (learned == "," and self.decimal_basis == "guessed"):
+            return replace(self, decimal=learned, decimal_basis="evident")
+        other = replace(self, decimal="," if self.decimal == "." else ".", decimal_basis="guessed")
+        return min(self, other, key=lambda reading: reading._ratio_to(known.size))
+
+    def _as_categories_like(self, known: Profile) -> Typed:
+        written = self.cells.written
+        texts = written.texts.to_pylist()
+        spelled = known.spelled(texts)
         changes = {
-            text: spelling
-            for text, spelling in changes.items()
-            if spelling not in written or (fold(text) == fold(spelling) and not apart)
+            text: value
+            for text, value in zip(texts, spelled, strict=True)
+            if value in known.values and value not in (text, text.strip()) and text not in known.notation.spellings
         }
-        spelled = [changes.get(text, text) for text in spelled]
-        kept = [None if gap and text not in known else text for text, gap in zip(spelled, self._gaps, strict=True)]
         notices = (f'In "{self.name}", spellings were matched to the known ones: {_changes(changes)}.',)
-        return Typed(categories(self.cells.codes, kept), notices if changes else ())
+        return Typed(categories(written.codes, spelled), notices if changes else ())
 
     def _as_categories(self) -> Typed:
         texts = self.cells.texts.to_pylist()
@@ -172,7 +192,12 @@ class FileColumn:
                 notices.append(f'In "{self.name}", spellings were merged into the commonest: {_changes(changes)}.')
             notices += self._on_numbers_among_text("categories")
         kept = [None if gap else changes.get(text, text) for text, gap in zip(texts, self._gaps, strict=True)]
-        return Typed(categories(self.cells.codes, kept), tuple(notices))
+        written = self.cells.written
+        tidied = np.empty(len(written.texts), dtype=np.intp)
+        tidied[written.codes] = self.cells.codes
+        pairs = zip(written.texts.to_pylist(), tidied.tolist(), strict=True)
+        spellings = {text: kept[code] for text, code in pairs if text != kept[code]}
+        return Typed(categories(self.cells.codes, kept), tuple(notices), Notation(spellings=spellings))
 
     def _as_dates(self) -> Typed:
         dates = self._dates
@@ -271,6 +296,6 @@ class FileColumn:
         return []
 
 
-def _changes(changes: dict[str, str]) -> str:
+def _changes(changes: Mapping[str, str | None]) -> str:
     shown = [f'"{text}" as "{spelling}"' for text, spelling in list(changes.items())[:5]]
     return ", ".join(shown) + (", ..." if len(changes) > 5 else "")

@@ -24,6 +24,9 @@ _SAMPLE_BYTES = 20_000
 
 def delimited_grid(content: bytes, encoding: str, separator: str | None) -> CellGrid:
     """`content` is in UTF-8; `encoding` is the one that the file had."""
+    # Blank lines at the end are no rows, unlike a line of nothing but separators.
+    if blank := re.search(rb"(?<=\n)( *\r?\n)* *\Z", content[-_SAMPLE_BYTES // 10 :]):
+        content = content[: len(content) - len(blank[0])]
     with refusing("a table"):
         if separator is None:
             sample = content[:_SAMPLE_BYTES].decode(errors="ignore")
@@ -44,11 +47,17 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None) -> Cell
     return CellGrid(columns, ReadOptions(encoding=encoding, separator=separator), fields=fields, notices=tuple(notices))
 
 
+def _pads(content: bytes, separator: str) -> bool:
+    """Whether spaces stand before a cell's opening quote. Other spaces belong to their cell."""
+    padded = b' "' in content and re.search(rb'(?:^|[\r\n%s]) +"' % re.escape(separator.encode()), content)
+    return separator == " " or bool(padded)
+
+
 def _fields(content: bytes, separator: str, rows: int | None) -> list[int]:
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
     fields: list[int] = []
     try:
-        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), rows):
+        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=_pads(content, separator)), rows):
             fields.append(len(row))
     except csv.Error:
         raise InputError(
@@ -60,7 +69,7 @@ def _fields(content: bytes, separator: str, rows: int | None) -> list[int]:
 
 def _even_rows(content: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """Arrow is five times as fast as pandas, but cannot pad a row, skip spaces or see that a quote is left open."""
-    if separator == " " or (b'"' in content and (b' "' in content or content.count(b'"') % 2)):
+    if _pads(content, separator) or content.count(b'"') % 2:
         return None
     names = [str(index) for index in range(width)]
     with suppress(pa.ArrowInvalid):
@@ -82,7 +91,7 @@ def _any_rows(content: bytes, separator: str, width: int) -> list[pd.Series]:
             names=range(width),
             dtype=str,
             na_filter=False,
-            skipinitialspace=True,
+            skipinitialspace=_pads(content, separator),
             skip_blank_lines=False,
         )
     except pd.errors.ParserError as error:

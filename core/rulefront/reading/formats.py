@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from pathlib import PurePath
 
 import arff
@@ -50,7 +51,9 @@ def open_grid(content: bytes, name: str, options: ReadOptions) -> CellGrid:
     if suffix == ".arff":
         return _arff(text, encoding)
     # A NUL would end its cell early.
-    content = text.replace("\0", "").encode(errors="replace")
+    text = text.replace("\0", "")
+    # Python's csv module ends lines like this on Windows, unless it is told not to.
+    content = text.replace("\r\r\n", "\r\n").encode(errors="replace")
     del text
     return delimited_grid(content, encoding, options.separator)
 
@@ -66,10 +69,15 @@ def _parquet(content: bytes) -> CellGrid:
         limits.check_cells(sum(chunk.num_values for chunk in chunks))
         flat = [field.name for field in facts.schema.to_arrow_schema() if not pa.types.is_nested(field.type)]
         # As a dictionary, a long text that fills a column takes its room once.
-        frame = pq.ParquetFile(io.BytesIO(content), read_dictionary=flat).read().to_pandas()
+        frame = pq.ParquetFile(io.BytesIO(content), read_dictionary=flat).read().to_pandas(types_mapper=_whole)
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
         columns = [_stored_column(series) for _, series in frame.items()]
     return CellGrid(columns, ReadOptions(), names=[str(name) for name in frame.columns])
+
+
+def _whole(stored: pa.DataType) -> pd.api.extensions.ExtensionDtype | None:
+    """A gap would turn whole numbers into floats, which round a long key."""
+    return (pd.UInt64Dtype() if stored == pa.uint64() else pd.Int64Dtype()) if pa.types.is_integer(stored) else None
 
 
 def _arff(text: str, encoding: str) -> CellGrid:
@@ -89,8 +97,9 @@ def _arff(text: str, encoding: str) -> CellGrid:
 
 
 def _stored_column(series: pd.Series) -> Cells:
-    if series.dtype.kind == "f" or pd.api.types.infer_dtype(series) == "decimal":
-        series = series.astype(float)
+    if (series.dtype.kind == "f" and series.dtype != float) or pd.api.types.infer_dtype(series) == "decimal":
+        written = Cells.of(series.astype("str").mask(series.isna()))
+        return replace(_stored_column(series.astype(float)), untidied=written)
     if series.dtype.kind in "iuf":
         # Arrow writes the shortest text that reads back as the same number.
         return Cells.of(pa.array(series).cast(pa.large_string()), "numbers")

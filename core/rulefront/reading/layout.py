@@ -98,8 +98,8 @@ class _Pattern:
         return len({row[0], *names}) - (verdicts["figure"] + verdicts["repeat"]) / 2, len(names) - sum(map(bool, row))
 
 
-def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str] = ()) -> Layout:
-    """`expected` holds names that the header is known to have."""
+def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str] = (), cases: bool = False) -> Layout:
+    """`expected` holds names that the header may have. In a file of `cases`, every row below the header is one."""
     if grid.names is not None:
         if not grid.columns or len(grid.columns[0].codes) == 0:
             raise InputError("The file has column names but no data rows.")
@@ -128,21 +128,16 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
             notices.append(f"Row {header_row} was taken as the header, though most of its cells are numbers.")
         elif pattern.is_data(names) and pattern.could_be_names(names):
             notices.append(f"Row {header_row} was taken as the header, though some of its cells are values below.")
-        rows = _without_subheaders(rows[rows >= header_row], columns, names, pattern, notices)
     else:
         names = [""] * len(columns)
         notices.append("The file has no header row, so the column names are made up.")
-    for without in (_without_second_table, _without_footer, _without_subtotals):
-        rows = without(rows, columns, pattern, notices)
+    rows = rows[rows >= header_row]
+    likely = _likely_data(rows, columns, names, pattern, [] if cases else notices)
+    if cases:
+        notices += _on_odd_cases(np.setdiff1d(rows, likely, assume_unique=True) - header_row, empty[header_row:])
+    rows = np.arange(header_row, len(empty)) if cases else likely
     if len(rows) == 0:
         raise InputError("The file has a header but no data rows.")
-    # Where every column is asked for, a row of gaps is a case to decide, not spacing.
-    if expected and set(map(fold, names)) <= set(map(fold, expected)):
-        written = np.arange(len(empty)) < rows[-1]
-        written[: len(grid.fields)] = np.array(grid.fields[: len(empty)]) >= len(names)
-        rows = np.union1d(rows, header_row + np.flatnonzero((empty & written)[header_row:]))
-    elif expected and (spacing := int(empty[rows[0] : rows[-1]].sum())):
-        notices.append(f"Skipped {counted(spacing, 'empty row')} among the data.")
     columns = [cells.take(rows) for cells in columns]
     if 0 < header_row <= len(grid.fields) and places[-1] >= grid.fields[header_row - 1]:
         names = _names_for_longer_rows(names, columns, rows, places, grid.fields[header_row - 1])
@@ -150,6 +145,25 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
     if kept:
         notices += _on_shorter_rows(rows, np.array(grid.fields), places[kept[-1]] + 1)
     return _named([names[index] for index in kept], [columns[index] for index in kept], header_row, notices)
+
+
+def _likely_data(
+    rows: np.ndarray, columns: list[Cells], names: list[str], pattern: _Pattern, notices: list[str]
+) -> np.ndarray:
+    if any(names):
+        rows = _without_subheaders(rows, columns, names, pattern, notices)
+    for without in (_without_second_table, _without_footer, _without_subtotals):
+        rows = without(rows, columns, pattern, notices)
+    return rows
+
+
+def _on_odd_cases(odd: np.ndarray, empty: np.ndarray) -> list[str]:
+    kinds = {"may hold totals, notes or headings": odd, "are empty": np.flatnonzero(empty)}
+    return [
+        f"Rows that {kind} were kept as cases: {counted(len(rows), 'row')}, first row {rows[0] + 1} of the data."
+        for kind, rows in kinds.items()
+        if len(rows)
+    ]
 
 
 def _is_figure(text: str) -> bool:
@@ -165,7 +179,7 @@ def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection
     top = early[:_MOST_ROWS_ABOVE]
     if wanted := {fold(name) for name in expected}:
         hits = [len(wanted.intersection(map(fold, row))) for row in top]
-        if 2 * max(hits) > len(wanted):
+        if max(hits):
             return hits.index(max(hits))
     start = next((index for index, row in enumerate(top) if pattern.is_data(row)), len(top))
     # Some names may be values too, as "smoker" is in a column of smokers and non-smokers.

@@ -8,12 +8,12 @@ from rulefront.data.labels import BOOLEANS, as_text, encode_labels, find_label
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
 from rulefront.reading.profiles import profiles_of
-from rulefront.reading.sheet import InputFile, read_for_scoring
+from rulefront.reading.sheet import InputFile, read_labelled
 
 
 def read_test_rows(table: Table, file: InputFile) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The file's labelled rows with the table's column kinds and spellings, and notices."""
-    return read_for_scoring(file, table.schema.feature_kinds, profiles_of(table), table.target)
+    return read_labelled(file, profiles_of(table), table.target)
 
 
 def with_test_rows(table: Table, test: pd.DataFrame) -> Table:

@@ -1,9 +1,10 @@
 """Numbers as people write them: 1,234.5 or 1.234,5, with currency signs, per cent signs and units."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -30,8 +31,6 @@ _STORED_MARKS: dict[str | None, str] = {"numbers": ".", "some with points": ".",
 # Excel's accounting format shows 0 as a currency sign and a dash.
 _ACCOUNTING_ZERO = r"^(\p{Sc} *-+|-+ *\p{Sc})$"
 _PROBE = 2000
-# Numbers this many times larger or smaller than expected are probably in another unit.
-OTHER_UNIT = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +38,14 @@ class Numbers:
     """For each distinct text its value, or NaN; the mark used; the units met; and a text that reads two ways.
 
     `bare` is a number without the per cent sign or word that others have. `mixed` reads two ways in a column
-    that has both decimal marks.
+    that has both decimal marks. `figures` also has the numbers before words that too few cells have, and
+    `places_by_unit` says which texts have each unit, those words included.
     """
 
     values: np.ndarray
     decimal: str
+    figures: np.ndarray
+    places_by_unit: Mapping[str, np.ndarray]
     units: tuple[str, ...] = ()
     ambiguous: str | None = None
     bare: str | None = None
@@ -72,38 +74,36 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
     others = np.flatnonzero(matching(texts, r"[0-9\x{ff10}-\x{ff19}]", ~plain))
     units: tuple[str, ...] = ()
     suffixed = np.zeros(len(texts), dtype=bool)
+    figures, places_by_unit = values, {}
     if len(others):
         parts = _undress(texts.take(others))
         values[others] = _signs(parts) * _magnitudes(parts["digits"], decimal)
         # Grades such as 2- and 2+, and codes such as (1) and (2), are no amounts.
         if matching(texts.take(others), r"\d\+$").any() or not matching(texts[:_PROBE], r"\d\D?\d").any():
             values[others[matching(texts.take(others), r"\d-$|^\(\d\)$")]] = np.nan
+        figures, read = values.copy(), ~np.isnan(values[others])
+        found = pc.binary_join_element_wise(parts["before"], parts["after"], pa.scalar("", texts.type))
+        groups = pd.Series(others[read]).groupby(found.filter(read).to_pandas(), sort=False)
+        places_by_unit = {str(unit): places.to_numpy() for unit, places in groups if unit}
         # A word after a few of the numbers, as in 950 and 1.2k, changes their meaning.
         worded = others[matching(parts["after"], "[A-Za-z]") & ~np.isnan(values[others])]
         if 2 * len(worded) <= np.count_nonzero(~np.isnan(values)):
             values[worded] = np.nan
         suffixed[others] = matching(parts["after"], "[%‰A-Za-z]") & ~np.isnan(values[others])
-        found = pc.binary_join_element_wise(parts["before"], parts["after"], pa.scalar("", texts.type))
         units = tuple(filter(None, found.filter(~np.isnan(values[others])).unique().to_pylist()))
     unsure = None if evident else _first(texts, matching(texts, _EITHER_WAY, ~np.isnan(values)))
-    values[matching(texts, _ACCOUNTING_ZERO, ~plain)] = 0
+    zeros = matching(texts, _ACCOUNTING_ZERO, ~plain)
+    values[zeros] = figures[zeros] = 0
     bare = _first(texts, ~suffixed & (np.abs(values) > 0)) if suffixed.any() else None
     # Only the other mark explains these, so the column has both.
     contrary = rf"\d[{',' if decimal == '.' else '.'}](\d\d?|\d{{4,}})\D*$"
     both = matching(texts, contrary, ~np.isnan(values) & (~plain | (decimal == ","))).any()
     mixed = _first(texts, matching(texts, _EITHER_WAY, ~np.isnan(values))) if both else None
-    return Numbers(values, decimal, units, unsure, bare, mixed)
+    return Numbers(values, decimal, figures, places_by_unit, units, unsure, bare, mixed)
 
 
-def typical_size(values: np.ndarray) -> float:
-    """The median size of the numbers other than 0, or 0 if there are none."""
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return float(np.quantile(sizes, 0.5, method="lower")) if len(sizes) else 0.0
-
-
-def times_apart(size: float, expected: float) -> float:
-    """How many times larger or smaller one typical size is than the other; 1 if either is unknown."""
-    return max(size / expected, expected / size) if size and expected else 1.0
+def is_currency(text: str) -> bool:
+    return bool(matching(pa.array([text]), f"^({_CURRENCY}|zł|Kč)$")[0])
 
 
 def _first(texts: pa.Array, marked: np.ndarray) -> str | None:

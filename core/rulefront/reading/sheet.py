@@ -1,5 +1,6 @@
 """A path, a sample's name or an upload, read for training or for scoring."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -73,7 +74,8 @@ class Sheet:
         chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: "categorical"}
         typed = {name: self._as(name, kind) for name, kind in chosen.items()}
         columns = {name: column.values for name, column in typed.items()}
-        return Table.checked(self.name, columns, target, chosen, _notices(self._file, typed), overrides)
+        notations = {name: column.notation for name, column in typed.items()}
+        return Table.checked(self.name, columns, target, chosen, _notices(self._file, typed), overrides, notations)
 
     def _as(self, name: str, kind: ColumnKind) -> Typed:
         if kind == "ignored":
@@ -113,33 +115,58 @@ def read_table(
     return load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore))
 
 
-def read_for_scoring(
-    given: InputFile, kinds: Mapping[str, ColumnKind], profiles: Mapping[str, Profile], target: str | None = None
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The rows that existing rules are applied to, and notices. Given a `target`, unlabelled rows are dropped.
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """A file that existing rules are applied to. A column that they know goes by their spelling of its name."""
 
-    The target and the columns in `kinds` are read by their profiles; the others are typed as they look.
-    """
-    wanted = {*kinds} | (set() if target is None else {target})
-    file = _open(given.source, given.name, given.options, wanted)
-    renamed = known_spellings([title for title in file.columns if title not in wanted], wanted - set(file.columns))
-    typed: dict[str, Typed] = {}
-    for written, column in file.columns.items():
-        title = renamed.get(written, written)
-        if title in typed:
-            alike = [other for other in renamed if renamed[other] == title]
-            raise InputError(f'The column "{title}" could be any of {listing(alike)}.')
-        if title not in wanted:
-            typed[title] = column.typed("ignored")
-        elif title != target and kinds[title] == "numeric":
-            typed[title] = column.as_numbers_like(profiles[title])
-        else:
-            typed[title] = column.as_known_categories(profiles[title].values)
-    frame, notices = _frame(typed), _notices(file, typed)
-    if target in typed:
+    columns: Mapping[str, FileColumn]
+    notices: tuple[str, ...]
+
+    def read(
+        self, profiles: Mapping[str, Profile], others: bool = False, lenient: bool = False
+    ) -> tuple[pd.DataFrame, list[str]]:
+        """The columns that have a profile, and notices on them. The `others` are typed as they look."""
+        typed = {
+            title: column.like(profiles[title], lenient) if title in profiles else column.typed("ignored")
+            for title, column in self.columns.items()
+            if others or title in profiles
+        }
+        rows = pd.RangeIndex(len(next(iter(self.columns.values())).cells.codes))
+        return _frame(typed).reindex(rows), [notice for column in typed.values() for notice in column.notices]
+
+    def written(self, without: Collection[str] = ()) -> pd.DataFrame:
+        """The cells as text, exactly as the file has them."""
+        kept = [column for title, column in self.columns.items() if title not in without]
+        return pd.DataFrame({column.name: column.as_written() for column in kept}, copy=False)
+
+
+def open_cases(given: InputFile, names: Collection[str], *, every_row: bool = True) -> Cases:
+    """`names` are the columns that are known. Without `every_row`, totals and notes are skipped as in training."""
+    file = _open(given.source, given.name, given.options, names, every_row)
+    return Cases(dict(zip(known_titles(file.columns, names), file.columns.values(), strict=True)), file.notices)
+
+
+def known_titles(titles: Collection[str], names: Collection[str]) -> list[str]:
+    """The titles, with those that resemble a name that is lacking spelled as it is."""
+    renamed = known_spellings([title for title in titles if title not in names], set(names) - set(titles))
+    for name, count in Counter(renamed.values()).items():
+        if count > 1:
+            raise InputError(
+                f'The column "{name}" could be any of {listing(t for t in renamed if renamed[t] == name)}.'
+            )
+    return [renamed.get(title, title) for title in titles]
+
+
+def read_labelled(
+    given: InputFile, profiles: Mapping[str, Profile], target: str
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The labelled rows that existing rules are measured on, and notices."""
+    cases = open_cases(given, profiles, every_row=False)
+    frame, notices = cases.read(profiles, others=True)
+    if target in frame:
         notices += unlabelled_notice(target, int(frame[target].isna().sum()))
         frame = labelled_rows(frame, target)
-    return frame, tuple(notices)
+    return frame, (*cases.notices, *notices)
 
 
 def _frame(typed: Mapping[str, Typed]) -> pd.DataFrame:
@@ -150,10 +177,12 @@ def _notices(file: _File, typed: Mapping[str, Typed]) -> list[str]:
     return [*file.notices, *(notice for column in typed.values() for notice in column.notices)]
 
 
-def _open(source: Source, name: str | None, options: ReadOptions, expected: Collection[str] = ()) -> _File:
+def _open(
+    source: Source, name: str | None, options: ReadOptions, expected: Collection[str] = (), cases: bool = False
+) -> _File:
     content, file_name, sample = _fetch(source)
     grid = open_grid(content, (name or file_name) if isinstance(source, bytes) else file_name, options)
-    layout = find_layout(grid, options.header_row, expected)
+    layout = find_layout(grid, options.header_row, expected, cases)
     evident = options.decimal or evident_decimal_mark(layout.columns.values())
     # Spreadsheets separate with semicolons where the comma is taken as the decimal mark.
     usual = {";": ",", ",": "."}.get(grid.assumed.separator or "")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 
 from rulefront.rules.ruleset import RuleSet
-from rulefront.rules.stored import parse_either, read_file
+from rulefront.rules.stored import read_file
 
 
 def load_rules(path: str | os.PathLike[str], columns: Collection[str] | None = None) -> RuleSet:
@@ -12,4 +12,4 @@ def load_rules(path: str | os.PathLike[str], columns: Collection[str] | None = N
 
 
 def parse_rules(text: str, columns: Collection[str] | None = None) -> RuleSet:
-    return RuleSet(**vars(parse_either(text, columns)))
+    return RuleSet.parse(text, columns)

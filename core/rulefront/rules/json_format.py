@@ -17,7 +17,7 @@ FORMAT = "rulefront.ruleset"
 JSON_VERSION = 3
 
 
-def write_json(ruleset: Statement, version: int) -> str:
+def write_json(ruleset: Statement, version: int, schema: Any = None) -> str:
     version = 3 if ruleset.fallback_probabilities else version
     head = {"format": FORMAT, "version": version, "kind": ruleset.kind, "classes": ruleset.classes}
     optional = {
@@ -28,12 +28,15 @@ def write_json(ruleset: Statement, version: int) -> str:
     }
     reading = {name: part for name, part in optional.items() if part}
     rules = list(map(_rule_to_data, ruleset.rules))
-    return json.dumps({**head, **reading, "rules": rules, "fallback": ruleset.fallback}, ensure_ascii=False)
+    tail = {"fallback": ruleset.fallback} | ({} if schema is None else {"schema": schema})
+    return json.dumps({**head, **reading, "rules": rules, **tail}, ensure_ascii=False)
 
 
 def parse_json(text: str) -> Statement:
     try:
-        data = json.loads(text)
+        data = json.loads(text, parse_constant=_constant)
+    except InputError:
+        raise
     except RecursionError:
         raise InputError(f"The rule set is nested deeper than the limit of {DEEPEST_NESTING}.") from None
     except ValueError as error:
@@ -42,8 +45,6 @@ def parse_json(text: str) -> Statement:
         raise InputError(f'This JSON is not a Rulefront rule set: it lacks "format": "{FORMAT}".')
     if _field(data, "version", int) > JSON_VERSION:
         raise InputError(f"This rule set is version {data['version']}, from a newer Rulefront. Please upgrade.")
-    if any(label != label for label in _items(data, "classes", Label)):
-        raise _damaged("a class is NaN")
     return Statement(
         kind=_field(data, "kind", str),
         rules=tuple(map(_rule, _field(data, "rules", list))),
@@ -130,6 +131,8 @@ def _lead_odds(data: Any) -> LeadOdds:
 def _sums(data: Any) -> Sums:
     scored = tuple(_items(data, "scored", Label))
     cutoffs, needed = _numbers(data, "cutoffs") or (), _field(data, "needed", int | None)
+    if isinstance(needed, bool):
+        raise _damaged('"needed" is not a number')
     return Sums(scored, _field(data, "against", Label | None), _numbers(data, "per_point"), cutoffs, needed)
 
 
@@ -165,6 +168,12 @@ def _items(data: Any, name: str, expected: Any) -> list[Any]:
     if not items or not all(isinstance(item, expected) for item in items):
         raise _damaged(f'"{name}" is empty or has an entry of the wrong type')
     return list(items)
+
+
+def _constant(name: str) -> float:
+    if name == "NaN":
+        raise _damaged("a class is NaN, or a number is not finite")
+    return float(name)
 
 
 def _finite(number: float) -> float:

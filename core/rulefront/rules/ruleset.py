@@ -3,30 +3,36 @@
 import html
 import json
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rulefront.data.features import Features
+from rulefront.data.features import Features, as_frame
+from rulefront.data.records import to_data
+from rulefront.data.saving import replace_file
+from rulefront.reading.frames import read_like
+from rulefront.reading.profiles import Profile
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding import way_of
 from rulefront.rules.deciding.records import Decisions, Outcome
 from rulefront.rules.deciding.way import Way, in_class_order
-from rulefront.rules.json_format import parse_json, write_json
+from rulefront.rules.json_format import JSON_VERSION, parse_json, write_json
+from rulefront.rules.model_schema import Baseline, ModelSchema, fingerprint, inferred_profiles
 from rulefront.rules.rule import Rule as Rule
 from rulefront.rules.statement import Statement
-from rulefront.rules.stored import checked_suffix, parse_either, read_file
+from rulefront.rules.stored import checked_suffix, parse_either, read_file, schema_in, schema_lines
 from rulefront.rules.text_parser import TEXT_VERSION, parse_text
 from rulefront.rules.text_writer import label_text
 
 
 @dataclass(frozen=True, repr=False)
 class RuleSet(Statement):
-    """Rules, and the `way` in which they decide. Sets are equal if their text is, whatever their probabilities.
+    """Rules, and the `way` in which they decide. Sets are equal if their text is, whatever else they carry.
 
     >>> rules = RuleSet.from_text("IF age > 40 AND owner = yes THEN good ELSE bad")
     >>> rules.title, rules.classes, rules.columns
@@ -34,6 +40,7 @@ class RuleSet(Statement):
     """
 
     way: Way = field(init=False, compare=False)
+    schema_source: ModelSchema | Callable[[], ModelSchema] | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         way = way_of(self)
@@ -64,11 +71,51 @@ class RuleSet(Statement):
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(column for rule in self.rules for column in rule.columns))
 
+    @cached_property
+    def schema(self) -> ModelSchema | None:
+        """How the training rows were read and what they were like. Typed rules and older files have none."""
+        return self.schema_source() if callable(self.schema_source) else self.schema_source
+
+    def with_schema(self, source: ModelSchema | Callable[[], ModelSchema] | None) -> "RuleSet":
+        """A function is called only once the schema is needed."""
+        return replace(self, schema_source=source)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The function would take the training rows along.
+        return {**vars(self), "schema_source": self.schema}
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        """What these very rules did in training. An edit keeps the schema's columns, but ends this."""
+        baseline = self.schema.baseline if self.schema else None
+        unchanged = (
+            baseline
+            and baseline.fingerprint == fingerprint(self.way.lines())
+            and len(baseline.by_rule) == len(self) + 1
+        )
+        return baseline if unchanged else None
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        """How each column that the rules test is read: as in training, or else as the conditions suggest."""
+        profiles, saved = inferred_profiles(self.rules), self.schema.columns if self.schema else {}
+        for name in profiles.keys() & saved.keys():
+            profiles[name] = replace(saved[name].profile, values=saved[name].profile.values | profiles[name].values)
+        return profiles
+
+    def read(self, X: Any) -> pd.DataFrame:
+        """A raw frame with the tested columns read as a file's are. Without a schema it is taken as it is."""
+        return as_frame(X) if self.schema is None else read_like(X, self.profiles)
+
+    def features(self, X: Any) -> Features:
+        """The tested columns of a frame, as `read` gives them."""
+        return X if isinstance(X, Features) else Features.of(self.read(X), self.columns)
+
     def outcomes(self, rows: RowSets) -> list[Outcome]:
         return self.way.outcomes(rows)
 
     def decide(self, X: Any) -> Decisions:
-        return self.way.decide(X if isinstance(X, RowSets) else RowSets(Features.of(X, self.columns)))
+        return self.way.decide(X if isinstance(X, RowSets) else RowSets(self.features(X)))
 
     def deciding_rules(self, X: Any) -> np.ndarray:
         """For each row, the number of the rule that decides it, from 1; 0 is a tree's fallback.
@@ -88,8 +135,10 @@ class RuleSet(Statement):
         >>> RuleSet.from_text("IF age > 40 THEN good ELSE bad").predict(pd.DataFrame({"age": [50, None]})).tolist()
         ['good', 'bad']
         """
+        return self.labels_of(self.decide(X))
+
+    def labels_of(self, decisions: Decisions) -> np.ndarray:
         one_type = len({type(label) for label in self.classes}) == 1 and not isinstance(self.classes[0], str)
-        decisions = self.decide(X)
         labels = np.array(self.classes, dtype=None if one_type else object)[decisions.label]
         return labels if decisions.answered is None else np.where(decisions.answered, labels, np.array(None))
 
@@ -120,22 +169,24 @@ class RuleSet(Statement):
         return f"CLASSES {', '.join(map(label_text, self.classes))}"
 
     def to_json(self) -> str:
-        """JSON, which also keeps the rules' probabilities.
+        """JSON, which also keeps the rules' probabilities and the schema.
 
         >>> json.loads(RuleSet.from_text("IF age > 40 THEN good ELSE bad").to_json())["classes"]
         ['bad', 'good']
         """
-        return write_json(self, self.format_version)
+        if self.schema is None:
+            return write_json(self, self.format_version)
+        return write_json(self, JSON_VERSION, to_data(self.schema))
 
     def file_content(self, suffix: str) -> str:
         if suffix == ".json":
             return json.dumps(json.loads(self.to_json()), indent=1, ensure_ascii=False) + "\n"
         header = f"# Rulefront rule text, version {TEXT_VERSION}"
-        return "\n".join((header, *self.way.lines(whole=True), self._classes_line, "END\n"))
+        return "\n".join((header, *self.way.lines(whole=True), self._classes_line, *schema_lines(self.schema), "END\n"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON or rule text, as the name ends in .json or .txt. `load` has an example."""
-        Path(path).write_text(self.file_content(checked_suffix(path)), encoding="utf-8")
+        replace_file(path, self.file_content(checked_suffix(path)))
 
     @staticmethod
     def from_text(text: str) -> "RuleSet":
@@ -144,7 +195,7 @@ class RuleSet(Statement):
         >>> RuleSet.from_text("IF age > 40 THEN good ELSE IF debt = no THEN good ELSE bad").costs
         (1, 2, 2)
         """
-        return RuleSet(**vars(parse_text(text)))
+        return RuleSet(**vars(parse_text(text)), schema_source=schema_in(text))
 
     @staticmethod
     def from_json(text: str) -> "RuleSet":
@@ -153,7 +204,7 @@ class RuleSet(Statement):
         >>> RuleSet.from_json(RuleSet.from_text("ELSE bad").to_json())
         ELSE "bad"
         """
-        return RuleSet(**vars(parse_json(text)))
+        return RuleSet(**vars(parse_json(text)), schema_source=schema_in(text))
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "RuleSet":
@@ -165,7 +216,12 @@ class RuleSet(Statement):
         ...     RuleSet.load(f"{folder}/rules.json")
         ELSE "bad"
         """
-        return RuleSet(**vars(parse_either(read_file(path))))
+        return RuleSet.parse(read_file(path))
+
+    @staticmethod
+    def parse(text: str, columns: Collection[str] | None = None) -> "RuleSet":
+        """JSON or rule text. With `columns`, text may name no others."""
+        return RuleSet(**vars(parse_either(text, columns)), schema_source=schema_in(text))
 
     def __repr__(self) -> str:
         return self.to_text()

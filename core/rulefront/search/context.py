@@ -2,15 +2,19 @@
 
 import platform
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
 
 from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.learners.finishing import with_probabilities
+from rulefront.metrics.costs import position_of
 from rulefront.metrics.evaluation import Metrics, measure
+from rulefront.model.describing import TrainingRows
 from rulefront.rules.checking import idle_rules, respelled, unknown_classes, unknown_values
 from rulefront.rules.files import parse_rules
+from rulefront.rules.model_schema import ModelSchema, Promise
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
@@ -39,7 +43,7 @@ class Context:
         for column in set(ruleset.columns) & set(self.table.kinds) - set(features.positions):
             why = "is the target" if column == self.table.target else "was kept out of this run"
             raise InputError(f'The column "{column}" {why}, so rules cannot test it.')
-        ruleset = respelled(ruleset, features, classes)
+        ruleset = respelled(ruleset.with_schema(None), features, classes)
         if unknown := unknown_classes(ruleset, classes):
             raise InputError(" ".join(unknown))
         if not ruleset.way.reads_all:
@@ -51,6 +55,24 @@ class Context:
         params = {"name": name.strip()} if name.strip() else {}
         identity = solution_id(OWN_RULES, ruleset)
         return Solution(identity, OWN_RULES, params, ruleset.to_json(), train, validation, test, len(ruleset), notes)
+
+    def described(self, solution: Solution) -> Solution:
+        """The solution with a `ruleset` that has its schema, which is worked out only when it is used."""
+        return solution if solution.describe == self._schema_of else replace(solution, describe=self._schema_of)
+
+    def _schema_of(self, solution: Solution) -> ModelSchema:
+        test, classes, positive = solution.test, self.problem.dataset.classes, self.problem.settings.class_of_interest
+        flagged = None if positive is None else classes[position_of(positive, classes)]
+        return self._training_rows.schema_for(
+            solution.ruleset, Promise.of("test", test.classes, test.confusion), flagged
+        )
+
+    @cached_property
+    def _training_rows(self) -> TrainingRows:
+        rows, table = self.problem.training, self.table
+        return TrainingRows(
+            rows.features, rows.y, rows.classes, table.notations, table.target, self.problem.dataset.features
+        )
 
     def prepare(self) -> None:
         """Do now the one-off work that the first `own_solution` would otherwise wait for."""

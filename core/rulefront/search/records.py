@@ -2,13 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
+from rulefront.rules.json_format import parse_json
+from rulefront.rules.model_schema import ModelSchema
 from rulefront.rules.ruleset import RuleSet
 from rulefront.validation.partition import PARTS
 
@@ -40,10 +42,18 @@ class Solution:
     trials: int = field(default=1, compare=False)
     # Packed: the class given to each judging row, by the set that had not learned from it.
     answers: str | None = None
+    # Draws the set's schema from the run's rows, where those are at hand. See `Context.described`.
+    describe: Callable[["Solution"], ModelSchema] | None = field(default=None, compare=False)
 
     @cached_property
     def ruleset(self) -> RuleSet:
-        return RuleSet.from_json(self.ruleset_json)
+        return RuleSet(
+            **vars(parse_json(self.ruleset_json)), schema_source=self.describe and partial(self.describe, self)
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A copy takes the schema along, and not the run's rows.
+        return {**vars(self), "describe": None, "ruleset": self.ruleset} if self.describe else vars(self)
 
     @property
     def text(self) -> str:

@@ -1,6 +1,7 @@
 """Templates with escaping on, and text for the other places where markup is live."""
 
 import html
+import re
 from importlib.resources import files
 from typing import Any
 
@@ -18,6 +19,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"percent": percent, "counted": counted}
+_NUMBER = re.compile(r"[-+][0-9][0-9.,]*([eE][-+]?[0-9]+|%)?")
 
 STYLE = (files("rulefront.views") / "templates" / "views.css").read_text(encoding="utf-8")
 
@@ -32,9 +34,10 @@ def plot_text(text: str) -> str:
 
 
 def spreadsheet_csv(frame: pd.DataFrame) -> str:
-    """CSV in which no text can act as a formula: such a cell gets a leading apostrophe."""
+    """CSV in which no text can act as a formula: such a cell gets a leading apostrophe, unless it is a number."""
 
     def guarded(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+        live = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+        return f"'{cell}" if live and not _NUMBER.fullmatch(cell) else cell
 
     return frame.astype(object).map(guarded).rename(columns=guarded).to_csv(index=False, lineterminator="\n")

@@ -3,15 +3,18 @@
 from argparse import Namespace
 
 from rulefront.cli.applying import labelled_input
-from rulefront.cli.console import tell, write_output
+from rulefront.cli.console import refuse_overwriting, tell, write_output
 from rulefront.learners.characteristic import make_characteristic
+from rulefront.model.describing import described
 
 
 def main(arguments: Namespace) -> None:
+    refuse_overwriting(arguments.output, arguments.rules, arguments.data)
     (rules,), X, y = labelled_input(arguments, [arguments.rules], to_learn=True)
     options = {name: getattr(arguments, name) for name in ("supporting", "unmatched", "floor", "margin")}
     made = make_characteristic(rules, X, y, **options)
     if arguments.output is None:
         return write_output(made.to_text(), None)
-    made.save(arguments.output)
+    notations = {name: profile.notation for name, profile in rules.profiles.items()}
+    described(made, X, y, notations).save(arguments.output)
     tell(f"Saved as {arguments.output}.")

@@ -12,8 +12,8 @@ from rulefront.views.wording import flip_line, value_text
 
 
 def main(arguments: Namespace) -> None:
-    scored = scored_input(arguments, [arguments.rules])
-    rules, frame = scored.answers[0].rules, scored.frame
+    answers = scored_input(arguments)
+    rules, frame = answers.rules, answers.frame
     if arguments.row > len(frame):
         raise InputError(f"There is no row {arguments.row}: the table has {len(frame):,}.")
     found = explanation.explain(rules, frame.iloc[arguments.row - 1], frame)

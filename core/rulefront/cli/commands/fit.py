@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from rulefront.cli.console import tell
+from rulefront.cli.console import refuse_overwriting, tell
 from rulefront.cli.inputs import assignments, costs_from, tables_from
 from rulefront.data.labels import encode_labels
 from rulefront.data.summary import table_warnings
@@ -11,7 +11,9 @@ from rulefront.errors import InputError
 from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.base import Approximator
 from rulefront.learners.registry import learner
+from rulefront.metrics.costs import position_of
 from rulefront.metrics.evaluation import evaluate
+from rulefront.model.describing import with_flagged
 from rulefront.rules.stored import checked_suffix
 from rulefront.search.preparing import without_strays
 from rulefront.search.settings import Settings
@@ -23,6 +25,7 @@ def main(arguments: Namespace) -> None:
     model.check_parameters()
     if arguments.output:
         checked_suffix(arguments.output)
+        refuse_overwriting(arguments.output, arguments.data, arguments.model)
     (table,), costs = tables_from(arguments, [arguments.data]), costs_from(arguments)
     # The user's model has learned the stray labels as classes.
     table, strays = (table, []) if arguments.model else without_strays(table, Settings(costs=costs))
@@ -36,6 +39,8 @@ def main(arguments: Namespace) -> None:
         model.set_params(ensemble=Path(arguments.model).read_bytes())
     with on_compile(lambda: tell(COMPILING_NOTICE)):
         rules = model.fit(table.X, table.y).ruleset_
+    if arguments.positive is not None:
+        rules = with_flagged(rules, rules.classes[position_of(arguments.positive, rules.classes)])
     metrics = evaluate(rules, table.X, table.y)
     tell(*model.notes_, f"{size_line(metrics, model.rules_before_simplifying_)}.")
     tell(f"Balanced accuracy on the rows it learned from: {metrics.balanced_accuracy:.1%}.")

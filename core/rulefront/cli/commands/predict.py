@@ -3,11 +3,20 @@
 from argparse import Namespace
 
 from rulefront.cli.applying import scored_input
-from rulefront.cli.console import tell, write_output
+from rulefront.cli.console import refuse_overwriting, tell, write_output
+from rulefront.data.csv_text import csv_text
+from rulefront.model.scoring import beside_input
 
 
 def main(arguments: Namespace) -> None:
-    (answers,) = scored_input(arguments, [arguments.rules]).answers
-    tell(*answers.notices)
-    as_json = arguments.json and answers.decisions.to_json(orient="records", force_ascii=False)
-    write_output(as_json or answers.decisions.to_csv(index=False, lineterminator="\n"), arguments.output)
+    refuse_overwriting(arguments.output, arguments.rules, arguments.data)
+    answers = scored_input(arguments)
+    written = answers.cases.written(without=answers.rules.columns)
+    decided, renamings = beside_input(dict(answers.decisions.items()), written)
+    tell(*renamings, *answers.warnings)
+    content = (
+        decided.to_json(orient="records", force_ascii=False, double_precision=15)
+        if arguments.json
+        else csv_text(decided)
+    )
+    write_output(content, arguments.output)

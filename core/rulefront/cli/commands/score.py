@@ -7,7 +7,6 @@ from rulefront.analysis.groups import group_rates
 from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import costs_from
-from rulefront.data.features import Features
 from rulefront.data.spellings import find_name
 from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.evaluation import evaluate
@@ -23,7 +22,7 @@ def main(arguments: Namespace) -> None:
     (rules,), X, y = labelled_input(arguments, [arguments.rules])
     metrics, groups = evaluate(rules, X, y), None
     data = metrics.to_data(costs)
-    tell(*idle_rules(rules, RowSets(Features.of(X, rules.columns))))
+    tell(*idle_rules(rules, RowSets(rules.features(X))))
     tell(*uncovered_notices(rules, metrics.rows_uncovered))
     if arguments.groups:
         positive = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, arguments.positive)]

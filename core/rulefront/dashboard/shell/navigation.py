@@ -14,6 +14,7 @@ PAGES = {
     "workshop": ("Workshop", "edit"),
     "robustness": ("Robustness", "shield"),
     "report": ("Report", "description"),
+    "monitor": ("Monitor", "monitor_heart"),
     "benchmark": ("Benchmark", "leaderboard"),
     "runs": ("Runs", "history"),
     "crep": ("CREP", "help"),

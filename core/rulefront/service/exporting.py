@@ -1,0 +1,36 @@
+"""Which of a run's sets is meant, and what its files are called."""
+
+import re
+
+from rulefront.errors import InputError, unknown_name
+from rulefront.runs.store import Run
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import Solution
+from rulefront.service.pins import current_pins
+from rulefront.views.palette import PIN_LETTERS
+
+_LONGEST_PART = 40
+
+
+def named_set(run: Run, comparison: Comparison, name: str | None) -> Solution:
+    """By its id, its pin's letter, the name that the user gave it, or a method for its pick. By default, pin A."""
+    pins = [comparison.by_id[pin] for pin in current_pins(run, comparison) or ()]
+    named = {solution.method: solution for solution in comparison.picks()}
+    named |= {solution.params["name"]: solution for solution in comparison.own if "name" in solution.params}
+    named |= dict(zip(PIN_LETTERS, pins, strict=False))
+    if name is None and not pins:
+        raise InputError("The run has no pinned set. Name one by its id or its method.")
+    found = pins[0] if name is None else comparison.by_id.get(name) or named.get(name) or named.get(name.upper())
+    if found is None:
+        raise InputError(unknown_name("set", str(name), [*named, *comparison.by_id]))
+    return found
+
+
+def file_name(run: Run, solution: Solution, suffix: str) -> str:
+    """The table's name, then the name that the user gave the set, if any, and its id."""
+    parts = (run.tables[0].name, solution.params.get("name", ""), solution.id)
+    words = [word for part in parts for word in re.findall(r"\w+", part[:_LONGEST_PART])]
+    if suffix != ".py":
+        return "-".join(words) + suffix
+    # A module's name must be one that can be imported.
+    return re.sub(r"^(?=\d)", "rules_", "_".join(words)) + suffix
