@@ -16,7 +16,8 @@ from rulefront.rules import deciding
 from rulefront.rules.bitsets import RowSets, to_mask
 from rulefront.rules.deciding.way import Way
 from rulefront.views.cards import card, cards_html, explanations_html
-from tests.export.scorers import in_product, in_python, in_sqlite
+from tests.export import databases
+from tests.export.scorers import in_database, in_product, in_python
 from tests.rules.other_kinds import TEXTS
 from tests.tables import mixed_table
 
@@ -128,7 +129,8 @@ def test_an_explanation_reads_what_the_decision_costs(rules):
 
 
 def test_it_is_exported(rules):
-    assert in_python(rules, X) == in_sqlite(rules, X) == in_product(rules, X)
+    with databases.sqlite() as database:
+        assert in_python(rules, X) == in_database(database, rules, X) == in_product(rules, X)
     assert all(export_rules(rules, to, metrics=evaluate(rules, X, Y)) for to in FORMATS)
 
 

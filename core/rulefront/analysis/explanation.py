@@ -30,7 +30,8 @@ def explain(rules: RuleSet, row: Mapping[str, Any] | pd.Series, X: Any) -> Expla
     """Follow one row through the rules.
 
     The smallest change alters the fewest columns, and among those moves numbers least, as shares of the rows
-    passed. It uses only values that occur in `X`, the training rows or others like them.
+    passed. It uses only values that occur in `X`, the training rows or others like them. It always leads to an
+    answer: for a row that is undecided, it is the smallest change that gets one.
 
     >>> rules = RuleSet.from_text("IF age > 40 THEN good ELSE bad")
     >>> found = explain(rules, {"age": 30}, pd.DataFrame({"age": [30, 45, 60]}))
@@ -38,12 +39,13 @@ def explain(rules: RuleSet, row: Mapping[str, Any] | pd.Series, X: Any) -> Expla
     ('bad', 2, {'age': 45.0})
     """
     known = Features.of(X, rules.columns)
-    given = Features.of(pd.DataFrame([dict(row)], dtype=object), rules.columns)
-    values = {name: _value(*given.column(name), known.column(name)[0]) for name in rules.columns}
+    cells = Features.of(pd.DataFrame([dict(row)], dtype=object), rules.columns)
+    values = {name: _value(*cells.column(name), known.column(name)[0]) for name in rules.columns}
     options = [[value] for value in values.values()]
     start = RowSets(rows_of_options(known, options, list(values), np.zeros((len(values), 1), dtype=np.intp)))
     trace = rules.way.trace(start)
-    return Explanation(**vars(trace), values=values, flip=FlipSearch(rules, values, known, trace.label).smallest())
+    given = trace.label if trace.answered else None
+    return Explanation(**vars(trace), values=values, flip=FlipSearch(rules, values, known, given).smallest())
 
 
 def _value(column: Column, cells: np.ndarray, like: Column) -> Value:

@@ -30,10 +30,14 @@ class Flip:
 
 
 class FlipSearch:
-    """Tries changes of one column, then of two, and so on. A change is a position in each column's options."""
+    """Tries changes of one column, then of two, and so on. A change is a position in each column's options.
 
-    def __init__(self, rules: RuleSet, values: dict[str, Value], known: Features, label: Label) -> None:
+    `label` is the row's class, or None if it is undecided.
+    """
+
+    def __init__(self, rules: RuleSet, values: dict[str, Value], known: Features, label: Label | None) -> None:
         self.rules, self.known, self.label, self.names = rules, known, label, list(values)
+        self.given = -1 if label is None else rules.classes.index(label)
         choices = [_options(rules, known, name, value) for name, value in values.items()]
         self.options = [list(choice) for choice in choices]
         self.distances = [np.array(list(choice.values())) for choice in choices]
@@ -73,14 +77,18 @@ class FlipSearch:
 
     def _step_by_step(self, movable: Sequence[int]) -> Iterator[dict[int, int]]:
         """Keeps adding the one change that most weakens the class given, until some further change flips it."""
-        given, made = self.rules.classes.index(self.label), dict[int, int]()
+        made = dict[int, int]()
         for _ in movable:
             steps = [made | step for step in self._changes([index for index in movable if index not in made], 1)]
             decisions = self._decide(steps)[1]
-            if (decisions.label != given).any():
+            if self._flipped(decisions).any():
                 yield from steps
                 return
-            made = steps[int(self.rules.probabilities_of(decisions)[:, given].argmin())]
+            made = steps[int(self.rules.probabilities_of(decisions)[:, self.given].argmin())]
+
+    def _flipped(self, decisions: Decisions) -> np.ndarray:
+        other = decisions.label != self.given
+        return other if decisions.answered is None else other & decisions.answered
 
     def _decide(self, changes: list[dict[int, int]]) -> tuple[np.ndarray, Decisions]:
         picks = np.zeros((len(self.names), len(changes)), dtype=np.intp)
@@ -92,7 +100,7 @@ class FlipSearch:
         if not changes:
             return None
         picks, decisions = self._decide(changes)
-        flipped = np.flatnonzero(decisions.label != self.rules.classes.index(self.label))
+        flipped = np.flatnonzero(self._flipped(decisions))
         if not len(flipped):
             return None
         sizes = (picks > 0).sum(axis=0)

@@ -51,11 +51,20 @@ def rounded(premise: Premise, training: Training) -> Premise:
     return premise
 
 
+def cleared(premises: Sequence[Condition], training: Training) -> tuple[Condition, ...]:
+    """For rules that are not simplified: no threshold sits on a value. Without weights too, they are as published."""
+    if not training.weighs_classes:
+        return tuple(premises)
+    rounder = training.shared("rounder", lambda: Rounder(training.features))
+    return tuple(rounder.cleared(each) if isinstance(each, Threshold) else each for each in premises)
+
+
 def _ruleset(draft: Draft, training: Training, simplify: bool) -> RuleSet:
     gaps = training.features.with_gaps
+    drafted = draft.rules if simplify else [(cleared(conditions, training), label) for conditions, label in draft.rules]
     rules = tuple(
         Rule(tuple(without_needless_gaps(condition, gaps) for condition in conditions), training.classes[label])
-        for conditions, label in draft.rules
+        for conditions, label in drafted
     )
     ruleset = RuleSet(draft.kind, rules, training.classes[training.majority], training.classes)
     if simplify:

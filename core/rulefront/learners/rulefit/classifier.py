@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import SWITCH, Choice, Method, Whole, parameter
-from rulefront.learners.finishing import Finished
+from rulefront.learners.finishing import Finished, cleared
 from rulefront.learners.notes import on_sample
 from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.rulefit.candidates import TermBody, Terms, linear_terms, node_rules
@@ -73,7 +73,7 @@ class RuleFitClassifier(Approximator):
         for place in _by_importance(weights, values):
             if (column := used[place] - len(terms.bodies)) < 0:
                 body = terms.bodies[used[place]]
-                body = _simplified(body, training) if self.simplify else body
+                body = _simplified(body, training) if self.simplify else cleared(body, training)
                 rules.append(Rule(body, label, weights=_rounded(weights[:, place])))
             else:
                 per_unit = _rounded(weights[:, place] * terms.scales[column])
