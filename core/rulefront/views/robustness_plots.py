@@ -23,7 +23,7 @@ _MOST_PATHS = 10
 def blanking_figure(pins: Sequence[Solution], curves: Sequence[Curve | None], axes: Axes) -> go.Figure:
     """A line for each set, in a band from its worst mask to its best. Up is better."""
     bands, lines = [], []
-    for style, curve in zip(_line_styles(pins), curves, strict=True):
+    for style, curve in zip(line_styles(pins), curves, strict=True):
         if curve is not None:
             outline = {"x": curve.shares + curve.shares[::-1], "y": curve.high + curve.low[::-1], "mode": "none"}
             fill = faded(style["line"]["color"], 0.12)
@@ -32,7 +32,7 @@ def blanking_figure(pins: Sequence[Solution], curves: Sequence[Curve | None], ax
     costly = axes.score == COST
     up = {"title": axes.title, "tickformat": ",~g" if costly else ".1~%", "autorange": "reversed" if costly else True}
     across = {"title": "Share of values blanked", "tickformat": ".0%"}
-    return _figure([*bands, *lines], across, up, 430).update_layout(hovermode="x unified")
+    return line_figure([*bands, *lines], across, up, 430).update_layout(hovermode="x unified")
 
 
 def abstention_figure(pins: Sequence[Solution], curves: Sequence[Sequence[Answering]]) -> go.Figure:
@@ -44,10 +44,10 @@ def abstention_figure(pins: Sequence[Solution], curves: Sequence[Sequence[Answer
             text=[f"floor {point.floor:.0%}" if pin.ruleset.way.can_abstain else "cannot abstain" for point in curve],
             hovertemplate="%{text}: answers %{x:.1%}, and is right on %{y:.1%} of those",
         )
-        for pin, style, curve in zip(pins, _line_styles(pins), curves, strict=True)
+        for pin, style, curve in zip(pins, line_styles(pins), curves, strict=True)
     ]
     across = {"title": "Share of rows answered", "tickformat": ".0%", "range": [0, 1.03]}
-    return _figure(traces, across, {"title": "Accuracy on the rows answered", "tickformat": ".1~%"}, 430)
+    return line_figure(traces, across, {"title": "Accuracy on the rows answered", "tickformat": ".1~%"}, 430)
 
 
 def coverage_figure(paths: CoveragePaths, positive: str) -> go.Figure:
@@ -76,7 +76,7 @@ def coverage_figure(paths: CoveragePaths, positive: str) -> go.Figure:
     across = _count_axis("Other rows matched", everyone.negatives)
     up = _count_axis(f"“{plot_text(positive)}” rows matched", everyone.positives)
     chance = {"color": NEUTRAL, "dash": "dot", "width": 1}
-    figure = _figure([trace for trace in traces if len(trace.x)], across, up, 400)
+    figure = line_figure([trace for trace in traces if len(trace.x)], across, up, 400)
     return figure.add_shape(type="line", x0=0, y0=0, x1=everyone.negatives, y1=everyone.positives, line=chance)
 
 
@@ -84,7 +84,7 @@ def _count_axis(title: str, most: int) -> dict[str, Any]:
     return {"title": title, "range": [-0.03 * most, 1.03 * most], "dtick": 1 if most < 8 else None}
 
 
-def _line_styles(pins: Sequence[Solution]) -> list[dict[str, Any]]:
+def line_styles(pins: Sequence[Solution]) -> list[dict[str, Any]]:
     styles = []
     for place, (name, pin) in enumerate(zip(pin_names(pins, plot_text), pins, strict=True)):
         dash = _DASHES[sum(other.method == pin.method for other in pins[:place]) + (pin.method == OWN_RULES)]
@@ -94,6 +94,6 @@ def _line_styles(pins: Sequence[Solution]) -> list[dict[str, Any]]:
     return styles
 
 
-def _figure(traces: list[go.Scatter], across: dict[str, Any], up: dict[str, Any], height: int) -> go.Figure:
+def line_figure(traces: list[go.Scatter], across: dict[str, Any], up: dict[str, Any], height: int) -> go.Figure:
     grid = {"gridcolor": GRID, "showgrid": True, "zeroline": False, "tickfont": {"size": 13}}
     return go.Figure(traces, PLAIN_LAYOUT | {"height": height, "xaxis": across | grid, "yaxis": up | grid})

@@ -17,7 +17,8 @@ class RuleLine:
     """Counts are on the rows on view; `contribution` is to CREP, and so on the training rows.
 
     `counts` are the true classes of the rows that the rule decides or, in an additive set, matches.
-    `nearest` is how many of the rows that it decides do not match it in full.
+    `nearest` is how many of the rows that it decides do not match it in full. `probability` is that of
+    its class, if the rule states one.
     """
 
     number: int
@@ -34,6 +35,7 @@ class RuleLine:
     ruled_out: range
     training_rows: int
     nearest: int = 0
+    probability: float | None = None
 
     @property
     def label(self) -> str:
@@ -77,6 +79,7 @@ def _line(ruleset: RuleSet, index: int, shown: Metrics, train: Metrics) -> RuleL
         ruled_out=way.ruled_out_before(index + 1),
         training_rows=decided if way.rules_compete else train.rows_matched[index],
         nearest=shown.rows_nearest[index] if shown.rows_nearest else 0,
+        probability=_probability(ruleset, index + 1) if rule.probabilities and not way.reads_all else None,
     )
 
 
@@ -97,4 +100,9 @@ def _fallback_line(ruleset: RuleSet, shown: Metrics, train: Metrics) -> RuleLine
         contribution=ruleset.length * train.rows_uncovered / train.rows,
         ruled_out=ruleset.way.ruled_out_before(0),
         training_rows=train.rows_uncovered,
+        probability=_probability(ruleset, 0) if ruleset.fallback_probabilities else None,
     )
+
+
+def _probability(ruleset: RuleSet, number: int) -> float:
+    return float(ruleset.way.rule_probabilities[number, ruleset.class_table[number]])

@@ -14,7 +14,7 @@ from rulefront.analysis.stability import (
     predictivity,
     simplicities,
 )
-from rulefront.dashboard.rules import differences, groups, overlap
+from rulefront.dashboard.rules import calibration, differences, groups, overlap
 from rulefront.dashboard.shell import layout, loading
 from rulefront.dashboard.widgets.row_tables import one_of, rows_table
 from rulefront.data.wording import counted
@@ -34,6 +34,7 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     sections = {
         "Differences": differences.show,
         "Groups": groups.show,
+        "Calibration": calibration.show,
         "Rows behind a rule": _rows_of_rule,
         "Overlap": overlap.show,
         "Tree diagram": _diagram,

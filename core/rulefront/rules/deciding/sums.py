@@ -118,6 +118,10 @@ class BySums(Way):
         per_point = np.array(self.sums.per_point or 1.0).reshape(-1, 1)
         return points * per_point + np.array(self.rules[-1].weights)[:, None]
 
+    def chance_at(self, points: float) -> float:
+        """The probability of the class that a scorecard of two classes scores, at this total."""
+        return float(chance_of(self._odds(np.array([[points]])))[0, 0])
+
     def speaking_for(self, label: Label) -> list[int]:
         """Numbers of the rules that speak for a class, strongest first."""
         pull = {n: self.sums.toward(label, rule.weights) for n, rule in enumerate(self.rules, start=1) if rule.premises}

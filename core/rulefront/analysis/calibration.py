@@ -1,0 +1,63 @@
+"""Whether a set's probabilities come true: rows grouped by their probability of a class, and the share that has it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binom
+
+from rulefront.metrics.rows import LabelledRows
+from rulefront.metrics.scores import wilson_interval
+from rulefront.rules.ruleset import RuleSet
+
+_MOST_BANDS = 10
+_ROWS_FOR_A_BAND = 25
+
+
+@dataclass(frozen=True)
+class Band:
+    """`hits` of these `rows` have the class, and their mean probability of it is `predicted`."""
+
+    predicted: float
+    hits: int
+    rows: int
+
+    @property
+    def observed(self) -> float:
+        return self.hits / self.rows
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson_interval(self.hits, self.rows)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    bands: tuple[Band, ...]
+
+    @property
+    def gap(self) -> float:
+        """The mean distance between what is predicted and what is observed, over the rows."""
+        gaps = [abs(band.observed - band.predicted) for band in self.bands]
+        return float(np.average(gaps, weights=[band.rows for band in self.bands]))
+
+    @property
+    def beyond_chance(self) -> bool:
+        """Whether some band is further off than true probabilities would leave any, 19 times in 20."""
+        tails = (
+            min(binom.cdf(band.hits, band.rows, band.predicted), binom.sf(band.hits - 1, band.rows, band.predicted))
+            for band in self.bands
+        )
+        return bool(min(tails) < 0.025 / len(self.bands))
+
+
+def calibration_on(ruleset: RuleSet, rows: LabelledRows, positive: int) -> Calibration:
+    """`positive` is a position in the rows' classes. Bands are of about equal size, and never split equal rows."""
+    chances = ruleset.predict_proba(rows.rows)[:, rows.positions_of(ruleset) == positive].sum(axis=1).clip(0, 1)
+    _, level, sizes = np.unique(chances.round(9), return_inverse=True, return_counts=True)
+    count = int(np.clip(len(rows) // _ROWS_FOR_A_BAND, 2, _MOST_BANDS))
+    middles = sizes.cumsum() - sizes / 2
+    band = np.arange(len(sizes)) if len(sizes) <= count else (middles * count // len(rows)).astype(np.intp)
+    members = (band[level] == number for number in np.unique(band))
+    return Calibration(
+        tuple(Band(float(chances[own].mean()), int((rows.y[own] == positive).sum()), int(own.sum())) for own in members)
+    )
