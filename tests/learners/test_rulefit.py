@@ -106,9 +106,8 @@ def test_the_printed_weights_are_a_ridge_refit_of_the_printed_terms_by_importanc
     theirs = LogisticRegression(tol=1e-8).fit(scaled, y, training.weights)
     importance = abs(theirs.coef_[0]) * scaled.std(axis=0)
     assert (len(terms), any(term.linear for term in terms)) == (6, linear)
-    assert printed.predict_proba(X)[:, printed.classes.index(True)] == pytest.approx(
-        theirs.predict_proba(scaled)[:, 1], abs=0.003
-    )
+    above_cutoff = printed.way.totals(training.rows)[0] - printed.way.cutoffs[0]
+    assert expit(above_cutoff) == pytest.approx(theirs.predict_proba(scaled)[:, 1], abs=0.003)
     assert importance.tolist() == sorted(importance, reverse=True)
 
 

@@ -58,6 +58,7 @@ def grounds_of(rules, X):
             "debt is above 5; home is neither free nor own",
         ),
         ("IF (age > 90 AND debt > 5) OR income > 50 THEN a ELSE b", {}, "income is above 50"),
+        ('IF home != "no home" THEN a ELSE b', {}, 'home is not "no home"'),
         ("ELSE b", {}, NO_REASON),
     ],
 )

@@ -33,7 +33,7 @@ def words(html):
         ("additive", "the intercept -0.9 Add up the weights. A total above 0 means “high”; otherwise “low”."),
         ("additive", "held between 20 and 60 ; a gap counts as 33"),
         ("additive by class", "+2 high -1 low"),
-        ("scorecard", "2 points or more means “high”; otherwise “low”. Total Decision Rows Truly high 0 low"),
+        ("scorecard", "2 points or more means “high”; otherwise “low”. Total Decision Probability of high Rows"),
         ("scorecard by class", "Class Start at Add per point high -2.2 1.3"),
         ("patterns", "ALL OF age > 30 ANY OF c1 colour = red ALL OF age > 50 colour = blue → high"),
         ("patterns", 'c1 is colour = "red" OR (age > 50 AND colour = "blue")'),
@@ -85,7 +85,7 @@ def test_an_explanation_agrees_with_the_set_and_its_change_flips_it(context, mak
             )
         if found.flip:
             changed = row.assign(**{name: np.nan if v is None else v for name, v in found.flip.changes.items()})
-            assert rules.classes[rules.decide(changed).label[0]] == found.flip.label != found.label
+            assert rules.predict(changed)[0] == found.flip.label != rules.predict(row)[0]
             flips += 1
         assert f"after reading {found.cost} condition" in words(explanations_html([solution], [found]))
     assert flips > 6

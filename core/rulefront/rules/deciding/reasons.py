@@ -65,7 +65,8 @@ def _predicate(condition: Condition) -> str:
     if isinstance(condition, Threshold):
         said = f"{_COMPARISONS[condition.op]} {number_text(condition.value)}"
     else:
-        *others, last = sorted(condition.values)
+        # Without quotes, a value such as "no checking" would run into the words around it.
+        *others, last = (value if value.isalnum() else f'"{value}"' for value in sorted(condition.values))
         said = f"{', '.join(others)} {'nor' if condition.negated else 'or'} {last}" if others else last
         said = ("neither " if others else "not ") * condition.negated + said
     return said + " (or missing)" * condition.or_missing
