@@ -46,7 +46,8 @@ def calibration_view(
 
 def _sentence(found: Sequence[Calibration], label: str, part: str) -> str:
     named = dict(zip(PIN_LETTERS, found, strict=False))
-    gaps = _joined([f"{100 * each.gap:.1f} points for {letter}" for letter, each in named.items()])
+    units = {PIN_LETTERS[0]: " percentage points"}
+    gaps = _joined([f"{100 * each.gap:.1f}{units.get(letter, '')} for {letter}" for letter, each in named.items()])
     off = _joined([letter for letter, each in named.items() if each.beyond_chance])
     verdict = f"which for {off} is more than chance explains" if off else "which could be chance"
     rows = f"On the {PART_TITLES[part].lower()} rows"
