@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.synthetic import synthetic_table
 from rulefront import learner
-from rulefront.data.csv_text import csv_text
+from rulefront.data.csv_text import csv_pieces
 
 ROWS, TRAINING_ROWS, MOST_SECONDS = 1_000_000, 5_000, 10
 
@@ -23,7 +23,7 @@ def main(methods: list[str]) -> int:
     slowest = 0.0
     with tempfile.TemporaryDirectory() as folder:
         cases, rules, decided = (Path(folder, name) for name in ("cases.csv", "rules.json", "decided.csv"))
-        cases.write_text(csv_text(X.assign(account=X.index + 9_400_123_400_000_000)), encoding="utf-8")
+        cases.write_bytes(b"".join(csv_pieces(X.assign(account=X.index + 9_400_123_400_000_000))))
         for method in methods:
             fitted = learner(method).fit(X[:TRAINING_ROWS], y[:TRAINING_ROWS]).ruleset_
             fitted.save(rules)

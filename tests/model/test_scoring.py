@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from rulefront import InputError, RuleSet, learner, read_table
-from rulefront.data.csv_text import csv_text
+from rulefront.data.csv_text import csv_pieces
 from rulefront.reading.sheet import InputFile
 from rulefront.service.scoring import score_file
 from rulefront.views.markup import spreadsheet_csv
@@ -221,9 +221,9 @@ def test_a_runs_set_is_exported_under_its_name(command):
 
 def test_the_quick_csv_is_that_of_pandas():
     frame = pd.DataFrame(
-        {"a,b": ['x"y', None, "é\n"], "n": [1, 2, 3], "p": [1.0, np.nan, 0.125], "o": [True, None, False]}
+        {"a,b": ['x"y', None, "é\n"], "n": [1, 2, 3], "p": [0.1, np.nan, 0.125], "o": [True, None, False]}
     )
-    assert csv_text(frame) == frame.to_csv(index=False, lineterminator="\n")
+    assert b"".join(csv_pieces(frame)).decode() == frame.to_csv(index=False, lineterminator="\n")
 
 
 def test_a_download_guards_formulas_and_leaves_numbers():

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulefront.data.saving import replace_file, same_file
@@ -10,15 +10,18 @@ from rulefront.errors import InputError
 from rulefront.runs.database import home_folder
 
 
-def write_output(content: str | bytes, path: str | None) -> None:
+def write_output(content: str | bytes | Iterator[bytes], path: str | None) -> None:
+    """An iterator gives text in UTF-8, piece by piece."""
     if path is not None:
         refuse_overwriting(path, *map(str, home_folder().glob("runs.sqlite*")))
         replace_file(path, content)
         tell(f"Saved as {path}.")
     elif isinstance(content, bytes):
         raise InputError("This format is not text. Name a file or a folder with -o.")
-    else:
+    elif isinstance(content, str):
         print(content.removesuffix("\n"))
+    else:
+        sys.stdout.writelines(piece.decode() for piece in content)
 
 
 def refuse_overwriting(output: str | None, *inputs: str | None) -> None:

@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 
-def replace_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+def replace_file(path: str | os.PathLike[str], content: str | bytes | Iterable[bytes]) -> None:
     """The new content takes the file's place only once all of it is on the disk. Text is written as UTF-8."""
-    data = content.encode() if isinstance(content, str) else content
+    content = content.encode() if isinstance(content, str) else content
+    pieces = [content] if isinstance(content, bytes) else content
     if Path(path).exists() and not Path(path).is_file():
         # A pipe or a device, such as /dev/stdout, is written to and not replaced.
-        Path(path).write_bytes(data)
+        with Path(path).open("wb") as file:
+            file.writelines(pieces)
         return
     target = Path(path).resolve()
     draft = target.with_name(f".rulefront-{secrets.token_hex(6)}.tmp")
@@ -22,7 +24,7 @@ def replace_file(path: str | os.PathLike[str], content: str | bytes) -> None:
                 # A rename would get past a file's own write protection.
                 target.open("ab").close()
                 shutil.copymode(target, draft)
-            file.write(data)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

@@ -18,7 +18,7 @@ from rulefront.rules.conditions import numbers_of
 from rulefront.rules.model_schema import ColumnRecord
 
 # In a large file any change is beyond chance, so it must also be this large.
-LEAST_PSI, LEAST_SHARE = 0.1, 0.02
+LEAST_PSI, LEAST_SHARE, _LEAST_NEW = 0.1, 0.02, 0.005
 _VALUES_SHOWN = 10
 _TESTS_OF_A_COLUMN = 4
 
@@ -77,13 +77,13 @@ def column_shift(name: str, record: ColumnRecord, features: Features, tested: bo
     beyond = abs(deviations(spread.gaps, rows_before, rows - filled, rows)[0]) > limit(chance)
     if beyond and abs(gaps.now - gaps.before) >= LEAST_SHARE:
         findings.append(f"{gaps.now:.1%} of it is missing, against {gaps.before:.1%} in training")
-    if tally.moved and psi(tally.before, tally.now) >= LEAST_PSI:
+    if tally.moved:
         findings.append(tally.moved)
     # New values are to be expected as often as training met a value once (Good and Turing), or at its two ends.
     # That count varies about twice as much as a plain one.
     usual = min(2 if numeric else spread.lone, filled_before)
     surprising = deviations(usual / 2, filled_before / 2, tally.new_rows, filled)[0] > limit(2 * chance)
-    if surprising and tally.new_rows / filled - usual / filled_before >= LEAST_SHARE:
+    if surprising and tally.new_rows / filled - usual / filled_before >= _LEAST_NEW:
         what = "outside the range of the training rows" if numeric else f"new, such as {listing(tally.new_values, 3)}"
         findings.append(f"{tally.new_rows / filled:.1%} of its values are {what}")
     used = [share for share in bins if share.before or share.now]
@@ -101,16 +101,25 @@ def _numbers(name: str, record: ColumnRecord, features: Features, chance: float)
     spread, cells = record.training, numbers_of(features, name)
     numbers = cells[~np.isnan(cells)]
     before, now = np.array(spread.counts or [0]), binned(numbers, spread.edges)
-    # Each bin, and all bins up to each edge.
-    counts = [np.concatenate([sample, np.cumsum(sample)[1:-2]]) for sample in (before, now)]
-    largest = np.abs(deviations(counts[0], before.sum(), counts[1], now.sum())).max()
-    moved = None
-    if largest > limit(chance / len(counts[0])) or abs(rank_deviation(before, now)) > limit(chance):
+    moved, usual = None, int(before.argmax())
+    # One value may fill most rows, as 0 often does. A change in the others is then lost unless they are taken alone.
+    rest = np.delete(before, usual), np.delete(now, usual)
+    in_the_rest = before[usual] > before.sum() / 3 and rest[1].sum() >= _LEAST_NEW * len(numbers)
+    if _bins_differ(before, now, chance / 2) or (in_the_rest and _bins_differ(*rest, chance / 2)):
         size = float(f"{typical_size(numbers):.2g}")
         sizes = f", from around {record.profile.size:,.10g} in size to {size:,.10g}"
         moved = "its values have shifted" + sizes * (size != record.profile.size)
     outside = np.count_nonzero((numbers < spread.span[0]) | (numbers > spread.span[1])) if spread.span else 0
     return _Tally(_bin_names(spread), before, now, moved, int(outside), {})
+
+
+def _bins_differ(before: np.ndarray, now: np.ndarray, chance: float) -> bool:
+    """Judged by each bin, by all bins up to each edge, and by the ranks."""
+    if psi(before, now) < LEAST_PSI:
+        return False
+    counts = [np.concatenate([sample, np.cumsum(sample)[1:-2]]) for sample in (before, now)]
+    largest = np.abs(deviations(counts[0], before.sum(), counts[1], now.sum())).max()
+    return bool(largest > limit(chance / len(counts[0])) or abs(rank_deviation(before, now)) > limit(chance))
 
 
 def _bin_names(spread: Distribution) -> list[str]:
@@ -134,7 +143,7 @@ def _categories(name: str, record: ColumnRecord, features: Features, chance: flo
     tries = len(names) + (spread.others if spread.digests is None else len(spread.digests))
     apart = np.abs(deviations(before[:-2], before.sum(), common, now.sum()))
     moved = None
-    if names and apart.max() > limit(chance / tries):
+    if names and psi(before, now) >= LEAST_PSI and apart.max() > limit(chance / tries):
         most = int(apart.argmax())
         shares = now[most] / now.sum(), before[most] / before.sum()
         moved = f'"{names[most]}" is {shares[0]:.1%} of its values, against {shares[1]:.1%} in training'

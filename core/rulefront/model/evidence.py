@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-_ROWS_FOR_RANKS, _BINS_FOR_RANKS = 20, 4
+_ROWS_FOR_RANKS, _BINS_FOR_RANKS = 10, 4
 
 
 def psi(before: np.ndarray, now: np.ndarray) -> float:

@@ -15,6 +15,7 @@ from rulefront.model.monitoring import shifts
 from rulefront.reading.profiles import Profile
 from rulefront.reading.sheet import Cases, InputFile, open_cases
 from rulefront.rules.bitsets import RowSets
+from rulefront.rules.deciding.reasons import JOINT
 from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
 
@@ -44,7 +45,7 @@ class Answers:
             "rule": self._decided.rule,
             "row": np.arange(1, len(self.rows) + 1),
             "probability": grounds.probability,
-            "reasons": grounds.reasons,
+            "reasons": pd.Categorical([JOINT.join(reasons) for reasons in grounds.lists]).take(grounds.position),
         }
         return pd.DataFrame(columns)
 

@@ -39,8 +39,8 @@ class Cells:
     @classmethod
     def of(cls, texts: pd.Series | pa.Array | pa.ChunkedArray, stored: Stored | None = None) -> Self:
         array = pa.array(texts, pa.large_string()) if isinstance(texts, pd.Series) else texts
-        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-        written = array.fill_null("").dictionary_encode()
+        written = (array.fill_null("") if array.null_count else array).dictionary_encode()
+        written = written.combine_chunks() if isinstance(written, pa.ChunkedArray) else written
         codes, tidied = written.indices.to_numpy(), tidy(written.dictionary)
         if tidied.equals(written.dictionary):
             return cls(codes, tidied, stored)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 
@@ -20,6 +21,7 @@ from rulefront.reading.grid import EARLY_ROWS, CellGrid, refusing
 from rulefront.reading.options import ReadOptions
 
 _SAMPLE_BYTES = 20_000
+_MOST_THREADS = 4
 
 
 def delimited_grid(content: bytes, encoding: str, separator: str | None) -> CellGrid:
@@ -39,8 +41,9 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None) -> Cell
             fields = _fields(content, separator, None)
             limits.check_shape(lines - 1, width := max(1, *fields))
             texts = _any_rows(content, separator, width)
-    # Each column's text is freed as soon as it is coded.
-    columns = [Cells.of(texts.pop(0)) for _ in range(width)]
+    # Each column's text is freed as soon as it is coded. Arrow works outside the interpreter's lock.
+    with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
+        columns = list(pool.map(Cells.of, (texts.pop(0) for _ in range(width))))
     notices = _on_swallowed_rows(columns, separator) if b'"' in content else []
     if not encoding.lower().startswith(("ascii", "utf")):
         notices.append(f"The text was read in the encoding {encoding}. If its letters look wrong, name another.")
@@ -49,7 +52,11 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None) -> Cell
 
 def _pads(content: bytes, separator: str) -> bool:
     """Whether spaces stand before a cell's opening quote. Other spaces belong to their cell."""
-    padded = b' "' in content and re.search(rb'(?:^|[\r\n%s]) +"' % re.escape(separator.encode()), content)
+    padded = (
+        b'"' in content
+        and b' "' in content
+        and re.search(rb'(?:^|[\r\n%s]) +"' % re.escape(separator.encode()), content)
+    )
     return separator == " " or bool(padded)
 
 
@@ -69,7 +76,7 @@ def _fields(content: bytes, separator: str, rows: int | None) -> list[int]:
 
 def _even_rows(content: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """Arrow is five times as fast as pandas, but cannot pad a row, skip spaces or see that a quote is left open."""
-    if _pads(content, separator) or content.count(b'"') % 2:
+    if _pads(content, separator) or (b'"' in content and content.count(b'"') % 2):
         return None
     names = [str(index) for index in range(width)]
     with suppress(pa.ArrowInvalid):

@@ -53,7 +53,7 @@ def open_grid(content: bytes, name: str, options: ReadOptions) -> CellGrid:
     # A NUL would end its cell early.
     text = text.replace("\0", "")
     # Python's csv module ends lines like this on Windows, unless it is told not to.
-    content = text.replace("\r\r\n", "\r\n").encode(errors="replace")
+    content = (text.replace("\r\r\n", "\r\n") if "\r" in text else text).encode(errors="replace")
     del text
     return delimited_grid(content, encoding, options.separator)
 

@@ -12,8 +12,7 @@ from rulefront.data.labels import as_text
 from rulefront.data.table import categories
 from rulefront.reading.cells import Cells
 from rulefront.reading.columns import FileColumn
-from rulefront.reading.profiles import Profile
-from rulefront.reading.sheet import known_titles
+from rulefront.reading.profiles import Profile, known_titles
 
 
 def under_known_names(X: Any, names: Iterable[str]) -> pd.DataFrame:

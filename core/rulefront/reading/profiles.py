@@ -1,6 +1,7 @@
 """What is known of the columns that rules were learned on, to read another file's columns alike."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,6 +12,7 @@ from rulefront.data.labels import as_text
 from rulefront.data.notation import OTHER_UNIT, Notation, times_apart, typical_size
 from rulefront.data.spellings import known_spellings, without_zero_decimals
 from rulefront.data.table import Table
+from rulefront.errors import InputError, listing
 from rulefront.reading.cells import GAPS, GAPS_AMONG_NUMBERS, among, matching, tidy
 
 _FEW_ROWS = 5
@@ -88,6 +90,17 @@ class Profile:
             before = f"the rules test it around {expected:,.4g}"
         advice = "Check their unit and decimal mark: a spreadsheet stores 12% as 0.12."
         return [f'The numbers in "{name}" are around {size:,.4g}, but {before}. {advice}'] if telling else []
+
+
+def known_titles(titles: Collection[str], names: Collection[str]) -> list[str]:
+    """The titles, with those that resemble a name that is lacking spelled as it is."""
+    renamed = known_spellings([title for title in titles if title not in names], set(names) - set(titles))
+    for name, count in Counter(renamed.values()).items():
+        if count > 1:
+            raise InputError(
+                f'The column "{name}" could be any of {listing(t for t in renamed if renamed[t] == name)}.'
+            )
+    return [renamed.get(title, title) for title in titles]
 
 
 def profiles_of(table: Table) -> dict[str, Profile]:

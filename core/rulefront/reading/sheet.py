@@ -1,6 +1,5 @@
 """A path, a sample's name or an upload, read for training or for scoring."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -11,7 +10,6 @@ import pandas as pd
 
 from rulefront.data.limits import check_file_size
 from rulefront.data.schema import ColumnKind, kind_overrides, left_out_notices, resolve_choices
-from rulefront.data.spellings import known_spellings
 from rulefront.data.table import Table, labelled_rows
 from rulefront.data.target import refuse_measurement, unlabelled_notice
 from rulefront.errors import InputError, listing
@@ -20,7 +18,7 @@ from rulefront.reading.formats import open_grid
 from rulefront.reading.layout import find_layout
 from rulefront.reading.numbers import evident_decimal_mark
 from rulefront.reading.options import ReadOptions as ReadOptions
-from rulefront.reading.profiles import Profile
+from rulefront.reading.profiles import Profile, known_titles
 from rulefront.reading.samples import SAMPLES, SampleTable
 
 Source: TypeAlias = str | PathLike[str] | bytes
@@ -144,17 +142,6 @@ def open_cases(given: InputFile, names: Collection[str], *, every_row: bool = Tr
     """`names` are the columns that are known. Without `every_row`, totals and notes are skipped as in training."""
     file = _open(given.source, given.name, given.options, names, every_row)
     return Cases(dict(zip(known_titles(file.columns, names), file.columns.values(), strict=True)), file.notices)
-
-
-def known_titles(titles: Collection[str], names: Collection[str]) -> list[str]:
-    """The titles, with those that resemble a name that is lacking spelled as it is."""
-    renamed = known_spellings([title for title in titles if title not in names], set(names) - set(titles))
-    for name, count in Counter(renamed.values()).items():
-        if count > 1:
-            raise InputError(
-                f'The column "{name}" could be any of {listing(t for t in renamed if renamed[t] == name)}.'
-            )
-    return [renamed.get(title, title) for title in titles]
 
 
 def read_labelled(
