@@ -4,7 +4,6 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
@@ -12,7 +11,7 @@ import pandas as pd
 from rulefront.data.features import as_frame
 from rulefront.data.labels import Label
 from rulefront.data.table import Table
-from rulefront.ensembles.models import adopt_forest, is_fitted
+from rulefront.ensembles.models import is_fitted
 from rulefront.errors import InputError, listing, reason_for
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.metrics.costs import Costs
@@ -90,9 +89,8 @@ def compare(
         table = frame
     else:
         table = Table.from_frame(as_frame(frame), target, categorical=categorical, ignore=ignore)
-    context, basis = prepare(
-        table.with_roles(group, time), settings, test, partial(adopt_forest, ensemble) if own else None
-    )
+    given = None if isinstance(frame, Table) else as_frame(frame)
+    context, basis = prepare(table.with_roles(group, time), settings, test, ensemble if own else None, frame=given)
     problem, base = context.problem, context.ensemble or tune_if_needed(context.problem)
     result = replace(solve(problem, base), context=replace(context, ensemble=base), basis=basis)
     # Whoever read the table has seen its notices.

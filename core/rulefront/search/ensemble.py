@@ -1,6 +1,6 @@
 """The first stage for the approximators: one ensemble, tuned once and shared by them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -39,17 +39,24 @@ _STUDY_FALLBACK = {"n_estimators": 5, "max_depth": 3, "learning_rate": 0.1}
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """`forest` is fitted on the problem's `learning` rows."""
+    """`forest` is fitted on the problem's `learning` rows.
+
+    If it stands in for the user's model, `real` has that model's probabilities for all rows that are measured.
+    """
 
     record: EnsembleRecord
     forest: Forest
+    real: Mapping[LabelledRows, np.ndarray] | None = field(default=None, repr=False)
     _bits: dict[LabelledRows, list[int]] = field(default_factory=dict, repr=False)
     _on_folds: list["Ensemble"] = field(default_factory=list, repr=False)
+
+    def probabilities_on(self, rows: LabelledRows) -> np.ndarray:
+        return self.forest.predict_proba(rows.features) if self.real is None else self.real[rows]
 
     def bits_on(self, rows: LabelledRows) -> list[int]:
         """By class, the rows to which the ensemble gives it."""
         if rows not in self._bits:
-            self._bits[rows] = rows.bits_by_class(self.forest.predict(rows.features))
+            self._bits[rows] = rows.bits_by_class(self.probabilities_on(rows).argmax(axis=1))
         return self._bits[rows]
 
     def on_folds(self, problem: Problem) -> list["Ensemble"]:
@@ -119,12 +126,12 @@ def scored(ensemble: Ensemble, problem: Problem) -> Ensemble:
     """With its figures on the rows that judge the trials, and on the test rows."""
     refits = zip(ensemble.on_folds(problem), (held_out for _, held_out in problem.folds), strict=True)
     judged = list(refits) or [(ensemble, problem.judges)]
-    probabilities = np.concatenate([model.forest.predict_proba(rows.features) for model, rows in judged])
+    probabilities = np.concatenate([model.probabilities_on(rows) for model, rows in judged])
     test = problem.parts["test"]
     record = replace(
         ensemble.record,
         validation=probability_scores(probabilities, problem.judges.y),
-        test=probability_scores(ensemble.forest.predict_proba(test.features), test.y),
+        test=probability_scores(ensemble.probabilities_on(test), test.y),
         answers=problem.kept(lambda: probabilities.argmax(axis=1)),
     )
     return replace(ensemble, record=record)

@@ -1,6 +1,11 @@
 """The user's own trained model as the ensemble that the approximators explain."""
 
-from rulefront.ensembles.forest import Forest
+from typing import Any
+
+import pandas as pd
+
+from rulefront.data.table import Table
+from rulefront.ensembles.adopting import adopt
 from rulefront.search.ensemble import Ensemble, scored
 from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord
@@ -12,8 +17,39 @@ NO_UNSEEN_ROWS = (
 )
 
 
-def own_model(forest: Forest, problem: Problem) -> Ensemble:
-    return scored(Ensemble(EnsembleRecord(OWN_MODEL, {}, {}), forest), problem)
+def own_model(model: Any, table: Table, given: pd.DataFrame | None, problem: Problem) -> tuple[Ensemble, list[str]]:
+    """The model, fitted or as a file's bytes, and what the user must know of how it was read."""
+    dataset, partition = problem.dataset, problem.partition
+    adopted = adopt(
+        model,
+        dataset.features,
+        dataset.classes,
+        y=dataset.y,
+        given=given,
+        others=table.frame.drop(columns=table.target),
+        learn_on=partition.final.kept,
+        seed=problem.settings.seed,
+    )
+    real = None
+    if adopted.probabilities is not None:
+        numbers = {rows: problem.row_numbers[part] for part, rows in problem.parts.items()}
+        numbers |= {rows: fold.held_out for (_, rows), fold in zip(problem.folds, partition.folds, strict=True)}
+        real = {rows: adopted.probabilities[own] for rows, own in numbers.items()}
+    return scored(Ensemble(EnsembleRecord(OWN_MODEL, {}, {}), adopted.forest, real), problem), list(adopted.notes)
+
+
+def rows_as_given(frame: pd.DataFrame, test: pd.DataFrame | None, target: str) -> pd.DataFrame:
+    """The table's rows, and then the test rows, with the types and the infinities that the user's model knows."""
+    labels = {str(label): label for label in frame.columns}
+    frame = frame[frame[labels[target]].notna()].drop(columns=labels[target])
+    if test is None:
+        return frame.reset_index(drop=True)
+    test = test.rename(columns=lambda label: labels.get(str(label), label))
+    joined = pd.concat([frame, test.reindex(columns=frame.columns)], ignore_index=True)
+    for label, own in frame.select_dtypes("category").items():
+        new = pd.Index(joined[label].dropna().unique().tolist()).difference(own.cat.categories)
+        joined[label] = joined[label].astype(object).astype(own.cat.add_categories(new).dtype)
+    return joined
 
 
 def model_cautions(record: EnsembleRecord | None, settings: Settings) -> list[str]:

@@ -1,18 +1,17 @@
 """The steps before any search, the same for a stored comparison and for one in memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rulefront.data.belonging import Belonging, belonging
-from rulefront.data.features import Features
 from rulefront.data.labels import Label
 from rulefront.data.strays import stray_labels, without_labels
 from rulefront.data.summary import table_warnings
 from rulefront.data.table import Table
-from rulefront.ensembles.forest import Forest
 from rulefront.errors import InputError, listing
 from rulefront.metrics.costs import position_of
 from rulefront.reading.new_rows import with_test_rows
@@ -20,7 +19,7 @@ from rulefront.search.basis import Basis
 from rulefront.search.context import Context
 from rulefront.search.dataset import Dataset
 from rulefront.search.division import division_line, division_warnings, seen_test_rows
-from rulefront.search.own_model import own_model
+from rulefront.search.own_model import own_model, rows_as_given
 from rulefront.search.problem import Problem
 from rulefront.search.settings import OWN_MODEL, Settings
 from rulefront.validation.design import suits_cross_validation
@@ -30,13 +29,17 @@ def prepare(
     table: Table,
     settings: Settings,
     test: pd.DataFrame | None = None,
-    read_model: Callable[[Features, Sequence[Label]], Forest] | None = None,
+    model: Any = None,
     test_notices: Sequence[str] = (),
+    frame: pd.DataFrame | None = None,
 ) -> tuple[Context, Basis]:
-    """`read_model` gives the user's own model in the table's terms. The problem's settings record what was decided."""
+    """The problem's settings record what was decided.
+
+    `model` is the user's own, fitted or as a file's bytes. `frame` is what the table was made from, if anything.
+    """
     settings.check_params()
     # The user's model has learned the stray labels as classes.
-    table, warnings = (table, []) if read_model else without_strays(table, settings)
+    table, warnings = without_strays(table, settings) if model is None else (table, [])
     warnings += [*table_warnings(table), *test_notices]
     together = belonging(table, by_key_alone=settings.paper)
     groups, own = together.groups, table
@@ -55,9 +58,14 @@ def prepare(
     settings = settings.settled(suits_cross_validation(dataset.y[:rows], together.groups))
     if settings.positive is not None:
         position_of(settings.positive, dataset.classes)
-    problem = Problem(dataset, replace(settings, ensemble=OWN_MODEL) if read_model else settings)
+    problem = Problem(dataset, settings if model is None else replace(settings, ensemble=OWN_MODEL))
     _check_classes_are_learned(problem)
     warnings += division_warnings(table, problem)
+    ensemble = None
+    if model is not None:
+        given = None if frame is None else rows_as_given(frame, test, table.target)
+        ensemble, notes = own_model(model, table, given, problem)
+        warnings += notes
     judged = problem.judges if problem.kept(lambda: problem.judges.y) else None
     basis = Basis(
         " ".join([division_line(table, problem), *together.reasons]),
@@ -66,8 +74,7 @@ def prepare(
         None if judged is None else judged.y,
         None if judged is None else judged.groups,
     )
-    ensemble = read_model and own_model(read_model(dataset.features, dataset.classes), problem)
-    return Context(table, problem, ensemble or None), basis
+    return Context(table, problem, ensemble), basis
 
 
 def without_strays(table: Table, settings: Settings) -> tuple[Table, list[str]]:

@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 
 from rulefront.analysis.protocol import Repeats, protocol_dataset
 from rulefront.data.table import Table
-from rulefront.ensembles.model_files import read_model_file
 from rulefront.errors import InputError, listing
 from rulefront.reading.new_rows import read_test_rows
 from rulefront.reading.sheet import InputFile
@@ -30,8 +29,7 @@ def create_comparison(
     """`model` is the file of a trained model, to be explained instead of a tuned one."""
     check_installed(settings.ensemble)
     test, notices = read_test_rows(table, test_file) if test_file else (None, ())
-    read_model = None if model is None else lambda features, classes: read_model_file(model, features, classes)[0]
-    context, basis = prepare(table, settings, test, read_model, [f"Test file: {notice}" for notice in notices])
+    context, basis = prepare(table, settings, test, model, [f"Test file: {notice}" for notice in notices])
     problem = context.problem
     with store.writing():
         run_id = store.create(
