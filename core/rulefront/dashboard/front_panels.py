@@ -45,7 +45,7 @@ def recommendation(comparison: Comparison) -> None:
         with layout.panel("recommended", horizontal=True, vertical_alignment="center"):
             with st.container():
                 layout.titled(f"{first} {others[0]}", " ".join(others[1:]))
-            st.button("Read it", icon=":material/star:", on_click=pinning.pin, args=(best.id,), help=_HOW_CHOSEN)
+            layout.link("rules", "Read it", on_click=pinning.pin, args=(best.id,), help=_HOW_CHOSEN)
     layout.notice("warning", *comparison.cautions, *comparison.basis.warnings)
 
 
@@ -178,7 +178,7 @@ def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) 
     if len(same_spot) > 1:
         st.caption(f"{len(same_spot)} sets share this spot. They are the first in the list above.")
     letter = PIN_LETTERS[pins.index(solution)] if solution in pins else ""
-    st.html(cards_html([card(solution, letter=letter)], comparison.settings, brief=True))
+    st.html(cards_html([card(solution, letter=letter)], comparison.settings, chosen.comparison, brief=True))
 
 
 def table(chosen: Controls) -> None:

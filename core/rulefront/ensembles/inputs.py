@@ -16,6 +16,8 @@ from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 _MOST_INDICATORS = {"one_hot": 256, "whole": 16}
 # A value's class rates are drawn towards the table's by this many rows, so that rare values rank centrally.
 _SMOOTHING_ROWS = 10
+# A column of more values is ranked only if each class has this many rows a value, or the values differ clearly.
+_FEW_VALUES, _ROWS_TO_RANK_A_VALUE, _TIMES_CHANCE = 12, 20, 3.5
 # scikit-learn takes closer values to be equal.
 _LEAST_STEP = 2e-7
 _ENOUGH_STEPS = 255
@@ -255,7 +257,7 @@ def inputs_for(features: Features, y: np.ndarray, weights: np.ndarray, categorie
         # Of two levels, the second's indicator would only repeat the first's.
         chosen = sorted(commonest[: _MOST_INDICATORS[categories]]) if len(levels) > 2 else [0]
         inputs += [Indicator(_is(column, levels[code])) for code in chosen]
-        if categories == "whole" and len(levels) > 3:
+        if categories == "whole" and len(levels) > 3 and _can_be_ranked(codes, y):
             inputs.append(Ranked(column.name, tuple(levels[code] for code in class_rate_order(codes, y, weights))))
     return inputs
 
@@ -285,6 +287,21 @@ def class_rate_order(codes: np.ndarray, y: np.ndarray, weights: np.ndarray) -> n
 
 def _goes_left(number: float, cut: float, missing_too: bool) -> bool:
     return missing_too if math.isnan(number) else number <= cut
+
+
+def _can_be_ranked(codes: np.ndarray, y: np.ndarray) -> bool:
+    """Whether an order of the values by their class rates would be mostly real.
+
+    Chance alone sets many small values apart, by about one unit of chi-squared for each degree of freedom.
+    """
+    counts = np.zeros((codes.max() + 1, y.max() + 1))
+    np.add.at(counts, (codes, y), 1)
+    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    if len(counts) <= _FEW_VALUES or counts.sum(axis=0).min() >= _ROWS_TO_RANK_A_VALUE * len(counts):
+        return True
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    return bool(((counts - expected) ** 2 / expected).sum() >= _TIMES_CHANCE * freedom)
 
 
 def _numeric_input(name: str, cells: np.ndarray) -> Number:

@@ -82,7 +82,7 @@ def report(
             for i, a in enumerate(axes)
         ],
         "legend": Markup(legend_html(comparison.solutions[0].train.classes)),
-        "cards": cards and Markup(cards_html(cards, settings, opened=True)),
+        "cards": cards and Markup(cards_html(cards, settings, narrowed, opened=True)),
         "differences": _differences(comparison, pins),
         "groups": _groups(comparison, pins),
         "groups_note": GROUPS_NOTE,

@@ -31,11 +31,15 @@ def division_line(table: Table, problem: Problem) -> str:
 
 def division_warnings(table: Table, problem: Problem) -> list[str]:
     dataset, split, warnings = problem.dataset, problem.split, []
-    if unused := len(dataset) - sum(map(len, vars(split).values())):
+    unused = len(dataset) - sum(map(len, vars(split).values()))
+    own = dataset.times[: len(dataset) - problem.settings.design.given_test_rows] if dataset.times is not None else ()
+    if undated := int(np.isnan(own).sum()):
+        warnings.append(f"Left out {counted(undated, 'row')} without a time.")
+    if unused > undated:
         why = "their class has too few rows to be both judged and tested"
-        if dataset.times is not None:
-            why = f"they have no time, their group has rows in another period, or {why}"
-        warnings.append(f"Left out {counted(unused, 'row')}: {why}.")
+        if dataset.times is not None and dataset.groups is not None:
+            why = "they belong with rows of another period, and no case may be both learned from and checked on"
+        warnings.append(f"Left out {counted(unused - undated, 'row')}: {why}.")
     for score, rows in (("validation", problem.partition.judged), ("test", split.test)):
         if absent := [dataset.classes[label] for label in np.setdiff1d(dataset.y, dataset.y[rows])]:
             warnings.append(f"The {score} scores do not cover {listing(absent)}, for want of rows.")

@@ -44,13 +44,8 @@ def prepare(
     together = belonging(table, by_key_alone=settings.paper)
     groups, own = together.groups, table
     if test is not None:
-        test = test.rename(columns=str)
-        if table.target in test:
-            known = set(map(str, table.y.unique()))
-            labels = pd.concat([table.y.astype(str), test[table.target].dropna().astype(str)])
-            strays = {label: text for label, text in stray_labels(labels).items() if label not in known}
-            test = test[~test[table.target].astype(str).isin(strays)]
-            warnings += [f"Test file: {notice}" for notice in _stray_notices(strays)]
+        test, strays = _without_stray_test_rows(table, test.rename(columns=str))
+        warnings += [f"Test file: {notice}" for notice in strays]
         table, settings = with_test_rows(table, test), replace(settings, test_rows=len(test))
         groups = _with_test_groups(together, table, len(test))
         warnings += seen_test_rows(table, len(test))
@@ -83,6 +78,15 @@ def without_strays(table: Table, settings: Settings) -> tuple[Table, list[str]]:
     found = {} if settings.paper else stray_labels(table.y)
     strays = {label: text for label, text in found.items() if str(label).casefold() not in named}
     return replace(table, frame=without_labels(table.frame, table.target, strays)), _stray_notices(strays)
+
+
+def _without_stray_test_rows(table: Table, test: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    if table.target not in test:
+        return test, []
+    known, labels = table.y.astype(str), test[table.target].astype(str)
+    found = stray_labels(pd.concat([known, labels]))
+    strays = {label: text for label, text in found.items() if not (known == label).any()}
+    return test[~labels.isin(strays)], _stray_notices(strays)
 
 
 def _stray_notices(strays: dict[Label, str]) -> list[str]:

@@ -8,7 +8,7 @@ from rulefront.search.records import OWN_RULES, Solution
 # In score, the price of one more condition to check per row, and of one more rule.
 _PRICE_OF_A_CONDITION, _PRICE_OF_A_RULE = 0.012, 0.0012
 # Frontier's score varies least from sample to sample, so another method's lead is more often luck.
-_STEADIEST, _LEAD_NEEDED = "frontier", 0.01
+_STEADIEST, _LEAD_NEEDED = "frontier", 0.02
 
 
 def contenders(solutions: Sequence[Solution]) -> list[Solution]:

@@ -13,6 +13,7 @@ from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise
 from rulefront.rules.deciding.way import Way
 from rulefront.rules.ruleset import RuleSet
 from rulefront.rules.text_writer import concept_text, operator_and_values, premises_text, signed
+from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
 from rulefront.views.markup import render
@@ -82,18 +83,29 @@ def card(solution: Solution, part: str = "train", letter: str = "", *, fold: boo
     return RuleSetCard(solution, letter, shown, open_rules, folded_rules, fallback)
 
 
-def cards_html(cards: Sequence[RuleSetCard], settings: Settings, *, opened: bool = False, brief: bool = False) -> str:
-    """If `opened`, notes and confusion matrices start unfolded, for printing. If `brief`, folded rules are left out."""
+def cards_html(
+    cards: Sequence[RuleSetCard],
+    settings: Settings,
+    among: Comparison | None = None,
+    *,
+    opened: bool = False,
+    brief: bool = False,
+) -> str:
+    """The set that is recommended `among` others is headed by what to expect of it.
+
+    If `opened`, notes and confusion matrices start unfolded, for printing. If `brief`, folded rules are left out.
+    """
     axes = settings.axes
 
-    def test_interval(test: Metrics) -> str:
-        bounds = axes.interval(test)
+    def span(*bounds: float) -> str:
         return "–".join(map(axes.format, bounds) if settings.costs else (f"{100 * bound:.0f}" for bound in bounds))
 
     scoring = {
         "costs": settings.costs,
         "figure": lambda metrics: axes.format(axes.shown(metrics)),
-        "interval": test_interval,
+        "interval": lambda test: span(*axes.interval(test)),
+        "recommended": among and among.recommended and among.recommended.id,
+        "expected": among and (found := among.estimate) and (axes.format(found.score), span(found.low, found.high)),
         "judged": lambda solution: judged_phrase(settings, solution),
         "unbeaten": lambda solution: one_answer_line(solution.test, axes),
     }

@@ -141,7 +141,10 @@ def _points(solutions: Sequence[Solution], axes: Axes) -> dict[str, Any]:
 def _add_recommendation(figure: go.Figure, comparison: Comparison, axes: Axes, best: Solution) -> None:
     """Its star and, on the run's own score, the band of scores that cannot be told from its."""
     marker = {"symbol": "star", "size": 21, "color": method_colour(best.method), "line": {"color": NEUTRAL, "width": 1}}
-    figure.add_trace(_points([best], axes) | {"name": "Recommended", "marker": marker})
+    figure.add_trace(
+        _points([best], axes)
+        | {"name": f"Recommended: {method_title(best.method)}", "showlegend": False, "marker": marker}
+    )
     if axes.score == comparison.settings.axes.score and (margin := comparison.margin):
         ends = (min(axes.score_of(best) + side * margin, 1) for side in (-1, 1))
         y0, y1 = (axes.shown_from_score(end, best.validation) for end in ends)

@@ -82,11 +82,11 @@ def show() -> None:
     left, right = st.columns([2, 3], gap="medium")
     with right:
         _column_kinds(sheet, table, summary)
+    with left:
+        division.show(sheet, table, basis)
     if table is not None and summary is not None:
         with left, layout.panel("overview"):
             _overview(table, summary)
-    with left:
-        division.show(sheet, table, basis)
     st.subheader("The first rows", anchor=False)
     st.dataframe((table or sheet).frame.head(_PREVIEW_ROWS), hide_index=True, height=320, placeholder="")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard.shell import layout
+from rulefront.dashboard.shell import layout, state
 from rulefront.dashboard.widgets import characteristic_form, pinning
 from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison
@@ -48,7 +48,7 @@ def cards(comparison: Comparison, pins: Sequence[Solution], part: str) -> None:
     if pins:
         st.html(legend_html(pins[0].train.classes))
         shown = [card(solution, part, letter) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
-        st.html(cards_html(shown, comparison.settings))
+        st.html(cards_html(shown, comparison.settings, comparison.narrowed(state.view().limits)))
         st.caption(
             f"The test figure is {'the cost per row' if comparison.settings.costs else 'balanced accuracy'} on rows "
             "that played no part in training or in the fronts, with a "

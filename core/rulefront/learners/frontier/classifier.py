@@ -17,7 +17,7 @@ from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import Training
 from rulefront.metrics.fronts import least_rows
 
-_SMOOTHING_IN_A_SEARCH = 2000
+_SMOOTHING_IN_A_SEARCH = 3000
 _OVERLAP_NOTE = (
     "A row may meet several of these rules, but no row that they were learnt from meets two of different classes. So "
     "each rule can be read alone. If another row meets two that disagree, the first decides. CREP counts the "

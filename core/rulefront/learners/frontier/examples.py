@@ -9,7 +9,7 @@ from rulefront.learners.training import Training
 
 _INVENTED_ROWS = 6000
 # The share of an invented row's cells that come from other rows of its class.
-_BORROWED = 0.25
+_BORROWED = 0.15
 # The standard deviation by which a number moves, as a share of its column's sorted values.
 _JITTER = 0.05
 
@@ -26,7 +26,7 @@ class Examples:
 
 
 def examples_for(training: Training, fidelity: bool, smoothing: int) -> Examples:
-    """The invented rows together weigh as much as `smoothing` training rows, so they fade as a table grows."""
+    """The ensemble labels the invented rows. They stand for `smoothing` real ones, so they fade as a table grows."""
     features, y, weights = training.features, training.y, training.weights
     classes = len(training.classes)
     if fidelity:
@@ -34,24 +34,24 @@ def examples_for(training: Training, fidelity: bool, smoothing: int) -> Examples
         y, weights = training.forest.predict(features), np.ones(len(y))
     if smoothing:
         random = np.random.default_rng(training.seed)
-        invented, labels = _invent(features, y, weights, random)
+        invented = _invent(features, y, weights, random)
         belief = training.forest.predict_proba(invented)
-        if fidelity:
-            labels = belief.argmax(axis=1)
-        # A row survives as far as the ensemble believes its label, which thins out noise and unlikely mixtures.
-        kept = np.flatnonzero(random.random(len(labels)) * belief.max() < belief[np.arange(len(labels)), labels])
-        labels = labels[kept]
-        shares = np.bincount(y, weights, classes) / len(y)
-        weights = np.append(weights, smoothing * shares[labels] / np.bincount(labels)[labels])
+        if not fidelity:
+            # A model that was trained with other class weights leans another way, which this takes out.
+            belief *= np.bincount(y, weights, classes) / belief.sum(axis=0).clip(min=1e-9)
+            belief /= belief.sum(axis=1, keepdims=True)
+        # The surer the ensemble, the more an error on the row costs. Keeping rows by that chance needs no weights.
+        ranked = np.sort(belief, axis=1)
+        lead = np.ones(len(belief)) if fidelity else ranked[:, -1] - ranked[:, -2]
+        kept = np.flatnonzero(random.random(len(lead)) * lead.max() < lead)
+        weights = np.append(weights, np.full(len(kept), smoothing * lead.max() / _INVENTED_ROWS))
         features = Features(features.columns, np.hstack([features.matrix, invented.matrix[:, kept]]))
-        y = np.append(y, labels)
-    return Examples(features, y.astype(np.int64), weights / weights.sum(), classes, len(training))
+        y = np.append(y, belief[kept].argmax(axis=1))
+    return Examples(features, y.astype(np.int64), weights / (len(training) + smoothing), classes, len(training))
 
 
-def _invent(
-    features: Features, y: np.ndarray, weights: np.ndarray, random: np.random.Generator
-) -> tuple[Features, np.ndarray]:
-    """Copies of rows, drawn by weight, with some cells borrowed and all numbers moved a little; and their classes."""
+def _invent(features: Features, y: np.ndarray, weights: np.ndarray, random: np.random.Generator) -> Features:
+    """Copies of rows, drawn by weight, with some cells borrowed and all numbers moved a little."""
     by_class, sizes = np.argsort(y, kind="stable"), np.bincount(y)
     ends = weights[by_class].cumsum()
     sources = by_class[ends.searchsorted((np.arange(_INVENTED_ROWS) + 0.5) / _INVENTED_ROWS * ends[-1])]
@@ -62,7 +62,7 @@ def _invent(
         if not column.categorical:
             present = ~np.isnan(cells)
             cells[present] = _jittered(cells[present], np.sort(real[~np.isnan(real)]), random)
-    return Features(features.columns, matrix), labels
+    return Features(features.columns, matrix)
 
 
 def _jittered(cells: np.ndarray, ordered: np.ndarray, random: np.random.Generator) -> np.ndarray:
