@@ -44,7 +44,7 @@ def prepare(
     together = belonging(table, by_key_alone=settings.paper)
     groups, own = together.groups, table
     if test is not None:
-        test, strays = _without_stray_test_rows(table, test.rename(columns=str))
+        test, strays = _without_stray_test_rows(table, as_frame(test).rename(columns=str))
         warnings += [f"Test file: {notice}" for notice in strays]
         table, settings = with_test_rows(table, test), replace(settings, test_rows=len(test))
         groups = _with_test_groups(together, table, len(test))

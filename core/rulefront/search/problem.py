@@ -7,7 +7,7 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.learners.training import Training
-from rulefront.learners.weights import ClassWeight, weights_by_class
+from rulefront.learners.weights import ClassWeight
 from rulefront.metrics.rows import LabelledRows
 from rulefront.search.basis import packed
 from rulefront.search.dataset import Dataset
@@ -81,14 +81,9 @@ class Problem:
         altered: Callable[[Features], Features] = lambda features: features,
     ) -> Training:
         """These rows, or a sample of them in which each class weighs what it does in the whole."""
-        sample, class_weight = self._sample(rows), self.class_weight
-        y, classes = self.dataset.y, self.dataset.classes
-        if len(sample) < len(rows):
-            sizes, kept = (np.bincount(y[some], minlength=len(classes)) for some in (rows, sample))
-            class_weight = dict(
-                zip(classes, weights_by_class(class_weight, classes, sizes) * sizes / kept, strict=True)
-            )
-        return self._training_of(sample, altered(self.dataset.features.take(sample)), class_weight, validation)
+        sample, dataset = self._sample(rows), self.dataset
+        sizes = np.bincount(dataset.y[rows], minlength=len(dataset.classes)) if len(sample) < len(rows) else None
+        return self._training_of(sample, altered(dataset.features.take(sample)), self.class_weight, validation, sizes)
 
     def _is_large(self, rows: np.ndarray) -> bool:
         return 0 < self.settings.sample_rows < len(rows)
@@ -101,7 +96,12 @@ class Problem:
         return rows[stratified_sample(self.dataset.y[rows], most, self.settings.seed, least)]
 
     def _training_of(
-        self, rows: np.ndarray, features: Features, class_weight: ClassWeight, validation: LabelledRows | None = None
+        self,
+        rows: np.ndarray,
+        features: Features,
+        class_weight: ClassWeight,
+        validation: LabelledRows | None = None,
+        sampled_from: np.ndarray | None = None,
     ) -> Training:
         training = Training(
             features,
@@ -111,6 +111,7 @@ class Problem:
             seed=self.settings.seed,
             categories="one_hot" if self.settings.paper else "whole",
             validation=validation,
+            sampled_from=sampled_from,
         )
         training.groups = None if self.dataset.groups is None else self.dataset.groups[rows]
         return training
