@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rulefront.data.belonging import Belonging, belonging
+from rulefront.data.features import as_frame
 from rulefront.data.labels import Label
 from rulefront.data.strays import stray_labels, without_labels
 from rulefront.data.summary import table_warnings

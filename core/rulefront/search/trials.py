@@ -8,7 +8,7 @@ import numpy as np
 
 from rulefront.ensembles.forest import Forest
 from rulefront.learners.base import RuleLearner
-from rulefront.learners.declaration import Space
+from rulefront.learners.declaration import Choice, Space
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.evaluation import Metrics, measure
 from rulefront.metrics.fronts import is_constant
@@ -75,7 +75,10 @@ class MethodSearch:
                 yield Progress(done, sampler.total + trials)
             fixed |= max(scored, key=lambda entry: entry[0])[1]
         space = _without((method.paper_space if settings.paper else None) or method.space, fixed)
-        points = self._learner(fixed).sweep(self._problem.learning, trials, settings.complexity)
+        held = {
+            name: each.options[0] for name, each in space.items() if isinstance(each, Choice) and len(each.options) == 1
+        }
+        points = self._learner(fixed | held).sweep(self._problem.learning, trials, settings.complexity)
         sampler = Sampler(space, trials, settings.seed, objectives=2, points=points)
         total = done + sampler.total
         for step, (point, tell) in enumerate(sampler, start=done + 1):

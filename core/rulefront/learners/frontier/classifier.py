@@ -9,7 +9,7 @@ from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
 from rulefront.learners.frontier.candidates import candidate_tests
-from rulefront.learners.frontier.examples import examples_for
+from rulefront.learners.frontier.examples import examples_for, is_noisy
 from rulefront.learners.frontier.overlap import Loosener
 from rulefront.learners.frontier.search import MOST_RULES, TreeSearch
 from rulefront.learners.frontier.sweep import front_points
@@ -17,7 +17,9 @@ from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import Training
 from rulefront.metrics.fronts import least_rows
 
-_SMOOTHING_IN_A_SEARCH = 3000
+# By whether the ensemble labels the invented rows.
+_SMOOTHING_IN_A_SEARCH = {True: 3000, False: 200}
+_USUAL_CREP_PRICE = 0.02
 _OVERLAP_NOTE = (
     "A row may meet several of these rules, but no row that they were learnt from meets two of different classes. So "
     "each rule can be read alone. If another row meets two that disagree, the first decides. CREP counts the "
@@ -39,6 +41,7 @@ class FrontierClassifier(Approximator):
         description="Small trees and rule sets chosen for accuracy and reading effort together, all from one search.",
         family="Ensemble approximators",
         space={"crep_penalty": Real(0.0005, 0.3, log=True), "rule_penalty": Real(0.0005, 0.1, log=True)},
+        paper_space={"taught": Choice((False,)), "min_rows": Choice((1,))},
         base="ensemble",
     )
 
@@ -56,7 +59,7 @@ class FrontierClassifier(Approximator):
         None,
         "Least rows per rule",
         "Every rule decides at least this many training rows. "
-        "If not set, a search asks for up to 10 and a single fit for 1.",
+        "If not set, a search offers sets with up to 10, and a single fit asks for 1.",
         Whole(1, 10**9),
         in_form=True,
     )
@@ -85,8 +88,17 @@ class FrontierClassifier(Approximator):
         None,
         "Smoothing",
         "Rows invented near the training rows weigh as much as this many real ones, which steadies small tables. "
-        f"If not set, a search uses {_SMOOTHING_IN_A_SEARCH} and a single fit uses none.",
+        "If not set, a search uses {} where they are taught and {} where not, and a single fit uses none.".format(
+            *_SMOOTHING_IN_A_SEARCH.values()
+        ),
         Whole(0, 10**6),
+    )
+    taught: bool | None = parameter(
+        None,
+        "Taught by the ensemble",
+        "The ensemble labels the invented rows, which evens out noise. Otherwise they keep the class of the rows that "
+        "they were made from, which keeps exact patterns. If not set, a search decides by the table's noise.",
+        SWITCH,
     )
     time_limit: float | None = parameter(
         60.0,
@@ -98,7 +110,7 @@ class FrontierClassifier(Approximator):
     )
 
     def learn(self, training: Training) -> Draft:
-        search, loosener = self._search(training, self.smoothing or 0, self.min_rows or 1)
+        search, loosener = self._search(training, self.smoothing or 0, self.min_rows or 1, bool(self.taught))
         wanted = (self.crep_penalty, self.rule_penalty, self.max_rules)
         rules = loosener.best(*wanted) if self.overlap else ()
         notes = self._limits_met(search, loosener)
@@ -110,30 +122,37 @@ class FrontierClassifier(Approximator):
 
     def sweep(self, training: Training, trials: int, complexity: str) -> list[dict[str, Any]]:
         """A penalty that was changed from its default is taken as fixed."""
-        smoothing = _SMOOTHING_IN_A_SEARCH if self.smoothing is None else self.smoothing
-        min_rows = self.min_rows or least_rows(training.class_sizes)
-        points = front_points(
-            *self._search(training, smoothing, min_rows),
-            trials,
-            by_crep=complexity.endswith("crep"),
-            crep_penalty=None if self.crep_penalty == type(self).crep_penalty else self.crep_penalty,
-            rule_penalty=None if self.rule_penalty == type(self).rule_penalty else self.rule_penalty,
-            max_rules=self.max_rules,
-            overlap=self.overlap,
-        )
-        return [{**point, "smoothing": smoothing, "min_rows": min_rows} for point in points]
+        taught = is_noisy(training) if self.taught is None else self.taught
+        smoothing = _SMOOTHING_IN_A_SEARCH[taught] if self.smoothing is None else self.smoothing
+        crep_penalty = None if self.crep_penalty == type(self).crep_penalty else self.crep_penalty
+        rule_penalty = None if self.rule_penalty == type(self).rule_penalty else self.rule_penalty
 
-    def _search(self, training: Training, smoothing: int, min_rows: int) -> tuple[TreeSearch, Loosener]:
+        def points(count: int, min_rows: int, crep_penalty: float | None, overlap: bool | None) -> list[dict[str, Any]]:
+            search = self._search(training, smoothing, min_rows, taught)
+            found = front_points(
+                *search, count, complexity.endswith("crep"), crep_penalty, rule_penalty, self.max_rules, overlap
+            )
+            return [{**point, "smoothing": smoothing, "min_rows": min_rows, "taught": taught} for point in found]
+
+        ample = self.min_rows or least_rows(training.class_sizes)
+        if taught or self.min_rows or ample == 1 or trials < 3:
+            return points(trials, ample, crep_penalty, self.overlap)
+        # On a clean table, a rule of few rows may be an exact pattern. The recommendation needs sets without such.
+        price = round(_USUAL_CREP_PRICE / len(training.classes), 5) if crep_penalty is None else crep_penalty
+        supported = points(trials // 3, ample, price, bool(self.overlap))
+        return supported + points(trials - len(supported), 1, crep_penalty, self.overlap)
+
+    def _search(self, training: Training, smoothing: int, min_rows: int, taught: bool) -> tuple[TreeSearch, Loosener]:
         def run() -> tuple[TreeSearch, Loosener]:
             deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
-            examples = examples_for(training, self.aim == "fidelity", smoothing)
+            examples = examples_for(training, self.aim == "fidelity", smoothing, taught)
             tests = candidate_tests(examples, training.forest)
             table = tabulate(examples, tests, min_rows, self.categories_first, self.unmixed)
             search = TreeSearch(table, tests, self.max_depth, deadline)
             return search, Loosener(search, deadline - time.monotonic())
 
         limits = (self.max_depth, min_rows, self.categories_first, self.unmixed, self.time_limit)
-        return training.shared(("frontier", self.aim, smoothing, limits), run)
+        return training.shared(("frontier", self.aim, smoothing, taught, limits), run)
 
     def _limits_met(self, search: TreeSearch, loosener: Loosener) -> list[str]:
         notes = []
