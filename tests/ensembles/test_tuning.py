@@ -81,4 +81,4 @@ def test_an_absent_library_is_named(kind, monkeypatch):
 def test_the_users_own_model_is_never_refitted():
     problem = problem_of("xgboost", *mixed_table())
     own = Ensemble(EnsembleRecord("own_model", {}, {}), tune_ensemble(problem).forest)
-    assert own.refitted(problem.folds[0][0]) is own
+    assert own.refitted(problem.learning) is own

@@ -92,8 +92,8 @@ def test_a_set_keeps_every_promise():
         start = FrontierClassifier(**limits, crep_penalty=model.crep_penalty / 8).fit_prepared(training)
         assert len(ruleset) <= start.rules_before_simplifying <= (limits["max_rules"] or 256)
         assert measure(ruleset, training).micro_crep <= measure(start.ruleset, training).micro_crep
-        outcomes = ruleset.outcomes(training.rows)
-        assert not any(a.matched & b.matched for a, b in combinations(outcomes, 2) if a.label != b.label)
+        pairs = combinations(zip(ruleset.outcomes(training.rows), ruleset.rules, strict=True), 2)
+        assert not any(a.matched & b.matched for (a, one), (b, other) in pairs if one.label != other.label)
         assert_each_rule_within(limits, ruleset, training)
     assert sets >= 15
 

@@ -20,6 +20,7 @@ class Band:
     predicted: float
     hits: int
     rows: int
+    design_effect: float = 1.0
 
     @property
     def observed(self) -> float:
@@ -27,7 +28,7 @@ class Band:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson_interval(self.hits, self.rows)
+        return wilson_interval(self.hits, self.rows, self.design_effect)
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,8 @@ class Calibration:
     @property
     def beyond_chance(self) -> bool:
         """Whether some band is further off than true probabilities would leave any, 19 times in 20."""
-        tails = (
-            min(binom.cdf(band.hits, band.rows, band.predicted), binom.sf(band.hits - 1, band.rows, band.predicted))
-            for band in self.bands
-        )
+        apart = [(b.hits / b.design_effect, max(round(b.rows / b.design_effect), 1), b.predicted) for b in self.bands]
+        tails = (min(binom.cdf(np.ceil(k), n, p), binom.sf(np.floor(k) - 1, n, p)) for k, n, p in apart)
         return bool(min(tails) < 0.025 / len(self.bands))
 
 
@@ -58,6 +57,9 @@ def calibration_on(ruleset: RuleSet, rows: LabelledRows, positive: int) -> Calib
     middles = sizes.cumsum() - sizes / 2
     band = np.arange(len(sizes)) if len(sizes) <= count else (middles * count // len(rows)).astype(np.intp)
     members = (band[level] == number for number in np.unique(band))
-    return Calibration(
-        tuple(Band(float(chances[own].mean()), int((rows.y[own] == positive).sum()), int(own.sum())) for own in members)
+    hit = rows.y == positive
+    bands = (
+        Band(float(chances[own].mean()), int(hit[own].sum()), int(own.sum()), rows.design_effect(hit, own))
+        for own in members
     )
+    return Calibration(tuple(bands))

@@ -57,6 +57,8 @@ def group_rates_on(ruleset: RuleSet, rows: LabelledRows, groups: pd.Series, posi
         members = codes == code
         confusion = confusion_matrix(rows.y[members], predicted[members], len(rows.classes))
         size = {"rows": int(members.sum()), "truly_positive": float((rows.y[members] == positive).mean())}
+        if rows.groups is not None:
+            size["design_effect"] = rows.design_effect(predicted == positive, members)
         found[groups.cat.categories[code]] = size | asdict(rates(confusion.tolist(), positive))
     return pd.DataFrame.from_dict(found, orient="index").rename_axis("group")
 

@@ -19,6 +19,7 @@ from rulefront.search.comparison import Comparison
 from rulefront.search.context import package_versions
 from rulefront.search.records import Solution
 from rulefront.views import wording
+from rulefront.views.calibration import CALIBRATION_NOTE, calibration_view
 from rulefront.views.cards import card, cards_html, legend_html
 from rulefront.views.differences import GROUPS_NOTE, changes_html, flow_figure, groups_html
 from rulefront.views.front_plot import front_figure
@@ -83,6 +84,7 @@ def report(
         ],
         "legend": Markup(legend_html(comparison.solutions[0].train.classes)),
         "cards": cards and Markup(cards_html(cards, settings, narrowed, opened=True)),
+        "calibration": _calibration(comparison, pins),
         "differences": _differences(comparison, pins),
         "groups": _groups(comparison, pins),
         "groups_note": GROUPS_NOTE,
@@ -103,6 +105,13 @@ def _plot(figure: Any, name: str) -> Markup:
     return Markup(
         figure.to_html(include_plotlyjs=False, full_html=False, div_id=name, config={"displayModeBar": False})
     )
+
+
+def _calibration(comparison: Comparison, pins: Sequence[Solution]) -> dict[str, Any]:
+    if not pins:
+        return {}
+    figure, sentence = calibration_view(comparison.rows_context.problem, pins, "test")
+    return {"plot": _plot(figure, "calibration"), "sentence": sentence, "note": CALIBRATION_NOTE}
 
 
 def _differences(comparison: Comparison, pins: Sequence[Solution]) -> list[dict[str, Any]]:

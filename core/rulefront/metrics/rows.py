@@ -8,6 +8,7 @@ import numpy as np
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, encode_labels, find_label
 from rulefront.errors import InputError, listing
+from rulefront.metrics.dependence import design_effect
 from rulefront.rules.bitsets import RowSets, to_bits
 from rulefront.rules.ruleset import RuleSet
 
@@ -42,6 +43,11 @@ class LabelledRows:
         """For each row, the deciding rule's number and the predicted class's position."""
         decisions = ruleset.decide(self.rows)
         return decisions.rule, self.positions_of(ruleset)[decisions.label]
+
+    def design_effect(self, outcome: np.ndarray, among: np.ndarray) -> float:
+        """By how many times the groups raise the variance of an outcome's share `among` these rows, a mask."""
+        alike = np.zeros(np.count_nonzero(among), dtype=np.intp)
+        return design_effect(outcome[among], alike, None if self.groups is None else self.groups[among])
 
     def count(self, bits: int) -> list[int]:
         """How many of these rows each class has."""

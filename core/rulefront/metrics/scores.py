@@ -58,8 +58,9 @@ def weighted_recall_interval(confusion: np.ndarray, weights: np.ndarray) -> tupl
     return total - math.hypot(*weights * (recalls - lows)), total + math.hypot(*weights * (highs - recalls))
 
 
-def wilson_interval(hits: float, total: float) -> tuple[float, float]:
+def wilson_interval(hits: float, total: float, design_effect: float = 1.0) -> tuple[float, float]:
     """A 95% interval for a share."""
+    hits, total = hits / design_effect, total / design_effect
     centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
     spread = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)
     return max(centre - spread, 0.0), min(centre + spread, 1.0)

@@ -94,7 +94,7 @@ def groups_html(column: str, positive: str, names: Sequence[str], frames: Sequen
     for name, frame in zip(names, frames, strict=True):
         for index, (group, row) in enumerate(frame.iterrows()):
             rows = int(row["rows"])
-            low, high = wilson_interval(round(row["flagged"] * rows), rows)
+            low, high = wilson_interval(round(row["flagged"] * rows), rows, row.get("design_effect", 1.0))
             flagged = f"{share(row['flagged'])} ({100 * low:.0f}–{100 * high:.0f})"
             missed = None if pd.isna(row["recall"]) else 1 - row["recall"]
             size = f"{'⚠ ' * (rows < _FEW_GROUP_ROWS)}{rows:,}"

@@ -36,6 +36,7 @@ class RuleLine:
     training_rows: int
     nearest: int = 0
     probability: float | None = None
+    design_effect: float = 1.0
 
     @property
     def label(self) -> str:
@@ -47,7 +48,7 @@ class RuleLine:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson_interval(round((self.precision or 0) * self.decided), self.decided)
+        return wilson_interval(round((self.precision or 0) * self.decided), self.decided, self.design_effect)
 
     @property
     def rests_on_few(self) -> bool:
@@ -80,6 +81,7 @@ def _line(ruleset: RuleSet, index: int, shown: Metrics, train: Metrics) -> RuleL
         training_rows=decided if way.rules_compete else train.rows_matched[index],
         nearest=shown.rows_nearest[index] if shown.rows_nearest else 0,
         probability=_probability(ruleset, index + 1) if rule.probabilities and not way.reads_all else None,
+        design_effect=shown.design_effect or 1.0,
     )
 
 
@@ -101,6 +103,7 @@ def _fallback_line(ruleset: RuleSet, shown: Metrics, train: Metrics) -> RuleLine
         ruled_out=ruleset.way.ruled_out_before(0),
         training_rows=train.rows_uncovered,
         probability=_probability(ruleset, 0) if ruleset.fallback_probabilities else None,
+        design_effect=shown.design_effect or 1.0,
     )
 
 
