@@ -107,8 +107,8 @@ def _numbers(name: str, record: ColumnRecord, features: Features, chance: float)
     in_the_rest = before[usual] > before.sum() / 3 and rest[1].sum() >= _LEAST_NEW * len(numbers)
     if _bins_differ(before, now, chance / 2) or (in_the_rest and _bins_differ(*rest, chance / 2)):
         size = float(f"{typical_size(numbers):.2g}")
-        sizes = f", from around {record.profile.size:,.10g} in size to {size:,.10g}"
-        moved = "its values have shifted" + sizes * (size != record.profile.size)
+        sizes = f" (typically {size:,.10g} now, and {record.profile.size:,.10g} in training)"
+        moved = "its values have shifted" + sizes * (size != record.profile.size and spread.span[0] >= 0)
     outside = np.count_nonzero((numbers < spread.span[0]) | (numbers > spread.span[1])) if spread.span else 0
     return _Tally(_bin_names(spread), before, now, moved, int(outside), {})
 

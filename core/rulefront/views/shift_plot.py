@@ -20,13 +20,13 @@ def shift_figure(column: ColumnShift) -> go.Figure:
         ("Now", [share.now for share in bins], DISAGREEING if column.alert else AGREEING),
     )
     bars = [
-        go.Bar(name=name, x=places, y=shares, marker_color=colour, hovertemplate="%{y:.1%}")
+        go.Bar(name=name, x=shares, y=places, orientation="h", marker_color=colour, hovertemplate="%{x:.1%}")
         for name, shares, colour in samples
     ]
     return go.Figure(bars).update_layout(
         height=320,
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
         legend={"orientation": "h", "y": 1.14},
-        xaxis={"tickvals": places, "ticktext": names},
-        yaxis={"tickformat": ".0%", "title": "Share of the rows"},
+        xaxis={"tickformat": ".0%", "title": "Share of the rows"},
+        yaxis={"tickvals": places, "ticktext": names, "autorange": "reversed"},
     )
