@@ -46,7 +46,7 @@ def test_every_case_gets_one_line(decided, lines, high):
     assert frame["key"].tolist() == [line.split(",")[0] for line in lines[: len(high)]]
 
 
-@pytest.mark.parametrize("ragged", [[], ["x,1"]])
+@pytest.mark.parametrize("ragged", [[], ["x,1"], ["x,1,1"] * 300, ["x,1"] * 300])
 def test_other_columns_come_back_as_written(decided, ragged):
     keys = [
         "007",
@@ -229,3 +229,14 @@ def test_the_quick_csv_is_that_of_pandas():
 def test_a_download_guards_formulas_and_leaves_numbers():
     cells = spreadsheet_csv(pd.DataFrame({"x": ["-12.50", "+4179", "-1+1", "=A1", "@x"]})).split()
     assert cells == ["x", "-12.50", "+4179", "'-1+1", "'=A1", "'@x"]
+
+
+def test_a_long_file_is_read_as_a_short_one():
+    rules = RuleSet.from_text('IF x > 0 AND code IN {"7", "8"} THEN high ELSE low')
+    odd = ["a,1.5,007", "b, 2.5 ,8.0", "c,,NA", "d,pending,", "e,nan,9", "f,1e2,7", "g,pending,7"]
+    filler = [f"k,{number}.25,{number}" for number in range(400)]
+    short, long = (
+        score_file([rules], InputFile("\n".join(["key,X,code", *rows]).encode()))[0] for rows in (odd, filler + odd)
+    )
+    assert long.frame[400:].astype(str).to_numpy().tolist() == short.frame.astype(str).to_numpy().tolist()
+    assert long.reading_notices[0] == '"X" has 2 cells without a number, counted as missing: "pending".'

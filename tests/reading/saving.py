@@ -120,7 +120,7 @@ def _spelled(role, values, chance, typed, comma):
 
 def _number_spelling(role, chance, comma):
     group = chance.choice(["", "", "." if comma else ",", " ", "\u00a0", "'"])
-    dress = chance.choice({"amount": ["{}", "${}", "{} €", "EUR {}"], "rate": ["{}", "{}%", "{} %"]}.get(role, ["{}"]))
+    dress = chance.choice({"amount": ["{}", "€{}", "{} €", "EUR {}"], "rate": ["{}", "{}%", "{} %"]}.get(role, ["{}"]))
     minus = chance.choice(["-{}", "-{}", "({})", "{}-"])
 
     def spell(number):

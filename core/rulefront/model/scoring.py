@@ -73,8 +73,10 @@ class Answers:
 
 
 def cases_for(rulesets: Sequence[RuleSet], file: InputFile, further: Iterable[str] = ()) -> Cases:
-    names = {name for rules in rulesets for name in (*rules.columns, *(rules.schema.columns if rules.schema else ()))}
-    return open_cases(file, {*names, *further})
+    """`further` names columns that will be read although no rule tests them."""
+    needed = {*further, *(name for rules in rulesets for name in rules.columns)}
+    trained = (name for rules in rulesets if rules.schema for name in rules.schema.columns)
+    return open_cases(file, {*needed, *trained}, needed=needed)
 
 
 def require_columns(rules: RuleSet, columns: Collection[str]) -> None:

@@ -24,7 +24,7 @@ _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00\x{feff}\x{200b}\x{200e}\x{200f}\x{202a}-\x{2
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Row i holds `texts[codes[i]]`. The texts differ from each other, and each one occurs.
+    """Row i holds `texts[codes[i]]`. Each text occurs, and they all differ unless the cells are `uncoded`.
 
     `stored` is the type that the file itself gives the column. Stored numbers are written with a decimal point,
     except that among numbers typed as text they take the mark of those. `untidied` has the cells as the file
@@ -47,6 +47,20 @@ class Cells:
         merged = tidied.dictionary_encode()
         return cls(merged.indices.to_numpy()[codes], merged.dictionary, stored, Cells(codes, written.dictionary))
 
+    @classmethod
+    def uncoded(cls, texts: pd.Series | pa.ChunkedArray) -> Self:
+        """A text for each row. Finding the distinct ones is most of the work of reading, and may save none."""
+        array = pa.array(texts, pa.large_string()) if isinstance(texts, pd.Series) else texts
+        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        array = array.fill_null("") if array.null_count else array
+        codes, tidied = np.arange(len(array), dtype=np.int32), tidy(array)
+        return cls(codes, array) if tidied.equals(array) else cls(codes, tidied, None, Cells(codes, array))
+
+    def coded(self) -> Self:
+        """With each text once."""
+        merged = self.texts.dictionary_encode()
+        return replace(self, codes=merged.indices.to_numpy()[self.codes], texts=merged.dictionary)
+
     @property
     def written(self) -> "Cells":
         return self.untidied or self
@@ -62,7 +76,7 @@ class Cells:
         return among(self.texts, *(("",) if self.stored == "text" else GAPS))
 
     def rows_with(self, text: str) -> np.ndarray:
-        return self.codes == pc.index(self.texts, pa.scalar(text, self.texts.type)).as_py()
+        return pc.equal(self.texts, pa.scalar(text, self.texts.type)).to_numpy(zero_copy_only=False)[self.codes]
 
     def at(self, rows: np.ndarray) -> list[str]:
         return self.texts.take(self.codes[rows]).to_pylist()

@@ -163,7 +163,7 @@ class FileColumn:
         return min(self, other, key=lambda reading: reading._ratio_to(known.size))
 
     def _as_categories_like(self, known: Profile) -> Typed:
-        written = self.cells.written
+        written = self.cells.written.coded()
         texts = written.texts.to_pylist()
         spelled = known.spelled(texts)
         changes = {
@@ -275,7 +275,7 @@ class FileColumn:
         return distinct >= _MANY and bool(rising or (steps == 1).all())
 
     def _strays(self, readable: np.ndarray) -> str:
-        return listing(self.cells.texts.filter(self._present & ~readable)[:4].to_pylist(), 3)
+        return listing(self.cells.texts.filter(self._present & ~readable).unique()[:4].to_pylist(), 3)
 
     def _on_strays(self, readable: np.ndarray, wanted: str) -> list[str]:
         cells = int(self._counts[self._present & ~readable].sum())

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 import clevercsv
@@ -15,8 +17,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from rulefront.data import limits
+from rulefront.data.spellings import known_spellings
 from rulefront.errors import InputError
-from rulefront.reading.cells import Cells
+from rulefront.reading.cells import Cells, among, matching
 from rulefront.reading.grid import EARLY_ROWS, CellGrid, refusing
 from rulefront.reading.options import ReadOptions
 
@@ -24,8 +27,8 @@ _SAMPLE_BYTES = 20_000
 _MOST_THREADS = 4
 
 
-def delimited_grid(content: bytes, encoding: str, separator: str | None) -> CellGrid:
-    """`content` is in UTF-8; `encoding` is the one that the file had."""
+def delimited_grid(content: bytes, encoding: str, separator: str | None, needed: Collection[str] = ()) -> CellGrid:
+    """`content` is in UTF-8; `encoding` is the file's own. If some columns are `needed`, no others are read."""
     # Blank lines at the end are no rows, unlike a line of nothing but separators.
     if blank := re.search(rb"(?<=\n)( *\r?\n)* *\Z", content[-_SAMPLE_BYTES // 10 :]):
         content = content[: len(content) - len(blank[0])]
@@ -43,11 +46,21 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None) -> Cell
             texts = _any_rows(content, separator, width)
     # Each column's text is freed as soon as it is coded. Arrow works outside the interpreter's lock.
     with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
-        columns = list(pool.map(Cells.of, (texts.pop(0) for _ in range(width))))
+        columns = list(pool.map(partial(_cells, needed), (texts.pop(0) for _ in range(width))))
     notices = _on_swallowed_rows(columns, separator) if b'"' in content else []
     if not encoding.lower().startswith(("ascii", "utf")):
         notices.append(f"The text was read in the encoding {encoding}. If its letters look wrong, name another.")
     return CellGrid(columns, ReadOptions(encoding=encoding, separator=separator), fields=fields, notices=tuple(notices))
+
+
+def _cells(needed: Collection[str], texts: pd.Series | pa.ChunkedArray) -> Cells:
+    if not needed or len(texts) <= EARLY_ROWS:
+        return Cells.of(texts)
+    early = Cells.of(texts[:EARLY_ROWS]).texts
+    is_read = known_spellings(early.to_pylist(), needed) or among(early, *needed).any()
+    # Plain numbers that seldom repeat are read sooner than their repeats are found.
+    varied = matching(early, r"^-?\d+(\.\d+)?$").sum() > 0.9 * EARLY_ROWS
+    return Cells.of(texts) if is_read and not varied else Cells.uncoded(texts)
 
 
 def _pads(content: bytes, separator: str) -> bool:

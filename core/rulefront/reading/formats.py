@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -27,7 +28,7 @@ _MARKUP = re.compile(r'(?i)\s*(<(\?xml|!doctype|html|table)\b|(\[\s*)?\{\s*"[^"]
 _ARFF_ATTRIBUTE = r"""(?im)^([ \t]*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
 
 
-def open_grid(content: bytes, name: str, options: ReadOptions) -> CellGrid:
+def open_grid(content: bytes, name: str, options: ReadOptions, needed: Collection[str] = ()) -> CellGrid:
     suffix = PurePath(name).suffix.lower()
     if not content:
         raise InputError("The file is empty.")
@@ -55,7 +56,7 @@ def open_grid(content: bytes, name: str, options: ReadOptions) -> CellGrid:
     # Python's csv module ends lines like this on Windows, unless it is told not to.
     content = (text.replace("\r\r\n", "\r\n") if "\r" in text else text).encode(errors="replace")
     del text
-    return delimited_grid(content, encoding, options.separator)
+    return delimited_grid(content, encoding, options.separator, needed)
 
 
 def _parquet(content: bytes) -> CellGrid:

@@ -259,9 +259,9 @@ def _sums_up(rows: np.ndarray, texts: list[str], columns: list[Cells], pattern: 
     words = [(text, column) for text, column, _ in cells if text and not _is_figure(text)]
     if any(column.rows_with(text).sum() > 1 for text, column in words):
         return False
-    figures = [column for text, column, among_figures in cells if among_figures and _is_figure(text)]
+    figures = [(text, column) for text, column, among_figures in cells if among_figures and _is_figure(text)]
     # A sum is larger than its parts, so a figure that occurs above need not be added up.
-    unique = [column for column in figures if np.count_nonzero(column.codes == column.codes[rows[-1]]) == 1]
+    unique = [column for text, column in figures if np.count_nonzero(column.rows_with(text)) == 1]
     if 2 * len(unique) < len(figures):
         return False
     sums = 0
@@ -297,7 +297,7 @@ def _names_for_longer_rows(
     longer = np.logical_or.reduce(extra)
     if not longer.any():
         return names
-    if len(extra) == 1 and longer.mean() > 0.5 and len(columns[0].texts) == len(rows):
+    if len(extra) == 1 and longer.mean() > 0.5 and len(columns[0].texts.unique()) == len(rows):
         return ["", *names[:-1]]
     raise InputError(
         f"Row {rows[longer][0] + 1} has more fields than the header's {header_fields}. "

@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.5 or 1.234,5, with currency signs, per cent signs and units."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,7 +66,7 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
     evident = _STORED_MARKS.get(cells.stored) or (decimal if insist else evident_mark(texts))
     decimal = evident or decimal
     pointed = pc.replace_substring(texts, ",", ".") if decimal == "," else texts
-    plain = matching(pointed, _PLAIN)
+    plain = _plain(pointed)
     if decimal == ",":
         plain &= ~matching(texts, _GROUPED_BY_POINT)
     values = np.full(len(texts), np.nan)
@@ -104,6 +105,17 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
 
 def is_currency(text: str) -> bool:
     return bool(matching(pa.array([text]), f"^({_CURRENCY}|zł|Kč)$")[0])
+
+
+def _plain(texts: pa.Array) -> np.ndarray:
+    """Most columns hold nothing else, which a cast shows sooner than the pattern does."""
+    filled = ~among(texts, "")
+    # A cast that fails is slow, so the first texts are tried alone.
+    with suppress(pa.ArrowInvalid):
+        texts[:_PROBE].filter(filled[:_PROBE]).cast(pa.float64())
+        filled[filled] = ~np.isnan(texts.filter(filled).cast(pa.float64()).to_numpy())
+        return filled
+    return matching(texts, _PLAIN)
 
 
 def _first(texts: pa.Array, marked: np.ndarray) -> str | None:

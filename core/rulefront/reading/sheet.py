@@ -138,9 +138,14 @@ class Cases:
         return pd.DataFrame({column.name: column.as_written() for column in kept}, copy=False)
 
 
-def open_cases(given: InputFile, names: Collection[str], *, every_row: bool = True) -> Cases:
-    """`names` are the columns that are known. Without `every_row`, totals and notes are skipped as in training."""
-    file = _open(given.source, given.name, given.options, names, every_row)
+def open_cases(
+    given: InputFile, names: Collection[str], *, needed: Collection[str] = (), every_row: bool = True
+) -> Cases:
+    """`names` are the columns that are known. It is quicker if only some are `needed`, and the others passed on.
+
+    Without `every_row`, totals and notes are skipped as in training.
+    """
+    file = _open(given.source, given.name, given.options, names, every_row, needed)
     return Cases(dict(zip(known_titles(file.columns, names), file.columns.values(), strict=True)), file.notices)
 
 
@@ -165,10 +170,15 @@ def _notices(file: _File, typed: Mapping[str, Typed]) -> list[str]:
 
 
 def _open(
-    source: Source, name: str | None, options: ReadOptions, expected: Collection[str] = (), cases: bool = False
+    source: Source,
+    name: str | None,
+    options: ReadOptions,
+    expected: Collection[str] = (),
+    cases: bool = False,
+    needed: Collection[str] = (),
 ) -> _File:
     content, file_name, sample = _fetch(source)
-    grid = open_grid(content, (name or file_name) if isinstance(source, bytes) else file_name, options)
+    grid = open_grid(content, (name or file_name) if isinstance(source, bytes) else file_name, options, needed)
     layout = find_layout(grid, options.header_row, expected, cases)
     evident = options.decimal or evident_decimal_mark(layout.columns.values())
     # Spreadsheets separate with semicolons where the comma is taken as the decimal mark.

@@ -50,7 +50,7 @@ def labelled_for_rule_files(
 def monitor_file(rules: RuleSet, file: InputFile, target: str | None = None, ignore: Sequence[str] = ()) -> Monitoring:
     """The labels are those of `target` or, if the file has it, of the column that the rules were trained on."""
     schema = schema_of(rules)
-    cases = cases_for([rules], file, filter(None, [schema.target]))
+    cases = cases_for([rules], file, [*schema.columns, *filter(None, [schema.target])])
     kept = _not_ignored(cases.columns, ignore, [rules])
     answers = Answers(rules, cases)
     others = {name: c.profile for name, c in schema.columns.items() if name in kept and name not in rules.columns}
