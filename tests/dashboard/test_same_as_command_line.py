@@ -1,5 +1,6 @@
 """The same request, made of the command line and of the dashboard, gets the same answer."""
 
+import html
 import io
 import json
 
@@ -92,3 +93,15 @@ def test_further_pins_take_the_same_letters(command, tmp_path):
         assert store.run(clicked).pins == store.run(typed).pins
     # The two automatic picks gave way first, and then the oldest of the user's own.
     assert store.run(typed).pins == [history[n] for n in (2, 3, 4, 1)]
+
+
+def test_the_monitor_page_shows_the_commands_alerts(command, tmp_path):
+    run = json.loads(command("compare heart --methods cart --trials 3 --workers 1 --json").out)["run"]
+    HEART.frame.assign(age=lambda rows: rows["age"] * 12).to_csv(tmp_path / "new.csv", index=False)
+    command(f"export {run} --to text -o pin.txt")
+    printed = json.loads(command("monitor pin.txt new.csv --json").out)
+    app = opened("monitor", run=run)
+    app.file_uploader[0].set_value(("new.csv", (tmp_path / "new.csv").read_bytes(), "text/csv")).run()
+    assert app.dataframe[0].value["PSI"].tolist() == [column["psi"] for column in printed["columns"]]
+    assert printed["columns"][0]["name"] == "age" and printed["alerts"][0] in html.unescape(text(app))
+    assert f"{printed['score']['promised']:.1%} on the test rows" in text(app)
