@@ -1,25 +1,45 @@
-"""Each export run by its own engine. A scorer gives every row's class and rule number."""
+"""Each export run by its own engine. A scorer gives a frame with a line for each row, and the answers that it has."""
 
 import json
 import math
 import os
-import shutil
+from contextlib import contextmanager
+from pathlib import Path
 
-import pytest
+import numpy as np
+import pandas as pd
 
 from rulefront.export.formats import export_rules
+from rulefront.rules.bitsets import RowSets
+from tests.export.databases import program
 
+ANSWERS = ["prediction", "rule", "probability", "reasons"]
 AWKWARD = [
     *("<b>x</b>", "a\"b'c", ">=7", "$x$", "=1+1", "*/", "--", "back\\", "\\n", "two\nlines", "cr\r\nlf", "tab\t"),
-    *(" padded ", "two  spaces", '"""', "{x}", "%s", "?", ";", "&amp;", "]]>", "<r>x</r>", "{=1}", "größe 😀"),
+    *(" padded ", "two  spaces", '"""', "{x}", "%s", "?", ";", "&amp;", "]]>", "<r>x</r>", "{=1}", "größe 😀", "a|b"),
 ]
+# The optimising compiler costs more than it saves in a short test run.
+_JAVA_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
-DATABASES = ["plain_sqlite", "plain_duckdb", "postgres", "mariadb"]
+def in_product(rules, X):
+    rows = RowSets(rules.features(X))
+    decisions = rules.decide(rows)
+    grounds = rules.way.grounds(rows, decisions)
+    answers = (rules.predict(rows), decisions.rule, grounds.probability, grounds.reasons)
+    return pd.DataFrame(dict(zip(ANSWERS, map(list, answers), strict=True)), dtype=object)
 
 
-def in_database(database, rules, X):
-    return [tuple(row) for row in database.decide(rules, X).iloc[:, :2].to_numpy()]
+def differing_rows(found, expected):
+    """A mask. Probabilities may differ by rounding, and PMML has no reasons."""
+    assert len(found) == len(expected)
+    found = found.loc[:, ~found.columns.duplicated()]
+    shares = (frame["probability"].to_numpy(dtype=float, na_value=np.nan) for frame in (found, expected))
+    differs = ~np.isclose(*shares, rtol=0, atol=1e-8, equal_nan=True)
+    for name in ("prediction", "rule", *(["reasons"] if "reasons" in found else [])):
+        ours, theirs = ([None if pd.isna(cell) else cell for cell in frame[name]] for frame in (found, expected))
+        differs |= [one != other for one, other in zip(ours, theirs, strict=True)]
+    return differs
 
 
 def python_module(rules):
@@ -28,36 +48,65 @@ def python_module(rules):
     return module
 
 
-def in_python(rules, X):
-    module, rows = python_module(rules), X.to_dict("records")
-    decisions = [module["predict_with_rule"](row) for row in rows]
-    assert [module["predict"](row) for row in rows] == [label for label, _ in decisions]
-    return decisions
+class Python:
+    def decide(self, rules, X):
+        module, rows = python_module(rules), X.to_dict("records")
+        found = pd.DataFrame(map(module["decide"], rows), dtype=object)
+        assert list(map(module["predict"], rows)) == found["prediction"].tolist()
+        assert list(map(module["predict_with_rule"], rows)) == list(found[ANSWERS[:2]].itertuples(False, None))
+        assert list(found) == ANSWERS
+        return found
 
 
-def pmml_model(rules):
-    if shutil.which("java") is None:
-        (pytest.fail if "CI" in os.environ else pytest.skip)("pypmml needs Java, which is not installed")
-    from pypmml import Model, PMMLContext
+class JPMML:
+    def __init__(self, backend):
+        self.backend = backend
 
-    # The optimising compiler costs more than it saves in a short test run.
-    PMMLContext.getOrCreate(java_opts=["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
-    return Model.fromString(export_rules(rules, "pmml"))
+    def evaluator(self, rules):
+        from jpmml_evaluator import make_evaluator
 
+        return make_evaluator(export_rules(rules, "pmml").encode(), self.backend)
 
-def in_pmml(rules, X):
-    model = pmml_model(rules)
-    rows = X.astype(object).where(X.notna(), None).to_dict("records")
-    # Given a frame, pypmml would round its numbers to ten decimals. JSON is quick, but cannot hold an infinity.
-    finite = [index for index, row in enumerate(rows) if not any(v in (math.inf, -math.inf) for v in row.values())]
-    table = json.dumps({"columns": list(X.columns), "data": [list(rows[index].values()) for index in finite]})
-    found = dict(zip(finite, json.loads(model.predict(table))["data"], strict=True))
-    names = model.inputNames
-    return [tuple(found.get(index) or model.predict([row[name] for name in names])) for index, row in enumerate(rows)]
+    def decide(self, rules, X):
+        found = self.evaluator(rules).evaluateAll(_with_none(X), nan_as_missing=False, parallelism=1)
+        assert "errors" not in found, found["errors"].dropna().iloc[0]
+        return found.iloc[:, -3:].set_axis(ANSWERS[:3], axis=1)
 
 
-SCORERS = {"python": in_python, "pmml": in_pmml}
+class PyPMML:
+    def decide(self, rules, X):
+        from pypmml import Model
+
+        model, rows = Model.fromString(export_rules(rules, "pmml")), _with_none(X).to_dict("records")
+        # Given a frame, pypmml would round its numbers to ten decimals. JSON is quick, but cannot hold an infinity.
+        finite = [at for at, row in enumerate(rows) if not any(v in (math.inf, -math.inf) for v in row.values())]
+        table = json.dumps({"columns": list(X.columns), "data": [list(rows[at].values()) for at in finite]})
+        found, names = dict(zip(finite, json.loads(model.predict(table))["data"], strict=True)), model.inputNames
+        lines = [list(found.get(at) or model.predict([row[name] for name in names])) for at, row in enumerate(rows)]
+        return pd.DataFrame(lines, columns=ANSWERS[:3], dtype=object)
 
 
-def in_product(rules, X):
-    return list(zip(rules.predict(X).tolist(), rules.deciding_rules(X).tolist(), strict=True))
+def _with_none(X):
+    return X.astype(object).where(X.notna(), None)
+
+
+@contextmanager
+def jpmml():
+    program("java")
+    import jpmml_evaluator
+    from jpmml_evaluator.py4j import Py4JBackend
+    from py4j.java_gateway import JavaGateway
+
+    jars = os.pathsep.join(map(str, Path(jpmml_evaluator.__file__).parent.glob("*/*.jar")))
+    gateway = JavaGateway.launch_gateway(classpath=jars, javaopts=_JAVA_OPTIONS, die_on_exit=True)
+    yield JPMML(Py4JBackend(gateway))
+    gateway.shutdown()
+
+
+@contextmanager
+def pypmml():
+    program("java")
+    from pypmml import PMMLContext
+
+    PMMLContext.getOrCreate(java_opts=_JAVA_OPTIONS)
+    yield PyPMML()

@@ -1,7 +1,8 @@
 """What is particular to one format, and what each refuses."""
 
-import ast
 import math
+import subprocess
+import sys
 from decimal import Decimal
 
 import numpy as np
@@ -14,7 +15,7 @@ from rulefront.export.formats import FORMATS, export_rules
 from rulefront.rules.conditions import OneOf
 from rulefront.rules.files import parse_rules
 from rulefront.rules.ruleset import Rule
-from tests.export.scorers import AWKWARD, in_python, pmml_model, python_module
+from tests.export.scorers import AWKWARD, Python, python_module
 
 RULES = RuleSet.from_text('IF age > 19.5 THEN "old" ELSE IF job != "none" THEN "works" ELSE "other"')
 
@@ -46,16 +47,13 @@ def test_characters_that_a_format_cannot_hold(to, code, place):
     with pytest.raises(InputError, match=rf"{FORMATS[to].title} cannot hold the character U\+{code:04X}"):
         export_rules(rules, to)
     X = pd.DataFrame([["v"], [f"a{chr(code)}"]], columns=pd.Index(rules.columns, dtype=object), dtype=object)
-    assert {number for _, number in in_python(rules, X)} == {0, 1}
+    assert set(Python().decide(rules, X)["rule"]) == {0, 1}
 
 
-def test_python_imports_only_the_standard_library():
-    imports = [
-        node
-        for node in ast.walk(ast.parse(export_rules(RULES, "python")))
-        if isinstance(node, ast.Import | ast.ImportFrom)
-    ]
-    assert [ast.unparse(node) for node in imports] == ["import math", "import numbers"]
+def test_python_runs_without_any_package(tmp_path):
+    (tmp_path / "rules.py").write_text(export_rules(RULES, "python"), encoding="utf-8")
+    program = "import rules; print(rules.predict({'age': 30, 'job': None}))"
+    assert subprocess.check_output([sys.executable, "-E", "-S", "-c", program], cwd=tmp_path, text=True) == "old\n"
 
 
 def test_python_takes_cells_as_they_come():
@@ -67,11 +65,11 @@ def test_python_takes_cells_as_they_come():
     assert python_module(one_rule(value="true"))["predict"]({"x": np.True_}) == "a"
     with pytest.raises(KeyError, match="job"):
         predict({"age": 30})
-    with pytest.raises(ValueError, match="thirty"):
-        predict({"age": "thirty", "job": None})
+    assert predict({" Age": 30, "JOB": None}) == "old"
 
 
-def test_pmml_names_its_outputs_and_takes_nan_for_a_gap():
-    scored = pmml_model(RULES).predict({"age": math.nan, "job": math.nan})
-    assert dict(scored) == {"prediction": "other", "rule": 3}
-    assert list(pmml_model(one_rule(column="rule")).outputNames) == ["prediction", "rule_"]
+def test_pmml_names_its_outputs_and_takes_nan_for_a_gap(jpmml):
+    scored = jpmml.evaluator(RULES).evaluate({"age": math.nan, "job": math.nan}, nan_as_missing=False)
+    assert scored == {"class": "other", "prediction": "other", "rule": 3, "probability": 1}
+    outputs = jpmml.evaluator(one_rule(column="rule")).getOutputFields()
+    assert [field.name for field in outputs] == ["prediction", "rule_", "probability"]

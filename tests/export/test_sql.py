@@ -11,12 +11,11 @@ from rulefront import InputError, RuleSet
 from rulefront.export.formats import DIALECTS, export_rules
 from rulefront.rules.conditions import Missing, OneOf
 from rulefront.rules.ruleset import Rule
-from tests.export.scorers import AWKWARD, in_database
+from tests.export.scorers import ANSWERS, AWKWARD
 from tests.rules.other_kinds import TEXTS
 
 RULES = RuleSet.from_text('IF age > 19.5 THEN "old" ELSE IF job != "none" THEN "works" ELSE "other"')
 X = pd.DataFrame({"id": [7, 8], "age": [30, 10], "job": ["none", "cook"]})
-ANSWERS = ["prediction", "rule"]
 
 
 @pytest.fixture(params=["plain_sqlite", "plain_duckdb", "sqlite", "duckdb", "postgres", "mariadb"])
@@ -53,8 +52,8 @@ def test_kept_columns_can_be_stored_beside_the_answers(database):
     database.load(X.assign(prediction="stale"))
     sql = export_rules(RULES, "sql", dialect=database.dialect, keep=["id", "prediction"])
     found = database.run(f"SELECT * FROM ({sql}) AS decided")
-    assert list(found) == [*ANSWERS, "id", "prediction_"]
-    assert found[["prediction", "prediction_"]].to_numpy().tolist() == [["old", "stale"], ["works", "stale"]]
+    assert list(found) == [*ANSWERS, "id", "input_prediction"]
+    assert found[["prediction", "input_prediction"]].to_numpy().tolist() == [["old", "stale"], ["works", "stale"]]
 
 
 def test_an_absent_column_is_an_error(database):
@@ -64,7 +63,7 @@ def test_an_absent_column_is_an_error(database):
 
 def test_mixed_classes_become_text(database):
     rules = RuleSet.from_text('IF age > 20 THEN 1 ELSE "none"')
-    assert in_database(database, rules, X) == [("1", 1), ("none", 2)]
+    assert database.decide(rules, X)["prediction"].tolist() == ["1", "none"]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,6 @@
 import math
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
 
 from rulefront.data.wording import counted
 from rulefront.errors import InputError
@@ -12,38 +10,17 @@ from rulefront.rules.conditions import OneOf, Threshold, number_in
 from rulefront.rules.ruleset import RuleSet
 
 
-@dataclass
-class ColumnUse:
-    """A rule set does not record its columns' types, so they are judged by how the rules test them."""
-
-    compared: bool = False
-    values: set[str] = field(default_factory=set)
-
-    @cached_property
-    def may_be_numeric(self) -> bool:
-        return self.compared or not self.values or bool(numbers_among(self.values))
-
-    @cached_property
-    def only_integers(self) -> bool:
-        return all(re.fullmatch("0|-?[1-9][0-9]*", value) for value in self.values)
-
-    @cached_property
-    def only_booleans(self) -> bool:
-        """Whether the values are true and false, each in one spelling."""
-        return len({value.lower() for value in self.values} & {"true", "false"}) == len(self.values)
-
-
-def column_uses(ruleset: RuleSet) -> dict[str, ColumnUse]:
-    uses = {column: ColumnUse() for column in ruleset.columns}
+def tested_values(ruleset: RuleSet) -> dict[str, frozenset[str] | None]:
+    """For each column the categories that the rules name, or None if it is read as numbers."""
+    named: dict[str, set[str]] = {column: set() for column in ruleset.columns}
+    numeric = {column for column, profile in ruleset.profiles.items() if profile.kind == "numeric"}
+    numeric |= {rule.linear.column for rule in ruleset.rules if rule.linear}
     for condition in ruleset.conditions:
         if isinstance(condition, Threshold):
-            uses[condition.column].compared = True
+            numeric.add(condition.column)
         elif isinstance(condition, OneOf):
-            uses[condition.column].values |= condition.values
-    for rule in ruleset.rules:
-        if rule.linear:
-            uses[rule.linear.column].compared = True
-    return uses
+            named[condition.column] |= condition.values
+    return {column: None if column in numeric else frozenset(values) for column, values in named.items()}
 
 
 def numbers_among(values: Iterable[str]) -> list[float]:
@@ -70,7 +47,7 @@ def description(ruleset: RuleSet) -> str:
 def refuse_characters(ruleset: RuleSet, pattern: str, title: str) -> None:
     """Raise if a column name, a category or a class has a character that the format cannot hold."""
     search = re.compile(pattern).search
-    values = (value for use in column_uses(ruleset).values() for value in sorted(use.values))
+    values = sorted({value for c in ruleset.conditions if isinstance(c, OneOf) for value in c.values})
     for what, texts in (("column", ruleset.columns), ("value", values), ("class", map(str, ruleset.classes))):
         for text in texts:
             if found := search(text):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rulefront.errors import InputError, unknown_name
 from rulefront.export.contents import refuse_characters
-from rulefront.export.pmml import write_pmml
+from rulefront.export.pmml.model import write_pmml
 from rulefront.export.python import write_python
 from rulefront.export.sql.dialects import DIALECTS as DIALECTS
 from rulefront.export.sql.query import write_sql

@@ -1,141 +1,162 @@
 """A rule set as a Python module that needs only the standard library. The user's text enters through `repr` alone."""
 
+import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
 
 from rulefront.data.labels import Label, plain
-from rulefront.export.contents import column_uses, description
+from rulefront.export import python_cells
+from rulefront.export.columns import Amounts, Reading, column_readings
+from rulefront.export.contents import description, numbers_among
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, Threshold
-from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Formula, Guard, IfElse, Operation
+from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Formula, Guard, IfElse, Operation, Procedure
+from rulefront.rules.deciding.reasons import JOINT, MOST_REASONS, NO_REASON, UNDECIDED, Slot
 from rulefront.rules.ruleset import RuleSet
 
 _LINE_LENGTH = 100
+_SIGNS = {"sum": " + ", "product": " * ", "quotient": " / "}
 
 _HEAD = '''"""{description}
 
-A row is a mapping from column names to values. None, NaN and the infinities are missing values.
+A row is a mapping from column names to values: numbers, or text as a file has it.
 """
+{imports}
 
-import math
-import numbers
-
-COLUMNS = {columns}
+COLUMNS = {columns!r}
 
 
 def predict(row):
-    """The class of a row."""
-    return predict_with_rule(row)[0]
+    """The class of a row, or None if the set leaves it undecided."""
+    return apply_rules(read_row(row))[0]
 
 
 def predict_with_rule(row):
     """The class of a row, and the number of the rule that decides it, from 1; 0 is a tree's fallback."""
-    row = {{name: clean(row[name]) for name in COLUMNS}}
+    return apply_rules(read_row(row))[:2]
+
+
+def decide(row):
+    """A row's prediction and rule, the probability of that class, and the reasons for it, strongest first."""
+    row = read_row(row)
+    prediction, rule, probability, reasons = apply_rules(row)
+    if prediction is None:
+        probability, said = None, {undecided!r}
+    else:
+        said = {joint!r}.join([reason for reason in reasons(row) if reason][:{most}]) or {no_reason!r}
+    return {{"prediction": prediction, "rule": rule, "probability": probability, "reasons": said}}
+
+
+def apply_rules(row):
 '''
 
-_CLEAN = '''
+_HELPERS = '''
 
-def clean(cell):
-    """A cell as text, a Boolean or a float, or None if it is missing."""
-    if type(cell).__module__ == "numpy":
-        cell = cell.item()
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
-        return None
-    if isinstance(cell, (str, bool)):
-        return cell
-    if isinstance(cell, numbers.Number):
-        return float(cell) if math.isfinite(cell) else None
-    return str(cell)
-'''
-
-_NUMBER = '''
-
-def number(cell):
-    """A missing value becomes NaN, which fails every comparison. Text that is no number is an error."""
-    if isinstance(cell, bool):
-        raise ValueError("A rule compares a Boolean with a number.")
-    return math.nan if cell is None else float(cell)
-'''
-
-_ONE_OF = '''
-
-def one_of(cell, values):
-    """Text must match exactly. A number or a Boolean matches any value that spells it."""
-    if isinstance(cell, bool):
-        return any(value.capitalize() == str(cell) for value in values)
-    if isinstance(cell, float):
-        return any(spells(value, cell) for value in values)
-    return cell in values
+def first(*reasons):
+    """Of several ways to make one point, the first that is true."""
+    return next((text for holds, text in reasons if holds), None)
 
 
-def none_of(cell, values):
-    """True of a category never seen before, but not of a missing value."""
-    return cell is not None and not one_of(cell, values)
+def read_row(row):
+    return {name: read(cell_of(row, name)) for name, read in READERS.items()}
 
 
-def spells(text, cell):
-    try:
-        return float({"true": 1, "false": 0}.get(text.lower(), text)) == cell
-    except ValueError:
-        return False
 '''
 
 
 def write_python(ruleset: RuleSet) -> str:
-    pieces = [_HEAD.format(description=description(ruleset), columns=f"[{_texts(ruleset.columns)}]")]
-    plan = ruleset.way.procedure()
-    pieces += [f"    {name} = {_formula(formula)}\n" for name, formula in plan.quantities.items()]
-    if plan.answers:
-        pieces.append(f"    answers = {_premise(plan.answers)}\n")
-    for clause in plan.clauses:
-        result = f"return {_label(clause.label)}{' if answers else None' * bool(plan.answers)}, {clause.number}\n"
-        # Early returns, since a chain of thousands of `elif` is too deep for the compiler.
-        pieces.append(f"    if {_all(clause.guards)}:\n        {result}" if clause.guards else f"    {result}")
-    uses = column_uses(ruleset).values()
-    pieces += [_CLEAN, _NUMBER * any(use.compared for use in uses), _ONE_OF * any(use.values for use in uses)]
-    return "".join(pieces)
+    readings = column_readings(ruleset)
+    imports, cell_readers = inspect.getsource(python_cells).split("\n", 1)[1].split("\n\nINVISIBLE", 1)
+    head = _HEAD.format(
+        description=description(ruleset),
+        imports=imports,
+        columns=[*map(plain, ruleset.columns)],
+        undecided=UNDECIDED,
+        joint=JOINT,
+        most=MOST_REASONS,
+        no_reason=NO_REASON,
+    )
+    body = "".join(_Writer(readings).functions(ruleset.way.explained_procedure()))
+    readers = "".join(f"    {plain(column)!r}: {_reader(reading)},\n" for column, reading in readings.items())
+    return f"{head}{body}{_HELPERS}INVISIBLE{cell_readers}\n\nREADERS = {{\n{readers}}}\n"
 
 
-def _formula(formula: Formula) -> str:
-    if isinstance(formula, CellNumber):
-        return f"number(row[{plain(formula.column)!r}])"
-    if isinstance(formula, IfElse):
-        return f"({_formula(formula.met)} if {_premise(formula.premise)} else {_formula(formula.unmet)})"
-    if not isinstance(formula, Operation):
-        return formula if isinstance(formula, str) else repr(float(formula))
-    operands = [_formula(operand) for operand in formula.operands]
-    if formula.operator in ("min", "max"):
-        return f"{formula.operator}({', '.join(operands)})"
-    line = f"({(' + ' if formula.operator == 'sum' else ' * ').join(operands)})"
-    if formula.operator == "product" or len(line) <= _LINE_LENGTH or len(operands) == 2:
-        return line
-    return "sum([\n" + "".join(f"        {operand},\n" for operand in operands) + "    ])"
+def _reader(reading: Reading) -> str:
+    if isinstance(reading, Amounts):
+        strays = list(reading.profile.notation.stray_units)
+        return f"amounts{(reading.decimal, reading.names, reading.powers, strays, reading.has_name)!r}"
+    tables: list[Mapping] = [reading.listed, reading.by_likeness, reading.by_number]
+    plainly = ({plain(key): value and plain(value) for key, value in table.items()} for table in tables)
+    arguments = "".join(f"        {table!r},\n" for table in plainly)
+    return f"categories(\n{arguments}        codes={bool(reading.gaps_in_any_case)},\n    )"
 
 
-def _all(premises: tuple[Guard, ...]) -> str:
-    terms = [_premise(premise) for premise in premises]
-    line = " and ".join(terms)
-    if len(terms) == 1 or len(f"    if {line}:") <= _LINE_LENGTH:
-        return line
-    return "(\n        " + "\n        and ".join(terms) + "\n    )"
+class _Writer:
+    def __init__(self, readings: Mapping[str, Reading]) -> None:
+        self.numeric = {column for column, reading in readings.items() if isinstance(reading, Amounts)}
 
+    def functions(self, plan: Procedure) -> Iterator[str]:
+        for name, formula in plan.quantities.items():
+            yield f"    {name} = {self.formula(formula)}\n"
+        if plan.answers:
+            yield f"    answers = {self.test(plan.answers)}\n"
+        for clause in plan.clauses:
+            label = _label(clause.label) + " if answers else None" * bool(plan.answers)
+            result = (
+                f"return {label}, {clause.number}, {self.formula(clause.probability)}, reasons_{clause.reasons + 1}"
+            )
+            # Early returns, since a chain of thousands of `elif` is too deep for the compiler.
+            yield f"    if {self.all_of(clause.guards)}:\n        {result}\n" if clause.guards else f"    {result}\n"
+        for number, slots in enumerate(plan.reasons, start=1):
+            lines = [f"    yield {self.slot(slot)}\n" for slot in slots if slot] or ["    return ()\n"]
+            yield f"\n\ndef reasons_{number}(row):\n{''.join(lines)}"
 
-def _premise(premise: Guard) -> str:
-    if isinstance(premise, AtLeast):
-        return f"{_formula(premise.left)} >= {_formula(premise.right)}"
-    if isinstance(premise, AllOf | AnyOf):
-        return f"({(' and ' if isinstance(premise, AllOf) else ' or ').join(map(_premise, premise.parts))})"
-    cell = f"row[{plain(premise.column)!r}]"
-    if isinstance(premise, Missing):
-        return f"{cell} is not None" if premise.negated else f"{cell} is None"
-    if isinstance(premise, Threshold):
-        test = f"number({cell}) {premise.op} {float(premise.value)!r}"
-    else:
-        test = f"{'none_of' if premise.negated else 'one_of'}({cell}, {{{_texts(sorted(premise.values))}}})"
-    return f"({test} or {cell} is None)" if premise.or_missing else test
+    def slot(self, slot: Slot) -> str:
+        if not slot[0].guards:
+            return repr(slot[0].text)
+        pairs = (f"        ({' and '.join(map(self.test, r.guards)) or True}, {r.text!r}),\n" for r in slot)
+        return f"first(\n{''.join(pairs)}    )"
 
+    def formula(self, formula: Formula) -> str:
+        if isinstance(formula, CellNumber):
+            return f"row[{plain(formula.column)!r}]"
+        if isinstance(formula, IfElse):
+            return f"({self.formula(formula.met)} if {self.test(formula.premise)} else {self.formula(formula.unmet)})"
+        if not isinstance(formula, Operation):
+            return formula if isinstance(formula, str) else repr(float(formula))
+        operands = [self.formula(operand) for operand in formula.operands]
+        if formula.operator not in _SIGNS:
+            return f"{'math.' * (formula.operator == 'exp')}{formula.operator}({', '.join(operands)})"
+        line = f"({_SIGNS[formula.operator].join(operands)})"
+        if formula.operator != "sum" or len(line) <= _LINE_LENGTH or len(operands) == 2:
+            return line
+        return "sum([\n" + "".join(f"        {operand},\n" for operand in operands) + "    ])"
 
-def _texts(texts: Iterable[str]) -> str:
-    return ", ".join(repr(plain(text)) for text in texts)
+    def all_of(self, tests: Sequence[Guard]) -> str:
+        terms = [self.test(test) for test in tests]
+        line = " and ".join(terms)
+        if len(terms) == 1 or len(f"    if {line}:") <= _LINE_LENGTH:
+            return line
+        return "(\n        " + "\n        and ".join(terms) + "\n    )"
+
+    def test(self, test: Guard) -> str:
+        if isinstance(test, AtLeast):
+            return f"{self.formula(test.left)} >= {self.formula(test.right)}"
+        if isinstance(test, AllOf | AnyOf):
+            return f"({(' and ' if isinstance(test, AllOf) else ' or ').join(map(self.test, test.parts))})"
+        cell, numeric = f"row[{plain(test.column)!r}]", test.column in self.numeric
+        missing = f"math.isnan({cell})" if numeric else f"{cell} is None"
+        present = f"not {missing}" if numeric else f"{cell} is not None"
+        if isinstance(test, Missing):
+            return present if test.negated else missing
+        if isinstance(test, Threshold):
+            met = f"{cell} {test.op} {float(test.value)!r}"
+        else:
+            values = numbers_among(test.values) if numeric else sorted(map(str, test.values))
+            met = f"{cell} {'not ' * test.negated}in {{{', '.join(map(repr, values))}}}"
+            if test.negated:
+                # A missing value is in no set.
+                return met if test.or_missing else f"({met} and {present})"
+        return f"({met} or {missing})" if test.or_missing else met
 
 
 def _label(label: Label) -> str:

@@ -1,28 +1,19 @@
 """The stages that read a raw cell as Rulefront reads a file's: as a float64 or a known category, or NULL."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from unicodedata import normalize
 
-from rulefront.data.labels import BOOLEANS
-from rulefront.export.columns import ColumnReading
-from rulefront.export.contents import numbers_among
+from rulefront.export.columns import BLANKS, Amounts, Categories, Reading, lowered
+from rulefront.export.sql.dialects import case
 from rulefront.export.sql.stages import Stages
 
-_BLANKS = " \t\n\r\xa0\u202f\u3000\u200b\u200e\u200f\ufeff"
-_AROUND_DIGITS = "()-$€£¥₹"
 
-
-def read_cells(stages: Stages, readings: Mapping[str, ColumnReading]) -> dict[str, str]:
-    """For each column, the name of the working column that holds what was read."""
-    names = {}
-    for position, (column, reading) in enumerate(readings.items(), start=1):
-        name = f"c{position}_" + "_".join(re.findall("[a-z0-9]+", column.lower()))[:30]
-        (_read_number if reading.numeric else _read_category)(stages, name, stages.cell(column), reading)
-        names[column] = name
-    return names
+def read_cell(stages: Stages, name: str, column: str, reading: Reading) -> str:
+    """The name of the working column that holds what was read."""
+    if isinstance(reading, Amounts):
+        return _read_number(stages, name, stages.cell(column), reading)
+    return _read_category(stages, name, stages.cell(column), reading)
 
 
 def category(value: str) -> str:
@@ -31,6 +22,7 @@ def category(value: str) -> str:
 
 
 def _trimmed(stages: Stages, text: str, characters: str) -> str:
+    characters = "".join(dict.fromkeys(characters))
     return stages.dialect.spell("trimmed", x=text, characters=stages.dialect.character_set(characters))
 
 
@@ -48,24 +40,37 @@ def _stored_number(stages: Stages, name: str, cell: str) -> str:
     return stages.add(f"{name}_stored", f"CASE WHEN {spell('is_number', x=cell)} THEN {spell('as_double', x=cell)} END")
 
 
-def _read_number(stages: Stages, name: str, cell: str, reading: ColumnReading) -> None:
-    spell, use = stages.dialect.spell, stages.use
+def _read_number(stages: Stages, name: str, cell: str, reading: Amounts) -> str:
+    dialect, spell, use = stages.dialect, stages.dialect.spell, stages.use
     stored = _stored_number(stages, name, cell)
-    dropped = dict.fromkeys([*sorted(reading.units, key=len, reverse=True), " ", "\xa0", "\u202f", "'"], "")
-    bare = _replaced(stages, _trimmed(stages, _text_of(stages, cell), _BLANKS), {**dropped, "\u2212": "-"})
+    # Signs of one character are trimmed off with the brackets, which is shorter than replacing each.
+    signs = "".join(unit for unit in reading.names if len(unit) == 1 and not unit.isalnum())
+    dropped = dict.fromkeys([*(unit for unit in reading.names if unit not in signs), " ", "\xa0", "\u202f", "'"], "")
+    bare = _replaced(stages, _trimmed(stages, _text_of(stages, cell), BLANKS), {**dropped, "\u2212": "-"})
     text = stages.add(f"{name}_text", f"CASE WHEN NOT ({spell('is_number', x=cell)}) THEN {bare} END", is_text=True)
 
-    unsigned = spell("unpadded", x=_trimmed(stages, use(text), _AROUND_DIGITS), character="'+'")
-    digits = stages.add(f"{name}_digits", unsigned, is_text=True)
-    plain = stages.add(f"{name}_plain", _with_decimal_point(stages, use(digits), reading.decimal), is_text=True)
+    unsigned = _trimmed(stages, use(text), f"(){signs}{''.join(reading.powers)}-")
+    digits = stages.add(f"{name}_digits", spell("unpadded", x=unsigned, character="'+'"), is_text=True)
+    scale = stages.add(f"{name}_scale", _trimmed(stages, use(text), f"(){signs}0123456789.,+-"), is_text=True)
+
+    # As an exponent, since 12.2 / 100 is not the float 0.122 that a threshold may be.
+    suffixes = defaultdict(list, {"": ["e", "E"]})
+    for suffix, power in reading.powers.items():
+        suffixes[f"e{power}" if power else ""].append(suffix)
+    exponent = case(((f"{use(scale)} IN ({dialect.texts(found)})", f"'{e}'") for e, found in suffixes.items()), "'?'")
+    written = dialect.joined([_with_decimal_point(use(digits), reading.decimal), exponent])
+    if reading.has_currency and signs:
+        # A spreadsheet's accounting format shows 0 as a currency sign and a dash.
+        written = case([(f"{use(text)} IN ({dialect.texts([f'{signs}-', f'-{signs}'])})", "'0'")], written)
+    plain = stages.add(f"{name}_plain", written, is_text=True)
 
     minus = f"{use(text)} LIKE '%(%)%' OR REPLACE(UPPER({use(text)}), 'E-', '') LIKE '%-%'"
     signed = f"CASE WHEN {minus} THEN -1 ELSE 1 END\n    * {spell('parsed', x=use(plain))}"
     number = stages.add(f"{name}_number", f"COALESCE({use(stored)}, {signed})")
-    stages.add(name, spell("finite", x=use(number)))
+    return stages.add(name, spell("finite", x=use(number)))
 
 
-def _with_decimal_point(stages: Stages, digits: str, decimal: str) -> str:
+def _with_decimal_point(digits: str, decimal: str) -> str:
     """The other mark groups thousands where it can. Where it cannot, as in 1,5, it is the decimal mark."""
     other = "," if decimal == "." else "."
 
@@ -74,69 +79,43 @@ def _with_decimal_point(stages: Stages, digits: str, decimal: str) -> str:
 
     grouped = (
         f"({like(f'_{other}%', f'__{other}%', f'___{other}%')})\n"
-        f"      AND ({like(f'%{other}___', f'%{other}___{decimal}%')}) AND NOT ({like('0%', f'%{decimal}%{other}%')})"
+        f"      AND ({like(f'%{other}___', f'%{other}___{decimal}%')})\n"
+        f"      AND NOT ({like('0%', f'%{decimal}%{other}%', '%e%', '%E%')})"
     )
     reversed_marks = like(f"%{decimal}___{other}%", f"%{decimal}___{decimal}___")
-    return (
-        f"REPLACE(CASE\n    WHEN {grouped}\n      THEN REPLACE({digits}, '{other}', '')\n"
-        f"    WHEN {reversed_marks} THEN REPLACE({digits}, '{decimal}', '')\n    ELSE {digits} END, ',', '.')"
-    )
+    ungrouped = [
+        (grouped, f"REPLACE({digits}, '{other}', '')"),
+        (reversed_marks, f"REPLACE({digits}, '{decimal}', '')"),
+    ]
+    return f"REPLACE({case(ungrouped, digits)}, ',', '.')"
 
 
-def _read_category(stages: Stages, name: str, cell: str, reading: ColumnReading) -> None:
+def _read_category(stages: Stages, name: str, cell: str, reading: Categories) -> str:
     dialect, use = stages.dialect, stages.use
     raw = stages.add(f"{name}_raw", _text_of(stages, cell), is_text=True)
     stored = _stored_number(stages, name, cell) if reading.may_be_numeric else None
-    text = stages.add(f"{name}_text", _trimmed(stages, use(raw), _BLANKS), is_text=True)
-    without_spaces = _replaced(stages, f"LOWER({use(text)})", dict.fromkeys(" \xa0\t", ""))
-    key = stages.add(f"{name}_key", without_spaces, is_text=True)
+    text = stages.add(f"{name}_text", _trimmed(stages, use(raw), BLANKS), is_text=True)
+    squeezed = _replaced(stages, f"LOWER({use(text)})", dict.fromkeys(" \xa0\t", ""))
+    key = stages.add(f"{name}_key", squeezed, is_text=True)
 
-    def given(value: str) -> str:
-        return dialect.text(category(value))
-
-    def branches() -> Iterator[tuple[str, str]]:
-        for value in sorted(value for value in reading.known if value != value.strip(_BLANKS)):
-            bar = dialect.text("|")
-            yield f"{dialect.joined([use(raw), bar])} = {dialect.text(value + '|')}", given(value)
+    def branches() -> Iterator[tuple[str, str | None]]:
+        for spelling in reading.untidy:
+            yield f"{dialect.joined([use(raw), dialect.text('|')])} = {dialect.text(spelling + '|')}", exact[spelling]
         if stored:
-            yield f"{use(stored)} IS NOT NULL AND {dialect.spell('finite', x=use(stored))} IS NULL", "NULL"
-            for number, value in _by_number(reading).items():
-                yield f"{use(stored)} = {dialect.number(number)}", given(value)
+            yield f"{use(stored)} IS NOT NULL AND {dialect.spell('finite', x=use(stored))} IS NULL", None
+            yield from ((f"{use(stored)} = {dialect.number(n)}", value) for n, value in reading.by_number.items())
         spellings = defaultdict(list)
-        for spelling, value in reading.merged.items():
-            spellings[value].append(spelling)
-        for value, texts in sorted(spellings.items()):
-            yield f"{use(text)} IN ({dialect.texts(texts)})", given(value)
-        for folded, value in sorted(reading.by_key.items()):
-            padded = folded.isdigit() and folded != "0"
+        for spelling, value in exact.items():
+            if spelling == spelling.strip(BLANKS):
+                spellings[value].append(spelling)
+        yield from ((f"{use(text)} IN ({dialect.texts(texts)})", value) for value, texts in spellings.items())
+        for likeness, value in reading.by_likeness.items():
+            padded = likeness.isdigit() and likeness != "0"
             tested = dialect.spell("unpadded", x=use(key), character="'0'") if padded else use(key)
-            yield f"{tested} IN ({dialect.texts(_keys(folded, value))})", given(value)
+            yield f"{tested} IN ({dialect.texts(lowered(value))})", value
         if reading.gaps_in_any_case:
-            yield f"{use(key)} IN ({dialect.texts(reading.gaps_in_any_case)})", "NULL"
-        yield f"{use(text)} IN ({dialect.texts(reading.gaps)})", "NULL"
+            yield f"{use(key)} IN ({dialect.texts(reading.gaps_in_any_case)})", None
 
-    cases = "".join(f"\n    WHEN {test} THEN {result}" for test, result in branches())
-    stages.add(name, f"CASE{cases}\n    ELSE {use(text)} END", is_text=True)
-
-
-def _by_number(reading: ColumnReading) -> dict[float, str]:
-    """The category that each stored number stands for. Several databases store Booleans as 1 and 0."""
-    values = sorted(reading.known, key=lambda value: (value in reading.tested, -len(value), value))
-    booleans = {float(BOOLEANS[value.lower()]): value for value in values if value.lower() in BOOLEANS}
-    numbers = booleans | {number: value for value in values for number in numbers_among([value])}
-    return {number: value for number, value in sorted(numbers.items()) if value in reading.tested}
-
-
-def _keys(folded: str, value: str) -> set[str]:
-    """What the usual spellings of a value come to in SQL, where LOWER may know only the letters A to Z."""
-    if re.fullmatch(r"-?\d+", folded):
-        zeros = ("00", "000") if folded == "0" else ()
-        return {folded, *zeros, *(f"{folded}{mark}{zero}" for mark in ".," for zero in ("0", "00"))}
-    if re.fullmatch(r"-?\d+\.\d\d?", folded):
-        return {folded, folded.replace(".", ",")}
-    stems = {value, value.lower(), value.upper(), value.title(), value.capitalize(), folded}
-    stems = {normalize(form, "".join(stem.split())) for stem in stems for form in ("NFC", "NFD")}
-    keys = {lowered for stem in stems for lowered in (stem.lower(), stem.encode().lower().decode())}
-    if folded[-1:].isalpha():
-        return {key.removesuffix(".") + stop for key in keys for stop in ("", ".")}
-    return keys
+    exact = reading.exact
+    results = [(test, "NULL" if value is None else dialect.text(category(value))) for test, value in branches()]
+    return stages.add(name, case(results, use(text)), is_text=True)

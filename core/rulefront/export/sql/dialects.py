@@ -16,6 +16,8 @@ from sqlglot import exp
 from rulefront.data.labels import as_text
 from rulefront.errors import InputError, unknown_name
 
+# SQLite refuses a chain of 1,000 operators, and SQL Server a CONCAT of 255 texts.
+_LONGEST_CHAIN = 100
 _DIGITS = "'0123456789'"
 # Some databases fail on a number that overflows, so an exponent has two digits at most.
 _UNSIGNED = "'^([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9][0-9]?)?$'"
@@ -40,6 +42,9 @@ class Dialect:
 
     # Idioms that sqlglot translates from DuckDB's SQL, unless a dialect has its own.
     as_text = as_double = is_number = parsed = finite = exact = trimmed = unpadded = boolean = ""
+    after = length = start = ""
+    # Whether texts are joined by a function, since || means something else or nothing.
+    concat = False
 
     def spell(self, idiom: str, **parts: str) -> str:
         return (getattr(self, idiom) or _translated(_IDIOMS[idiom], self.sqlglot_name)).format(**parts)
@@ -58,7 +63,9 @@ class Dialect:
         return self.text(characters)
 
     def joined(self, texts: Sequence[str]) -> str:
-        return " || ".join(texts)
+        if self.concat and len(texts) > _LONGEST_CHAIN:
+            return self.joined([self.joined(texts[:_LONGEST_CHAIN]), self.joined(texts[_LONGEST_CHAIN:])])
+        return f"CONCAT({', '.join(texts)})" if self.concat and len(texts) > 1 else chained(texts, " || ")
 
     def double(self, value: float) -> str:
         """Exactly this float64. Without an exponent, most databases would take it for a decimal."""
@@ -86,6 +93,9 @@ _IDIOMS = {
     "trimmed": "TRIM({x}, {characters})",
     "unpadded": "LTRIM({x}, {character})",
     "boolean": "CAST({x} AS BOOLEAN)",
+    "after": "SUBSTRING({x}, STRPOS({x}, {mark}) + 1, LENGTH({x}))",
+    "length": "LENGTH({x})",
+    "start": "SUBSTRING({x}, 1, {length})",
 }
 
 
@@ -97,6 +107,17 @@ def _translated(idiom: str, dialect: str) -> str:
 
 def listed(steps: Sequence[Step]) -> str:
     return ",".join(f"\n  {step.sql} AS {step.name}" for step in steps)
+
+
+def case(branches: Iterable[tuple[str, str]], otherwise: str) -> str:
+    whens = "".join(f"\n    WHEN {test} THEN {result}" for test, result in branches)
+    return f"CASE{whens}\n    ELSE {otherwise} END" if whens else otherwise
+
+
+def chained(terms: Sequence[str], joint: str) -> str:
+    while len(terms) > _LONGEST_CHAIN:
+        terms = [f"({joint.join(terms[at : at + _LONGEST_CHAIN])})" for at in range(0, len(terms), _LONGEST_CHAIN)]
+    return joint.join(terms)
 
 
 def _is_short(value: float) -> bool:
@@ -114,8 +135,7 @@ class Portable(Dialect):
     lateral = False
     most_columns = 2000
     is_number = "SUBSTR(TYPEOF({x}), 1, 4) NOT IN ('text', 'VARC', 'ENUM', 'BOOL')"
-    # DuckDB's text of a single-precision number is the decimal that was stored. SQLite's text would lose digits.
-    as_double = "CASE WHEN TYPEOF({x}) = 'FLOAT' THEN CAST(CAST({x} AS TEXT) AS DOUBLE) ELSE CAST({x} AS DOUBLE) END"
+    after = "SUBSTR({x}, INSTR({x}, {mark}) + 1)"
     parsed = (
         f"CASE WHEN (TRIM({{x}}, {_DIGITS}) IN ('', '.') AND {{x}} NOT IN ('', '.'))"
         f"\n    OR (UPPER(TRIM({{x}}, '.' || {_DIGITS})) IN ('E', 'E-', 'E+') AND {{x}} GLOB '*[0-9]*[eE]*[0-9]'"
@@ -137,7 +157,6 @@ class Portable(Dialect):
 class SQLite(Portable):
     title, sqlglot_name = "SQLite", "sqlite"
     is_number = "TYPEOF({x}) <> 'text'"
-    as_double = ""
 
 
 class DuckDB(Portable):
@@ -152,7 +171,7 @@ class PostgreSQL(Dialect):
     most_columns = 1664
     is_number = "PG_TYPEOF({x}) IN ('int2'::REGTYPE, 'int4', 'int8', 'float4', 'float8', 'numeric')"
     # Casts are checked before any row is read, and only text can be made of every type.
-    as_double = "CAST(CAST({x} AS TEXT) AS DOUBLE PRECISION)"
+    as_double = "CASE WHEN PG_TYPEOF({x}) = 'float4'::REGTYPE THEN {x}::TEXT::FLOAT4 ELSE {x}::TEXT::FLOAT8 END"
     parsed = f"CASE WHEN {{x}} ~ {_UNSIGNED} THEN CAST({{x}} AS DOUBLE PRECISION) END"
     exact = '{x} COLLATE "C"'
 
@@ -173,6 +192,7 @@ class PostgreSQL(Dialect):
 class MySQL(Dialect):
     title, sqlglot_name = "MySQL and MariaDB", "mysql"
     most_stages = 60
+    concat = True
     as_text = "CONVERT({x} USING utf8mb4)"
     is_number = "CHARSET({x}) = 'binary'"
     parsed = f"CASE WHEN {{x}} REGEXP {_UNSIGNED} THEN CAST({{x}} AS DOUBLE) END"
@@ -190,9 +210,6 @@ class MySQL(Dialect):
         either = "[" + characters.replace("-", "") + "-" * ("-" in characters) + "]+"
         return self.text(f"^{either}|{either}$")
 
-    def joined(self, texts: Sequence[str]) -> str:
-        return f"CONCAT({', '.join(texts)})"
-
     def stage(self, alias: str, steps: Sequence[Step]) -> str:
         # MariaDB has no LATERAL, but this table function may read the row.
         types = {True: "LONGTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin", False: "DOUBLE"}
@@ -204,6 +221,7 @@ class MySQL(Dialect):
 class SQLServer(Dialect):
     title, sqlglot_name = "SQL Server", "tsql"
     most_columns = 4096
+    concat = True
     # A plain cast would keep six digits of a float, and lose characters outside the code page.
     as_text = "CONVERT(NVARCHAR(4000), {x}, 3)"
     # Only text keeps both zeros. SQL_VARIANT_PROPERTY refuses a column of the type NVARCHAR(MAX).
@@ -216,9 +234,6 @@ class SQLServer(Dialect):
         # A backslash before a line break would continue the line.
         pieces = [f"N{Dialect.text(self, piece)}" for piece in re.split(r"(?<=\\)(?=[\r\n])", text)]
         return self.joined(pieces) if len(pieces) > 1 else pieces[0]
-
-    def joined(self, texts: Sequence[str]) -> str:
-        return f"CONCAT({', '.join(texts)})"
 
     def stage(self, alias: str, steps: Sequence[Step]) -> str:
         return f"CROSS APPLY (SELECT{listed(steps)}\n) AS {alias}"
@@ -252,7 +267,7 @@ class Spark(Dialect):
     title, sqlglot_name = "Spark", "spark"
     most_columns = 10_000
     is_number = "TYPEOF({x}) NOT LIKE 'string%' AND TYPEOF({x}) <> 'boolean'"
-    as_double = "TRY_CAST(CAST({x} AS STRING) AS DOUBLE)"
+    as_double = "TRY_CAST({x} AS DOUBLE)"
     # Its cast would take 3d and 3f for 3.
     parsed = f"CASE WHEN {{x}} RLIKE {_UNSIGNED} THEN CAST({{x}} AS DOUBLE) END"
 

@@ -5,22 +5,23 @@ A test of a NULL cell may come out NULL. That is as good as false here, since AN
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from rulefront.data.labels import Label, as_text
 from rulefront.errors import InputError
-from rulefront.export.columns import column_readings
-from rulefront.export.contents import description, label_type, numbers_among, refuse_characters, unused_name
-from rulefront.export.sql.cells import category, read_cells
-from rulefront.export.sql.dialects import Dialect, dialect_named
+from rulefront.export.columns import Amounts, column_readings, working_name
+from rulefront.export.contents import description, label_type, numbers_among, refuse_characters
+from rulefront.export.sql.cells import category, read_cell
+from rulefront.export.sql.dialects import Dialect, case, chained, dialect_named
+from rulefront.export.sql.reasons import Reasons
 from rulefront.export.sql.stages import Stages
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Threshold
-from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Formula, Guard, IfElse, Operation
+from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Clause, Formula, Guard, IfElse, Operation
+from rulefront.rules.deciding.reasons import UNDECIDED
 from rulefront.rules.ruleset import RuleSet
 
-# SQLite refuses a chain of 1,000 ANDs, and its parser's stack overflows at about 30 brackets opened mid-chain.
-_LONGEST_CHAIN = 100
-_DEEPEST_IN_READING_ORDER = 8
+# Deeper tests get a working column: parsers overflow on brackets, and reasons repeat the inner tests many times.
+_DEEPEST_IN_PLACE = 3
 _PART_OF_TABLE_NAME = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|\[([^]]+)]|([^.]+)')
 
 
@@ -28,7 +29,7 @@ def write_sql(ruleset: RuleSet, table: str, dialect: str | None, keep: Sequence[
     _check_names(ruleset, keep or ())
     writer = _Writer(ruleset, dialect_named(dialect))
     outputs = writer.outputs()
-    kept = None if keep is None else {c: unused_name(c, [*outputs, *keep]) if c in outputs else c for c in keep}
+    kept = None if keep is None else {c: f"input_{c}" if c.lower() in outputs else c for c in keep}
     query = writer.stages.query(outputs, _table_parts(table), kept)
     return f"-- {description(ruleset)}\n-- For {writer.dialect.title}.\n{query}"
 
@@ -59,30 +60,47 @@ def _check_names(ruleset: RuleSet, keep: Iterable[str]) -> None:
 class _Writer:
     def __init__(self, ruleset: RuleSet, dialect: Dialect) -> None:
         self.ruleset, self.dialect, self.stages = ruleset, dialect, Stages(dialect)
+        self.nested: dict[AllOf | AnyOf, str] = {}
         self.readings = column_readings(ruleset)
-        self.cells = read_cells(self.stages, self.readings)
+        self.cells = {
+            column: read_cell(self.stages, working_name(position, column), column, reading)
+            for position, (column, reading) in enumerate(self.readings.items(), start=1)
+        }
 
     def outputs(self) -> dict[str, str]:
-        plan, kind = self.ruleset.way.procedure(), label_type(self.ruleset)
+        plan, kind, stages = self.ruleset.way.explained_procedure(), label_type(self.ruleset), self.stages
         for name, formula in plan.quantities.items():
-            self.stages.add(name, self.formula(formula))
+            stages.add(name, self.formula(formula))
         numbers = [clause.number for clause in plan.clauses]
         # One rule can end several clauses. If none does, its number names its clause.
-        ids = numbers if len(set(numbers)) == len(numbers) else list(range(1, len(numbers) + 1))
-        tests = [_chain([*map(self.test, clause.guards)], "\n      AND ") for clause in plan.clauses[:-1]]
-        self.stages.add("clause", _case(zip(tests, map(str, ids), strict=False), str(ids[-1])))
+        ids = numbers if len(set(numbers)) == len(numbers) else range(1, len(numbers) + 1)
+        clauses = dict(zip(map(str, ids), plan.clauses, strict=True))
+        *guarded, last = clauses
+        stages.add("clause", case([(self.all_of(clauses[at].guards), at) for at in guarded], last))
 
-        prediction = self.by_clause({at: self.label(c.label, kind) for at, c in zip(ids, plan.clauses, strict=True)})
+        def by_clause(result: Callable[[Clause], str]) -> str:
+            giving = defaultdict(list)
+            for at, clause in clauses.items():
+                giving[result(clause)].append(at)
+            *others, otherwise = giving
+            return case([(f"{stages.use('clause')} IN ({', '.join(giving[r])})", r) for r in others], otherwise)
+
+        reasons = Reasons(plan.reasons, self.dialect)
+        marked = [reasons.marked(slots, self.all_of) for slots in plan.reasons]
+        said = reasons.shown(stages, stages.add("all_reasons", by_clause(lambda c: marked[c.reasons]), is_text=True))
+        outputs = {
+            "prediction": by_clause(lambda clause: self.label(clause.label, kind)),
+            "rule": by_clause(lambda clause: str(clause.number)),
+            "probability": by_clause(lambda clause: self.formula(clause.probability)),
+            "reasons": said,
+        }
         if plan.answers:
-            prediction = f"CASE WHEN {self.test(plan.answers)} THEN {prediction} END"
-        return {"prediction": prediction, "rule": self.by_clause(dict(zip(ids, map(str, numbers), strict=True)))}
+            undecided = {"prediction": "NULL", "probability": "NULL", "reasons": self.dialect.text(UNDECIDED)}
+            outputs |= {name: case([(self.test(plan.answers), outputs[name])], sql) for name, sql in undecided.items()}
+        return outputs
 
-    def by_clause(self, results: Mapping[int, str]) -> str:
-        clauses = defaultdict(list)
-        for clause, result in results.items():
-            clauses[result].append(str(clause))
-        *others, last = clauses
-        return _case(((f"{self.stages.use('clause')} IN ({', '.join(clauses[r])})", r) for r in others), last)
+    def all_of(self, tests: Sequence[Guard]) -> str:
+        return chained([*map(self.test, tests)], "\n      AND ")
 
     def label(self, label: Label, kind: type) -> str:
         if kind is bool:
@@ -101,20 +119,20 @@ class _Writer:
         if not isinstance(formula, Operation):
             return self.dialect.double(formula)
         operands = [self.formula(operand) for operand in formula.operands]
-        if formula.operator in ("sum", "product"):
-            plus = "\n    + " if len(operands) > 2 else " + "
-            return f"({_chain(operands, plus if formula.operator == 'sum' else ' * ')})"
+        signs = {"sum": "\n    + " if len(operands) > 2 else " + ", "product": " * ", "quotient": " / "}
+        if formula.operator in signs:
+            return f"({chained(operands, signs[formula.operator])})"
+        if formula.operator == "exp":
+            return f"EXP({operands[0]})"
         sign = ">=" if formula.operator == "max" else "<="
         wins = (" AND ".join(f"{first} {sign} {o}" for o in operands[at + 1 :]) for at, first in enumerate(operands))
-        return _case(zip(wins, operands[:-1], strict=False), operands[-1])
+        return case(zip(wins, operands[:-1], strict=False), operands[-1])
 
     def test(self, test: Guard) -> str:
         if isinstance(test, AtLeast):
             return f"{self.formula(test.left)} >= {self.formula(test.right)}"
         if isinstance(test, AllOf | AnyOf):
-            deep = _depth(test) > _DEEPEST_IN_READING_ORDER
-            parts = sorted(test.parts, key=_depth, reverse=True) if deep else test.parts
-            return f"({_chain([*map(self.test, parts)], ' AND ' if isinstance(test, AllOf) else ' OR ')})"
+            return self.compound(test) if _depth(test) % _DEEPEST_IN_PLACE else f"{self.stages.use(self.met(test))} = 1"
         cell = self.stages.use(self.cells[test.column])
         if isinstance(test, Missing):
             return f"{cell} IS {'NOT ' * test.negated}NULL"
@@ -124,25 +142,25 @@ class _Writer:
             met = self.membership(test, cell)
         return f"({met} OR {cell} IS NULL)" if test.or_missing else met
 
+    def compound(self, test: AllOf | AnyOf) -> str:
+        return f"({chained([*map(self.test, test.parts)], ' AND ' if isinstance(test, AllOf) else ' OR ')})"
+
+    def met(self, test: AllOf | AnyOf) -> str:
+        """A working column that is 1 where the test holds."""
+        if test not in self.nested:
+            with self.stages.aside():
+                holds = case([(self.compound(test), "1")], "0")
+                self.nested[test] = self.stages.add(f"met_{len(self.nested) + 1}", holds)
+        return self.nested[test]
+
     def membership(self, condition: OneOf, cell: str) -> str:
-        if self.readings[condition.column].numeric:
+        if isinstance(self.readings[condition.column], Amounts):
             values = ", ".join(map(self.dialect.number, numbers_among(condition.values)))
         else:
             values = self.dialect.texts(map(category, condition.values))
         if not values:
             return f"{cell} IS NOT NULL" if condition.negated else "1 = 0"
         return f"{cell} {'NOT ' * condition.negated}IN ({values})"
-
-
-def _case(branches: Iterable[tuple[str, str]], otherwise: str) -> str:
-    whens = "".join(f"\n    WHEN {test} THEN {result}" for test, result in branches)
-    return f"CASE{whens}\n    ELSE {otherwise} END" if whens else otherwise
-
-
-def _chain(terms: list[str], joint: str) -> str:
-    while len(terms) > _LONGEST_CHAIN:
-        terms = [f"({joint.join(terms[at : at + _LONGEST_CHAIN])})" for at in range(0, len(terms), _LONGEST_CHAIN)]
-    return joint.join(terms)
 
 
 def _depth(test: Guard) -> int:

@@ -1,6 +1,7 @@
 """Working columns, each computed once for a row, and the query that holds them without returning them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from rulefront.errors import InputError
 from rulefront.export.sql.dialects import Dialect, Step, listed
@@ -38,6 +39,13 @@ class Stages:
         self.steps[latest].append(Step(name, sql, is_text, frozenset(f"s{stage}" for stage in self.used)))
         self.stage_of[name], self.used = latest + 1, set()
         return name
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For adding a working column while another is half written."""
+        used, self.used = self.used, set()
+        yield
+        self.used = used
 
     def query(self, outputs: Mapping[str, str], table: Sequence[str], kept: Mapping[str, str] | None) -> str:
         """The outputs, and then the table's columns: all, or the `kept` ones under their new names."""

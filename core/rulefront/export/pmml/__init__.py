@@ -1,0 +1,1 @@
+"""A rule set as PMML 4.4."""
