@@ -122,6 +122,18 @@ def test_duckdb_keeps_the_order_of_a_table_that_it_reads_in_parallel(plain_duckd
     assert found["id"].tolist() == list(range(260000))
 
 
+def test_sqlite_s_work_grows_in_step_with_the_rows(plain_sqlite):
+    def steps(copies):
+        plain_sqlite.load(pd.concat([X] * copies))
+        ticks = []
+        plain_sqlite.connection.set_progress_handler(lambda: ticks.append(1), 1000)
+        plain_sqlite.run(export_rules(RULES, "sql"))
+        plain_sqlite.connection.set_progress_handler(None, 0)
+        return len(ticks)
+
+    assert steps(1000) < 12 * steps(100)
+
+
 @pytest.mark.parametrize("dialect", ["sqlserver", "bigquery", "snowflake", "spark"])
 def test_dialects_without_a_server_parse(dialect):
     read = DIALECTS[dialect].sqlglot_name

@@ -31,7 +31,8 @@ def write_sql(ruleset: RuleSet, table: str, dialect: str | None, keep: Sequence[
     outputs = writer.outputs()
     kept = None if keep is None else {c: f"input_{c}" if c.lower() in outputs else c for c in keep}
     query = writer.stages.query(outputs, _table_parts(table), kept)
-    return f"-- {description(ruleset)}\n-- For {writer.dialect.title}.\n{query}"
+    guide = 'The first stages read the cells, and the rules are in the working column "clause".'
+    return f"-- {description(ruleset)}\n-- For {writer.dialect.title}. {guide}\n{query}"
 
 
 def _table_parts(table: str) -> list[str]:

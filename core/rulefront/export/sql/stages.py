@@ -65,9 +65,14 @@ class Stages:
             # Unless a stage is materialized, SQLite copies each formula to every place that uses it.
             selected = f"{'*' if at else _ROW},{listed(steps)}"
             common.append(f"rulefront_{at + 1} AS MATERIALIZED (SELECT {selected}\nFROM rulefront_{at} AS t)")
-        common.append(f"rulefront_answers AS (SELECT{_lines([*answers, _ROW])}\nFROM rulefront_{len(self.steps)})")
+        # SQLite expects fewer rows of each stage than of the last, and would soon join them without an index, in
+        # quadratic time. The empty union restores its estimate, and CROSS JOIN settles which side gets the index.
+        common.append(
+            f"rulefront_answers AS MATERIALIZED (SELECT{_lines([*answers, _ROW])}\nFROM rulefront_{len(self.steps)}\n"
+            f"UNION ALL SELECT {'NULL, ' * len(answers)}NULL FROM rulefront_0 WHERE 0 = 1)"
+        )
         shown = ", ".join([*(f"a.{dialect.name(name)}" for name in outputs), *own])
-        joined = f"SELECT {shown}\nFROM rulefront_0 AS t JOIN rulefront_answers AS a ON a.{_ROW} = t.{_ROW}"
+        joined = f"SELECT {shown}\nFROM rulefront_answers AS a CROSS JOIN rulefront_0 AS t WHERE a.{_ROW} = t.{_ROW}"
         if kept is None:
             # In a subquery, both databases rename the later of two columns that share a name.
             joined = f"SELECT * FROM ({joined}) AS t"
