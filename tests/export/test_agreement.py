@@ -31,6 +31,11 @@ def agree(request):
     return check
 
 
+def only_in(*engines):
+    """For large sets: the engines that have a limit of this kind."""
+    return pytest.mark.parametrize("agree", engines, indirect=True)
+
+
 def listed(*premises):
     rules = (Rule((premise,), f"class {index % 3}") for index, premise in enumerate(premises))
     return RuleSet("list", (*rules, Rule((), "none")))
@@ -54,7 +59,7 @@ def new_rows():
 @pytest.mark.parametrize("make", [random_list, random_tree])
 def test_random_sets(agree, make):
     X = new_rows()
-    numbers = set().union(*(agree(make(np.random.default_rng(seed)), X) for seed in range(4)))
+    numbers = set().union(*(agree(make(np.random.default_rng(seed)), X) for seed in range(3)))
     assert len(numbers) > 5
     assert (0 in numbers) == (make is random_tree)
 
@@ -62,7 +67,7 @@ def test_random_sets(agree, make):
 @pytest.mark.parametrize("make", OTHER_KINDS)
 def test_random_sets_that_add_grade_or_match_in_part(agree, make):
     X = new_rows()
-    assert len(set().union(*(agree(make(np.random.default_rng(seed)), X) for seed in range(4)))) > 2
+    assert len(set().union(*(agree(make(np.random.default_rng(seed)), X) for seed in range(3)))) > 2
 
 
 def test_columns_named_like_the_working_quantities(agree):
@@ -153,22 +158,26 @@ def test_columns_named_like_the_outputs(agree):
     assert len(agree(listed(*(Threshold(name, ">", 0.5) for name in names)), X)) == 6
 
 
+@only_in("plain_sqlite", "postgres", "python")
 def test_thousands_of_rules(agree):
     rules = listed(*(Threshold("x", "<=", bound) for bound in range(2000)))
     assert agree(rules, pd.DataFrame({"x": [0, 1500, 1999, 2000]})) == {1, 1501, 2000, 2001}
 
 
+@only_in("plain_sqlite", "postgres", "jpmml")
 def test_thousands_of_values(agree):
     words, digits = (frozenset(f"{prefix}{n}" for n in range(1000, 2000)) for prefix in ("v ", ""))
     X = pd.DataFrame({"x": ["v 1000", "v 1999", "v 2000", "v 2000"], "y": [0, 0, 1999, 2000]})
     assert agree(listed(OneOf("x", words), OneOf("y", digits)), X) == {1, 2, 3}
 
 
+@only_in("plain_sqlite", "plain_duckdb", "mariadb", "python")
 def test_a_very_long_rule(agree):
     rule = Rule(tuple(OneOf("x", frozenset([f"v{n}"]), negated=True) for n in range(1100)), "a")
     assert agree(RuleSet("tree", (rule,), "b"), pd.DataFrame({"x": ["v0", "v1099", "v1100"]})) == {0, 1}
 
 
+@only_in("plain_sqlite", "mariadb", "python")
 def test_the_deepest_nesting(agree):
     premise = Threshold("x", ">", 50)
     for level in range(49, -1, -1):

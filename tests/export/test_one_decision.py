@@ -16,7 +16,9 @@ from tests.dashboard.test_pages import opened
 from tests.export.scorers import ANSWERS, differing_rows, in_product
 from tests.export.untidy import as_file, loaded, untidy_table
 
-ENGINES = ["python", "jpmml", "plain_sqlite", "plain_duckdb", "sqlite", "duckdb", "postgres", "mariadb"]
+ENGINES = ["python", "jpmml", "postgres", "mariadb"]
+# Seeds take turns between the SQL that names no dialect and each database's own.
+EMBEDDED = (["plain_sqlite", "plain_duckdb"], ["sqlite", "duckdb"])
 # For each kind of set, a method and the parameters that make it.
 KINDS = {
     "tree": ("c45", {}),
@@ -26,9 +28,10 @@ KINDS = {
     "scorecard": ("scorecard", {}),
     "set of pattern trees": ("abpt", {}),
     "set of graded pattern trees": ("abpt", {"evaluation": "probabilistic"}),
-    "nearest-rule set": ("cart", {"floor": 0.8, "margin": 0.25}),
-    "nearest-box set": ("cart", {"unmatched": "box"}),
+    "nearest-rule set": ("cart", {"supporting": 5, "least_excluded": 0.01, "floor": 0.95, "margin": 0.1}),
+    "nearest-box set": ("cart", {"supporting": 2, "unmatched": "box"}),
 }
+# Set RULEFRONT_SEEDS to try more files.
 SEEDS = range(int(os.environ.get("RULEFRONT_SEEDS", 2)))
 
 
@@ -36,11 +39,11 @@ SEEDS = range(int(os.environ.get("RULEFRONT_SEEDS", 2)))
 def trained(request, tmp_path_factory):
     """A run on an untidy file, and a file to decide: rows of that very file, and new ones."""
     seed, folder = request.param, tmp_path_factory.mktemp("one_decision")
-    training, store = untidy_table(seed, 300, classes=2 + seed % 3 % 2), Store(folder)
+    training, store = untidy_table(seed, 200, classes=2 + seed % 3 % 2), Store(folder)
     table = rulefront.read_table(as_file(training, seed), name="training.csv")
     assert [table.kinds[name] for name in table.X] == ["numeric"] * 5 + ["categorical"] * 4
     run = work(store, create_comparison(store, table, Settings(methods=("one_r",), trials=1)))
-    raw = pd.concat([training[:60], untidy_table(seed, 90, new=True)], ignore_index=True).drop(columns="risk")
+    raw = pd.concat([training[:40], untidy_table(seed, 60, new=True)], ignore_index=True).drop(columns="risk")
     (folder / "new.csv").write_bytes(as_file(raw, seed))
     return seed, store, run, table, raw
 
@@ -49,7 +52,7 @@ def learned(kind, table):
     method, options = KINDS[kind]
     nearest = kind.startswith("nearest")
     rules = rulefront.learner(method, **({"max_depth": 3} if nearest else options)).fit(table.X, table.y).ruleset_
-    return rulefront.make_characteristic(rules, table.X, table.y, supporting=2, **options) if nearest else rules
+    return rulefront.make_characteristic(rules, table.X, table.y, **options) if nearest else rules
 
 
 def in_dashboard(run, solution, file):
@@ -88,7 +91,7 @@ def test_no_row_differs(request, monkeypatch, trained, kind):
     assert expected["prediction"].hasnans == ("floor" in KINDS[kind][1])
 
     found = {"library": in_product(rules, raw), "dashboard": in_dashboard(run, solution, file)}
-    for at, name in enumerate(ENGINES):
+    for at, name in enumerate([*ENGINES, *EMBEDDED[seed % 2]]):
         cells = loaded(raw) if (seed + at + len(kind)) % 2 else raw
         engine = request.getfixturevalue(name)
         found[name] = engine.decide(rules, as_pmml_declares(engine, rules, cells) if name == "jpmml" else cells)

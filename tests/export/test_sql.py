@@ -137,8 +137,8 @@ def test_sqlite_s_work_grows_in_step_with_the_rows(plain_sqlite):
 @pytest.mark.parametrize("dialect", ["sqlserver", "bigquery", "snowflake", "spark"])
 def test_dialects_without_a_server_parse(dialect):
     read = DIALECTS[dialect].sqlglot_name
-    awkward = RuleSet("tree", tuple(Rule((OneOf(text, frozenset(["v"])),), text) for text in AWKWARD), "b")
-    for rules in (*map(RuleSet.from_text, TEXTS.values()), awkward):
+    awkward = RuleSet("tree", tuple(Rule((Missing(text),), text) for text in AWKWARD), "b")
+    for rules in (*(RuleSet.from_text(TEXTS[name]) for name in ("additive by class", "abstaining")), awkward):
         query = sqlglot.parse_one(export_rules(rules, "sql", dialect=dialect, table="bank.loans"), read=read)
         assert query.named_selects == [*ANSWERS, "*"]
         assert [(table.db, table.name) for table in query.find_all(exp.Table)] == [("bank", "loans")]

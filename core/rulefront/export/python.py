@@ -75,7 +75,7 @@ def write_python(ruleset: RuleSet) -> str:
         most=MOST_REASONS,
         no_reason=NO_REASON,
     )
-    body = "".join(_Writer(readings).functions(ruleset.way.explained_procedure()))
+    body = "".join(_ModuleWriter(readings).functions(ruleset.way.explained_procedure()))
     readers = "".join(f"    {plain(column)!r}: {_reader(reading)},\n" for column, reading in readings.items())
     return f"{head}{body}{_HELPERS}INVISIBLE{cell_readers}\n\nREADERS = {{\n{readers}}}\n"
 
@@ -90,7 +90,7 @@ def _reader(reading: Reading) -> str:
     return f"categories(\n{arguments}        codes={bool(reading.gaps_in_any_case)},\n    )"
 
 
-class _Writer:
+class _ModuleWriter:
     def __init__(self, readings: Mapping[str, Reading]) -> None:
         self.numeric = {column for column, reading in readings.items() if isinstance(reading, Amounts)}
 

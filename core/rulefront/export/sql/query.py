@@ -27,7 +27,7 @@ _PART_OF_TABLE_NAME = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|\[([^]]+)]|([^.]+)
 
 def write_sql(ruleset: RuleSet, table: str, dialect: str | None, keep: Sequence[str] | None) -> str:
     _check_names(ruleset, keep or ())
-    writer = _Writer(ruleset, dialect_named(dialect))
+    writer = _QueryWriter(ruleset, dialect_named(dialect))
     outputs = writer.outputs()
     kept = None if keep is None else {c: f"input_{c}" if c.lower() in outputs else c for c in keep}
     query = writer.stages.query(outputs, _table_parts(table), kept)
@@ -58,7 +58,7 @@ def _check_names(ruleset: RuleSet, keep: Iterable[str]) -> None:
             raise InputError(f'SQL cannot tell the columns "{other}" and "{column}" apart: it ignores letter case.')
 
 
-class _Writer:
+class _QueryWriter:
     def __init__(self, ruleset: RuleSet, dialect: Dialect) -> None:
         self.ruleset, self.dialect, self.stages = ruleset, dialect, Stages(dialect)
         self.nested: dict[AllOf | AnyOf, str] = {}
