@@ -28,8 +28,8 @@ KINDS = {
     "scorecard": ("scorecard", {}),
     "set of pattern trees": ("abpt", {}),
     "set of graded pattern trees": ("abpt", {"evaluation": "probabilistic"}),
-    "nearest-rule set": ("cart", {"supporting": 5, "least_excluded": 0.01, "floor": 0.95, "margin": 0.1}),
-    "nearest-box set": ("cart", {"supporting": 2, "unmatched": "box"}),
+    "nearest-rule set": ("covering", {"supporting": 2, "floor": 0.7, "margin": 0.1}),
+    "nearest-box set": ("covering", {"supporting": 2, "unmatched": "box"}),
 }
 # Set RULEFRONT_SEEDS to try more files.
 SEEDS = range(int(os.environ.get("RULEFRONT_SEEDS", 2)))
@@ -51,7 +51,7 @@ def trained(request, tmp_path_factory):
 def learned(kind, table):
     method, options = KINDS[kind]
     nearest = kind.startswith("nearest")
-    rules = rulefront.learner(method, **({"max_depth": 3} if nearest else options)).fit(table.X, table.y).ruleset_
+    rules = rulefront.learner(method, **({} if nearest else options)).fit(table.X, table.y).ruleset_
     return rulefront.make_characteristic(rules, table.X, table.y, **options) if nearest else rules
 
 
