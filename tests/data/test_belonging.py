@@ -54,7 +54,7 @@ def test_the_user_overrules_the_guess():
     table = Table.from_frame(frame, "ill")
     by_ward, apart = table.with_roles(group="Ward"), table.with_roles(group=False)
     assert list(by_ward.X) == ["age", "height", "pulse"] and belonging(by_ward).groups.max() == 14
-    assert "patient" in apart.X and belonging(apart).groups is None and not apart.notices
+    assert "patient" not in apart.X and belonging(apart).groups is None
     with pytest.raises(InputError, match="must be different"):
         table.with_roles(group="ill")
 
@@ -90,6 +90,8 @@ def test_dates_in_text_can_be_the_time():
         ("goood", 8, 1000, True),
         ("bda", 2, 120, True),
         ("unknown", 3, 1000, True),
+        ("godo", 10, 1000, True),
+        ("?x", 3, 300, True),
         ("unknown", 4, 100, False),
         ("fatal", 8, 1000, False),
         ("food", 100, 1000, False),
@@ -101,7 +103,14 @@ def test_stray_labels(label, rows, total, stray):
 
 
 def test_a_rare_neighbour_on_a_scale_is_a_class():
-    for scale in (["stage 1", "stage 2", "stage 3"], ["type A", "type B", "type C"], ["I", "II", "III"], [1, 2, 3]):
+    for scale in (
+        ["stage 1", "stage 2", "stage 3"],
+        ["type A", "type B", "type C"],
+        ["I", "II", "III"],
+        ["A", "AA", "AAA"],
+        ["B", "A", "A-"],
+        [1, 2, 3],
+    ):
         assert not stray_labels(pd.Series(scale[:2] * 200 + scale[2:] * 7))
 
 
@@ -120,3 +129,33 @@ def test_leaks_are_named_and_honest_columns_are_not(seed):
     }
     said = " ".join(table_warnings(Table.from_frame(frame.assign(**leaks, **honest), "class")))
     assert set(said.split('"')[1::2]) == {*leaks, "class"}
+
+
+def test_a_slip_never_takes_the_place_of_a_rare_class():
+    assert list(stray_labels(pd.Series(["no"] * 990 + ["No "] * 6 + ["yes"] * 4))) == ["No "]
+
+
+def test_a_rare_label_that_is_kept_is_named():
+    frame = VISITS.assign(ill=["other"] * 7 + list(VISITS["ill"][7:]))
+    assert '"other" (7 rows)' in " ".join(table_warnings(Table.from_frame(frame)))
+
+
+def test_of_several_keys_the_one_that_holds_the_finest_makes_the_groups():
+    crossing = VISITS.assign(patient_id=OWNER, device_id=np.arange(600) % 13)
+    table = Table.from_frame(crossing, "ill")
+    assert table.schema.only("group") == "patient_id" and keeps_together(belonging(table).groups, OWNER)
+    assert '"patient_id" is both learned' in belonging(table.with_roles(group="device_id")).warnings[0]
+    nested = Table.from_frame(VISITS.assign(account_id=OWNER, customer_id=OWNER // 3), "ill")
+    assert nested.schema.only("group") == "customer_id" and not belonging(nested).warnings
+
+
+@pytest.mark.parametrize(("name", "cases"), [("vessel_id", 25), ("acct", 60), ("account", 40)])
+def test_a_vague_name_is_a_key_if_the_label_is_the_cases(name, cases):
+    owner = np.arange(600) % cases
+    frame = VISITS[["pulse"]].assign(**{name: owner + 700, "ill": RANDOM.choice(["no", "yes"], cases)[owner]})
+    assert Table.from_frame(frame).schema.only("group") == name
+
+
+def test_codes_that_fix_other_columns_are_a_key_under_any_name_and_counts_are_none():
+    table = Table.from_frame(VISITS.assign(who=[f"w{each}" for each in OWNER], loan_num=np.arange(600) % 9 + 1), "ill")
+    assert table.schema.only("group") == "who" and "loan_num" in table.X

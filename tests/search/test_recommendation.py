@@ -158,6 +158,7 @@ def test_with_a_time_column_a_pattern_that_has_turned_is_not_believed():
     assert shuffled.recommended.test.balanced_accuracy > 0.7 and timed.recommended.test.balanced_accuracy < 0.1
     assert "(2022-03-11 to 2022-09-26) are kept for testing" in timed.basis.division
     assert timed.estimate.low < 0.1 and any("On the test rows" in notice for notice in timed.notices)
+    assert any("beyond chance" in notice for notice in timed.cautions)
     with pytest.raises(InputError, match='No row of "new" is early enough'):
         compare(frame.assign(y=np.where(frame.index > 950, "new", frame["y"])), time="applied")
 
@@ -221,3 +222,19 @@ def test_a_stored_run_and_its_file_give_the_same_headline():
     expected = json.dumps(compare(table, methods=["cart", "fbt"], trials=3).headline_data(), sort_keys=True)
     for run_id in (run.id, unpack_run(store, pack_run(store, run.id))):
         assert json.dumps(load_comparison(store, run_id).headline_data(), sort_keys=True) == expected
+
+
+def test_a_test_file_of_known_customers_stays_out_of_the_estimate():
+    frame = customers()
+    result = compare(frame[frame.index % 5 > 0], methods=["cart"], trials=6, test=frame[::5])
+    assert result.estimate.parts == ("validation",) and result.estimate.low < 0.5
+    assert 'share their "client_no"' in " ".join(result.notices)
+
+
+def test_the_expected_cost_follows_the_test_files_class_shares():
+    old, new = GERMAN[:600], GERMAN[600:]
+    even = pd.concat([old[old["class"] == "bad"], old[old["class"] == "good"][:80]])
+    result = compare(even, methods=["cart", "fbt"], trials=4, test=new, costs=Costs("bad", 5))
+    stake = 5 * (new["class"] == "bad").mean() + (new["class"] == "good").mean()
+    assert result.settings.axes.stakes(result.typical(result.recommended)).sum() == pytest.approx(stake)
+    assert result.estimate.low < result.settings.axes.shown(result.recommended.test) < result.estimate.high

@@ -1,6 +1,6 @@
 """Which of a table's rows belong together, so that rules must never learn on one and be checked on another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,40 +10,51 @@ from scipy.sparse.csgraph import connected_components
 from rulefront.data.copies import copies, stand_in_for_key
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
+from rulefront.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
 class Belonging:
-    """`groups` has a number from 0 for each row, or is None if every row stands alone. `reasons` are sentences."""
+    """`groups` has a number from 0 for each row, or is None if every row stands alone. The rest are sentences."""
 
     groups: np.ndarray | None = None
     reasons: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def joined(self, groups: np.ndarray, reason: str, warnings: tuple[str, ...] = ()) -> "Belonging":
+        """With these groups kept together too, unless that would chain most rows into one. Then with the warnings."""
+        if self.groups is None:
+            return Belonging(groups, (reason,), self.warnings)
+        both = _joined(self.groups, groups)
+        if both.max() == self.groups.max():
+            return self
+        if np.bincount(both).max() > max(len(both) / 10, np.bincount(self.groups).max()):
+            return replace(self, warnings=(*self.warnings, *warnings))
+        return Belonging(both, (*self.reasons, reason), self.warnings)
 
 
 def belonging(table: Table, *, by_key_alone: bool = False) -> Belonging:
-    """The rows that share the table's group column, and those that are copies or near copies of each other."""
+    """The rows that share a repeating key, and those that are copies or near copies of each other."""
     key, found = table.schema.only("group"), Belonging()
-    if key is not None:
-        values = table.frame[key]
-        found = Belonging(
-            _numbered(values), (f'Rows with the same "{key}" stay together ({values.nunique():,} groups).',)
-        )
-    if by_key_alone or table.schema.independent:
+    if table.schema.independent:
         return found
-    if key is None and (stand_in := stand_in_for_key(table.X)) is not None:
-        reason = (
-            f'Rows with the same "{stand_in}" agree in other columns too, as if of one case, so they stay together.'
-        )
-        found = Belonging(_numbered(table.frame[stand_in]), (reason,))
-    if (same := copies(table.X, table.y)) is None:
+    for name in () if key is None else (key, *table.schema.named("key")):
+        values = table.frame[name]
+        if name == key and not values.count():
+            raise InputError(f'The group column "{name}" is empty.')
+        if name == key or values.nunique() < values.count():
+            reason = f'Rows with the same "{name}" stay together ({counted(values.nunique(), "group")}).'
+            warning = f'Rows stay together by "{key}", so the same "{name}" is both learned from and checked on.'
+            found = found.joined(_numbered(values), reason, (f"{warning} That may flatter the scores.",))
+    if by_key_alone:
         return found
-    reason = f"Copies of a row stay together ({counted(len(same) - int(same.max()) - 1, 'repeat')})."
-    if found.groups is None:
-        return Belonging(same, (reason,))
-    groups = _joined(found.groups, same)
-    # Chance copies can chain most groups into one.
-    useful = groups.max() < found.groups.max() and np.bincount(groups).max() < len(groups) / 10
-    return Belonging(groups, (*found.reasons, reason)) if useful else found
+    if key is None and (name := stand_in_for_key(table.X) or ""):
+        reason = f'Rows with the same "{name}" agree in other columns too, as if of one case, so they stay together.'
+        found = found.joined(_numbered(table.frame[name]), reason)
+    if (same := copies(table.X, table.y)) is not None:
+        repeats = counted(len(same) - int(same.max()) - 1, "repeat")
+        found = found.joined(same, f"Copies of a row stay together ({repeats}).")
+    return found
 
 
 def _numbered(values: pd.Series) -> np.ndarray:

@@ -12,7 +12,7 @@ _SHARE_WITH_NEIGHBOURS, _SHARE_DISAGREEING = 1 / 3, 0.2
 
 _ROWS_SEARCHED, _CELLS_SEARCHED = 30_000, 2_000_000
 _FEWEST_PAIRS, _MOST_PAIRS = 30, 400
-_FEWEST_OWNERS, _MOST_ROWS_PER_OWNER = 50, 25
+_FEWEST_OWNERS, _MOST_ROWS_PER_OWNER = 40, 40
 _ALWAYS, _SELDOM = 0.98, 0.2
 
 
@@ -58,10 +58,15 @@ def stand_in_for_key(X: pd.DataFrame) -> str | None:
     """A column that tells whose row it is, as an income does where each customer has several rows and no number."""
     ranks = ranked(X)
     for position, name in enumerate(X):
-        telling = ranks[position].max() >= _FEWEST_OWNERS and fixes_another_column(ranks, position)
-        if telling and 1.2 <= X[name].count() / X[name].nunique() <= _MOST_ROWS_PER_OWNER:
+        if ranks[position].max() >= _FEWEST_OWNERS and fixes_another_column(ranks, position) and owns_few_rows(X[name]):
             return name
     return None
+
+
+def owns_few_rows(values: pd.Series) -> bool:
+    """Whether a column has many values with a few rows each, as one that tells cases apart does."""
+    distinct = values.nunique()
+    return distinct >= _FEWEST_OWNERS and 1.2 <= values.count() / distinct <= _MOST_ROWS_PER_OWNER
 
 
 def ranked(frame: pd.DataFrame) -> np.ndarray:
@@ -70,14 +75,14 @@ def ranked(frame: pd.DataFrame) -> np.ndarray:
     return np.array([values.factorize(sort=values.dtype != object)[0] for _, values in first.items()])
 
 
-def fixes_another_column(ranks: np.ndarray, position: int) -> bool:
+def fixes_another_column(ranks: np.ndarray, position: int, fewest_pairs: int = _FEWEST_PAIRS) -> bool:
     """Whether rows that agree in this column agree in another too, which is no rescaling of it and seldom agrees."""
     codes = ranks[position]
     order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
     same = np.diff(codes[order]) == 0
     # One pair for each value, so that a common value such as 0 does not speak for all.
     starts = np.flatnonzero(np.diff(same.astype(int), prepend=0) == 1)
-    if len(starts) < _FEWEST_PAIRS:
+    if len(starts) < fewest_pairs:
         return False
     starts = starts[:: len(starts) // _MOST_PAIRS + 1]
     left, right = ranks[:, order[starts]], ranks[:, order[starts + 1]]

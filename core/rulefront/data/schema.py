@@ -58,7 +58,7 @@ class Schema:
         """None leaves a role as it is. `group=False` says that no rows belong together."""
         roles, target = dict(self.roles), self.target
         if group is False:
-            roles |= {name: USUAL_ROLES[self.kinds[name]] for name in self.named("group", "key")}
+            roles.update(dict.fromkeys(self.named("group"), "key"))
         chosen: dict[Role, str] = {}
         for role, name in (("group", group), ("time", time)):
             if name is not None and name is not False:

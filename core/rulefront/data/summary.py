@@ -8,6 +8,7 @@ import pandas as pd
 from rulefront.data.labels import as_text
 from rulefront.data.leaks import leak_warnings
 from rulefront.data.schema import ColumnKind, Role, Schema
+from rulefront.data.strays import small_class_warnings
 from rulefront.data.table import Table, identifies
 from rulefront.errors import listing
 
@@ -87,4 +88,4 @@ def table_warnings(table: Table) -> list[str]:
     ):
         if names:
             warnings.append(f"{fault}: {listing(names)}.")
-    return warnings
+    return warnings + small_class_warnings(table.y)

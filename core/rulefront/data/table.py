@@ -94,7 +94,7 @@ class Table:
             for name in schema.named("feature", "key", "ignored")
             if USUAL_ROLES[declared.get(name, "ignored")] != "feature"
         )
-        schema = schema.with_keys(repeating_keys(frame, free))
+        schema = schema.with_keys(repeating_keys(frame, target, free))
         notations = {column: notation for column, notation in notations.items() if notation != Notation()}
         table = cls(name, frame, schema, (*notices, *key_notices(schema)), notations)
         if not any(values.notna().any() for _, values in table.X.items()):

@@ -117,6 +117,8 @@ class Axes:
             dict(zip(metrics.classes, map(sum, metrics.confusion), strict=True)),
         )
         figures = self.same_answer_figures(metrics)
+        if np.count_nonzero(list(sizes.values())) < 2:
+            return None
         label = max(figures, key=lambda label: (round(sign * figures[label], 9), sizes[label]))
         unbeaten = sign * figures[label] >= sign * figure - _ROUNDING_NOISE
         return f'answering "{label}" for every row ({self.format(figures[label])})' if unbeaten else None

@@ -23,6 +23,7 @@ class Basis:
     warnings: tuple[str, ...] = ()
     y: np.ndarray | None = None
     groups: np.ndarray | None = None
+    fresh_test_rows: bool = True
 
     def to_json(self) -> str:
         return json.dumps(vars(self) | {"y": packed(self.y), "groups": packed(self.groups)})
@@ -32,8 +33,8 @@ class Basis:
         if text is None:
             return Basis()
         data = json.loads(text)
-        texts = (tuple(data[name]) for name in ("notices", "warnings"))
-        return Basis(data["division"], *texts, unpacked(data["y"]), unpacked(data["groups"]))  # type: ignore[arg-type,call-arg]
+        texts = {name: tuple(data[name]) for name in ("notices", "warnings")}
+        return Basis(**data | texts | {name: unpacked(data[name]) for name in ("y", "groups")})
 
 
 def packed(numbers: np.ndarray | None) -> str | None:

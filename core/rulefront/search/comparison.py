@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from rulefront.errors import InputError, unknown_name
+from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.fronts import (
     COMPLEXITIES,
     COST,
@@ -23,7 +24,7 @@ from rulefront.metrics.fronts import (
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.basis import Basis
 from rulefront.search.context import Context
-from rulefront.search.estimate import Estimate, Evidence, tested
+from rulefront.search.estimate import Estimate, Evidence, scores_disagree, tested
 from rulefront.search.own_model import model_cautions
 from rulefront.search.recommending import contenders, handicap
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
@@ -64,9 +65,14 @@ class Comparison:
         if best is None:
             return None
         # The user's model has seen the validation rows, and the paper preset chooses in another way.
-        if settings.paper or (settings.ensemble == OWN_MODEL and settings.design.given_test_rows):
+        own_with_file = settings.ensemble == OWN_MODEL and settings.design.given_test_rows
+        if self.basis.fresh_test_rows and (settings.paper or own_with_file):
             return tested(best, settings.axes)
-        return Evidence(best, self.basis, settings.axes).estimate(self._contenders)
+        return Evidence(best, self.basis, settings.axes).estimate(self._contenders, self.typical(best))
+
+    def typical(self, solution: Solution) -> Metrics:
+        """Its figures on the rows whose class shares new cases will have. For costs, a test file knows those best."""
+        return solution.test if self.settings.costs and self.settings.design.given_test_rows else solution.validation
 
     @cached_property
     def margin(self) -> float | None:
@@ -94,7 +100,13 @@ class Comparison:
         cautions = model_cautions(self.ensemble, self.settings)
         if best is None or estimate is None:
             return cautions
-        if answer := axes.unbeaten_answer(estimate.high if axes.score == COST else estimate.low, best.validation):
+        if scores_disagree(best) and "validation" not in estimate.parts:
+            before, after = (Axes().format(part.balanced_accuracy) for part in (best.validation, best.test))
+            cautions.append(
+                f"The recommended rules' balanced accuracy is {before} on the rows that judged them, but {after} on the "
+                "test rows. That is beyond chance: the test rows differ in kind, and the estimate rests on them alone."
+            )
+        if answer := axes.unbeaten_answer(estimate.high if axes.score == COST else estimate.low, self.typical(best)):
             cautions.append(f"The recommended rules may be no better than {answer}, given their interval.")
         if answer := axes.unbeaten_answer(axes.shown(best.test), best.test):
             figure = axes.format(axes.shown(best.test))
@@ -183,7 +195,7 @@ class Comparison:
         ensemble = None
         if record is not None:
             # The user's model is scored only on a test file, the one thing that it cannot have seen.
-            tuned, fresh = record.kind != OWN_MODEL, self.settings.design.given_test_rows
+            tuned, fresh = record.kind != OWN_MODEL, self.settings.design.given_test_rows and self.basis.fresh_test_rows
             scores = {
                 "validation": record.validation if tuned else None,
                 "test": record.test if tuned or fresh else None,

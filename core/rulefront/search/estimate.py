@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rulefront.metrics.dependence import deviations
+from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.fronts import Axes
 from rulefront.metrics.scores import Z_95, weighted_recall_interval
 from rulefront.search.basis import Basis, unpacked
@@ -20,17 +22,29 @@ _WIDENING = 1.3
 
 @dataclass(frozen=True)
 class Estimate:
-    """A balanced accuracy or a cost per row, with its 95% interval. `source` says which rows it comes from."""
+    """A balanced accuracy or a cost per row, with its 95% interval. It comes from the rows of these `parts`."""
 
     score: float
     low: float
     high: float
-    source: str
+    parts: tuple[str, ...]
 
 
 def tested(solution: Solution, axes: Axes) -> Estimate:
     """From the test rows alone, which had no part in any choice."""
-    return Estimate(axes.shown(solution.test), *axes.interval(solution.test), "the test rows")
+    return Estimate(axes.shown(solution.test), *axes.interval(solution.test), ("test",))
+
+
+def scores_disagree(solution: Solution) -> bool:
+    """Whether the validation and test scores lie far beyond chance apart, as they do when times have changed."""
+    (low, high), (least, most) = (Axes().interval(part) for part in (solution.validation, solution.test))
+    return max(low - most, least - high) > (high - low) / 2
+
+
+def pooled_score(confusions: Sequence[Any], stakes: np.ndarray) -> float:
+    """On the scale of `Axes.score_of`, each class counting by its stake."""
+    pooled = np.sum(confusions, axis=0)
+    return float(stakes @ (pooled.diagonal() / np.maximum(pooled.sum(axis=1), 1)) / stakes.sum())
 
 
 class Evidence:
@@ -41,20 +55,23 @@ class Evidence:
         self._confusion = np.array(chosen.validation.confusion)
         self._stakes = axes.stakes(chosen.validation)
 
-    def estimate(self, rivals: Sequence[Solution]) -> Estimate:
-        """The validation score, less the luck of having been chosen among `rivals`, pooled with the test score."""
-        chosen, axes = self._chosen, self._axes
-        if not self._has_answers(rivals) or self._test_rows_differ():
+    def estimate(self, rivals: Sequence[Solution], typical: Metrics) -> Estimate:
+        """The validation score, less the luck of having been chosen among `rivals`, pooled with the test score.
+
+        New cases are taken to have their classes in the shares of the `typical` rows.
+        """
+        chosen, axes, fresh = self._chosen, self._axes, self._basis.fresh_test_rows
+        if fresh and (not self._has_answers(rivals) or scores_disagree(chosen)):
             return tested(chosen, axes)
-        pooled = self._confusion + chosen.test.confusion
-        weights = self._stakes / self._stakes.sum()
-        sizes = np.maximum(pooled.sum(axis=1), 1)
-        plain = float(weights @ (pooled.diagonal() / sizes))
-        score = plain - self._luck(rivals) * self._confusion.sum() / pooled.sum()
-        low, high = weighted_recall_interval(pooled / (chosen.validation.design_effect or 1), weights)
+        parts = ("validation", "test") if fresh else ("validation",)
+        pooled, stakes = np.sum([getattr(chosen, part).confusion for part in parts], axis=0), axes.stakes(typical)
+        plain = pooled_score([pooled], stakes)
+        luck = self._luck(rivals) if self._has_answers(rivals) else 0.0
+        score = plain - luck * self._confusion.sum() / pooled.sum()
+        low, high = weighted_recall_interval(pooled / (chosen.validation.design_effect or 1), stakes / stakes.sum())
         bounds = np.clip([score - _WIDENING * (plain - low), score + _WIDENING * (high - plain)], 0, 1)
-        shown = [axes.shown_from_score(value, chosen.validation) for value in (score, *bounds)]
-        return Estimate(shown[0], min(shown[1:]), max(shown[1:]), "the validation and test rows")
+        shown = [axes.shown_from_score(value, typical) for value in (score, *bounds)]
+        return Estimate(shown[0], min(shown[1:]), max(shown[1:]), parts)
 
     def margin(self, others: Sequence[Solution]) -> float:
         """The gap in score that chance exceeds one time in twenty, between the chosen set and one that is near it.
@@ -85,13 +102,6 @@ class Evidence:
         winners = (scores + luck - [handicap(rival) for rival in rivals]).argmax(axis=1)
         on_the_others = (scores - luck)[np.arange(len(luck)), winners].mean()
         return max(self._axes.score_of(self._chosen) - float(on_the_others), 0.0)
-
-    def _test_rows_differ(self) -> bool:
-        """Whether the two scores lie far beyond chance apart, as when the test rows are from a changed time."""
-        (low, high), (least, most) = (
-            self._axes.interval(part) for part in (self._chosen.validation, self._chosen.test)
-        )
-        return max(low - most, least - high) > (high - low) / 2
 
     def _has_answers(self, solutions: Sequence[Solution]) -> bool:
         return self._basis.y is not None and all(each.answers for each in (self._chosen, *solutions))

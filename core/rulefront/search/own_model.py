@@ -15,6 +15,10 @@ NO_UNSEEN_ROWS = (
     "Your model may have been trained on these rows, so no score is given for it, and the scores of rules drawn from "
     "it may be too hopeful. Add a test file of rows that it has not seen, to compare the two fairly."
 )
+_FLATTERED = (
+    "Your model may have learned the rows that judge the trials, which flatters the validation scores of rules drawn "
+    "from it. Go by the test scores."
+)
 
 
 def own_model(model: Any, table: Table, given: pd.DataFrame | None, problem: Problem) -> tuple[Ensemble, list[str]]:
@@ -55,7 +59,7 @@ def rows_as_given(frame: pd.DataFrame, test: pd.DataFrame | None, target: str) -
 def model_cautions(record: EnsembleRecord | None, settings: Settings) -> list[str]:
     if record is None or record.kind != OWN_MODEL:
         return []
-    cautions = [] if settings.design.given_test_rows else [NO_UNSEEN_ROWS]
+    cautions = [_FLATTERED if settings.design.given_test_rows else NO_UNSEEN_ROWS]
     if (record.validation["roc_auc"] or 1) <= 0.5:
         cautions.append(
             "Your model does no better than chance on this table. Its classes are taken to be numbered in the "

@@ -25,6 +25,9 @@ from rulefront.search.problem import Problem
 from rulefront.search.settings import OWN_MODEL, Settings
 from rulefront.validation.design import suits_cross_validation
 
+# A test file of which this share is known from training says nothing reliable about new cases.
+_MOST_SEEN = 0.05
+
 
 def prepare(
     table: Table,
@@ -43,13 +46,15 @@ def prepare(
     table, warnings = without_strays(table, settings) if model is None else (table, [])
     warnings += [*table_warnings(table), *test_notices]
     together = belonging(table, by_key_alone=settings.paper)
-    groups, own = together.groups, table
+    warnings += together.warnings
+    groups, own, seen = together.groups, table, 0.0
     if test is not None:
         test, strays = _without_stray_test_rows(table, as_frame(test).rename(columns=str))
         warnings += [f"Test file: {notice}" for notice in strays]
         table, settings = with_test_rows(table, test), replace(settings, test_rows=len(test))
         groups = _with_test_groups(together, table, len(test))
-        warnings += seen_test_rows(table, len(test))
+        seen, told = seen_test_rows(table, len(test))
+        warnings += told
     dataset, rows = Dataset.of_table(table, groups), len(own.frame)
     settings = settings.settled(suits_cross_validation(dataset.y[:rows], together.groups))
     if settings.positive is not None:
@@ -69,6 +74,7 @@ def prepare(
         tuple(warnings),
         None if judged is None else judged.y,
         None if judged is None else judged.groups,
+        fresh_test_rows=seen < _MOST_SEEN,
     )
     return Context(table, problem, ensemble), basis
 

@@ -70,6 +70,8 @@ class Settings:
     base_trials: int = 0
     # Whether `trials` is only the usual number, which cross-validation lowers.
     usual_trials: bool = False
+    # Whether the folds hold out only the classes that the test rows have.
+    same_classes: bool = True
 
     def __post_init__(self) -> None:
         for name, domain in _DOMAINS.items():
@@ -123,7 +125,14 @@ class Settings:
 
     @property
     def design(self) -> Design:
-        return Design(self.validation_share, self.test_share, _FOLDS if self.careful else 0, self.test_rows, self.seed)
+        return Design(
+            self.validation_share,
+            self.test_share,
+            _FOLDS if self.careful else 0,
+            self.test_rows,
+            self.seed,
+            self.same_classes,
+        )
 
     def needs_tuned_ensemble(self, method: str) -> bool:
         return learner_class(method).method.base == "ensemble" and not self._runs_on_fallback(method)
@@ -146,5 +155,5 @@ class Settings:
     def from_json(text: str) -> "Settings":
         data = json.loads(text)
         data["costs"] = data.get("costs") and Costs(**data["costs"])
-        # Runs stored without this setting learned from all rows, and must go on so if resumed.
-        return Settings(**{"sample_rows": 0} | data)
+        # Runs stored without these settings must go on as they began, if resumed.
+        return Settings(**{"sample_rows": 0, "same_classes": False} | data)

@@ -26,6 +26,7 @@ class Design:
     folds: int = 0
     given_test_rows: int = 0
     seed: int = 0
+    same_classes: bool = True
 
     @property
     def held_out_parts(self) -> tuple[str, ...]:
@@ -71,7 +72,8 @@ class Design:
         """Validation and test scores cover the same classes, if that leaves two. A test file has no say in that."""
         y = splitter.y
         shared = np.intersect1d(y[others], y[np.concatenate([others[:0], *parts])])
-        return [rows if self.given_test_rows or len(shared) < 2 else rows[np.isin(y[rows], shared)] for rows in parts]
+        matched = self.same_classes and not self.given_test_rows and len(shared) >= 2
+        return [rows[np.isin(y[rows], shared)] if matched else rows for rows in parts]
 
 
 def suits_cross_validation(y: np.ndarray, groups: np.ndarray | None) -> bool:
