@@ -79,7 +79,7 @@ def test_the_figures_are_those_of_the_rows(rules):
 def test_the_score_is_held_against_the_promise(rules):
     X, y = sample(600, 1)
     result = compare(pd.concat(sample(1500, 0), axis=1), methods=["cart"], trials=3, ignore=["town"])
-    solution = result.rows_context.described(result.pick("cart"))
+    solution = result.pick("cart")
     kept = monitor(solution.ruleset, X, y.mask(y.index < 100)).score
     assert (kept.promised, kept.basis, kept.rows, kept.alert) == (
         pytest.approx(solution.test.balanced_accuracy),

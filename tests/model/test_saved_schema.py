@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rulefront import InputError, RuleSet, compare, learner, read_table
+from rulefront import InputError, RuleSet, compare, evaluate, explain, learner, read_table
 from rulefront.data.table import Table
 
 HOMES = ["rent", "Rent", " rent ", "own", "OWN", "", "?", "free"]
@@ -35,8 +35,7 @@ def fitted(table):
 
 
 def picked(table, **options):
-    result = compare(table, methods=["cart"], trials=6, **options)
-    return result.rows_context.described(result.pick("cart"))
+    return compare(table, methods=["cart"], trials=6, **options).pick("cart")
 
 
 def stored_run_export(command):
@@ -70,6 +69,12 @@ def test_the_raw_file_and_the_raw_frame_are_decided_as_the_table(table, command,
     rules.save("saved.txt")
     assert "home" in rules.columns and rules.predict(raw).tolist() == expected
     assert command("predict saved.txt loans.csv").frame["prediction"].tolist() == expected
+
+
+def test_a_raw_frame_is_measured_and_explained_as_the_table(table):
+    rules, raw = fitted(table), untidy()
+    assert evaluate(rules, raw, table.y) == evaluate(rules, table.X, table.y)
+    assert explain(rules, raw.iloc[0], raw) == explain(rules, table.X.iloc[0], table.X)
 
 
 def test_a_schema_changes_neither_text_nor_equality(table):

@@ -11,7 +11,7 @@ import pandas as pd
 from rulefront.analysis.flips import Flip as Flip
 from rulefront.analysis.flips import FlipSearch, rows_of_options
 from rulefront.analysis.flips import Value as Value
-from rulefront.data.features import Column, Features
+from rulefront.data.features import Column
 from rulefront.data.labels import as_text
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.deciding.records import Trace
@@ -38,8 +38,8 @@ def explain(rules: RuleSet, row: Mapping[str, Any] | pd.Series, X: Any) -> Expla
     >>> found.label, found.rule, found.flip.changes
     ('bad', 2, {'age': 45.0})
     """
-    known = Features.of(X, rules.columns)
-    cells = Features.of(pd.DataFrame([dict(row)], dtype=object), rules.columns)
+    known = rules.features(X)
+    cells = rules.features(pd.DataFrame([dict(row)], dtype=object))
     values = {name: _value(*cells.column(name), known.column(name)[0]) for name in rules.columns}
     options = [[value] for value in values.values()]
     start = RowSets(rows_of_options(known, options, list(values), np.zeros((len(values), 1), dtype=np.intp)))

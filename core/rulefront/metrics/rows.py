@@ -58,6 +58,8 @@ def labelled_rows(rulesets: Sequence[RuleSet], X: Any, y: Any, *, all_columns: b
     """A frame and its labels, prepared for these rule sets. Classes that only they name come last."""
     if not all(isinstance(rules, RuleSet) for rules in rulesets):
         raise InputError("Expected a RuleSet, such as a fitted learner's ruleset_.")
+    for rules in () if isinstance(X, Features) else rulesets:
+        X = rules.read(X)
     features = Features.of(X, None if all_columns else dict.fromkeys(c for rules in rulesets for c in rules.columns))
     found, codes = encode_labels(y)
     if len(codes) != len(features) or not len(codes):

@@ -50,6 +50,10 @@ class Comparison:
     context: Context | None = None
     basis: Basis = field(default_factory=Basis)
 
+    def __post_init__(self) -> None:
+        if self.context is not None:
+            object.__setattr__(self, "solutions", list(map(self.context.described, self.solutions)))
+
     @cached_property
     def recommended(self) -> Solution | None:
         """The one set to start from, if any was learned. In the paper preset it is the best pick."""
