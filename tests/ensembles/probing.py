@@ -5,7 +5,7 @@ import pandas as pd
 
 from rulefront.data.features import Features
 from rulefront.data.labels import encode_labels
-from rulefront.ensembles.models import adopt_forest
+from rulefront.ensembles.adopting import adopt
 from rulefront.rules.conditions import Threshold
 from tests.tables import mixed_table
 
@@ -59,6 +59,12 @@ def assert_same(forest, predict_proba, X, gaps=True):
     expected = predict_proba(rows)
     expected = np.column_stack([1 - expected, expected]) if expected.ndim == 1 else expected
     np.testing.assert_allclose(forest.predict_proba(Features.of(rows)), expected, atol=2e-6, rtol=0)
+
+
+def adopt_forest(model, features, classes):
+    adopted = adopt(model, features, classes)
+    assert adopted.probabilities is None, adopted.notes
+    return adopted.forest
 
 
 def assert_adopted(model, X, classes, form=lambda X: X, gaps=True):

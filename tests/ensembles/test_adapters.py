@@ -17,9 +17,19 @@ from xgboost import XGBClassifier
 from rulefront.data.features import Features
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import encode, inputs_for
-from rulefront.ensembles.models import adopt_forest, train_forest
+from rulefront.ensembles.models import train_forest
 from rulefront.errors import InputError
-from tests.ensembles.probing import NUMBERS, XGBOOST, array, assert_adopted, assert_same, dummies, probes, table
+from tests.ensembles.probing import (
+    NUMBERS,
+    XGBOOST,
+    adopt_forest,
+    array,
+    assert_adopted,
+    assert_same,
+    dummies,
+    probes,
+    table,
+)
 
 MODELS = [
     XGBClassifier(**XGBOOST, random_state=0),

@@ -19,6 +19,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
+from rulefront import learner
 from rulefront.data.features import Features
 from rulefront.data.table import Table
 from rulefront.ensembles import adopting, from_xgboost, stand_in
@@ -299,3 +300,11 @@ def test_refusals(model, change, reason):
     X, _, y = table(gaps=0)
     with pytest.raises(InputError, match=reason):
         adopt(model.fit(X[NUMBERS] / X[NUMBERS].max(), y), Features.of(change(X)), (0, 1))
+
+
+def test_a_learner_tells_of_its_stand_in_and_follows_the_model():
+    X, _, y = table(gaps=0)
+    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(X[NUMBERS], X["age"] < 40)
+    with pytest.warns(UserWarning, match="stand-in for your Pipeline.* agrees with it on"):
+        rules = learner("frontier", ensemble=model, aim="fidelity").fit(X, y == 1)
+    assert "stand-in" in rules.notes_[0] and rules.score(X, model.predict(X[NUMBERS])) > 0.95

@@ -10,10 +10,10 @@ from rulefront.data.features import Features
 from rulefront.ensembles.city_hash import city_hash
 from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.ensembles.model_files import read_model_file
-from rulefront.ensembles.models import adopt_forest, library_of, train_forest
+from rulefront.ensembles.models import library_of, train_forest
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Threshold
-from tests.ensembles.probing import CATBOOST, NUMBERS, array, assert_adopted, assert_same, dummies, table
+from tests.ensembles.probing import CATBOOST, NUMBERS, adopt_forest, array, assert_adopted, assert_same, dummies, table
 
 catboost = pytest.importorskip("catboost")
 NATIVE = {"cat_features": ["colour", "region", "owner"], "one_hot_max_size": 255}

@@ -6,9 +6,9 @@ import rulefront
 from rulefront.data.features import Features
 from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.ensembles.model_files import read_model_file
-from rulefront.ensembles.models import adopt_forest, library_of, train_forest
+from rulefront.ensembles.models import library_of, train_forest
 from rulefront.errors import InputError
-from tests.ensembles.probing import LIGHTGBM, NUMBERS, array, assert_adopted, assert_same, dummies, table
+from tests.ensembles.probing import LIGHTGBM, NUMBERS, adopt_forest, array, assert_adopted, assert_same, dummies, table
 
 lightgbm = pytest.importorskip("lightgbm")
 pytestmark = pytest.mark.filterwarnings("ignore:X does not have valid feature names")

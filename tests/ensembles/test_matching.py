@@ -5,10 +5,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from xgboost import XGBClassifier
 
 from rulefront.data.features import Features
-from rulefront.ensembles.models import adopt_forest
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Threshold
-from tests.ensembles.probing import NUMBERS, XGBOOST, array, assert_adopted, dummies, table
+from tests.ensembles.probing import NUMBERS, XGBOOST, adopt_forest, array, assert_adopted, dummies, table
 
 
 def assert_same_on(X, model, seen, classes=(0, 1)):

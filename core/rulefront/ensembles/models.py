@@ -1,7 +1,6 @@
-"""From a user's model, fitted or not, to a neutral forest over the table's columns."""
+"""Trains a user's unfitted model, as a neutral forest over the table's columns."""
 
 import sys
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,8 +13,6 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from rulefront.data.features import Features
-from rulefront.data.labels import Label
-from rulefront.ensembles.adopting import adopt
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input, Number, encode, inputs_for
 from rulefront.ensembles.libraries import check_classifier, library_if_known, library_of, source_of
@@ -49,14 +46,6 @@ def is_fitted(model: Any) -> bool:
 
 def read_model(model: Any, inputs: Sequence[Input]) -> Forest:
     return source_of(model).build(inputs)
-
-
-def adopt_forest(model: Any, features: Features, classes: Sequence[Label]) -> Forest:
-    """Just the forest of `adopt`, with its notes as warnings."""
-    adopted = adopt(model, features, classes)
-    for note in adopted.notes:
-        warnings.warn(note, stacklevel=2)
-    return adopted.forest
 
 
 def train_forest(

@@ -1,5 +1,6 @@
 """What every learner shares: scikit-learn's conventions around one `learn` method."""
 
+import warnings
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, fields, replace
@@ -15,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from rulefront.data.features import Features, as_frame, has_column_names
 from rulefront.data.labels import encode_labels
 from rulefront.data.notation import notations_of
-from rulefront.ensembles.model_files import read_model_file
-from rulefront.ensembles.models import adopt_forest, default_ensemble, is_fitted, train_forest
+from rulefront.ensembles.adopting import adopt
+from rulefront.ensembles.models import default_ensemble, is_fitted, train_forest
 from rulefront.errors import InputError
 from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, check_value, parameter
 from rulefront.learners.finishing import Draft, Finished, finish
@@ -98,12 +99,12 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         if not isinstance(seed, int):
             seed = int(check_random_state(seed).randint(2**31 - 1))
         training = Training(features, positions, classes, class_weight=self.class_weight, seed=seed)
-        self._prepare(training)
+        notes = self._prepare(training, frame)
         finished = self.fit_prepared(training)
         rows = TrainingRows(features, positions, classes, notations_of(frame), None if target is None else str(target))
         self.ruleset_ = finished.ruleset.with_schema(rows.schema_for(finished.ruleset))
         self.rules_before_simplifying_ = finished.rules_before_simplifying
-        self.notes_ = finished.notes
+        self.notes_ = (*notes, *finished.notes)
         self.classes_ = np.array(classes, dtype=object if y.dtype == object and _has_text(classes) else None)
         self.n_features_in_ = frame.shape[1]
         self._column_names = [str(name) for name in frame.columns]
@@ -120,8 +121,9 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         decisions = self._decide(X)
         return self.ruleset_.probabilities_of(decisions)
 
-    def _prepare(self, training: Training) -> None:
-        """What a search would have prepared, when the learner is fitted on its own."""
+    def _prepare(self, training: Training, frame: pd.DataFrame) -> tuple[str, ...]:
+        """What a search would have prepared, when the learner is fitted on its own. Returns notes for the user."""
+        return ()
 
     def _decide(self, X: Any) -> Decisions:
         check_is_fitted(self)
@@ -145,23 +147,23 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
 class Approximator(RuleLearner):
     """A learner that explains `training.forest`.
 
-    `ensemble` is a fitted or unfitted tree classifier, or the bytes of a saved model.
+    `ensemble` is any fitted classifier, an unfitted one of trees, or the bytes of a saved model.
     By default it is an XGBoost of 50 trees of depth 3.
     """
 
     ensemble: Any = None
 
-    def _prepare(self, training: Training) -> None:
+    def _prepare(self, training: Training, frame: pd.DataFrame) -> tuple[str, ...]:
         model = default_ensemble(training.seed) if self.ensemble is None else self.ensemble
-        if isinstance(model, bytes):
-            forest = read_model_file(model, training.features, training.classes)[0]
-        elif is_fitted(model):
-            forest = adopt_forest(model, training.features, training.classes)
-        else:
-            forest = train_forest(
-                model, training.features, training.y, training.weights, training.categories, training.seed
-            )
-        training.attach(forest)
+        features, y, seed = training.features, training.y, training.seed
+        if not isinstance(model, bytes) and not is_fitted(model):
+            training.attach(train_forest(model, features, y, training.weights, training.categories, seed))
+            return ()
+        adopted = adopt(model, features, training.classes, y=y, given=frame, seed=seed)
+        training.attach(adopted.forest)
+        for note in adopted.notes:
+            warnings.warn(note, stacklevel=3)
+        return adopted.notes
 
     def __sklearn_clone__(self) -> Self:
         # A plain clone would reset a fitted ensemble, and the copy would then explain another model.
