@@ -6,7 +6,7 @@ The names in `__all__` are the public interface; the packages below this one may
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rulefront.errors import InputError
+from rulefront.errors import InputError, TableWarning
 from rulefront.learners.registry import CLASS_NAMES, METHODS, learner
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ _MODULES = {
     "report": "export.report",
     **{class_name: f"learners.{method}" for method, class_name in CLASS_NAMES.items()},
 }
-__all__ = ["METHODS", "InputError", "learner", *_MODULES]
+__all__ = ["METHODS", "InputError", "TableWarning", "learner", *_MODULES]
 
 
 def __getattr__(name: str) -> Any:

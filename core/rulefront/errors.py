@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Something the user supplied cannot be used. The message names the cause."""
 
 
+class TableWarning(UserWarning):
+    """Something in a table could mislead, though rules can be learned from it."""
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few names, for a message."""
     shown = [f'"{name}"' for name in islice(names, most + 1)]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rulefront import InputError, read_table
+from rulefront import InputError, TableWarning, learner, read_table
 from rulefront.data.belonging import belonging
 from rulefront.data.strays import stray_labels
 from rulefront.data.summary import table_warnings
@@ -159,3 +159,18 @@ def test_a_vague_name_is_a_key_if_the_label_is_the_cases(name, cases):
 def test_codes_that_fix_other_columns_are_a_key_under_any_name_and_counts_are_none():
     table = Table.from_frame(VISITS.assign(who=[f"w{each}" for each in OWNER], loan_num=np.arange(600) % 9 + 1), "ill")
     assert table.schema.only("group") == "who" and "loan_num" in table.X
+
+
+def test_dates_and_long_codes_in_a_frame_are_told_as_in_a_file():
+    days = pd.date_range("2024-01-01", periods=30).repeat(20)
+    frame = VISITS.assign(seen=days.date, written=days.strftime("%Y-%m-%d"), patient_id=OWNER + 10**18)
+    table = Table.from_frame(frame, "ill")
+    assert (table.kinds["seen"], table.kinds["written"]) == ("date", "date") and belonging(table).groups.max() == 149
+
+
+def test_a_learner_warns_of_leaks_keys_and_slips():
+    frame = VISITS.assign(patient_id=OWNER, treated=VISITS["ill"])
+    labels = frame.pop("ill").mask(frame.index < 2, "yse")
+    with pytest.warns(TableWarning) as caught:
+        learner("cart").fit(frame, labels)
+    assert [str(each.message).split('"')[1] for each in caught] == ["treated", "yse", "patient_id"]

@@ -215,7 +215,7 @@ def _role_flags(command: argparse.ArgumentParser, time: bool = True) -> None:
 def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) -> None:
     command.add_argument("--methods", type=_names, metavar="a,b", help=f"default: {','.join(methods)}")
     command.set_defaults(usual_methods=methods)
-    command.add_argument("--trials", type=int, default=50, metavar="N", help="per method (default: %(default)s)")
+    command.add_argument("--trials", type=int, metavar="N", help="per method (default: 50; 20 if cross-validated)")
     command.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
     command.add_argument("--preset", choices=["default", "paper"], default="default")
     command.add_argument("--ensemble", choices=["xgboost", "random_forest", "lightgbm", "catboost"], default="xgboost")

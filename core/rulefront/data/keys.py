@@ -43,6 +43,16 @@ def repeating_keys(frame: pd.DataFrame, target: str, candidates: Iterable[str]) 
     return list(dict.fromkeys([next(holding), *keys])) if keys else []
 
 
+def is_named_as_key(name: str, values: pd.Series) -> bool:
+    """Whether its name says that it is a key, and it has enough values to be one."""
+    needed = (count for pattern, count in _KEY_NAMES.items() if re.fullmatch(pattern, _letters(name)))
+    return any(values.nunique() >= count for count in needed) and _could_be_codes(values.dropna())
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.replace("#", "no")).casefold()
+
+
 class _KeyEvidence:
     """A name such as `store_id` may be a mere category. It is a key if it fixes the label, or other columns."""
 
@@ -50,15 +60,16 @@ class _KeyEvidence:
         self._frame, self._target = frame, target
 
     def is_key(self, name: str) -> bool:
-        letters, values = re.sub(r"[\W_]", "", name.replace("#", "no")).casefold(), self._frame[name]
-        needed = min((count for pattern, count in _KEY_NAMES.items() if re.fullmatch(pattern, letters)), default=None)
-        suggestive = _ANY_ID.search(name) or re.fullmatch(_SOMETHING, letters)
-        if not (needed or suggestive or values.dtype == "category") or not _could_be_codes(values.dropna()):
+        values = self._frame[name]
+        suggestive = _ANY_ID.search(name) or re.fullmatch(_SOMETHING, _letters(name))
+        if is_named_as_key(name, values):
+            return bool(values.nunique() < values.count())
+        if not (suggestive or values.dtype == "category") or not _could_be_codes(values.dropna()):
             return False
         distinct = values.nunique()
-        if not (needed or _FEWEST_IF_UNSURE) <= distinct < values.count():
+        if not _FEWEST_IF_UNSURE <= distinct < values.count():
             return False
-        if needed or (_ANY_ID.search(name) and distinct >= _TOO_MANY_FOR_A_CATEGORY):
+        if _ANY_ID.search(name) and distinct >= _TOO_MANY_FOR_A_CATEGORY:
             return True
         # A numeric `loan` may be an amount, which rules should use.
         if not _ANY_ID.search(name) and suggestive and values.dtype.kind == "f":

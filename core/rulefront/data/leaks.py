@@ -1,8 +1,8 @@
 """Columns that nearly give the target away, which usually means that they were written down after the outcome."""
 
 import numpy as np
-import pandas as pd
 
+from rulefront.data.features import Features
 from rulefront.errors import listing
 
 _GIVEAWAY_SCORE = 0.9
@@ -13,18 +13,26 @@ _SHARE_OF_CLASS, _TIMES_LIKELIER = 0.3, 30
 _CHANCE = 1e-4
 
 
-def leak_warnings(X: pd.DataFrame, y: np.ndarray, target: str) -> list[str]:
-    """`y` holds class positions."""
-    rows = np.random.default_rng(0).permutation(len(y))
-    rows = rows[pd.Series(y[rows]).groupby(y[rows]).cumcount().to_numpy() < _MOST_OF_A_CLASS]
-    rows = rows[np.bincount(y)[y[rows]] >= _FEWEST_OF_A_CLASS]
+def rows_to_judge(y: np.ndarray) -> np.ndarray:
+    """A sample that is enough to find leaks in. `y` holds class positions."""
+    random = np.random.default_rng(0)
+    classes = (np.flatnonzero(y == label) for label in np.flatnonzero(np.bincount(y) >= _FEWEST_OF_A_CLASS))
+    return np.concatenate([y[:0], *(random.choice(rows, min(len(rows), _MOST_OF_A_CLASS), False) for rows in classes)])
+
+
+def leak_warnings(features: Features, y: np.ndarray, target: str) -> list[str]:
+    rows = rows_to_judge(y)
     y = np.unique(y[rows], return_inverse=True)[1]
     if len(rows) < _FEWEST_ROWS_JUDGED or y.max() == 0:
         return []
-    by_gaps = [name for name, values in X.iloc[rows].items() if _is_told_by_gaps(values.isna().to_numpy(), y)]
-    by_values = [name for name, values in X.iloc[rows].items() if _score_alone(values, y) >= _GIVEAWAY_SCORE]
+    by_gaps, by_values = [], []
+    for column, cells in zip(features.columns, features.matrix[:, rows], strict=True):
+        if column.name in features.with_gaps and _is_told_by_gaps(np.isnan(cells), y):
+            by_gaps.append(column.name)
+        elif _score_alone(cells, column.categorical, y) >= _GIVEAWAY_SCORE:
+            by_values.append(column.name)
     faults = {
-        f'alone predicts "{target}" almost perfectly': [name for name in by_values if name not in by_gaps],
+        f'alone predicts "{target}" almost perfectly': by_values,
         f'nearly gives "{target}" away by whether it is filled in': by_gaps,
     }
     return [
@@ -47,21 +55,19 @@ def _is_told_by_gaps(missing: np.ndarray, y: np.ndarray) -> bool:
     return False
 
 
-def _score_alone(values: pd.Series, y: np.ndarray) -> float:
+def _score_alone(cells: np.ndarray, categorical: bool, y: np.ndarray) -> float:
     """The balanced accuracy of giving each row the class that is commonest, for its size, in the row's bin.
 
     No row vouches for itself, so a column does not score by being unique.
     """
-    numeric = values.dtype.kind in "iuf"
-    bins = values.factorize(sort=numeric)[0] + 1
+    bins = np.where(np.isnan(cells), 0, np.unique(cells, return_inverse=True)[1] + 1)
     sizes = np.bincount(y)
     most = len(sizes) * int(np.clip(sizes.min() // _ROWS_PER_BIN, 1, _MOST_BINS_PER_CLASS))
-    if numeric and bins.max() > most:
+    if not categorical and bins.max() > most:
         # Each class fills as many bins, so that a rare one is not lost among the others.
         weight = np.bincount(bins, 1 / sizes[y])[1:]
         bins = np.r_[0, 1 + ((weight.cumsum() - weight / 2) / weight.sum() * most).astype(int)][bins]
-    counts = np.zeros((bins.max() + 1, len(sizes)))
-    np.add.at(counts, (bins, y), 1)
+    counts = np.bincount(bins * len(sizes) + y, minlength=(bins.max() + 1) * len(sizes)).reshape(-1, len(sizes))
     bin_of, label = counts.nonzero()
     rivals = counts[bin_of] / sizes
     rivals[np.arange(len(label)), label] = 0

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from rulefront.data.features import Features
 from rulefront.data.labels import as_text
-from rulefront.data.leaks import leak_warnings
+from rulefront.data.leaks import leak_warnings, rows_to_judge
 from rulefront.data.schema import ColumnKind, Role, Schema
 from rulefront.data.strays import small_class_warnings
 from rulefront.data.table import Table, identifies
@@ -76,7 +77,9 @@ def _summarize_column(name: str, schema: Schema, values: pd.Series) -> ColumnSum
 
 def table_warnings(table: Table) -> list[str]:
     """What in the features would mislead training."""
-    X, warnings = table.X, leak_warnings(table.X, table.y.factorize()[0], table.target)
+    X, y = table.X, table.y.factorize()[0]
+    rows = rows_to_judge(y)
+    warnings = leak_warnings(Features.of(X.iloc[rows]), y[rows], table.target)
     empty = [name for name, values in X.items() if values.isna().all()]
     # One value and some gaps is not constant: being missing may tell the class.
     constant = [name for name, values in X.items() if values.notna().all() and (values == values.iloc[0]).all()]

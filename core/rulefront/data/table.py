@@ -2,7 +2,9 @@
 
 import io
 import json
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -30,6 +32,7 @@ from rulefront.data.target import check_classes, refuse_measurement
 from rulefront.errors import InputError, listing
 
 _FORMAT_VERSION = 2
+_CELLS_TO_TELL_DATES = 20
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 
@@ -125,6 +128,7 @@ class Table:
         target, overrides = resolve_choices(list(frame), target, kind_overrides(categorical, ignore))
         columns, kinds, notices = {}, {}, []
         for column, values in frame.items():
+            values = values if column == target or column in overrides else _as_meant(values)
             kind = _kind_of(values)
             kinds[column] = overrides.get(column, kind)
             if column == target:
@@ -226,6 +230,17 @@ def categories(codes: np.ndarray, texts: Sequence[str | None]) -> pd.Series:
     """Row i holds `texts[codes[i]]`. None and the code -1 are missing."""
     recoded, values = pd.Index([*texts, None], dtype="str").factorize(sort=True)
     return pd.Series(pd.Categorical.from_codes(recoded[codes], values, validate=False))
+
+
+def _as_meant(values: pd.Series) -> pd.Series:
+    """Dates that pandas holds as objects or ISO text, and codes too long for a float to tell apart."""
+    if values.dtype.kind in "iu":
+        return values.astype("string") if (values.abs() > 2**53).any() else values
+    first = values.dropna().iloc[:_CELLS_TO_TELL_DATES] if values.dtype.kind == "O" else ()
+    if len(first) and all(re.match(r"\d{4}-\d\d-\d\d($|[ T]\d)", str(cell)) for cell in first):
+        with suppress(InputError):
+            return _as_times(values)
+    return values
 
 
 def _kind_of(values: pd.Series) -> ColumnKind:

@@ -14,11 +14,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from rulefront.data.features import Features, as_frame, has_column_names
-from rulefront.data.labels import encode_labels
+from rulefront.data.keys import is_named_as_key
+from rulefront.data.labels import Label, encode_labels
+from rulefront.data.leaks import leak_warnings
 from rulefront.data.notation import notations_of
+from rulefront.data.strays import small_class_warnings
 from rulefront.ensembles.adopting import adopt
 from rulefront.ensembles.models import default_ensemble, is_fitted, train_forest
-from rulefront.errors import InputError
+from rulefront.errors import InputError, TableWarning, listing
 from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, check_value, parameter
 from rulefront.learners.finishing import Draft, Finished, finish
 from rulefront.learners.training import Training
@@ -95,6 +98,8 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         features = Features.of(frame)
         if not features.columns:
             raise InputError("The table has no numeric or categorical column to learn from.")
+        if has_column_names(X):
+            _warn_of_traps(frame, features, positions, classes, str(target or "the target"))
         seed = self.random_state
         if not isinstance(seed, int):
             seed = int(check_random_state(seed).randint(2**31 - 1))
@@ -170,6 +175,19 @@ class Approximator(RuleLearner):
         copy = RuleLearner.__sklearn_clone__(replace(self, ensemble=None))
         copy.ensemble = deepcopy(self.ensemble)
         return copy
+
+
+def _warn_of_traps(
+    frame: pd.DataFrame, features: Features, y: np.ndarray, classes: Sequence[Label], target: str
+) -> None:
+    """A learner takes its columns and labels as they come, where a comparison would leave some out."""
+    found = leak_warnings(features, y, target)
+    if len(classes) > 2:
+        found += small_class_warnings(pd.Series(pd.Categorical.from_codes(y, pd.Index(classes, dtype=object))))
+    if keys := [name for name in frame if is_named_as_key(str(name), frame[name])]:
+        found.append(f"{listing(keys)} may tell whose row it is. Rules that test a key do not hold for new cases.")
+    for warning in found:
+        warnings.warn(warning, TableWarning, stacklevel=3)
 
 
 def _has_text(y: Any) -> bool:

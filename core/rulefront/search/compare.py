@@ -12,7 +12,7 @@ from rulefront.data.features import as_frame
 from rulefront.data.labels import Label
 from rulefront.data.table import Table
 from rulefront.ensembles.models import is_fitted
-from rulefront.errors import InputError, listing, reason_for
+from rulefront.errors import InputError, TableWarning, listing, reason_for
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.metrics.costs import Costs
 from rulefront.search.comparison import Comparison
@@ -95,7 +95,7 @@ def compare(
     result = replace(solve(problem, base), context=replace(context, ensemble=base), basis=basis)
     # Whoever read the table has seen its notices.
     for notice in (*(() if table is frame else context.table.notices), *basis.warnings, *result.cautions):
-        warnings.warn(notice, stacklevel=2)
+        warnings.warn(notice, TableWarning, stacklevel=2)
     return result
 
 

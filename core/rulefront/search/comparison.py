@@ -107,8 +107,8 @@ class Comparison:
         if scores_disagree(best) and "validation" not in estimate.parts:
             before, after = (Axes().format(part.balanced_accuracy) for part in (best.validation, best.test))
             cautions.append(
-                f"The recommended rules' balanced accuracy is {before} on the rows that judged them, but {after} on the "
-                "test rows. That is beyond chance: the test rows differ in kind, and the estimate rests on them alone."
+                f"The recommended rules' balanced accuracy is {before} in validation, but {after} on the test rows. "
+                "That is beyond chance: the test rows differ in kind, and the estimate rests on them alone."
             )
         if answer := axes.unbeaten_answer(estimate.high if axes.score == COST else estimate.low, self.typical(best)):
             cautions.append(f"The recommended rules may be no better than {answer}, given their interval.")

@@ -2,12 +2,13 @@
 
 from argparse import Namespace
 from pathlib import Path
+from warnings import catch_warnings
 
 from rulefront.cli.console import refuse_overwriting, tell
 from rulefront.cli.inputs import assignments, costs_from, tables_from
 from rulefront.data.labels import encode_labels
 from rulefront.data.summary import table_warnings
-from rulefront.errors import InputError
+from rulefront.errors import InputError, TableWarning
 from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.base import Approximator
 from rulefront.learners.registry import learner
@@ -37,7 +38,7 @@ def main(arguments: Namespace) -> None:
         if not isinstance(model, Approximator):
             raise InputError(f"{arguments.method} learns from the table alone, and cannot explain a model.")
         model.set_params(ensemble=Path(arguments.model).read_bytes())
-    with on_compile(lambda: tell(COMPILING_NOTICE)):
+    with on_compile(lambda: tell(COMPILING_NOTICE)), catch_warnings(action="ignore", category=TableWarning):
         rules = model.fit(table.X, table.y).ruleset_
     if arguments.positive is not None:
         rules = with_flagged(rules, rules.classes[position_of(arguments.positive, rules.classes)])

@@ -8,13 +8,15 @@ from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import costs_from
 from rulefront.data.spellings import find_name
+from rulefront.data.strays import small_class_warnings
 from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.evaluation import evaluate
+from rulefront.metrics.fronts import COST, Axes
 from rulefront.model.scoring import uncovered_notices
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
 from rulefront.views.readings import abstention_line
-from rulefront.views.wording import costs_line, percent, size_line
+from rulefront.views.wording import costs_line, one_answer_line, percent, size_line
 
 
 def main(arguments: Namespace) -> None:
@@ -24,6 +26,8 @@ def main(arguments: Namespace) -> None:
     data = metrics.to_data(costs)
     tell(*idle_rules(rules, RowSets(rules.features(X))))
     tell(*uncovered_notices(rules, metrics.rows_uncovered))
+    axes = Axes(COST, costs=costs) if costs else Axes()
+    tell(*small_class_warnings(y), *filter(None, [one_answer_line(metrics, axes, "these rows")]))
     if arguments.groups:
         positive = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, arguments.positive)]
         groups = group_rates(rules, X, y, X[find_name(arguments.groups, list(X))], positive)
