@@ -72,7 +72,7 @@ def on_command_line(rules, file):
 def as_pmml_declares(jpmml, rules, cells):
     """A field has one type. Where that is a number, a cell such as 80% has to come as one."""
     numeric = {field.name for field in jpmml.evaluator(rules).getInputFields() if field.dataType == "double"}
-    assert not numeric & {"net income", "rate"}
+    assert not numeric & {"net income", "rate", "balance"}
     return cells.assign(**rules.read(cells)[sorted(numeric - {"age"})])
 
 

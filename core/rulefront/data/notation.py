@@ -20,12 +20,14 @@ class Notation:
     """`decimal` is None where no number had a mark. `units` were dropped, and cells in `stray_units` were gaps.
 
     `spellings` has each text of a categorical column that was read as another, or as a gap (None).
+    `dressed` says that some number had grouped digits, or brackets or a last minus for its sign.
     """
 
     decimal: Literal[".", ","] | None = None
     units: tuple[str, ...] = ()
     stray_units: tuple[str, ...] = ()
     spellings: Mapping[str, str | None] = field(default_factory=dict)
+    dressed: bool = False
 
 
 def typical_size(values: np.ndarray) -> float:

@@ -38,7 +38,7 @@ class Amounts:
     @property
     def dressed(self) -> bool:
         """Whether the training file wrote them so that only a reader of text can take them."""
-        return bool(self.profile.notation.units) or self.decimal == ","
+        return self.profile.notation.dressed or bool(self.profile.notation.units) or self.decimal == ","
 
     @cached_property
     def _learned(self) -> tuple[str, str]:

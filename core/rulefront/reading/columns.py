@@ -30,6 +30,7 @@ from rulefront.reading.profiles import Profile
 
 # Leading zeros, or more digits than a float holds, mark a code.
 _CODE = r"^(0\d+|\d{17,})$"
+_DRESSED_DIGITS = r"\d[,' \x{a0}\x{202f}]\d|^\(|\d-$|\x{2212}"
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: 0$)|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number|key)\.?$|^(#|index|row)$")
 _DATE_NAME = re.compile(
@@ -130,7 +131,8 @@ class FileColumn:
         marked = matching(self.cells.texts, r"\d[.,]\d").any() and self.cells.stored != "numbers"
         strays = tuple(unit for unit in numbers.places_by_unit if unit not in numbers.units)
         notation = Notation(("," if numbers.decimal == "," else ".") if marked else None, numbers.units, strays)
-        return replace(self._with_values(numbers.values, notices), notation=notation)
+        dressed = bool(matching(self.cells.texts, _DRESSED_DIGITS, ~np.isnan(numbers.values)).any())
+        return replace(self._with_values(numbers.values, notices), notation=replace(notation, dressed=dressed))
 
     def _with_values(self, values: np.ndarray, notices: list[str]) -> Typed:
         """`values` has the number of each distinct text. Whatever is not finite is missing."""
