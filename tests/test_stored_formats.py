@@ -1,7 +1,10 @@
 """What each released version stored must keep opening. Never regenerate a fixture: add a folder for a new version."""
 
+import json
 import shutil
 from pathlib import Path
+
+import pytest
 
 from rulefront import Costs, RuleSet, evaluate
 from rulefront.runs.benchmarking import load_records
@@ -13,6 +16,7 @@ from rulefront.service.starting import resume
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version-1"
 VERSION_2 = VERSION_1.with_name("version-2")
+VERSION_3 = VERSION_1.with_name("version-3")
 
 
 def test_version_1(home):
@@ -57,3 +61,24 @@ def test_version_2(home):
     resume(store, stored.id, trials=3)
     resumed = load_comparison(store, work(store, stored.id).id)
     assert (len(resumed.solutions) > 30, resumed.failures) == (True, {})
+
+
+def test_version_3(home):
+    home.mkdir()
+    shutil.copy(VERSION_3 / "runs.sqlite", home)
+    store, expected = Store(), json.loads((VERSION_3 / "headline.json").read_text())
+    (stored,) = store.runs()
+    for run_id in (stored.id, unpack_run(store, (VERSION_3 / "run.rulefront").read_bytes())):
+        comparison, context = load_comparison(store, run_id), load_context(store, run_id)
+        assert (comparison.recommended.id, comparison.notices) == (expected["recommended"], expected["notices"])
+        assert comparison.estimate.score == pytest.approx(expected["score"])
+        assert [context.table.schema.only(role) for role in ("group", "time")] == ["customer_id", "applied"]
+        assert list(context.table.notations) == ["rate"] and len(context.problem.folds) == 5
+    resume(store, stored.id, methods=["c45"])
+    assert load_comparison(store, work(store, stored.id).id).pick("c45").validation.fidelity > 0
+
+
+def test_a_released_run_is_quoted_at_its_test_score():
+    store = Store()
+    comparison = load_comparison(store, unpack_run(store, (VERSION_2 / "run.rulefront").read_bytes()))
+    assert comparison.estimate.score == comparison.recommended.test.balanced_accuracy

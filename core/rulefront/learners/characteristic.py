@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rulefront.data.features import as_frame
 from rulefront.data.labels import find_label
+from rulefront.data.notation import notations_of
 from rulefront.errors import InputError, listing
 from rulefront.learners.declaration import Real, Whole, check_value
 from rulefront.learners.probabilities import with_probabilities
@@ -14,6 +16,7 @@ from rulefront.learners.training import Training
 from rulefront.learners.weights import ClassWeight
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.metrics.rows import labelled_rows
+from rulefront.model.describing import TrainingRows
 from rulefront.rules.conditions import Condition, OneOf, Threshold, numbers_of
 from rulefront.rules.deciding.nearest import column_gap
 from rulefront.rules.readings import Nearest
@@ -45,7 +48,11 @@ def make_characteristic(
     """
     rows = labelled_rows([rules], X, y, all_columns=True)
     present = rows.classes[: rows.y.max() + 1]
-    return characteristic_on(rules, Training(rows.features, rows.y, present, class_weight=class_weight), **options)
+    made = characteristic_on(rules, Training(rows.features, rows.y, present, class_weight=class_weight), **options)
+    notations = {**notations_of(as_frame(X)), **{name: profile.notation for name, profile in rules.profiles.items()}}
+    target = getattr(y, "name", None)
+    learned_on = TrainingRows(rows.features, rows.y, present, notations, None if target is None else str(target))
+    return made.with_schema(learned_on.schema_for(made))
 
 
 def characteristic_on(

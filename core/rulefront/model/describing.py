@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from rulefront.data.distribution import Distribution
 from rulefront.data.features import Column, Features
-from rulefront.data.labels import Label, as_text, encode_labels, find_label
+from rulefront.data.labels import Label, as_text, find_label
 from rulefront.data.notation import Notation
 from rulefront.reading.profiles import Profile
 from rulefront.rules.bitsets import RowSets
@@ -79,12 +78,6 @@ class TrainingRows:
 
     def _notation(self, column: Column) -> Notation:
         return self.notations.get(column.name, Notation())
-
-
-def described(rules: RuleSet, X: pd.DataFrame, y: pd.Series, notations: Mapping[str, Notation]) -> RuleSet:
-    """The rules with the schema of these training rows."""
-    classes, positions = encode_labels(y)
-    return rules.with_schema(TrainingRows(Features.of(X), positions, classes, notations, str(y.name)).schema_for(rules))
 
 
 def with_flagged(rules: RuleSet, label: Label) -> RuleSet:

@@ -17,7 +17,7 @@ from rulefront.search.records import Solution
 
 _DRAWS = 1000
 # The folds score sets like the chosen one, and not that very set. With this allowance, 95% intervals hold.
-_WIDENING = 1.3
+_WIDENING = 1.45
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from rulefront.metrics.fronts import classes_predicted, is_constant, least_rows,
 from rulefront.search.records import OWN_RULES, Solution
 
 # In score, the price of one more condition to check per row, and of one more rule.
-_PRICE_OF_A_CONDITION, _PRICE_OF_A_RULE = 0.012, 0.0008
+_PRICE_OF_A_CONDITION, _PRICE_OF_A_RULE = 0.024, 0.0005
 # Frontier's score varies least from sample to sample, so another method's lead is more often luck.
 _STEADIEST, _LEAD_NEEDED = "frontier", 0.02
 

@@ -5,7 +5,6 @@ from argparse import Namespace
 from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import refuse_overwriting, tell, write_output
 from rulefront.learners.characteristic import make_characteristic
-from rulefront.model.describing import described
 
 
 def main(arguments: Namespace) -> None:
@@ -15,6 +14,5 @@ def main(arguments: Namespace) -> None:
     made = make_characteristic(rules, X, y, **options)
     if arguments.output is None:
         return write_output(made.to_text(), None)
-    notations = {name: profile.notation for name, profile in rules.profiles.items()}
-    described(made, X, y, notations).save(arguments.output)
+    made.save(arguments.output)
     tell(f"Saved as {arguments.output}.")

@@ -1,10 +1,12 @@
 """`rulefront compile`: every kernel, ahead of its first use."""
 
 from argparse import Namespace
+from warnings import catch_warnings
 
 from tqdm import tqdm
 
 from rulefront.cli.console import tell
+from rulefront.errors import TableWarning
 from rulefront.learners.registry import METHODS
 from rulefront.reading.sheet import read_table
 from rulefront.search.compare import compare
@@ -15,7 +17,8 @@ def main(_arguments: Namespace) -> int:
     for method in tqdm(METHODS, "Compiling kernels", unit="method"):
         # Two classes and many, numbers and categories: between them they reach every kernel.
         for sample in ("heart", "zoo"):
-            reasons = compare(read_table(sample), methods=[method], trials=4).failures.values()
+            with catch_warnings(action="ignore", category=TableWarning):
+                reasons = compare(read_table(sample), methods=[method], trials=4, careful=False).failures.values()
             tell(*(f"{method} failed: {reason}" for reason in reasons))
             failed |= bool(reasons)
     return int(failed)
