@@ -20,7 +20,8 @@ class Notation:
     """`decimal` is None where no number had a mark. `units` were dropped, and cells in `stray_units` were gaps.
 
     `spellings` has each text of a categorical column that was read as another, or as a gap (None).
-    `dressed` says that some number had grouped digits, or brackets or a last minus for its sign.
+    `dressed` says that some number had grouped digits, or brackets or a last minus for its sign. `bare` says that some
+    lacked the per cent sign or word that others had.
     """
 
     decimal: Literal[".", ","] | None = None
@@ -28,6 +29,7 @@ class Notation:
     stray_units: tuple[str, ...] = ()
     spellings: Mapping[str, str | None] = field(default_factory=dict)
     dressed: bool = False
+    bare: bool = False
 
 
 def typical_size(values: np.ndarray) -> float:

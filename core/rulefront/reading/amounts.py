@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulefront.data.notation import times_apart, typical_size
+from rulefront.data.notation import OTHER_UNIT, times_apart, typical_size
 from rulefront.errors import InputError, listing
 from rulefront.reading.cells import Cells
 from rulefront.reading.numbers import Numbers, is_currency
@@ -17,6 +17,8 @@ _SCALED = re.compile(f"(.*?)({'|'.join(_SCALES)})")
 _SIGNS = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "JPY": "¥", "INR": "₹"}
 # With this many cells, their typical size says what they are in.
 _TELLING = 10
+# Their size overrules the usual meaning of a per cent sign only if it is within this factor of training's.
+_ALIKE = 2
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ def in_known_unit(name: str, cells: Cells, numbers: Numbers, known: Profile) -> 
             values[places] = np.nan
             continue
         elif not written and any(own in units for own in numbers.places_by_unit):
-            # Beside cells that have the unit, these were taken to have it in training too.
+            # Beside cells that have the unit, these are taken to have it, as in training.
+            if not known.notation.bare and len(misfits := places[_lack_scale(figures, learned, known.expected_size)]):
+                raise InputError(_refusal(name, cells, int(misfits[0]), known))
             continue
         elif (found := _power(unit, learned, amounts, known.expected_size)) is None:
             raise InputError(_refusal(name, cells, int(places[0]), known))
@@ -75,6 +79,13 @@ def in_known_unit(name: str, cells: Cells, numbers: Numbers, known: Profile) -> 
 def _is_stray(unit: _Unit, learned: _Unit, share: float) -> bool:
     """A word after a few numbers of a column that never had one is a typing slip, as it would be in training."""
     return bool(unit.name) and not unit.currency and not learned.name and share <= 0.5
+
+
+def _lack_scale(figures: np.ndarray, learned: _Unit, expected: float) -> np.ndarray:
+    """Which bare numbers seem written out in full, as 950 is beside 3.9k, or 0.28 beside 12%."""
+    sizes = np.abs(figures)
+    far = sizes > expected * OTHER_UNIT if learned.power > 0 else sizes < min(expected / OTHER_UNIT, 1)
+    return far & (sizes > 0) & (expected > 0)
 
 
 def _power(unit: _Unit, learned: _Unit, amounts: np.ndarray, expected: float) -> int | None:
@@ -100,9 +111,9 @@ def _power(unit: _Unit, learned: _Unit, amounts: np.ndarray, expected: float) ->
     if unit.power > 0:
         return power if converted else None
     # The model learned bare numbers, which are fractions if they were small, and otherwise per cent.
-    if converted == (expected <= 1.5) or many:
-        return power if converted else 0
-    return None
+    power = power if converted else 0
+    alike = many and times_apart(size * 10.0**power, expected) < _ALIKE
+    return power if converted == (expected <= 1.5) or alike else None
 
 
 def _shifted(figures: np.ndarray, power: int) -> np.ndarray:

@@ -132,7 +132,8 @@ class FileColumn:
         strays = tuple(unit for unit in numbers.places_by_unit if unit not in numbers.units)
         notation = Notation(("," if numbers.decimal == "," else ".") if marked else None, numbers.units, strays)
         dressed = bool(matching(self.cells.texts, _DRESSED_DIGITS, ~np.isnan(numbers.values)).any())
-        return replace(self._with_values(numbers.values, notices), notation=replace(notation, dressed=dressed))
+        notation = replace(notation, dressed=dressed, bare=numbers.bare is not None)
+        return replace(self._with_values(numbers.values, notices), notation=notation)
 
     def _with_values(self, values: np.ndarray, notices: list[str]) -> Typed:
         """`values` has the number of each distinct text. Whatever is not finite is missing."""
