@@ -65,12 +65,14 @@ def _cells(needed: Collection[str], texts: pd.Series | pa.ChunkedArray) -> Cells
 
 def _pads(content: bytes, separator: str) -> bool:
     """Whether spaces stand before a cell's opening quote. Other spaces belong to their cell."""
-    padded = (
-        b'"' in content
-        and b' "' in content
-        and re.search(rb'(?:^|[\r\n%s]) +"' % re.escape(separator.encode()), content)
-    )
-    return separator == " " or bool(padded)
+    if separator == " ":
+        return True
+    if b'"' not in content or b' "' not in content:
+        return False
+    ends = rb"\r\n" + re.escape(separator.encode())
+    # Inside quotes, as in "Smith, ""Bo""", a space before a quote is text.
+    unpadded = re.match(rb'(?:[^"]*+(?<![^"%s])"[^"]*+")*+' % ends, content)
+    return bool(re.compile(rb'(?:^|[%s]) +"' % ends).search(content, unpadded.end() if unpadded else 0))
 
 
 def _fields(content: bytes, separator: str, rows: int | None) -> list[int]:

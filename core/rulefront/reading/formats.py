@@ -37,7 +37,7 @@ def open_grid(content: bytes, name: str, options: ReadOptions, needed: Collectio
     if content.startswith(workbooks.SIGNATURES) or suffix in (".xlsx", ".xlsm", ".xlsb", ".ods"):
         return workbooks.workbook_grid(content, options.sheet, options.decimal)
     if suffix == ".parquet" or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
-        return _parquet(content)
+        return _parquet(content, scoring=bool(needed))
     if suffix in (".json", ".jsonl", ".xml", ".html", ".pdf"):
         raise InputError(f"A {suffix} file cannot be read. {_FORMATS}")
     limits.check_lines(content)
@@ -59,7 +59,7 @@ def open_grid(content: bytes, name: str, options: ReadOptions, needed: Collectio
     return delimited_grid(content, encoding, options.separator, needed)
 
 
-def _parquet(content: bytes) -> CellGrid:
+def _parquet(content: bytes, scoring: bool) -> CellGrid:
     with refusing("Parquet"):
         facts = pq.read_metadata(io.BytesIO(content))
         limits.check_shape(facts.num_rows, facts.num_columns)
@@ -71,6 +71,9 @@ def _parquet(content: bytes) -> CellGrid:
         flat = [field.name for field in facts.schema.to_arrow_schema() if not pa.types.is_nested(field.type)]
         # As a dictionary, a long text that fills a column takes its room once.
         frame = pq.ParquetFile(io.BytesIO(content), read_dictionary=flat).read().to_pandas(types_mapper=_whole)
+        if scoring and frame.index.names == [None] and frame.index.dtype.kind not in "iu":
+            # These are keys, not positions. pandas stored them under this name.
+            frame.index.name = "__index_level_0__"
         frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
         columns = [_stored_column(series) for _, series in frame.items()]
     return CellGrid(columns, ReadOptions(), names=[str(name) for name in frame.columns])
@@ -105,6 +108,14 @@ def _stored_column(series: pd.Series) -> Cells:
         # Arrow writes the shortest text that reads back as the same number.
         return Cells.of(pa.array(series).cast(pa.large_string()), "numbers")
     if series.dtype == "category":
-        values = Cells.of(pd.Series([*series.cat.categories.astype("str"), ""], dtype="str"), "text")
+        values = Cells.of(pd.Series([*_texts(series.cat.categories.to_series()), ""], dtype="str"), "text")
         return values.take(np.asarray(series.cat.codes))
-    return Cells.of(series.astype("str"), "text")
+    return Cells.of(_texts(series), "text")
+
+
+def _texts(series: pd.Series) -> pd.Series:
+    """Bytes that are no text, such as a binary key's, are written in hexadecimal."""
+    try:
+        return series.astype("str")
+    except UnicodeDecodeError:
+        return series.map(bytes.hex, na_action="ignore").astype("str")

@@ -18,7 +18,7 @@ def main(arguments: Namespace) -> None:
             raise InputError(f'"{source}" is no run, so it has no set "{arguments.chosen}" to choose.')
         rules, metrics, name = load_rules(source), None, source.stem + suffix
     else:
-        rules, metrics, name = _from_run(arguments.rules, arguments.chosen, suffix)
+        rules, metrics, name = _from_run(arguments.rules, arguments.chosen, suffix, arguments.output)
     output = arguments.output
     if output is not None and (Path(output).is_dir() or output.endswith("/")):
         output = str(Path(output, name))
@@ -27,10 +27,10 @@ def main(arguments: Namespace) -> None:
     write_output(export_rules(rules, arguments.to, metrics=metrics, **sql), output)
 
 
-def _from_run(run_id: str, chosen: str | None, suffix: str) -> tuple[RuleSet, Metrics | None, str]:
+def _from_run(run_id: str, chosen: str | None, suffix: str, output: str | None) -> tuple[RuleSet, Metrics | None, str]:
     # These load the learners, which exporting a file can do without.
     from rulefront.runs.store import Store
-    from rulefront.service.exporting import file_name, named_set
+    from rulefront.service.exporting import file_name, named_set, refuse_replacing_table
     from rulefront.service.opening import open_with_rows
 
     store = Store()
@@ -39,6 +39,7 @@ def _from_run(run_id: str, chosen: str | None, suffix: str) -> tuple[RuleSet, Me
     except InputError as error:
         raise InputError(f'There is no file "{run_id}". {error}') from None
     comparison = open_with_rows(store, run)
+    refuse_replacing_table(store, run, output)
     solution = comparison.rows_context.described(named_set(run, comparison, chosen))
     if solution.id != chosen:
         tell(f"Exporting the set {solution.id}.")
