@@ -44,7 +44,7 @@ def test_costs_a_typed_policy_its_differences_and_the_report(page, address, tmp_
     comparison, context = load_comparison(store, run.id), load_context(store, run.id)
     learned, policy = (comparison.by_id[pin] for pin in run.pins)
     assert run.settings.costs == Costs("bad", 5, 1)
-    assert (learned, policy.ruleset.rules) == (comparison.picks()[0], RuleSet.from_text(POLICY).rules)
+    assert (learned, policy.ruleset.rules) == (comparison.recommended, RuleSet.from_text(POLICY).rules)
     assert not {"age", "personal_status"} & {column for s in comparison.solutions for column in s.ruleset.columns}
     rows = context.problem.split.test
     found = difference(
@@ -52,7 +52,8 @@ def test_costs_a_typed_policy_its_differences_and_the_report(page, address, tmp_
     )
     said = f"{len(found.changed_rows)} of 200 rows change decision from A to B"
     expect(page.get_by_text(said)).to_be_visible()
-    expect(page.locator(".rf-score > b")).to_have_text([f"{found.first:.3f}", f"{found.second:.3f}"])
+    expect(page.locator(".rf-score > b")).to_have_text([f"{comparison.estimate.score:.3f}", f"{found.second:.3f}"])
+    expect(page.locator(".rf-score").first).to_contain_text(f"{found.first:.3f} test")
     expect(page.get_by_role("button", name=f"Download {len(found.changed_rows)} rows")).to_be_visible()
 
     go_to(page, "Report")

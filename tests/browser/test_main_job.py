@@ -21,7 +21,7 @@ def expect_side_by_side(page, solutions):
             *(f"{crep:.2f}" for crep in (train.micro_crep, train.macro_crep, train.balanced_crep)),
         ]
         expect(card.locator(".rf-figure b")).to_have_text(figures)
-        expect(card.locator(".rf-score > b")).to_have_text(f"{solution.test.balanced_accuracy:.1%}")
+        expect(card.locator(".rf-score")).to_contain_text(f"{solution.test.balanced_accuracy:.1%}")
         expect(card).to_contain_text(f"({max(train.rows_decided)} rows)")
     settle(page)
     boxes = [card.bounding_box() for card in cards.all()]

@@ -35,7 +35,7 @@ def test_a_short_set_and_a_characteristic_one_show_their_two_curves(page, addres
 
     (made,) = load_comparison(store, run.id).own
     comparison = Comparison(run.settings, [short, made], context=load_context(store, run.id))
-    expected = robustness(comparison, [short, made], part="validation", incomplete=False)
+    expected = robustness(comparison, [short, made], part="test", incomplete=False)
     assert list(curves) == ["A · CART", "B · CART, characteristic"]
     assert list(curves.values()) == [pytest.approx(found.mixed.mean) for found in expected]
     assert curves["B · CART, characteristic"][3] > curves["A · CART"][3] + 0.1

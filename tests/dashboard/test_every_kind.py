@@ -45,7 +45,7 @@ def longest(run, method):
         ("robustness", {"views": "Decision regions"}, (4, 4)),
         ("robustness", {"views": "Coverage space"}, (4, 4)),
         ("rules", {"details": "Differences"}, (1, 1)),
-        ("rules", {"details": "Overlap"}, (1, 0)),
+        ("rules", {"details": "Overlap"}, (1, 1)),
         ("rules", {"details": "All measures"}, (0, 0)),
         ("explain", {}, (0, 0)),
     ],

@@ -86,9 +86,10 @@ def test_the_tabs_under_the_cards(ids, tab, shown):
 
 def test_the_test_score_is_told_only_of_a_pinned_set(ids):
     app = opened("fronts", **ids)
-    assert "test score" in text(app)
-    assert "test score" not in text(labelled(app.button, "Unpin all").click().run())
-    assert "test score" in text(app.button(key="toggle_pin").click().run())
+    assert "recommended: expected score" in text(app) and "% test (" in text(app)
+    unpinned = text(labelled(app.button, "Unpin all").click().run())
+    assert "recommended: expected score" in unpinned and "% test (" not in unpinned
+    assert "% test (" in text(app.button(key="toggle_pin").click().run())
 
 
 def test_filters_that_let_nothing_through_leave_the_page_standing(ids):

@@ -192,7 +192,7 @@ def test_several_branches_on_one_category_cost_one_condition():
     assert model.ruleset_.costs == (1, 1, 1, 1)
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error::UserWarning", "ignore::rulefront.TableWarning")
 @pytest.mark.parametrize("grades", [2, 7, 24])
 def test_sharp_bands_of_a_number_are_found_exactly(grades):
     X = pd.DataFrame(np.random.default_rng(grades).random((3000, 3)), columns=["points", "age", "debt"])

@@ -7,6 +7,7 @@ from importlib import import_module
 from operator import or_
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from rulefront import InputError, RuleSet, abstention_curve, compare, evaluate, explain, export_rules
@@ -17,7 +18,7 @@ from rulefront.rules.bitsets import RowSets, to_mask
 from rulefront.rules.deciding.way import Way
 from rulefront.views.cards import card, cards_html, explanations_html
 from tests.export import databases
-from tests.export.scorers import in_database, in_product, in_python
+from tests.export.scorers import Python, differing_rows, in_product
 from tests.rules.other_kinds import TEXTS
 from tests.tables import mixed_table
 
@@ -72,7 +73,8 @@ def test_a_saved_text_that_is_cut_anywhere_is_refused(rules):
 def test_a_row_is_decided_alone_and_without_a_cutoff_gets_its_likeliest_class(rules):
     decisions, probabilities = rules.decide(X), rules.predict_proba(X)
     assert len(set(decisions.rule)) > 1
-    assert [in_product(rules, X[row : row + 1])[0] for row in range(30)] == in_product(rules, X)[:30]
+    alone = pd.concat(in_product(rules, X[row : row + 1]) for row in range(30))
+    assert not differing_rows(alone, in_product(rules, X)[:30]).any()
     assert probabilities.sum(axis=1) == pytest.approx(1)
     assert (probabilities.argmax(axis=1) == decisions.label).all() == (rules.format_version < 3)
 
@@ -123,14 +125,16 @@ def test_an_explanation_reads_what_the_decision_costs(rules):
     decisions = rules.decide(X)
     for row in np.unique([decisions.rule, decisions.cost], axis=1, return_index=True)[1]:
         found = explain(rules, X.iloc[row], X)
-        assert (found.label if found.answered else None, found.rule) == in_product(rules, X)[row]
+        decided = in_product(rules, X).iloc[row]
+        assert (found.label if found.answered else None, found.rule) == (decided["prediction"], decided["rule"])
         assert found.cost == decisions.cost[row] == sum(rules.rules[r.number - 1].length for r in found.readings)
         assert bool(rules.way.workings(found)) == (rules.way.reads_all or found.readings[0].score is not None)
 
 
 def test_it_is_exported(rules):
     with databases.sqlite() as database:
-        assert in_python(rules, X) == in_database(database, rules, X) == in_product(rules, X)
+        for engine in (Python(), database):
+            assert not differing_rows(engine.decide(rules, X), in_product(rules, X)).any()
     assert all(export_rules(rules, to, metrics=evaluate(rules, X, Y)) for to in FORMATS)
 
 

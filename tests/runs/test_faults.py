@@ -94,7 +94,7 @@ def test_a_run_that_does_not_fit_on_the_disk_leaves_no_trace():
 
 
 def test_a_trial_that_hangs_is_stopped_and_the_other_methods_go_on():
-    store, table, settings = Store(), read_table("heart"), Settings(methods=("cart", "one_r"), trials=5)
+    store, table, settings = Store(), read_table("heart"), Settings(methods=("cart", "one_r"), trials=5, careful=False)
     comparison_id = create_comparison(store, table, settings)
     benchmark_id = create_benchmark(store, [table], settings, Repeats(seeds=1, folds=2))
     command = [sys.executable, "-P", Path(__file__).with_name("hanging.py"), comparison_id, benchmark_id]

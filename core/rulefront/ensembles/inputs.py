@@ -301,7 +301,9 @@ def _can_be_ranked(codes: np.ndarray, y: np.ndarray) -> bool:
         return True
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
-    return bool(((counts - expected) ** 2 / expected).sum() >= _TIMES_CHANCE * freedom)
+    # With a few rows for each value, even a perfect link reaches only a small multiple of chance.
+    perfect = counts.sum() * (min(counts.shape) - 1)
+    return bool(((counts - expected) ** 2 / expected).sum() > min(_TIMES_CHANCE * freedom, (freedom + perfect) / 2))
 
 
 def _numeric_input(name: str, cells: np.ndarray) -> Number:

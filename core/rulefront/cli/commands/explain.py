@@ -30,14 +30,20 @@ def main(arguments: Namespace) -> None:
     if arguments.json:
         terms = [{"rule": r.number, "matched": r.matched, "adds": r.adds, "score": r.score} for r in found.readings]
         decision = {"prediction": found.label if found.answered else None, "rule": found.rule, "read": read}
+        decision |= {"probability": found.probability, "reasons": found.reasons}
         return print_json(
             decision | {"rules": terms, "totals": found.totals, "flip": found.flip and asdict(found.flip)}
         )
     rows = [(c["rule"], c["condition"], value_text(c["value"]), "yes" if c["holds"] else "no") for c in read]
     print_rows([("rule", "condition", "value", "holds"), *rows])
-    print("", *rules.way.workings(found), _outcome(found), flip_line(found), sep="\n")
+    print("", *rules.way.workings(found), _outcome(found), *_grounds(found), flip_line(found), sep="\n")
 
 
 def _outcome(found: explanation.Explanation) -> str:
     decider = "The total" if found.totals else f"Rule {found.rule}" if found.rule else "The fallback"
     return f'{decider} decides "{found.label}".' if found.answered else f'It is undecided, leaning to "{found.label}".'
+
+
+def _grounds(found: explanation.Explanation) -> list[str]:
+    chance = [] if found.probability is None else [f"Its probability is {found.probability:.0%}."]
+    return chance + [f"Reason {number}: {reason}" for number, reason in enumerate(found.reasons, start=1)]

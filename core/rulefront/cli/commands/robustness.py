@@ -29,6 +29,9 @@ def main(arguments: Namespace) -> int:
         load_rules(path)
     store = Store()
     if arguments.run is None:
+        if arguments.rows == "validation" and arguments.careful is None:
+            # Cross-validation would leave no validation rows that the sets have not learned from.
+            arguments.careful = False
         run = worked(store, new_comparison(store, arguments), LocalExecutor(arguments.workers))
     else:
         run = store.find(arguments.run)
