@@ -30,10 +30,8 @@ def main(arguments: Namespace) -> None:
     if arguments.json:
         terms = [{"rule": r.number, "matched": r.matched, "adds": r.adds, "score": r.score} for r in found.readings]
         decision = {"prediction": found.label if found.answered else None, "rule": found.rule, "read": read}
-        decision |= {"probability": found.probability, "reasons": found.reasons}
-        return print_json(
-            decision | {"rules": terms, "totals": found.totals, "flip": found.flip and asdict(found.flip)}
-        )
+        grounds = {"probability": found.probability, "reasons": found.reasons, "rules": terms, "totals": found.totals}
+        return print_json({**decision, **grounds, "flip": found.flip and asdict(found.flip)})
     rows = [(c["rule"], c["condition"], value_text(c["value"]), "yes" if c["holds"] else "no") for c in read]
     print_rows([("rule", "condition", "value", "holds"), *rows])
     print("", *rules.way.workings(found), _outcome(found), *_grounds(found), flip_line(found), sep="\n")
