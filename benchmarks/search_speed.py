@@ -29,7 +29,7 @@ def each_alone(methods: Sequence[str], yardstick: float) -> None:
 
 def study_together(yardstick: float) -> None:
     measured("compare", "heart", "--trials", "5")
-    print(f"The five methods of the study at 50 trials each. One yardstick is {yardstick:.2f} s.")
+    print(f"The five methods of the study, with default settings. One yardstick is {yardstick:.2f} s.")
     for name in ("german", "spambase"):
         seconds, memory = measured("compare", str(SHARED / "data" / f"{name}.csv"), "--workers", "2")
         print(f"compare {name}: {seconds:.1f} s, {seconds / yardstick:.1f} yardsticks, {memory:.2f} GB", flush=True)
