@@ -1,7 +1,7 @@
 """Columns that name a customer, a patient or the like, who may have several rows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -43,10 +43,11 @@ def repeating_keys(frame: pd.DataFrame, target: str, candidates: Iterable[str]) 
     return list(dict.fromkeys([next(holding), *keys])) if keys else []
 
 
-def is_named_as_key(name: str, values: pd.Series) -> bool:
-    """Whether its name says that it is a key, and it has enough values to be one."""
-    needed = (count for pattern, count in _KEY_NAMES.items() if re.fullmatch(pattern, _letters(name)))
-    return any(values.nunique() >= count for count in needed) and _could_be_codes(values.dropna())
+def is_named_as_key(name: Hashable, frame: pd.DataFrame) -> bool:
+    """Whether a column's name says that it is a key, and it has enough values to be one."""
+    letters = _letters(str(name))
+    needed = (count for pattern, count in _KEY_NAMES.items() if re.fullmatch(pattern, letters))
+    return any(frame[name].nunique() >= count for count in needed) and _could_be_codes(frame[name].dropna())
 
 
 def _letters(name: str) -> str:
@@ -62,7 +63,7 @@ class _KeyEvidence:
     def is_key(self, name: str) -> bool:
         values = self._frame[name]
         suggestive = _ANY_ID.search(name) or re.fullmatch(_SOMETHING, _letters(name))
-        if is_named_as_key(name, values):
+        if is_named_as_key(name, self._frame):
             return bool(values.nunique() < values.count())
         if not (suggestive or values.dtype == "category") or not _could_be_codes(values.dropna()):
             return False

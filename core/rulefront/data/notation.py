@@ -35,7 +35,8 @@ class Notation:
 def typical_size(values: np.ndarray) -> float:
     """The median size of the numbers other than 0, or 0 if there are none."""
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return float(np.quantile(sizes, 0.5, method="lower")) if len(sizes) else 0.0
+    middle = (len(sizes) - 1) // 2
+    return float(np.partition(sizes, middle)[middle]) if len(sizes) else 0.0
 
 
 def times_apart(size: float, expected: float) -> float:

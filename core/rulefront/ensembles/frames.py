@@ -67,6 +67,9 @@ def _forms(model: Any, frame: pd.DataFrame, features: Features) -> Iterator[Form
             source = replace(source, spelling=lambda name: name.replace(" ", "_"))
         picks = [labels[m.name] if isinstance(m, Column) else m for m in match_names(source, features)]
     select = partial(_selected, picks, names if any(isinstance(pick, Indicator) for pick in picks) else [])
+    if library == "xgboost" and not names and all(_is_plain_number(dtype) for dtype in frame.dtypes):
+        # It was fitted on an array, and reads one many times faster than a frame.
+        yield lambda frame, features: select(frame, features).to_numpy(dtype=float)
     yield select
     text = [column.name for column in features.columns if holds_text(column)]
     coded = [column.name for column in features.columns if column.categorical and not column.boolean]
@@ -74,6 +77,10 @@ def _forms(model: Any, frame: pd.DataFrame, features: Features) -> Iterator[Form
         yield partial(_converted, select, [labels[name] for name in columns], convert)
     yield lambda frame, features: select(frame, features).to_numpy()
     yield lambda frame, _features: frame
+
+
+def _is_plain_number(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
 def _selected(picks: list[Any], names: list[str], frame: pd.DataFrame, features: Features) -> pd.DataFrame:

@@ -14,6 +14,8 @@ _CANDIDATES = (0.0, -1.0, -9.0, -99.0, -999.0, -9999.0, 999.0, 9999.0)
 _MOST_ROUNDS, _MOST_TREES, _MOST_LEVELS = 20, 100, 30
 # How many times better than plain numbers a missing number must fit, by what else speaks for it.
 _IF_EXPECTED, _IF_POSSIBLE, _IF_UNLIKELY = 0.9, 1.25, 2.0
+# The training rows themselves fit this closely, and then nothing can fit better.
+_ROUNDING = 1e-10
 
 
 class _Fit(NamedTuple):
@@ -31,8 +33,11 @@ def missing_number(
     if not present:
         return None
     early = list(zip(trees, labels[: min(_MOST_ROUNDS * len(set(labels)), _MOST_TREES)], strict=False))
+    plain = _fit(early, base, cells)
+    if plain.distance < _ROUNDING:
+        return None
     fits = {number: _fit(early, base, np.where(cells == number, np.nan, cells)) for number in present}
-    number, plain = min(fits, key=fits.__getitem__), _fit(early, base, cells)
+    number = min(fits, key=fits.__getitem__)
     best = fits[number]
     # A model that met no gaps sends them the same way at every split.
     ways = {
@@ -57,7 +62,7 @@ def _fit(trees: list[tuple[dict[str, Any], int]], base: np.ndarray, cells: np.nd
         last, leaves = label, _leaves(tree, cells)
         children = np.array([tree["left_children"], tree["right_children"]], dtype=np.intp)
         # Pruning leaves nodes behind that have no parent.
-        ends = (children[0] < 0) & np.isin(np.arange(children.shape[1]), np.append(children, 0))
+        ends = (children[0] < 0) & (np.bincount(children.clip(0).ravel(), minlength=children.shape[1]) > 0)
         hessians = shares[:, label] * (1 - shares[:, label]) + 1e-16
         ours = np.bincount(leaves, hessians, len(ends))[ends]
         theirs = np.array(tree["sum_hessian"], dtype=float)[ends] + 1e-16

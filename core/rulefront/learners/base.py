@@ -184,7 +184,7 @@ def _warn_of_traps(
     found = leak_warnings(features, y, target)
     if len(classes) > 2:
         found += small_class_warnings(pd.Series(pd.Categorical.from_codes(y, pd.Index(classes, dtype=object))))
-    if keys := [name for name in frame if is_named_as_key(str(name), frame[name])]:
+    if keys := [name for name in frame if is_named_as_key(name, frame)]:
         found.append(f"{listing(keys)} may tell whose row it is. Rules that test a key do not hold for new cases.")
     for warning in found:
         warnings.warn(warning, TableWarning, stacklevel=3)

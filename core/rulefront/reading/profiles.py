@@ -30,7 +30,7 @@ class Profile:
 
     @staticmethod
     def of_numbers(numbers: np.ndarray, notation: Notation) -> "Profile":
-        if notation.decimal is None and (np.nan_to_num(numbers) % 1).any():
+        if notation.decimal is None and (numbers > np.floor(numbers)).any():
             notation = replace(notation, decimal=".")
         # Rounded, so that it is no one row's value.
         return Profile("numeric", size=float(f"{typical_size(numbers):.2g}"), notation=notation)
