@@ -10,8 +10,9 @@ from rulefront.errors import InputError, listing, unknown_name
 # What the user may declare a column to be.
 ColumnKind: TypeAlias = Literal["numeric", "categorical", "identifier", "date", "ignored"]
 # Rules test only features. Rows with the same value of the group column belong together, and the time column puts
-# rows in order. No rule could test an unused column; an ignored one could be tested, but the user keeps it out.
-Role: TypeAlias = Literal["feature", "target", "key", "group", "time", "unused", "ignored"]
+# rows in order. The weight column says how much each row counts. No rule could test an unused column; an ignored one
+# could be tested, but the user keeps it out.
+Role: TypeAlias = Literal["feature", "target", "key", "group", "time", "weight", "unused", "ignored"]
 
 USUAL_ROLES: dict[ColumnKind, Role] = {
     "numeric": "feature",
@@ -54,17 +55,21 @@ class Schema:
         roles: dict[str, Role] = {name: "key" for name in keys if self.roles[name] == "feature"}
         return replace(self, roles={**self.roles, **roles, **dict.fromkeys(keys[:1], "group")})
 
-    def with_roles(self, group: str | Literal[False] | None, time: str | None) -> Self:
+    def with_roles(
+        self, group: str | Literal[False] | None, time: str | None, weight: str | Literal[False] | None = None
+    ) -> Self:
         """None leaves a role as it is. `group=False` says that no rows belong together."""
         roles, target = dict(self.roles), self.target
         if group is False:
             roles.update(dict.fromkeys(self.named("group"), "key"))
+        if weight is False:
+            roles.update(dict.fromkeys(self.named("weight"), "unused"))
         chosen: dict[Role, str] = {}
-        for role, name in (("group", group), ("time", time)):
+        for role, name in (("group", group), ("time", time), ("weight", weight)):
             if name is not None and name is not False:
                 chosen[cast(Role, role)] = find_name(str(name), roles)
         if target in chosen.values() or len(set(chosen.values())) < len(chosen):
-            raise InputError("The target, the group column and the time column must be different columns.")
+            raise InputError("The target and the group, time and weight columns must all be different columns.")
         for role, name in chosen.items():
             roles = {other: "key" if given == role else given for other, given in roles.items()} | {name: role}
         return replace(self, roles=roles, independent=self.independent if group is None else group is False)

@@ -147,11 +147,19 @@ class Table:
                 columns[column] = values
         return cls.checked(name, columns, target, kinds, notices, overrides, notations_of(frame))
 
-    def with_roles(self, group: str | Literal[False] | None = None, time: str | None = None) -> Self:
-        """`group` names the column whose rows belong together, or is False if none do. `time` puts rows in order."""
-        schema, frame = self.schema.with_roles(group, time), self.frame
+    def with_roles(
+        self,
+        group: str | Literal[False] | None = None,
+        time: str | None = None,
+        weight: str | Literal[False] | None = None,
+    ) -> Self:
+        """`group` names the column whose rows belong together, or is False if none do. `time` puts rows in order.
+
+        `weight` names the column that says how much each row counts, or is False to undo a file's own weights.
+        """
+        schema, frame = self.schema.with_roles(group, time, weight), self.frame
         if not schema.named("feature"):
-            raise InputError("No column is left for the rules, besides the group and the time.")
+            raise InputError("No column is left for the rules, besides the group, the time and the weight.")
         if (name := schema.only("time")) and frame[name].dtype.kind not in "iufM":
             frame, schema = (
                 frame.assign(**{name: _as_times(frame[name])}),

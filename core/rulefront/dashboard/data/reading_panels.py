@@ -44,6 +44,7 @@ _ROLES = {
     "feature": "in rules",
     "group": "groups rows",
     "time": "orders rows",
+    "weight": "weighs rows",
     "key": "key",
     "unused": "not used",
     "ignored": "kept out",
