@@ -182,6 +182,13 @@ def _table_flags(command: argparse.ArgumentParser, nargs: str | None = None, tar
         group.add_argument("--target", metavar="T", help="the column with the classes (default: the last)")
     group.add_argument("--categorical", type=_names, default=(), metavar="a,b", help="read these as categories")
     group.add_argument("--ignore", type=_names, default=(), metavar="a,b", help="leave these columns out")
+    group.add_argument(
+        "--codes",
+        action="append",
+        default=[],
+        metavar="COLUMN:-8,-9",
+        help="numbers that are no quantities; repeatable",
+    )
     group.add_argument("--encoding", help="such as utf-8 or cp1251")
     group.add_argument("--separator", metavar="CHARACTER")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from rulefront.data.codes import codes_from_flags, with_codes
 from rulefront.data.labels import Label
 from rulefront.data.schema import kind_overrides
 from rulefront.data.table import Table
@@ -33,6 +34,8 @@ def tables_from(arguments: Namespace, sources: Sequence[str]) -> list[Table]:
         try:
             group = None if str(arguments.group).casefold() in anywhere - own else arguments.group
             tables.append(sheet.table(arguments.target, kinds).with_roles(group, arguments.time))
+            codes = {n: c for n, c in codes_from_flags(arguments.codes).items() if n.casefold() not in anywhere - own}
+            tables[-1] = with_codes(tables[-1], codes)
         except InputError as error:
             raise InputError(f"{prefix}{error}") from None
     return tables

@@ -21,7 +21,8 @@ class Notation:
 
     `spellings` has each text of a categorical column that was read as another, or as a gap (None).
     `dressed` says that some number had grouped digits, or brackets or a last minus for its sign. `bare` says that some
-    lacked the per cent sign or word that others had.
+    lacked the per cent sign or word that others had. `codes` are the numbers that the user has declared to be no
+    quantities.
     """
 
     decimal: Literal[".", ","] | None = None
@@ -30,6 +31,7 @@ class Notation:
     spellings: Mapping[str, str | None] = field(default_factory=dict)
     dressed: bool = False
     bare: bool = False
+    codes: tuple[float, ...] = ()
 
 
 def typical_size(values: np.ndarray) -> float:

@@ -1,10 +1,11 @@
 """What a table holds, and what in it would mislead training."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
+from rulefront.data.codes import declared_codes, suspected_codes
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text
 from rulefront.data.leaks import leak_warnings, rows_to_judge
@@ -16,7 +17,10 @@ from rulefront.errors import listing
 
 @dataclass(frozen=True)
 class ColumnSummary:
-    """Numbers have a mean and a range, dates a range in ISO form, and categories their sorted values."""
+    """Numbers have a mean and a range, dates a range in ISO form, and categories their sorted values.
+
+    The declared `codes` count for neither mean nor range. `suspected_codes` has the rows of each that is not declared.
+    """
 
     name: str
     kind: ColumnKind
@@ -26,6 +30,8 @@ class ColumnSummary:
     minimum: float | str | None = None
     maximum: float | str | None = None
     values: tuple[str, ...] | None = None
+    codes: tuple[float, ...] = ()
+    suspected_codes: dict[float, int] = field(default_factory=dict)
 
     def to_data(self) -> dict[str, Any]:
         data: dict[str, Any] = {"name": self.name, "kind": self.kind, "role": self.role, "missing": self.missing}
@@ -35,7 +41,8 @@ class ColumnSummary:
             data |= {"min": self.minimum, "max": self.maximum}
         if self.values is not None:
             data["values"] = list(self.values)
-        return data
+        listed = {"codes": list(self.codes), "suspected_codes": list(self.suspected_codes)}
+        return data | {name: codes for name, codes in listed.items() if codes}
 
 
 @dataclass(frozen=True)
@@ -58,13 +65,20 @@ class TableSummary:
 
 def summarize(table: Table) -> TableSummary:
     classes = dict(sorted((as_text(label), int(count)) for label, count in table.y.value_counts().items() if count))
-    columns = tuple(_summarize_column(name, table.schema, values) for name, values in table.frame.items())
+    codes, suspects = declared_codes(table), suspected_codes(table)
+    columns = tuple(
+        replace(
+            _summarize_column(name, table.schema, values, codes.get(name, ())), suspected_codes=suspects.get(name, {})
+        )
+        for name, values in table.frame.items()
+    )
     return TableSummary(len(table.frame), classes, table.notices, columns, tuple(table_warnings(table)))
 
 
-def _summarize_column(name: str, schema: Schema, values: pd.Series) -> ColumnSummary:
+def _summarize_column(name: str, schema: Schema, values: pd.Series, codes: tuple[float, ...]) -> ColumnSummary:
     kind, missing = schema.kinds[name], int(values.isna().sum())
-    bare = ColumnSummary(name, kind, schema.roles[name], missing)
+    bare = ColumnSummary(name, kind, schema.roles[name], missing, codes=codes)
+    values = values[~values.isin(codes)] if codes else values
     if kind == "categorical":
         return replace(bare, values=tuple(sorted(map(as_text, values.dropna().unique().tolist()))))
     if kind == "numeric" and missing < len(values):

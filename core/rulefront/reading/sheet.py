@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 import pandas as pd
 
+from rulefront.data.codes import with_codes
 from rulefront.data.limits import check_file_size
 from rulefront.data.schema import ColumnKind, kind_overrides, left_out_notices, resolve_choices
 from rulefront.data.table import Table, labelled_rows
@@ -101,16 +102,20 @@ def read_table(
     *,
     categorical: Iterable[str] = (),
     ignore: Iterable[str] = (),
+    codes: Mapping[str, Iterable[float]] | None = None,
     name: str | None = None,
     options: ReadOptions = _AUTOMATIC,
 ) -> Table:
     """Read a path, a sample's name, or the bytes of a file called `name`. The target defaults to the last column.
 
+    `codes` gives, by column, the numbers that are no quantities, such as -9. No threshold is true of them.
+
     >>> table = read_table("heart", ignore=["age"])
     >>> len(table.y), "age" in table.X
     (270, False)
     """
-    return load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore))
+    table = load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore))
+    return with_codes(table, codes)
 
 
 @dataclass(frozen=True, eq=False)

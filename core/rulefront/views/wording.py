@@ -52,7 +52,8 @@ def column_contents(column: ColumnSummary) -> str:
         more = f", and {len(column.values) - 6:,} more" if len(column.values) > 6 else ""
         return ", ".join(column.values[:6]) + more
     if column.mean is not None:
-        return f"{column.minimum:,.10g} to {column.maximum:,.10g}, mean {float(f'{column.mean:.4g}'):,.10g}"
+        codes = f"; codes {', '.join(f'{code:.15g}' for code in column.codes)}" * bool(column.codes)
+        return f"{column.minimum:,.10g} to {column.maximum:,.10g}, mean {float(f'{column.mean:.4g}'):,.10g}{codes}"
     return "" if column.minimum is None else f"{column.minimum} to {column.maximum}"
 
 

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import tables_from
+from rulefront.data.codes import code_notices
 from rulefront.data.summary import summarize
 from rulefront.search.preparing import prepare
 from rulefront.search.settings import Settings
@@ -13,7 +14,7 @@ from rulefront.views.wording import column_contents
 def main(arguments: Namespace) -> None:
     (table,) = tables_from(arguments, [arguments.data])
     basis, summary = prepare(table, Settings())[1], summarize(table)
-    tell(*basis.notices)
+    tell(*basis.notices, *code_notices(table))
     if arguments.json:
         return print_json(summary.to_data() | {"warnings": list(basis.warnings), "division": basis.division})
     classes = ", ".join(f"{label} ({count:,})" for label, count in summary.classes.items())
