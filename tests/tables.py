@@ -23,3 +23,15 @@ def mixed_table(seed=0, rows=300, classes=2, gaps=0.1, noise=0.05):
     for column in ("age", "colour", "noise"):
         X[column] = X[column].mask(random.random(rows) < gaps)
     return X, pd.Series(np.array(["low", "high", "mid", "top"])[level], name="class")
+
+
+CODES = {"age": (-9.0, 40.0, 999.0), "noise": (-1.0,)}
+
+
+def with_code_cells(X):
+    """`mixed_table`'s rows, with special codes below, among and above the numbers."""
+    X = X.astype(dict.fromkeys(CODES, float))
+    for name, codes in CODES.items():
+        for at, code in enumerate(codes):
+            X.loc[X.index[at :: 4 + len(codes)], name] = code
+    return X

@@ -12,8 +12,8 @@ from rulefront.rules.conditions import COMPARE, AllOf, AnyOf, Missing, OneOf, Th
 from rulefront.rules.readings import Sums
 from rulefront.rules.ruleset import Rule
 from tests.export.scorers import AWKWARD, differing_rows, in_product
-from tests.rules.random_rules import OTHER_KINDS, random_list, random_tree
-from tests.tables import mixed_table
+from tests.rules.random_rules import OTHER_KINDS, random_list, random_tree, with_random_codes
+from tests.tables import mixed_table, with_code_cells
 
 FLAGS = [(negated, or_missing) for negated in (False, True) for or_missing in (False, True)]
 
@@ -68,6 +68,14 @@ def test_random_sets(agree, make):
 def test_random_sets_that_add_grade_or_match_in_part(agree, make):
     X = new_rows()
     assert len(set().union(*(agree(make(np.random.default_rng(seed)), X) for seed in range(3)))) > 2
+
+
+@pytest.mark.parametrize("make", [random_list, random_tree, *OTHER_KINDS])
+def test_random_sets_with_special_codes(agree, make):
+    X, randoms = with_code_cells(new_rows()), [np.random.default_rng(seed) for seed in range(2)]
+    sets = [with_random_codes(make(random), random) for random in randoms]
+    assert any(rules.codes for rules in sets)
+    assert len(set().union(*(agree(rules, X) for rules in sets))) > 1
 
 
 def test_columns_named_like_the_working_quantities(agree):

@@ -7,6 +7,7 @@ import pytest
 
 import rulefront
 from rulefront.cli import main
+from rulefront.rules.conditions import Threshold
 from rulefront.runs.results import load_context, save_own_rules
 from rulefront.runs.store import Store
 from rulefront.runs.worker import work
@@ -14,7 +15,7 @@ from rulefront.search.settings import Settings
 from rulefront.service.starting import create_comparison
 from tests.dashboard.test_pages import opened
 from tests.export.scorers import ANSWERS, differing_rows, in_product
-from tests.export.untidy import as_file, loaded, untidy_table
+from tests.export.untidy import CODES, as_file, loaded, untidy_table
 
 ENGINES = ["python", "jpmml", "postgres", "mariadb"]
 # Seeds take turns between the SQL that names no dialect and each database's own.
@@ -40,7 +41,7 @@ def trained(request, tmp_path_factory):
     """A run on an untidy file, and a file to decide: rows of that very file, and new ones."""
     seed, folder = request.param, tmp_path_factory.mktemp("one_decision")
     training, store = untidy_table(seed, 200, classes=2 + seed % 3 % 2), Store(folder)
-    table = rulefront.read_table(as_file(training, seed), name="training.csv")
+    table = rulefront.read_table(as_file(training, seed), name="training.csv", codes=CODES)
     assert [table.kinds[name] for name in table.X] == ["numeric"] * 5 + ["categorical"] * 4
     run = work(store, create_comparison(store, table, Settings(methods=("one_r",), trials=1)))
     raw = pd.concat([training[:40], untidy_table(seed, 60, new=True)], ignore_index=True).drop(columns="risk")
@@ -88,6 +89,7 @@ def test_no_row_differs(request, monkeypatch, trained, kind):
     expected = on_command_line(rules, file)
     assert (rules.title, expected["key"].tolist()) == (kind, raw["key"].tolist())
     assert expected["prediction"].nunique() > 1
+    assert all(c.codes == set(CODES.get(c.column, ())) for c in rules.conditions if isinstance(c, Threshold))
     assert expected["prediction"].hasnans == ("floor" in KINDS[kind][1])
 
     found = {"library": in_product(rules, raw), "dashboard": in_dashboard(run, solution, file)}

@@ -9,6 +9,7 @@ _CATEGORIES = {
     "genotype": ["AA", "Aa", "aa"],
     "branch": ["01", "02", "10"],
 }
+CODES = {"age": [-9, -8, 999], "balance": [99999999]}
 _GAPS = ["", " ", "?", "NULL", "#N/A"]
 
 
@@ -47,6 +48,11 @@ def untidy_table(seed, rows, classes=2, new=False):
     words |= {name: mixed(words[name], slips, 0.2) for name in ("home", "städte")}
     words["branch"] = mixed(words["branch"], lambda text: [str(int(text)), f"{int(text)}.0", "NA", "7"], 0.2 * new)
     columns = {name: mixed(cells, lambda _: _GAPS, 0.06) for name, cells in (numbers | words).items()}
+    for name, listed in CODES.items():
+        # Each code goes with one class, so that rules have a reason to name it.
+        for at, code in enumerate(listed):
+            for row in np.flatnonzero((np.arange(rows) % (9 if name == "age" else 17) == at) & (label == at % 2)):
+                columns[name][row] = str(code)
     names = np.array(["it's <low>", "high", "mid"])
     return pd.DataFrame({"key": [f"K{row:04}" for row in range(rows)], **columns, "risk": names[label]})
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Threshold
 from rulefront.rules.readings import Linear, Nearest, Sums
 from rulefront.rules.ruleset import Rule, RuleSet
+from tests.tables import CODES
 
 VALUES = {"colour": ["red", "green", "blue", "dark grey", "<5"], "region": ["north", "south", "east"]}
 RANGES = {"age": (15, 85), "noise": (-2, 2)}
@@ -96,6 +97,25 @@ def random_nearest(random):
     doubts = [float(random.choice([0, share])) for share in (0.75, 0.25)]
     nearest = Nearest("box", *doubts, (("age", 60.0),)) if by_box else Nearest("rule", *doubts)
     return RuleSet("unordered", (*rules, Rule((), "low")), nearest=nearest)
+
+
+def with_random_codes(rules, random):
+    """The set over `with_code_cells`. Some thresholds also admit codes, and some give way to a test of codes alone."""
+    changed = {}
+
+    def premise(old):
+        if isinstance(old, AllOf | AnyOf):
+            return replace(old, parts=tuple(map(premise, old.parts)))
+        if isinstance(old, Threshold) and old not in changed:
+            named = frozenset(code for code in old.codes if random.random() < 0.4)
+            new = replace(old, or_codes=named)
+            if named and random.random() < 0.3:
+                new = OneOf(old.column, frozenset(f"{c:g}" for c in named), "<" in old.op, old.or_missing, old.codes)
+            changed.update({old: new, ~old: ~new})
+        return changed.get(old, old)
+
+    rules = rules.with_codes(CODES)
+    return replace(rules, rules=tuple(replace(r, premises=tuple(map(premise, r.premises))) for r in rules.rules))
 
 
 OTHER_KINDS = (random_additive, random_graded, random_nearest)

@@ -39,6 +39,7 @@ def explain(rules: RuleSet, row: Mapping[str, Any] | pd.Series, X: Any) -> Expla
     ('bad', 2, {'age': 45.0})
     """
     known = rules.features(X)
+    rules = rules.with_codes(known.codes)
     cells = rules.features(pd.DataFrame([dict(row)], dtype=object))
     values = {name: _value(*cells.column(name), known.column(name)[0]) for name in rules.columns}
     options = [[value] for value in values.values()]

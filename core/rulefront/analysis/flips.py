@@ -9,6 +9,7 @@ import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import Label
+from rulefront.rules.coding import among
 from rulefront.rules.conditions import Missing
 from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
@@ -126,9 +127,13 @@ def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[V
     others: list[Value] = seen.tolist() if column.values is None else [column.values[int(code)] for code in seen]
     # Another category is a whole step away, a common one slightly less.
     distances = 1 - 0.01 * counts / max(counts.sum(), 1)
-    if isinstance(value, float):
-        passed = np.append(0, counts.cumsum()) / max(counts.sum(), 1)
-        distances = np.abs((passed[1:] + passed[:-1]) / 2 - passed[seen.searchsorted(value)]) + 1e-9
+    codes = column.codes.union(rules.codes.get(name, ()))
+    if isinstance(value, float) and value not in codes:
+        # A special code is another category, however near its number may be.
+        is_code = np.isin(seen, list(codes))
+        passed = np.append(0, (counts * ~is_code).cumsum()) / max(counts[~is_code].sum(), 1)
+        along = np.abs((passed[1:] + passed[:-1]) / 2 - passed[seen.searchsorted(value)]) + 1e-9
+        distances = np.where(is_code, 1 + distances, along)
     conditions = {c for c in rules.conditions if c.column == name}
     if any(isinstance(c, Missing) for c in conditions):
         others, distances = [*others, None], np.append(distances, 2)
@@ -137,7 +142,7 @@ def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[V
     order = distances.argsort(kind="stable")
     as_number = not column.categorical and rules.way.varies_along(name)
     # The row's own value may be missing, and then differs from every known one.
-    tests = [*conditions, Missing(name)] if as_number else conditions
+    tests = [*conditions, Missing(name), among(name, codes)] if as_number else conditions
     signatures = np.packbits([test.holds(alone) for test in tests], axis=0).T
     kept = set(order[np.unique(signatures[order], axis=0, return_index=True)[1]])
     if as_number and len(seen):

@@ -12,6 +12,7 @@ from rulefront.ensembles.inputs import class_rate_order, values_test
 from rulefront.errors import InputError, unknown_name
 from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.rules.conditions import Condition, Missing, Threshold, without_needless_gaps
+from rulefront.rules.rejoining import Rejoiner
 from rulefront.rules.rounding import roundest
 from rulefront.rules.ruleset import RuleSet
 
@@ -62,7 +63,8 @@ def suggestions(
     label = int(rows.positions_of(ruleset)[ruleset.class_table[number]])
     y, found = rows.y[decided], []
     total = np.bincount(y, minlength=len(rows.classes))
-    for column, cells in zip(rows.features.columns, rows.features.matrix[:, decided], strict=True):
+    features, rejoiner = rows.features.codes_apart, Rejoiner(rows.features)
+    for column, cells in zip(features.columns, features.matrix[:, decided], strict=True):
         lefts, condition_at = (_category_cuts if column.categorical else _number_cuts)(column, cells, y, class_weights)
         roomy = np.flatnonzero(np.minimum(lefts.sum(axis=1), len(y) - lefts.sum(axis=1)) >= _FEWEST_ROWS_ON_A_SIDE)
         if not len(roomy):
@@ -77,7 +79,7 @@ def suggestions(
         condition = condition_at(roomy[best])
         kept = sides[best, keep]
         rivals = np.where(np.arange(len(total)) == label, -1, weighted[1 - keep])
-        condition = without_needless_gaps(~condition if keep else condition, rows.features.with_gaps)
+        condition = rejoiner.condition(without_needless_gaps(~condition if keep else condition, features.with_gaps))
         found.append(
             Suggestion(
                 condition,
@@ -89,7 +91,8 @@ def suggestions(
                 rows.classes[rivals.argmax()],
             )
         )
-    return sorted(found, key=lambda suggestion: -suggestion.score)
+    # A column with special codes may have a best threshold and a best choice of codes, and these may be one.
+    return sorted({each.condition: each for each in found}.values(), key=lambda suggestion: -suggestion.score)
 
 
 def _scores(sides: np.ndarray, criterion: str) -> tuple[np.ndarray, float, np.ndarray]:

@@ -142,15 +142,12 @@ def _negative_marks(values: np.ndarray, counts: np.ndarray) -> int:
         return 0
     if not all(value in range(-9, 0) or _is_filler(-value) for value in values[:marks].tolist()):
         return 0
-    quantities, rows = values[marks:], counts[marks:]
+    quantities, rows, most = values[marks:], counts[marks:], counts[:marks].max()
     step = np.median(np.diff(quantities[: _NEIGHBOURS + 1]))
     # A scale that merely starts below zero, such as -2 to 5, goes on in the same steps and thins out at its end.
     apart = quantities[0] - values[marks - 1] > 1.5 * min(step, 1)
-    piled = counts[:marks].max() >= _TIMES_COMMONER * rows[:_NEIGHBOURS].max()
+    piled = most >= _TIMES_COMMONER * rows[:_NEIGHBOURS].max()
     lone = marks == 1 and len(quantities) >= 4 * _FEWEST_QUANTITIES and counts[0] > rows[0]
     # Thinly spread numbers have gaps by chance, but then no value repeats much.
-    repeats = counts[:marks].max() >= _FEWEST_ROWS and (
-        values[marks - 1] < -9 or counts[:marks].max() > np.median(rows)
-    )
-    sure = values[marks - 1] <= -5 and counts[:marks].max() >= _FEWEST_ROWS
-    return marks if (apart and (repeats or sure)) or piled or (lone and repeats) else 0
+    repeats = most >= _FEWEST_ROWS and (values[marks - 1] <= -5 or most > np.median(rows))
+    return marks if piled or (repeats and (apart or lone)) else 0

@@ -3,10 +3,11 @@
 import hashlib
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from rulefront.data.labels import as_text
 from rulefront.data.spellings import fold
 
 _MOST_BINS, _ROWS_IN_A_BIN, _ROWS_FOR_EDGES = 10, 10, 20_000
@@ -15,6 +16,7 @@ _MOST_BINS, _ROWS_IN_A_BIN, _ROWS_FOR_EDGES = 10, 10, 20_000
 @dataclass(frozen=True)
 class Distribution:
     """A numeric column has the `counts` up to each of its `edges` and above the last, all within its `span`.
+    Its special codes are counted apart, as `categories`.
 
     A categorical one has the count of each of its common `categories`, and of the `others` together. Those are known
     by their `digests` alone, or not at all (None) if they are very many. `lone` values occurred once.
@@ -35,7 +37,9 @@ class Distribution:
             raise ValueError("the bins do not fit their edges")
 
     @staticmethod
-    def of_numbers(cells: np.ndarray) -> "Distribution":
+    def of_numbers(cells: np.ndarray, codes: Iterable[float] = ()) -> "Distribution":
+        if codes := sorted(codes):
+            return replace(Distribution.of_numbers(cells[~np.isin(cells, codes)]), categories=code_counts(cells, codes))
         numbers = cells[~np.isnan(cells)]
         if len(numbers) == 0:
             return Distribution(len(cells))
@@ -57,6 +61,10 @@ class Distribution:
 
     def is_new(self, value: str) -> bool:
         return value not in self.categories and self.digests is not None and digest(value) not in self.digests
+
+
+def code_counts(cells: np.ndarray, codes: Iterable[float]) -> dict[str, int]:
+    return {as_text(code): int(np.count_nonzero(cells == code)) for code in codes}
 
 
 def binned(numbers: np.ndarray, edges: tuple[float, ...]) -> np.ndarray:

@@ -1,8 +1,8 @@
 """The columns that rules may test, as one numeric matrix."""
 
 import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,30 +10,39 @@ import numpy as np
 import pandas as pd
 
 from rulefront.data.labels import as_text
+from rulefront.data.notation import notations_of
 from rulefront.errors import InputError, listing, unknown_name
 
 _NUMBERS_IN_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+# In the column that tells a cell's special code, the category of all that have none.
+ANY_NUMBER = "number"
+# Ends that column's name. The invisible sign keeps it apart from any that a user would give.
+_OF_CODES = " (code)\u2060"
 
 
 @dataclass(frozen=True)
 class Column:
-    """A numeric column, or a categorical one with the values that occur in it, in text order."""
+    """A numeric column, or a categorical one with the values that occur in it, in text order.
+
+    `codes` are the cells of a numeric column that are no quantities.
+    """
 
     name: str
     values: tuple[str, ...] | None = None
     boolean: bool = False
+    codes: frozenset[float] = frozenset()
 
     @property
     def categorical(self) -> bool:
         return self.values is not None
 
     @cached_property
-    def _codes(self) -> dict[str, int]:
+    def _positions(self) -> dict[str, int]:
         return {value: code for code, value in enumerate(self.values or ())}
 
     def code(self, value: str) -> int | None:
         """The value's position in `values`. A Boolean column answers to any spelling of true and false."""
-        return self._codes.get(value.capitalize() if self.boolean else value)
+        return self._positions.get(value.capitalize() if self.boolean else value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +79,14 @@ class Features:
         for index in np.flatnonzero(~numeric):
             columns[index], matrix[index] = _convert(wanted[index], frame.iloc[:, places[index]])
         matrix[np.isinf(matrix)] = np.nan
-        return cls(tuple(columns), matrix)
+        return cls(tuple(columns), matrix).with_codes(_declared_codes(frame))
+
+    def with_codes(self, codes: Mapping[str, Iterable[float]]) -> Self:
+        """With these special codes too, in the columns that hold numbers."""
+        if not codes:
+            return self
+        columns = (c if c.categorical else replace(c, codes=c.codes.union(codes.get(c.name, ()))) for c in self.columns)
+        return replace(self, columns=tuple(columns))
 
     def __len__(self) -> int:
         return self.matrix.shape[1]
@@ -84,6 +100,41 @@ class Features:
         """Names of the columns that have missing values."""
         gaps = np.isnan(self.matrix).any(axis=1)
         return frozenset(column.name for column, has_gaps in zip(self.columns, gaps, strict=True) if has_gaps)
+
+    @cached_property
+    def codes(self) -> dict[str, frozenset[float]]:
+        """The special codes, by column."""
+        return {column.name: column.codes for column in self.columns if column.codes}
+
+    @cached_property
+    def code_columns(self) -> dict[str, str]:
+        """For each column that `codes_apart` adds, the column whose codes it holds."""
+        return {name + _OF_CODES: name for name in self.codes}
+
+    @property
+    def codes_apart(self) -> "Features":
+        """Each code is a gap among its column's numbers, and a category in a further column, after all the others."""
+        return self._codes_apart if self.codes else self
+
+    @cached_property
+    def _codes_apart(self) -> "Features":
+        columns = list(self.codes_as_numbers.columns)
+        matrix = np.vstack([self.matrix, np.empty((len(self.codes), len(self)))])
+        for (added, name), kinds in zip(self.code_columns.items(), matrix[len(columns) :], strict=True):
+            cells, codes = matrix[self.positions[name]], sorted(self.codes[name])
+            is_code = np.isin(cells, codes)
+            places = np.where(is_code, np.searchsorted(codes, cells), np.where(np.isnan(cells), -1, len(codes)))
+            values, kinds[:] = _recode(places, [*map(as_text, codes), ANY_NUMBER])
+            cells[is_code] = np.nan
+            columns.append(Column(added, values))
+        return Features(tuple(columns), matrix)
+
+    @property
+    def codes_as_numbers(self) -> "Features":
+        """As if no code had been declared."""
+        if not self.codes:
+            return self
+        return Features(tuple(replace(column, codes=frozenset()) for column in self.columns), self.matrix)
 
     def column(self, name: str) -> tuple[Column, np.ndarray]:
         if name not in self.positions:
@@ -123,6 +174,13 @@ def as_frame(X: Any) -> pd.DataFrame:
     if array.ndim != 2:
         raise InputError(f"Expected a table of rows and columns, but got an array of shape {array.shape}.")
     return pd.DataFrame(array, columns=[f"x{index}" for index in range(array.shape[1])])
+
+
+def _declared_codes(frame: pd.DataFrame) -> dict[str, tuple[float, ...]]:
+    # Reading all the notations would slow down every prediction, and few frames have codes.
+    if not any(isinstance(text, str) and '"codes"' in text for text in frame.attrs.values()):
+        return {}
+    return {name: notation.codes for name, notation in notations_of(frame).items()}
 
 
 def _without_dates(frame: pd.DataFrame) -> list[str]:

@@ -1,7 +1,7 @@
 """The user's own model as a forest: its trees, checked against its own predictions, or else a stand-in."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,9 +44,10 @@ class Adopted:
 
 @dataclass(frozen=True, eq=False)
 class _Subject:
-    """The rows that a model is to be explained on."""
+    """The rows that a model is to be explained on. Only `with_codes` knows their special codes."""
 
     features: Features
+    with_codes: Features
     classes: Sequence[Label]
     given: pd.DataFrame | None
     others: pd.DataFrame | None
@@ -85,9 +86,25 @@ def adopt(
     """
     learn_on = np.arange(len(features)) if learn_on is None else learn_on
     known = None if y is None else np.where(np.isin(np.arange(len(y)), learn_on), y, -1)
-    rows = _Subject(features, classes, given, others, Clues(None if given is None else gaps_in(given, features), known))
-    if isinstance(model, bytes):
-        return _from_file(model, rows)
+    clues = Clues(None if given is None else gaps_in(given, features), known)
+    # The model was not told of special codes.
+    rows = _Subject(features.codes_as_numbers, features, classes, given, others, clues)
+    adopted = _from_file(model, rows) if isinstance(model, bytes) else _from_model(model, rows, learn_on, seed)
+    coded = [name for name in adopted.forest.columns if name in features.codes]
+    if adopted.probabilities is not None or not coded:
+        return adopted
+    exact = adopted.forest
+
+    def ask(_frame: pd.DataFrame, asked: Features) -> np.ndarray:
+        return exact.predict_proba(asked)
+
+    cause = f"Its thresholds take the special codes of {listing(coded)} for numbers."
+    theirs = exact.predict_proba(rows.features)
+    forest, note = _stand_in(ask, theirs, rows, learn_on, seed, "model")
+    return Adopted(forest, (*adopted.notes, f"{note} {cause}"), theirs)
+
+
+def _from_model(model: Any, rows: _Subject, learn_on: np.ndarray, seed: int) -> Adopted:
     check_classifier(model)
     steps, last = unwrapped(model)
     has_trees, cause = library_if_known(last) is not None, "Its decisions are not those of trees that can be read."
@@ -124,19 +141,38 @@ def _with_stand_in(model: Any, rows: _Subject, asked: _Asked, learn_on: np.ndarr
     def ask(frame: pd.DataFrame, features: Features) -> np.ndarray:
         return probabilities_of(model, asked.form(frame, features))[:, asked.order]
 
-    forest = judged = learn_stand_in(ask, rows.frame, rows.features, learn_on, seed)
+    theirs = asked.probabilities[:, asked.order]
+    forest, note = _stand_in(ask, theirs, rows, learn_on, seed, type(model).__name__)
+    return Adopted(forest, (*asked.notes, f"{note} {cause}"), theirs)
+
+
+def _stand_in(
+    ask: Callable[[pd.DataFrame, Features], np.ndarray],
+    theirs: np.ndarray,
+    rows: _Subject,
+    learn_on: np.ndarray,
+    seed: int,
+    name: str,
+) -> tuple[Forest, str]:
+    """The forest, and a note on how well it agrees with `theirs`, the model's probabilities."""
+
+    def learned_on(numbers: np.ndarray) -> Forest:
+        return learn_stand_in(
+            lambda frame, features: ask(frame, features.codes_as_numbers), rows.frame, rows.with_codes, numbers, seed
+        )
+
+    forest = judged = learned_on(learn_on)
     unseen = np.setdiff1d(np.arange(len(rows.features)), learn_on)
     if not len(unseen):
         # A twin shows what to expect on new rows.
         unseen = np.random.default_rng(seed).permutation(learn_on)[: max(len(learn_on) // _HELD_BACK, 1)]
-        judged = learn_stand_in(ask, rows.frame, rows.features, np.setdiff1d(learn_on, unseen), seed)
-    theirs = asked.probabilities[:, asked.order]
-    agreement = (judged.predict(rows.features.take(unseen)) == theirs[unseen].argmax(axis=1)).mean()
+        judged = learned_on(np.setdiff1d(learn_on, unseen))
+    agreement = (judged.predict(rows.with_codes.take(unseen)) == theirs[unseen].argmax(axis=1)).mean()
     note = (
-        f"The rules are drawn from a stand-in for your {type(model).__name__}: a forest learned from its predictions, "
-        f"which agrees with it on {agreement:.1%} of {len(unseen):,} rows held back. {cause}"
+        f"The rules are drawn from a stand-in for your {name}: a forest learned from its predictions, "
+        f"which agrees with it on {agreement:.1%} of {len(unseen):,} rows held back."
     )
-    return Adopted(forest, (*asked.notes, note), theirs)
+    return forest, note
 
 
 def _from_file(content: bytes, rows: _Subject) -> Adopted:

@@ -52,7 +52,7 @@ def train_forest(
     model: Any, features: Features, y: np.ndarray, weights: np.ndarray, categories: str, seed: int
 ) -> Forest:
     """Fit a copy of an unfitted model on class positions `y`. It gets `seed` unless it has its own."""
-    library = library_of(model)
+    library, features = library_of(model), features.codes_apart
     inputs = inputs_for(features, y, weights, categories)
     in_float64 = library == "lightgbm" or isinstance(model, HistGradientBoostingClassifier)
     matrix = encode(inputs, features, np.float64 if in_float64 else np.float32)

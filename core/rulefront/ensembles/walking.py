@@ -52,6 +52,7 @@ class Walker:
 
 
 def _blocks(lines: list[_CellLine], features: Features) -> Iterator[tuple[slice, np.ndarray]]:
+    features = features.codes_apart
     size = max(_CELLS_AT_ONCE // max(len(lines), 1), _ROWS_ABREAST)
     for start in range(0, len(features), size):
         part = Features(features.columns, features.matrix[:, start : start + size])

@@ -8,6 +8,7 @@ from rulefront.data.labels import Label, plain
 from rulefront.export import python_cells
 from rulefront.export.columns import Amounts, Reading, column_readings
 from rulefront.export.contents import description, numbers_among
+from rulefront.rules.coding import spelled_out
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, Threshold
 from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Formula, Guard, IfElse, Operation, Procedure
 from rulefront.rules.deciding.reasons import JOINT, MOST_REASONS, NO_REASON, UNDECIDED, Slot
@@ -143,6 +144,8 @@ class _ModuleWriter:
             return f"{self.formula(test.left)} >= {self.formula(test.right)}"
         if isinstance(test, AllOf | AnyOf):
             return f"({(' and ' if isinstance(test, AllOf) else ' or ').join(map(self.test, test.parts))})"
+        if isinstance(test, Threshold) and test.codes:
+            return self.test(spelled_out(test))
         cell, numeric = f"row[{plain(test.column)!r}]", test.column in self.numeric
         missing = f"math.isnan({cell})" if numeric else f"{cell} is None"
         present = f"not {missing}" if numeric else f"{cell} is not None"

@@ -15,7 +15,7 @@ from rulefront.export.wrapping import wrapped
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, Premise, Threshold
 from rulefront.rules.ruleset import Rule, RuleSet
-from rulefront.rules.text_writer import operator_and_values
+from rulefront.rules.text_writer import codes_text, operator_and_values
 
 Cell: TypeAlias = str | float | None
 
@@ -50,9 +50,10 @@ def write_workbook(ruleset: RuleSet, metrics: Metrics | None) -> bytes:
     with Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"title": description(ruleset), "comments": f"Made by Rulefront {__version__}"})
         _add_sheet(book, "Rules", *_rules(ruleset, metrics))
-        _add_sheet(book, "Conditions", _CONDITION_HEADINGS, list(_conditions(ruleset)))
+        headings = _CONDITION_HEADINGS + _CODE_HEADINGS * bool(ruleset.codes)
+        _add_sheet(book, "Conditions", headings, [row[: len(headings)] for row in _conditions(ruleset)])
         if ruleset.format_version > 1:
-            lines = [ruleset.way.reading_line, None, *ruleset.to_text().split("\n")]
+            lines = [f"{ruleset.way.reading_line} {ruleset.codes_note}".strip(), None, *ruleset.to_text().split("\n")]
             _add_sheet(book, "How to read", [_Heading("The whole set", 130)], [[line] for line in lines])
         if metrics is not None:
             _add_sheet(book, "Summary", [_Heading("Measure", 44), _Heading("Value", 14, _COUNT)], _summary(metrics))
@@ -97,20 +98,24 @@ _CONDITION_HEADINGS = [
     _Heading("Or missing", 12),
     _Heading("Closes", 8),
 ]
+_CODE_HEADINGS = [_Heading("Or one of the codes", 22), _Heading("Never one of the codes", 22)]
 
 
 def _conditions(ruleset: RuleSet) -> Iterator[Row]:
     """A row for each value of each condition, with names and values as the table spells them."""
     for number, rule in enumerate(ruleset.rules, start=1):
         if rule.linear:
-            yield [number, 1, None, rule.linear.column, "PER UNIT", None, None, None]
+            yield [number, 1, None, rule.linear.column, "PER UNIT", None, None, None, None, None]
         for place, (condition, (before, after)) in enumerate(zip(rule.conditions, _joints(rule), strict=True), start=1):
             test, texts = operator_and_values(condition)
             values: Sequence[Cell] = [condition.value] if isinstance(condition, Threshold) else texts
             or_missing = None if isinstance(condition, Missing) else "yes" if condition.or_missing else "no"
+            codes: list[Cell] = [None, None]
+            if isinstance(condition, Threshold):
+                codes = [codes_text(side.or_codes) or None for side in (condition, ~condition)]
             for at, value in enumerate(values or [None], start=1):
                 opens, closes = before if at == 1 else "", after if at >= len(values) else ""
-                yield [number, place, opens or None, condition.column, test, value, or_missing, closes or None]
+                yield [number, place, opens or None, condition.column, test, value, or_missing, closes or None, *codes]
 
 
 def _joints(rule: Rule) -> list[list[str]]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rulefront.data.distribution import Distribution, binned
+from rulefront.data.distribution import Distribution, binned, code_counts
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text
 from rulefront.data.notation import typical_size
@@ -98,8 +98,9 @@ def unseen_notice(column: ColumnShift) -> str:
 
 
 def _numbers(name: str, record: ColumnRecord, features: Features, chance: float) -> _Tally:
-    spread, cells = record.training, numbers_of(features, name)
-    numbers = cells[~np.isnan(cells)]
+    spread, cells = record.training, numbers_of(features.codes_as_numbers, name)
+    codes = record.profile.notation.codes
+    numbers = cells[~np.isnan(cells) & ~np.isin(cells, codes)]
     before, now = np.array(spread.counts or [0]), binned(numbers, spread.edges)
     moved, usual = None, int(before.argmax())
     # One value may fill most rows, as 0 often does. A change in the others is then lost unless they are taken alone.
@@ -108,9 +109,18 @@ def _numbers(name: str, record: ColumnRecord, features: Features, chance: float)
     if _bins_differ(before, now, chance / 2) or (in_the_rest and _bins_differ(*rest, chance / 2)):
         size = float(f"{typical_size(numbers):.2g}")
         sizes = f" (typically {size:,.10g} now, and {record.profile.size:,.10g} in training)"
-        moved = "its values have shifted" + sizes * (size != record.profile.size and spread.span[0] >= 0)
+        moved = "its values have shifted" + sizes * (size != record.profile.size and spread.span[0] >= 0 and not codes)
     outside = np.count_nonzero((numbers < spread.span[0]) | (numbers > spread.span[1])) if spread.span else 0
-    return _Tally(_bin_names(spread), before, now, moved, int(outside), {})
+    coded, names = code_counts(cells, codes), _bin_names(spread)
+    before = np.array([*before, *(spread.categories.get(code, 0) for code in coded)])
+    now = np.array([*now, *coded.values()])
+    findings = [moved] if moved else []
+    for code, old, new in zip(coded, before[len(names) :], now[len(names) :], strict=True):
+        shares = new / max(now.sum(), 1), old / max(before.sum(), 1)
+        beyond = abs(deviations(old, before.sum(), new, now.sum())[0]) > limit(chance / len(coded))
+        if beyond and abs(shares[0] - shares[1]) >= LEAST_SHARE:
+            findings.append(f"the code {code} is {shares[0]:.1%} of its values, against {shares[1]:.1%} in training")
+    return _Tally([*names, *(f"code {code}" for code in coded)], before, now, "; ".join(findings), int(outside), {})
 
 
 def _bins_differ(before: np.ndarray, now: np.ndarray, chance: float) -> bool:

@@ -44,7 +44,7 @@ class TrainingRows:
         decisions = rules.decide(rows)
         rarest = self.classes[int(np.bincount(self.y, minlength=len(self.classes)).argmin())]
         baseline = Baseline(
-            fingerprint(rules.way.lines()),
+            fingerprint(rules.lines()),
             rows_by_rule(rules, rows, decisions),
             rows_by_class(rules, decisions),
             as_text(rarest if flagged is None else flagged),
@@ -55,7 +55,9 @@ class TrainingRows:
     @cached_property
     def _numeric(self) -> dict[str, ColumnRecord]:
         return {
-            column.name: ColumnRecord(Profile.of_numbers(cells, self._notation(column)), Distribution.of_numbers(cells))
+            column.name: ColumnRecord(
+                Profile.of_numbers(cells, self._notation(column)), Distribution.of_numbers(cells, column.codes)
+            )
             for column, cells in zip(self.features.columns, self.features.matrix, strict=True)
             if not column.categorical
         }
@@ -77,7 +79,9 @@ class TrainingRows:
         )
 
     def _notation(self, column: Column) -> Notation:
-        return self.notations.get(column.name, Notation())
+        notation = self.notations.get(column.name, Notation())
+        codes = tuple(sorted(column.codes))
+        return notation if codes == notation.codes else replace(notation, codes=codes)
 
 
 def with_flagged(rules: RuleSet, label: Label) -> RuleSet:

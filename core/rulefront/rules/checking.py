@@ -8,13 +8,14 @@ from rulefront.data.features import Features
 from rulefront.data.labels import BOOLEANS, Label, as_text, find_label
 from rulefront.errors import unknown_name
 from rulefront.rules.bitsets import RowSets
+from rulefront.rules.coding import with_codes
 from rulefront.rules.conditions import AllOf, AnyOf, OneOf, Premise, number_in
 from rulefront.rules.regions import EVERYTHING, RuleBox, box_of, comparable, intersection, is_empty
 from rulefront.rules.ruleset import RuleSet
 
 
 def respelled(ruleset: RuleSet, features: Features, classes: Sequence[Label]) -> RuleSet:
-    """Values and classes as the table spells them, where they differ only in letter case or type."""
+    """Values and classes as the table spells them, where they differ only in letter case or type; and its codes."""
 
     def premise(old: Premise) -> Premise:
         if isinstance(old, AllOf | AnyOf):
@@ -38,6 +39,7 @@ def respelled(ruleset: RuleSet, features: Features, classes: Sequence[Label]) ->
         sums = replace(sums, scored=tuple(map(label, sums.scored)), against=against)
     fallback = None if ruleset.fallback is None else label(ruleset.fallback)
     odds = tuple(replace(each, label=label(each.label)) for each in ruleset.odds)
+    rules = with_codes(rules, features.codes)
     return RuleSet(ruleset.kind, rules, fallback, tuple(classes), sums, ruleset.nearest, odds)
 
 

@@ -3,8 +3,8 @@
 import math
 import operator
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -20,33 +20,46 @@ _OPPOSITE: dict[Operator, Operator] = {"<=": ">", ">": "<=", "<": ">=", ">=": "<
 
 @dataclass(frozen=True, slots=True)
 class Threshold:
-    """`column <= value` and its kin, compared in float64. `~` gives the exact opposite."""
+    """`column <= value` and its kin, compared in float64. `~` gives the exact opposite.
+
+    `codes` are the column's special codes, which are never compared. The condition admits those that it names in
+    `or_codes`, as it admits a gap if `or_missing`.
+    """
 
     column: str
     op: Operator
     value: float
     or_missing: bool = False
+    codes: frozenset[float] = field(default=frozenset(), repr=False)
+    or_codes: frozenset[float] = field(default=frozenset(), repr=False)
 
     def __invert__(self) -> "Threshold":
-        return Threshold(self.column, _OPPOSITE[self.op], self.value, not self.or_missing)
+        others = self.codes and self.codes - self.or_codes
+        return Threshold(self.column, _OPPOSITE[self.op], self.value, not self.or_missing, self.codes, others)
 
     def holds(self, features: Features) -> np.ndarray:
-        cells = numbers_of(features, self.column)
+        cells = _cells_as_numbers(features, self.column)
         met = COMPARE[self.op](cells, self.value)
+        for code in self.codes.union(features.codes.get(self.column, ())):
+            met[cells == code] = code in self.or_codes
         return met | np.isnan(cells) if self.or_missing else met
 
 
 @dataclass(frozen=True, slots=True)
 class OneOf:
-    """`column = a` or `column IN {a, b}`; if negated, `!=` or `NOT IN`, which an unseen value meets."""
+    """`column = a` or `column IN {a, b}`; if negated, `!=` or `NOT IN`, which an unseen value meets.
+
+    `codes` are the column's special codes. They are only passed on: a code is listed as any other value is.
+    """
 
     column: str
     values: frozenset[str]
     negated: bool = False
     or_missing: bool = False
+    codes: frozenset[float] = field(default=frozenset(), repr=False)
 
     def __invert__(self) -> "OneOf":
-        return OneOf(self.column, self.values, not self.negated, not self.or_missing)
+        return OneOf(self.column, self.values, not self.negated, not self.or_missing, self.codes)
 
     def holds(self, features: Features) -> np.ndarray:
         column, cells = features.column(self.column)
@@ -61,10 +74,11 @@ class OneOf:
 
 @dataclass(frozen=True, slots=True)
 class Missing:
-    """`column IS MISSING`; if negated, `column IS PRESENT`."""
+    """`column IS MISSING`; if negated, `column IS PRESENT`. A special code is present."""
 
     column: str
     negated: bool = False
+    codes: ClassVar[frozenset[float]] = frozenset()
 
     def __invert__(self) -> "Missing":
         return Missing(self.column, not self.negated)
@@ -101,8 +115,8 @@ def without_needless_gaps(condition: Condition, with_gaps: frozenset[str]) -> Co
     if isinstance(condition, Missing) or not condition.or_missing or condition.column in with_gaps:
         return condition
     if isinstance(condition, Threshold):
-        return Threshold(condition.column, condition.op, condition.value)
-    return OneOf(condition.column, condition.values, condition.negated)
+        return Threshold(condition.column, condition.op, condition.value, False, condition.codes, condition.or_codes)
+    return OneOf(condition.column, condition.values, condition.negated, False, condition.codes)
 
 
 def number_in(text: str) -> float:
@@ -113,8 +127,13 @@ def number_in(text: str) -> float:
         return math.nan
 
 
-def numbers_of(features: Features, name: str) -> np.ndarray:
-    """A column's cells as numbers, even if it was read as categories."""
+def numbers_of(features: Features, name: str, codes: Iterable[float] = ()) -> np.ndarray:
+    """A column's quantities, even if it was read as categories. Its special codes, and these, are NaN."""
+    cells, barred = _cells_as_numbers(features, name), [*codes, *features.codes.get(name, ())]
+    return np.where(np.isin(cells, barred), np.nan, cells) if barred else cells
+
+
+def _cells_as_numbers(features: Features, name: str) -> np.ndarray:
     column, cells = features.column(name)
     return cells if column.values is None else _look_up(_as_numbers(column), cells, np.nan)
 

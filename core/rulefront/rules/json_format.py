@@ -69,7 +69,9 @@ def premise_to_data(premise: Premise) -> dict[str, Any]:
         test: dict[str, Any] = {"op": premise.op, "value": premise.value}
     else:
         test = {"op": "not in" if premise.negated else "in", "values": sorted(premise.values)}
-    return {"column": premise.column, **test, "or_missing": premise.or_missing}
+    codes = {"codes": premise.codes, "or_codes": premise.or_codes if isinstance(premise, Threshold) else ()}
+    listed = {name: sorted(numbers) for name, numbers in codes.items() if numbers}
+    return {"column": premise.column, **test, "or_missing": premise.or_missing, **listed}
 
 
 def premise_from_data(data: Any, depth: int = 0) -> Premise:
@@ -83,17 +85,26 @@ def premise_from_data(data: Any, depth: int = 0) -> Premise:
         return Missing(column, negated=op == "present")
     or_missing = bool(_field(data, "or_missing", bool | None))
     if op in ("in", "not in"):
-        return OneOf(column, frozenset(_items(data, "values", str)), op == "not in", or_missing)
+        return OneOf(column, frozenset(_items(data, "values", str)), op == "not in", or_missing, _codes(data))
     if op not in COMPARE:
         raise _damaged(f'"{op}" is not a comparison')
-    return Threshold(column, op, _number(data, "value"), or_missing)
+    named = _codes(data, "or_codes")
+    return Threshold(column, op, _number(data, "value"), or_missing, _codes(data) | named, named)
+
+
+def _codes(data: Any, name: str = "codes") -> frozenset[float]:
+    return frozenset(code + 0.0 for code in _numbers(data, name) or ())
+
+
+def _linear_to_data(term: Linear) -> dict[str, Any]:
+    return {name: value for name, value in (asdict(term) | {"codes": sorted(term.codes)}).items() if value != []}
 
 
 def _rule_to_data(rule: Rule) -> dict[str, Any]:
     optional = {
         "supporting": rule.supporting,
         "weights": rule.weights,
-        "linear": rule.linear and asdict(rule.linear),
+        "linear": rule.linear and _linear_to_data(rule.linear),
         "grades": rule.grades,
         "gaps": rule.gaps,
     }
@@ -106,7 +117,8 @@ def _rule(data: Any) -> Rule:
     premises = tuple(map(premise_from_data, _field(data, "if", list)))
     linear = None
     if (term := data.get("linear")) is not None:
-        linear = Linear(_field(term, "column", str), *(_number(term, name) for name in ("low", "high", "if_missing")))
+        low, high, if_missing = (_number(term, name) for name in ("low", "high", "if_missing"))
+        linear = Linear(_field(term, "column", str), low, high, if_missing, _codes(term))
     return Rule(
         premises,
         _field(data, "then", Label),

@@ -108,6 +108,8 @@ def inferred_profiles(rules: Iterable[Rule]) -> dict[str, Profile]:
             known = values.setdefault(condition.column, set())
             if isinstance(condition, Threshold):
                 thresholds.setdefault(condition.column, []).append(condition.value)
+            elif condition.codes:
+                thresholds.setdefault(condition.column, [])
             elif isinstance(condition, OneOf):
                 known |= condition.values
     profiles = {name: Profile("categorical", frozenset(found)) for name, found in values.items()}

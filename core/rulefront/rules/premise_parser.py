@@ -122,15 +122,49 @@ class PremiseParser:
         else:
             premise = self.condition()
             self.conditions += 1
-            following = [token.kind for token in self.tokens[self.position : self.position + 2]]
-            if following == ["OR", "MISSING"] and not isinstance(premise, Missing):
-                self.position += 2
-                premise = replace(premise, or_missing=True)
+            premise = premise if isinstance(premise, Missing) else self.widened(premise)
         if not isinstance(premise, AllOf | AnyOf) and self.accept_word("WORTH"):
             met = self.number()
             self.expect("ELSE and the condition's worth if it is not met", "ELSE")
             self.grades.append((met, self.number()))
         return premise
+
+    def widened(self, condition: Threshold | OneOf) -> Condition:
+        """With the OR MISSING and the OR CODE that follow. A column may be called code, but then no number follows."""
+        while self.ahead.kind == "OR":
+            word, *after = self.tokens[self.position + 1 : self.position + 3]
+            names_codes = word.kind == "word" and word.value.upper() in ("CODE", "CODES") and after[0].kind == "word"
+            if word.kind == "MISSING":
+                self.position += 2
+                condition = replace(condition, or_missing=True)
+            elif names_codes and math.isfinite(number_in(after[0].value)):
+                if isinstance(condition, OneOf):
+                    raise word.error("OR CODE follows a threshold. List a code among the values, as in IN {3, -9}.")
+                self.position += 2
+                named = condition.or_codes | self.codes()
+                condition = replace(condition, codes=named, or_codes=named)
+            else:
+                break
+        return condition
+
+    def read_codes(self) -> dict[str, frozenset[float]]:
+        """The lines such as CODES OF months ARE -8, -9. They may name columns that no rule tests."""
+        declared: dict[str, frozenset[float]] = {}
+        while self.accept_word("CODES"):
+            self.expect_words("OF")
+            column = self.column(may_lack=True)
+            self.expect_words("ARE")
+            declared[column] = self.codes().union(declared.get(column, ()))
+        return declared
+
+    def codes(self) -> frozenset[float]:
+        codes = set[float]()
+        while not codes or self.accept(",", ";"):
+            token = self.expect("a code, such as -9", "word")
+            if not math.isfinite(number_in(token.value)):
+                raise token.error(f'a special code is a number, and "{token.value}" is not.')
+            codes.add(float(token.value) + 0.0)
+        return frozenset(codes)
 
     def mention(self, defined: _Definition, depth: int) -> Premise:
         self.reach(depth + defined.depth)
@@ -166,13 +200,15 @@ class PremiseParser:
         self.expect(f"a comma or a closing {closing}", closing)
         return OneOf(column, frozenset(values), negated)
 
-    def column(self, compared: bool = False) -> str:
+    def column(self, compared: bool = False, may_lack: bool = False) -> str:
         token = self.expect("a column name", "word", "name", "text")
         if self.columns is None or token.value in self.columns:
             return token.value
         alike = [name for name in self.columns if name.casefold() == token.value.casefold()]
         if len(alike) == 1:
             return alike[0]
+        if may_lack:
+            return token.value
         if compared and token.kind == self.ahead.kind == "word":
             raise self.unexpected("a comparison")
         raise token.error(unknown_name("column", token.value, self.columns))

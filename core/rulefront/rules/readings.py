@@ -20,19 +20,20 @@ WIDEST_ODDS = 500.0
 
 @dataclass(frozen=True)
 class Linear:
-    """A column's number, held between `low` and `high`. A missing one counts as `if_missing`."""
+    """A column's number, held between `low` and `high`. A gap, or one of its `codes`, counts as `if_missing`."""
 
     column: str
     low: float
     high: float
     if_missing: float
+    codes: frozenset[float] = frozenset()
 
     def __post_init__(self) -> None:
         if not self.low <= self.high:
             raise InputError(f'The range of the term for "{self.column}" ends below its start.')
 
     def values(self, features: Features) -> np.ndarray:
-        cells = numbers_of(features, self.column)
+        cells = numbers_of(features, self.column, self.codes)
         return np.where(np.isnan(cells), self.if_missing, cells.clip(self.low, self.high))
 
 

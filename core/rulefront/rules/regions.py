@@ -5,16 +5,22 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+from rulefront.data.labels import as_text
 from rulefront.rules.conditions import Condition, Missing, OneOf, Premise, Threshold
 
 
 # Named tuples, because simplifying a large tree hashes and compares regions by the hundred thousand.
 class Interval(NamedTuple):
-    """Numbers in (low, high], and the missing value if `missing`."""
+    """Numbers in (low, high], and the missing value if `missing`.
+
+    Of the column's special `codes` it holds just the `or_codes`. Without a bound, such a region is a `ValueSet`.
+    """
 
     low: float = -math.inf
     high: float = math.inf
     missing: bool = True
+    codes: frozenset[str] = frozenset()
+    or_codes: frozenset[str] = frozenset()
 
     @property
     def no_values(self) -> bool:
@@ -74,12 +80,17 @@ def is_empty(region: Region) -> bool:
 
 
 def comparable(a: Region, b: Region) -> bool:
-    return type(a) is type(b) or a.all_values or a.no_values or b.all_values or b.no_values
+    if type(a) is type(b) or a.all_values or a.no_values or b.all_values or b.no_values:
+        return True
+    return all(region.values <= _codes_of(a, b) for region in (a, b) if isinstance(region, ValueSet))
 
 
 @_remembered
 def intersection(a: Region, b: Region) -> Region:
     missing = a.missing and b.missing
+    if codes := _codes_of(a, b):
+        a, b = _as_numbers(a, codes), _as_numbers(b, codes)
+        return _tidy(Interval(max(a.low, b.low), min(a.high, b.high), missing, codes, a.or_codes & b.or_codes))
     if isinstance(a, Interval) and isinstance(b, Interval):
         return _tidy(Interval(max(a.low, b.low), min(a.high, b.high), missing))
     first, second = _as_categories(a), _as_categories(b)
@@ -94,6 +105,9 @@ def intersection(a: Region, b: Region) -> Region:
 def hull(a: Region, b: Region) -> Region:
     """The smallest region that holds both."""
     missing = a.missing or b.missing
+    if codes := _codes_of(a, b):
+        a, b = _as_numbers(a, codes), _as_numbers(b, codes)
+        return _tidy(Interval(min(a.low, b.low), max(a.high, b.high), missing, codes, a.or_codes | b.or_codes))
     if isinstance(a, Interval) and isinstance(b, Interval):
         return _tidy(Interval(min(a.low, b.low), max(a.high, b.high), missing))
     return _opposite(intersection(_opposite(a), _opposite(b)))
@@ -114,9 +128,9 @@ def region_of(condition: Condition) -> Region:
         return ValueSet(condition.values, condition.negated, condition.or_missing)
     # Adding 0.0 gives 5 and 5.0, or -0.0 and 0.0, one spelling, as they share a place in the cache.
     bound = condition.value + 0.0 if condition.op in ("<=", ">") else math.nextafter(condition.value, -math.inf)
-    if condition.op in ("<=", "<"):
-        return Interval(high=bound, missing=condition.or_missing)
-    return Interval(low=bound, missing=condition.or_missing)
+    low, high = (-math.inf, bound) if condition.op in ("<=", "<") else (bound, math.inf)
+    codes, named = (frozenset(map(as_text, numbers)) for numbers in (condition.codes, condition.or_codes))
+    return Interval(low, high, condition.or_missing, codes, named)
 
 
 @_remembered
@@ -127,11 +141,25 @@ def _conditions(column: str, region: Region) -> tuple[Condition, ...]:
         return () if region.missing else (Missing(column, negated=True),)
     if isinstance(region, ValueSet):
         return (OneOf(column, region.values, region.negated, region.missing),)
+    codes, named = (frozenset(map(float, texts)) for texts in (region.codes, region.or_codes))
     bounds = [
-        Threshold(column, ">", region.low, region.missing),
-        Threshold(column, "<=", region.high, region.missing),
+        Threshold(column, ">", region.low, region.missing, codes, named),
+        Threshold(column, "<=", region.high, region.missing, codes, named),
     ]
     return tuple(bound for bound in bounds if math.isfinite(bound.value))
+
+
+def _codes_of(a: Region, b: Region) -> frozenset[str]:
+    return (a.codes if isinstance(a, Interval) else frozenset()) | (b.codes if isinstance(b, Interval) else frozenset())
+
+
+def _as_numbers(region: Region, codes: frozenset[str]) -> Interval:
+    """A region of a column that has these codes. If it lists values, they are among them."""
+    if isinstance(region, Interval):
+        return region._replace(or_codes=codes) if region.all_values else region
+    if region.negated:
+        return Interval(or_codes=codes - region.values)
+    return NOTHING._replace(or_codes=codes & region.values)
 
 
 def _as_categories(region: Region) -> ValueSet:
@@ -147,6 +175,9 @@ def _opposite(region: Region) -> Region:
 
 def _tidy(region: Region) -> Region:
     """Give "no value" and "every value" one form each, so that equal regions compare equal."""
+    if isinstance(region, Interval) and region.codes and (region.no_values or region.all_values):
+        listed = region.or_codes if region.no_values else region.codes - region.or_codes
+        region = ValueSet(listed, region.all_values, region.missing)
     if region.no_values:
         return Interval(math.inf, -math.inf, region.missing)
     return Interval(missing=region.missing) if region.all_values else region

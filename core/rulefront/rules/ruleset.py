@@ -3,7 +3,7 @@
 import html
 import json
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from rulefront.data.saving import replace_file
 from rulefront.reading.frames import read_like
 from rulefront.reading.profiles import Profile
 from rulefront.rules.bitsets import RowSets
+from rulefront.rules.coding import with_codes
 from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding import way_of
 from rulefront.rules.deciding.records import Decisions, Outcome
@@ -27,7 +28,7 @@ from rulefront.rules.rule import Rule as Rule
 from rulefront.rules.statement import Statement
 from rulefront.rules.stored import checked_suffix, parse_either, read_file, schema_in, schema_lines
 from rulefront.rules.text_parser import TEXT_VERSION, parse_text
-from rulefront.rules.text_writer import label_text
+from rulefront.rules.text_writer import codes_line, codes_text, label_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +53,7 @@ class RuleSet(Statement):
 
     @property
     def format_version(self) -> int:
-        return self.way.format_version
+        return 3 if self.codes else self.way.format_version
 
     @property
     def size(self) -> int:
@@ -80,6 +81,37 @@ class RuleSet(Statement):
         """A function is called only once the schema is needed."""
         return replace(self, schema_source=source)
 
+    def with_codes(self, codes: Mapping[str, Collection[float]]) -> "RuleSet":
+        """The set with these special codes too, by column. No threshold is true of them.
+
+        >>> import pandas as pd
+        >>> rules = RuleSet.from_text("IF months <= 6 THEN bad ELSE good").with_codes({"months": [-9]})
+        >>> rules.predict(pd.DataFrame({"months": [2, -9]})).tolist()
+        ['bad', 'good']
+        """
+        if not any(codes.get(column) for column in self.columns):
+            return self
+        return replace(self, rules=with_codes(self.rules, {name: [*map(float, c)] for name, c in codes.items()}))
+
+    @property
+    def known_codes(self) -> dict[str, frozenset[float]]:
+        """Its `codes`, and those that the other columns had in training."""
+        columns = self.schema.columns if self.schema else {}
+        saved = {name: frozenset(columns[name].profile.notation.codes) for name in columns if name not in self.codes}
+        return self.codes | {name: codes for name, codes in saved.items() if codes}
+
+    @property
+    def codes_note(self) -> str:
+        """What a reader must be told of the special codes, if there are any."""
+        listed = "; ".join(f"{codes_text(codes)} in {column}" for column, codes in self.codes.items())
+        terms = " In a term per unit, a code counts as missing." * any(r.linear and r.linear.codes for r in self.rules)
+        return listed and f"Special codes: {listed}. A code meets no threshold, only a condition that names it.{terms}"
+
+    def lines(self, whole: bool = False) -> list[str]:
+        """A `whole` file also declares the codes of untested columns, for rules that are added to it."""
+        codes = self.known_codes if whole else self.codes
+        return [*(codes_line(name, codes[name]) for name in codes), *self.way.lines(whole)]
+
     def __getstate__(self) -> dict[str, Any]:
         # The function would take the training rows along.
         return {**vars(self), "schema_source": self.schema}
@@ -89,9 +121,7 @@ class RuleSet(Statement):
         """What these very rules did in training. An edit keeps the schema's columns, but ends this."""
         baseline = self.schema.baseline if self.schema else None
         unchanged = (
-            baseline
-            and baseline.fingerprint == fingerprint(self.way.lines())
-            and len(baseline.by_rule) == len(self) + 1
+            baseline and baseline.fingerprint == fingerprint(self.lines()) and len(baseline.by_rule) == len(self) + 1
         )
         return baseline if unchanged else None
 
@@ -162,7 +192,7 @@ class RuleSet(Statement):
         ['IF age > 40 THEN "good"', 'ELSE "bad"']
         """
         in_order = list(self.classes) == in_class_order(self.classes)
-        return "\n".join(self.way.lines() if in_order else (*self.way.lines(), self._classes_line))
+        return "\n".join(self.lines() if in_order else (*self.lines(), self._classes_line))
 
     @property
     def _classes_line(self) -> str:
@@ -182,7 +212,7 @@ class RuleSet(Statement):
         if suffix == ".json":
             return json.dumps(json.loads(self.to_json()), indent=1, ensure_ascii=False) + "\n"
         header = f"# Rulefront rule text, version {TEXT_VERSION}"
-        return "\n".join((header, *self.way.lines(whole=True), self._classes_line, *schema_lines(self.schema), "END\n"))
+        return "\n".join((header, *self.lines(whole=True), self._classes_line, *schema_lines(self.schema), "END\n"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON or rule text, as the name ends in .json or .txt. `load` has an example."""

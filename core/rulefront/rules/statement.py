@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rulefront.data.labels import Label
+from rulefront.rules.coding import codes_in
 from rulefront.rules.readings import LeadOdds, Nearest, Sums
 from rulefront.rules.rule import Rule
 
@@ -40,6 +41,11 @@ class Statement:
     def length(self) -> int:
         """The number of conditions, where a linear term counts as one."""
         return sum(rule.length for rule in self.rules)
+
+    @cached_property
+    def codes(self) -> dict[str, frozenset[float]]:
+        """The special codes of the columns that the rules test."""
+        return codes_in(self.rules)
 
     @cached_property
     def class_table(self) -> np.ndarray:

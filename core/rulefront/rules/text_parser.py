@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from rulefront.errors import InputError
+from rulefront.rules.coding import with_codes
 from rulefront.rules.limits import MOST_CHARACTERS
 from rulefront.rules.premise_parser import PremiseParser
 from rulefront.rules.readings import LeadOdds, Nearest
@@ -30,7 +31,9 @@ def parse_text(text: str, columns: Collection[str] | None = None) -> Statement:
     is_old = header and int(header[1]) < 3
     if header and not is_old and not _END_MARK.search(text):
         raise InputError("This rule file is cut short: its last line, END, is missing. Save or copy it again.")
-    stated = _Parser(tokenize(text), columns).statement()
+    parser = _Parser(tokenize(text), columns)
+    codes, stated = parser.read_codes(), parser.statement()
+    stated = replace(stated, rules=with_codes(stated.rules, codes))
     return _in_order_of_mention(stated) if is_old and not stated.classes else stated
 
 

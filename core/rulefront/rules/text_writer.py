@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 from rulefront.data.labels import Label, as_text
 from rulefront.rules.concepts import Concept, ConceptBody
-from rulefront.rules.conditions import AllOf, AnyOf, Condition, Missing, Premise, Threshold
+from rulefront.rules.conditions import AllOf, AnyOf, Condition, Missing, OneOf, Premise, Threshold, number_in
 from rulefront.rules.rule import Rule
 
 KEYWORDS = ("IF", "THEN", "ELSE", "OTHERWISE", "AND", "OR", "NOT", "IN", "IS", "MISSING", "PRESENT")
@@ -39,7 +40,21 @@ def operator_and_values(condition: Condition) -> tuple[str, list[str]]:
         return condition.op, [number_text(condition.value)]
     if len(condition.values) == 1:
         return "!=" if condition.negated else "=", list(condition.values)
-    return "NOT IN" if condition.negated else "IN", sorted(condition.values)
+    return "NOT IN" if condition.negated else "IN", in_order(condition)
+
+
+def in_order(condition: OneOf) -> list[str]:
+    """The values in text order, but special codes first and by their size."""
+    codes = [text for text in map(number_text, sorted(condition.codes)) if text in condition.values]
+    return [*codes, *sorted(condition.values.difference(codes))]
+
+
+def codes_text(codes: Iterable[float]) -> str:
+    return ", ".join(map(number_text, sorted(codes)))
+
+
+def codes_line(column: str, codes: Iterable[float]) -> str:
+    return f"CODES OF {column_text(column)} ARE {codes_text(codes)}  # no threshold is true of them"
 
 
 def concept_text(concept: Concept) -> str:
@@ -71,9 +86,13 @@ def _premise(premise: Premise) -> str:
     op, values = operator_and_values(premise)
     if isinstance(premise, Missing):
         return f"{column_text(premise.column)} {op}"
-    operand = values[0] if isinstance(premise, Threshold) else ", ".join(map(_quoted, values))
+    if isinstance(premise, OneOf):
+        values = [value if number_in(value) in premise.codes else _quoted(value) for value in values]
+    operand = ", ".join(values)
     text = f"{column_text(premise.column)} {op} " + (f"{{{operand}}}" if op.endswith("IN") else operand)
-    return f"({text} OR MISSING)" if premise.or_missing else text
+    named = premise.or_codes if isinstance(premise, Threshold) else ()
+    also = f" OR CODE {codes_text(named)}" * bool(named) + " OR MISSING" * premise.or_missing
+    return f"({text}{also})" if also else text
 
 
 def column_text(column: str) -> str:

@@ -25,6 +25,7 @@ from rulefront.export.pmml.elements import (
     reference,
     simple,
 )
+from rulefront.rules.coding import spelled_out
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, Threshold
 from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Clause, Formula, Guard, IfElse, Operation
 from rulefront.rules.ruleset import RuleSet
@@ -152,6 +153,8 @@ class _ModelBody:
             return apply("greaterOrEqual", reference(self.lead(test)), constant(0))
         if isinstance(test, AllOf | AnyOf):
             return apply("and" if isinstance(test, AllOf) else "or", *map(self.truth, test.parts))
+        if isinstance(test, Threshold) and test.codes:
+            return self.truth(spelled_out(test))
         cell = self.cells[test.column]
         if isinstance(test, Missing):
             return apply("isNotMissing" if test.negated else "isMissing", reference(cell.field))
@@ -168,6 +171,8 @@ class _ModelBody:
             return simple(self.lead(test), "greaterOrEqual", value="0")
         if isinstance(test, AllOf | AnyOf):
             return joined("and" if isinstance(test, AllOf) else "or", [*map(self.predicate, test.parts)])
+        if isinstance(test, Threshold) and test.codes:
+            return self.predicate(spelled_out(test))
         cell = self.cells[test.column]
         if isinstance(test, Missing):
             return simple(cell.field, "isNotMissing" if test.negated else "isMissing")

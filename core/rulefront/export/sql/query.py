@@ -15,6 +15,7 @@ from rulefront.export.sql.cells import category, read_cell
 from rulefront.export.sql.dialects import Dialect, case, chained, dialect_named
 from rulefront.export.sql.reasons import Reasons
 from rulefront.export.sql.stages import Stages
+from rulefront.rules.coding import spelled_out
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Threshold
 from rulefront.rules.deciding.procedure import AtLeast, CellNumber, Clause, Formula, Guard, IfElse, Operation
 from rulefront.rules.deciding.reasons import UNDECIDED
@@ -134,6 +135,8 @@ class _QueryWriter:
             return f"{self.formula(test.left)} >= {self.formula(test.right)}"
         if isinstance(test, AllOf | AnyOf):
             return self.compound(test) if _depth(test) % _DEEPEST_IN_PLACE else f"{self.stages.use(self.met(test))} = 1"
+        if isinstance(test, Threshold) and test.codes:
+            return self.test(spelled_out(test))
         cell = self.stages.use(self.cells[test.column])
         if isinstance(test, Missing):
             return f"{cell} IS {'NOT ' * test.negated}NULL"

@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 from rulefront.errors import InputError
+from rulefront.rules.coding import codes_in, with_codes
 from rulefront.rules.deciding.first_match import DecisionList, TreeOfRules, UnorderedSet
 from rulefront.rules.deciding.grades import ByGrades
 from rulefront.rules.deciding.nearest import ByNearest
@@ -32,7 +33,7 @@ def way_of(stated: Statement) -> Way:
         kind = "list"
     way_class = ByNearest if stated.nearest and kind == "unordered" else WAYS[kind]
     parts = {part.name: getattr(stated, part.name) for part in fields(Statement)}
-    parts.update(kind=kind, rules=rules)
+    parts.update(kind=kind, rules=with_codes(rules, codes_in(rules)))
     way = way_class(**parts)
     way.check()
     return way.completed()

@@ -168,8 +168,11 @@ class TreeOfRules(FirstMatch):
             known = covered.get(condition.column, region)
             covered[condition.column] = hull(known, region) if comparable(known, region) else EVERYTHING
         for column, region in covered.items():
+            codes = self.codes.get(column, frozenset())
             if isinstance(region, ValueSet):
-                yield Fact(OneOf(column, region.values, not region.negated), 1)
+                yield Fact(OneOf(column, region.values, not region.negated, codes=codes), 1)
+            elif left_out := region.codes - region.or_codes:
+                yield Fact(OneOf(column, left_out, codes=codes), 1)
             if not region.missing:
                 yield Fact(Missing(column), 1)
 

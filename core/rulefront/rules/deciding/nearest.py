@@ -7,7 +7,8 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.rules.bitsets import RowSets
-from rulefront.rules.conditions import AllOf, Condition, Missing, Threshold, numbers_of
+from rulefront.rules.coding import among, codes_in
+from rulefront.rules.conditions import AllOf, Condition, Threshold, numbers_of
 from rulefront.rules.deciding.first_match import FirstMatch
 from rulefront.rules.deciding.procedure import (
     AtLeast,
@@ -159,13 +160,16 @@ class ByNearest(FirstMatch):
         return plan
 
     def _squared_distance(self, plan: Procedure, rule: Rule) -> Formula:
+        codes = codes_in([rule])
+
         def gap(condition: Condition) -> Formula:
             column = condition.column
             outside: Formula = 1.0
             if isinstance(condition, Threshold):
                 scale = (1 if condition.op[0] == "<" else -1) / dict(self.nearest.ranges).get(column, 1)
                 outside = times(scale, added(CellNumber(column), -condition.value))
-            return IfElse(condition, 0.0, IfElse(Missing(column), dict(rule.gaps).get(column, 1.0), outside))
+            unknown = among(column, codes.get(column, ()), or_missing=True)
+            return IfElse(condition, 0.0, IfElse(unknown, dict(rule.gaps).get(column, 1.0), outside))
 
         gaps = [plan.extreme("max", (gap(c) for c in rule.conditions if c.column == column)) for column in rule.columns]
         return added(*(times(name, name) for name in gaps))
@@ -177,8 +181,9 @@ def shares_met(stated: Statement, rows: RowSets) -> np.ndarray:
 
 
 def column_gap(rule: Rule, column: str, nearest: Nearest, features: Features) -> np.ndarray:
-    """How far each row is outside the rule's box along one column; NaN for a missing value that fails it."""
-    gap, missing = np.zeros(len(features)), np.isnan(features.column(column)[1])
+    """How far each row is outside the rule's box along one column; NaN for a gap or a code that fails it."""
+    codes = codes_in([rule]).get(column, frozenset()).union(features.codes.get(column, ()))
+    gap, missing = np.zeros(len(features)), among(column, codes, or_missing=True).holds(features)
     for condition in rule.conditions:
         if condition.column == column:
             distance = np.ones(len(features))

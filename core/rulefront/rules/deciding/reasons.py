@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from rulefront.rules.bitsets import RowSets, to_bits, to_mask
-from rulefront.rules.conditions import AllOf, AnyOf, Condition, Missing, Premise, Threshold
+from rulefront.rules.conditions import AllOf, AnyOf, Condition, Missing, OneOf, Premise, Threshold
 from rulefront.rules.rule import Rule
-from rulefront.rules.text_writer import number_text
+from rulefront.rules.text_writer import codes_text, in_order, number_text
 
 MOST_REASONS = 4
 JOINT = "; "
@@ -55,7 +55,7 @@ def in_words(premise: Premise) -> str:
             phrases.append(f"({in_words(part)})")
         else:
             phrases.append(_predicate(part) if part.column == subject else in_words(part))
-        subject = part.column if isinstance(part, Threshold) and not part.or_missing else None
+        subject = part.column if isinstance(part, Threshold) and not (part.or_missing or part.or_codes) else None
     return (" and " if isinstance(premise, AllOf) else " or ").join(phrases)
 
 
@@ -64,9 +64,11 @@ def _predicate(condition: Condition) -> str:
         return "given" if condition.negated else "missing"
     if isinstance(condition, Threshold):
         said = f"{_COMPARISONS[condition.op]} {number_text(condition.value)}"
+        said += f" (or code {codes_text(condition.or_codes)})" * bool(condition.or_codes)
     else:
         # Without quotes, a value such as "no checking" would run into the words around it.
-        *others, last = (value if value.isalnum() else f'"{value}"' for value in sorted(condition.values))
+        codes = set(map(number_text, condition.codes))
+        *others, last = (value if value.isalnum() or value in codes else f'"{value}"' for value in in_order(condition))
         said = f"{', '.join(others)} {'nor' if condition.negated else 'or'} {last}" if others else last
         said = ("neither " if others else "not ") * condition.negated + said
     return said + " (or missing)" * condition.or_missing
@@ -94,15 +96,34 @@ def failings(rule: Rule, weight: float = 1.0) -> Iterator[Fact]:
 
 
 def slot_of(facts: Iterable[Fact], ending: str = "") -> Slot:
-    """A gap is named as a gap, and of several bounds the one that says most comes first."""
+    """A gap is named as a gap and a code as itself, and of several bounds the one that says most comes first."""
     reasons = []
     for condition, _, within in sorted(facts, key=_tightness):
-        if isinstance(condition, Missing) or not condition.or_missing:
-            cases = [condition]
-        else:
-            cases = [Missing(condition.column), replace(condition, or_missing=False)]
+        cases = [*_exceptions([condition]), _without_exceptions(condition)]
         reasons += [Reason(in_words(case) + ending, (*within, case)) for case in cases]
     return tuple(dict.fromkeys(reasons))
+
+
+def _exceptions(conditions: Sequence[Condition]) -> list[Condition]:
+    """The gap and the special codes that meet all these conditions on one column."""
+    column, codes = conditions[0].column, frozenset[float]().union(*(condition.codes for condition in conditions))
+    found: list[Condition] = [Missing(column)] * all(not isinstance(c, Missing) and c.or_missing for c in conditions)
+    for code in sorted(codes):
+        if all(_admits(condition, code) for condition in conditions):
+            found.append(OneOf(column, frozenset([number_text(code)]), codes=codes))
+    return found
+
+
+def _admits(condition: Condition, code: float) -> bool:
+    if isinstance(condition, Threshold):
+        return code in condition.or_codes
+    return (isinstance(condition, OneOf) and number_text(code) in condition.values) != condition.negated
+
+
+def _without_exceptions(condition: Condition) -> Condition:
+    if isinstance(condition, Threshold):
+        return replace(condition, or_missing=False, or_codes=frozenset())
+    return condition if isinstance(condition, Missing) else replace(condition, or_missing=False)
 
 
 def _tightness(fact: Fact) -> tuple[int, float]:
@@ -126,10 +147,11 @@ def slots_of_match(rule: Rule) -> dict[str, Slot]:
     slots = {}
     for column in rule.columns:
         own = [c for c in rule.premises if not isinstance(c, AllOf | AnyOf) and c.column == column]
-        given = AllOf(tuple(c if isinstance(c, Missing) else replace(c, or_missing=False) for c in own))
-        may_lack = all(not isinstance(c, Missing) and c.or_missing for c in own)
-        gap = [Reason(in_words(Missing(column)), (Missing(column),))] * may_lack
-        slots[column] = (*gap, Reason(in_words(given))) if own else nested[column]
+        if own:
+            exceptions = (Reason(in_words(case), (case,)) for case in _exceptions(own))
+            slots[column] = (*exceptions, Reason(in_words(AllOf(tuple(map(_without_exceptions, own))))))
+        else:
+            slots[column] = nested[column]
     return slots
 
 

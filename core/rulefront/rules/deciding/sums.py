@@ -10,7 +10,8 @@ from rulefront.data.labels import Label, as_text
 from rulefront.data.wording import counted
 from rulefront.errors import InputError
 from rulefront.rules.bitsets import RowSets, to_mask
-from rulefront.rules.conditions import AllOf, Condition, Missing, Threshold
+from rulefront.rules.coding import among
+from rulefront.rules.conditions import AllOf, Condition, Threshold
 from rulefront.rules.deciding.procedure import (
     AtLeast,
     CellNumber,
@@ -298,7 +299,7 @@ def _term(rule: Rule, weight: float) -> Formula:
         return IfElse(rule.premises[0] if len(rule.premises) == 1 else AllOf(rule.premises), weight, 0.0)
     capped = IfElse(Threshold(term.column, ">", term.high), term.high, CellNumber(term.column))
     held = IfElse(Threshold(term.column, "<", term.low), term.low, capped)
-    return times(weight, IfElse(Missing(term.column), term.if_missing, held))
+    return times(weight, IfElse(among(term.column, term.codes, or_missing=True), term.if_missing, held))
 
 
 def _rounded(number: float) -> str:

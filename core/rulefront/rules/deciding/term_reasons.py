@@ -53,7 +53,7 @@ def _bands(term: Linear, pull: float) -> Iterator[tuple[float, Slot]]:
     if not pull or end == usual:
         return
     starts = np.linspace(usual, end, _BANDS, endpoint=False).tolist()
-    beyond = [Threshold(term.column, ">" if pull > 0 else "<", start) for start in starts]
+    beyond = [Threshold(term.column, ">" if pull > 0 else "<", start, codes=term.codes) for start in starts]
     for band, start in enumerate(beyond):
         guards = (start, *(~later for later in beyond[band + 1 : band + 2]))
         yield pull * (end - usual) * (band + 0.5) / _BANDS, (Reason(in_words(beyond[0]), guards),)
