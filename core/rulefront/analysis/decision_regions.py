@@ -20,8 +20,8 @@ BACKGROUND_ROWS = 100
 class AxisScale:
     """A column laid along an axis. The first cell, between the first two `edges`, is for missing values.
 
-    `probes` has a value of the column for each cell, and `places` where each row is drawn: NaN for a category that
-    has no cell. `names` are the categories at 0, 1, ...; numbers stand at their own value.
+    `probes` has a value of the column for each cell, and `places` where each row is drawn: NaN for a special code or a
+    category that has no cell. `names` are the categories at 0, 1, ...; numbers stand at their own value.
     """
 
     column: str
@@ -46,12 +46,14 @@ def scale_of(name: str, features: Features, rulesets: Sequence[RuleSet]) -> Axis
     """One scale serves all the sets, with an edge at each of their thresholds."""
     column, cells = features.column(name)
     tests = [condition for ruleset in rulesets for condition in ruleset.conditions if condition.column == name]
-    known = cells[~np.isnan(cells)]
+    is_code = np.isin(cells, list(column.codes))
+    known = cells[~np.isnan(cells) & ~is_code]
     jitter = np.random.default_rng(features.positions[name]).uniform(-0.35, 0.35, len(cells))
     if column.values is None:
         smooth = any(ruleset.way.varies_along(name) for ruleset in rulesets)
         edges = _number_edges(known, [test.value for test in tests if isinstance(test, Threshold)], smooth)
         probes, places, names = edges[:-1] / 2 + edges[1:] / 2, cells.clip(edges[0], edges[-1]), None
+        places[is_code] = np.nan
         band = (edges[-1] - edges[0]) / 7
     else:
         tested = {value for test in tests if isinstance(test, OneOf) for value in test.values}

@@ -128,12 +128,13 @@ def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[V
     # Another category is a whole step away, a common one slightly less.
     distances = 1 - 0.01 * counts / max(counts.sum(), 1)
     codes = column.codes.union(rules.codes.get(name, ()))
+    is_code = np.isin(seen, list(codes))
+    # A special code is further away than any number, however near its own number may be.
+    distances = distances + 0.5 * is_code
     if isinstance(value, float) and value not in codes:
-        # A special code is another category, however near its number may be.
-        is_code = np.isin(seen, list(codes))
         passed = np.append(0, (counts * ~is_code).cumsum()) / max(counts[~is_code].sum(), 1)
         along = np.abs((passed[1:] + passed[:-1]) / 2 - passed[seen.searchsorted(value)]) + 1e-9
-        distances = np.where(is_code, 1 + distances, along)
+        distances = np.where(is_code, distances, along)
     conditions = {c for c in rules.conditions if c.column == name}
     if any(isinstance(c, Missing) for c in conditions):
         others, distances = [*others, None], np.append(distances, 2)

@@ -26,6 +26,7 @@ class RuleBodies:
 
     def __init__(self, features: Features, bins: int = 10) -> None:
         levels = np.arange(1, bins) / bins
+        features = features.codes_apart
         self._cuts = {
             column.name: np.quantile(cells[~np.isnan(cells)], levels)
             for column, cells in zip(features.columns, features.matrix, strict=True)

@@ -1,14 +1,18 @@
 """What the commands that take rule files and a table share."""
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from rulefront.cli.console import tell
 from rulefront.cli.inputs import read_options
+from rulefront.data.codes import codes_from_flags
 from rulefront.data.labels import encode_labels
+from rulefront.data.notation import Notation, as_attributes
 from rulefront.data.schema import USUAL_ROLES, kind_overrides, resolve_choices
+from rulefront.data.spellings import find_name
 from rulefront.model.scoring import Answers
 from rulefront.reading.sheet import InputFile, load_sheet
 from rulefront.rules.checking import unknown_classes
@@ -20,10 +24,16 @@ def input_file(arguments: Namespace) -> InputFile:
     return InputFile(arguments.data, read_options(arguments))
 
 
+def given_codes(arguments: Namespace, columns: Collection[str]) -> dict[str, tuple[float, ...]]:
+    """For typed rules that declare none. Saved rules bring their own."""
+    return {find_name(name, columns): codes for name, codes in codes_from_flags(arguments.codes).items()}
+
+
 def scored_input(arguments: Namespace) -> Answers:
     answers, notices = score_with_rule_file(arguments.rules, input_file(arguments), arguments.ignore)
     tell(*notices)
-    return answers
+    codes = given_codes(arguments, answers.cases.columns)
+    return replace(answers, rules=answers.rules.with_codes(codes)) if codes else answers
 
 
 def labelled_input(
@@ -41,4 +51,8 @@ def labelled_input(
         tell(*unknown_classes(rules, encode_labels(frame[target])[0]))
     unfit = {name for name, kind in sheet.kinds.items() if to_learn and USUAL_ROLES[kind] != "feature"}
     unfit -= {*arguments.categorical, *(column for rules in rulesets for column in rules.columns)}
-    return rulesets, frame.drop(columns=[target, *unfit], errors="ignore"), frame[target]
+    X = frame.drop(columns=[target, *unfit], errors="ignore")
+    if special := given_codes(arguments, list(frame)):
+        rulesets = [rules.with_codes(special) for rules in rulesets]
+        X.attrs = as_attributes({name: Notation(codes=own) for name, own in special.items()}, X)
+    return rulesets, X, frame[target]

@@ -74,6 +74,10 @@ def codes_from_flags(flags: Iterable[str]) -> dict[str, tuple[float, ...]]:
     return found
 
 
+def codes_flag(column: str, codes: Iterable[float]) -> str:
+    return f"{column}:{','.join(map(as_text, sorted(codes)))}"
+
+
 def declared_codes(table: Table) -> dict[str, tuple[float, ...]]:
     return {name: notation.codes for name, notation in table.notations.items() if notation.codes}
 
@@ -95,7 +99,7 @@ def code_notices(table: Table) -> list[str]:
     """For the command line: what looks like a code, and the flag that declares it."""
     notices = []
     for name, rows in suspected_codes(table).items():
-        flag = f"{name}:{','.join(map(as_text, sorted([*declared_codes(table).get(name, ()), *rows])))}"
+        flag = codes_flag(name, [*declared_codes(table).get(name, ()), *rows])
         notices.append(
             f'"{name}" may hold special codes, which rules would take for quantities: {codes_with_rows(rows)}. '
             f"If so, add --codes {shlex.quote(flag)}"
@@ -111,7 +115,8 @@ def _suspects(values: np.ndarray, counts: np.ndarray) -> list[int]:
     """Places among the rising `values`. Codes lie at the ends."""
     high = _fillers_at_top(values, counts)
     rest = len(values) - high
-    low = _negative_marks(values[:rest], counts[:rest]) or _fillers_at_top(-values[:rest][::-1], counts[:rest][::-1])
+    low = _fillers_at_top(-values[:rest][::-1], counts[:rest][::-1])
+    low += _negative_marks(values[low:rest], counts[low:rest])
     return [*range(low), *range(rest, len(values))]
 
 

@@ -16,8 +16,6 @@ from rulefront.errors import InputError, listing, unknown_name
 _NUMBERS_IN_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 # In the column that tells a cell's special code, the category of all that have none.
 ANY_NUMBER = "number"
-# Ends that column's name. The invisible sign keeps it apart from any that a user would give.
-_OF_CODES = " (code)\u2060"
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,13 @@ class Features:
     @cached_property
     def code_columns(self) -> dict[str, str]:
         """For each column that `codes_apart` adds, the column whose codes it holds."""
-        return {name + _OF_CODES: name for name in self.codes}
+        added: dict[str, str] = {}
+        for name in self.codes:
+            own = f"{name} (special code)"
+            while own in self.positions or own in added:
+                own += "_"
+            added[own] = name
+        return added
 
     @property
     def codes_apart(self) -> "Features":

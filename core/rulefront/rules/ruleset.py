@@ -105,7 +105,7 @@ class RuleSet(Statement):
         """What a reader must be told of the special codes, if there are any."""
         listed = "; ".join(f"{codes_text(codes)} in {column}" for column, codes in self.codes.items())
         terms = " In a term per unit, a code counts as missing." * any(r.linear and r.linear.codes for r in self.rules)
-        return listed and f"Special codes: {listed}. A code meets no threshold, only a condition that names it.{terms}"
+        return listed and f"Special codes: {listed}. They are categories, and no threshold is true of them.{terms}"
 
     def lines(self, whole: bool = False) -> list[str]:
         """A `whole` file also declares the codes of untested columns, for rules that are added to it."""

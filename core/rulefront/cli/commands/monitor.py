@@ -3,15 +3,18 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
-from rulefront.cli.applying import input_file
+from rulefront.cli.applying import given_codes, input_file
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.model.column_shifts import ShareShift, unseen_notice
+from rulefront.model.monitoring import schema_of
 from rulefront.rules.files import load_rules
 from rulefront.service.scoring import monitor_file
 
 
 def main(arguments: Namespace) -> None:
-    found = monitor_file(load_rules(arguments.rules), input_file(arguments), arguments.target, arguments.ignore)
+    rules = load_rules(arguments.rules)
+    rules = rules.with_codes(given_codes(arguments, schema_of(rules).columns))
+    found = monitor_file(rules, input_file(arguments), arguments.target, arguments.ignore)
     tell(*found.notices)
     if arguments.json:
         return print_json(found.to_data())
