@@ -41,6 +41,7 @@ def test_the_format_examples_parse():
     titles = [rulefront.RuleSet.from_text(text).title for text in blocks("docs/rules.md", "text")]
     assert titles == [
         "decision list",
+        "decision list",
         "additive set",
         "scorecard",
         "set of pattern trees",

@@ -11,6 +11,7 @@ from streamlit.runtime.scriptrunner import add_script_run_ctx
 
 from rulefront.dashboard.shell import layout, sharing, state
 from rulefront.dashboard.shell.visitors import server_is_shared
+from rulefront.data.codes import with_codes
 from rulefront.data.summary import TableSummary, summarize
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
@@ -49,7 +50,8 @@ def current_table() -> Table | None:
 
 def chosen_table() -> tuple[Table, TableSummary]:
     view = state.view()
-    return _table(_readable(view.source), view.read_options(), view.target, view.kinds, view.group, view.time)
+    choices = view.target, view.kinds, view.group, view.time, view.codes
+    return _table(_readable(view.source), view.read_options(), *choices)
 
 
 def current_run() -> Run | None:
@@ -188,9 +190,17 @@ def _sheet(source: str, options: ReadOptions) -> Sheet:
 
 @st.cache_resource(max_entries=_TABLES_KEPT, show_spinner=False)
 def _table(
-    source: str, options: ReadOptions, target: str | None, kinds: Mapping[str, Any], group: str | None, time: str | None
+    source: str,
+    options: ReadOptions,
+    target: str | None,
+    kinds: Mapping[str, Any],
+    group: str | None,
+    time: str | None,
+    codes: Mapping[str, tuple[float, ...]],
 ) -> tuple[Table, TableSummary]:
     table = _sheet(source, options).table(target, kinds).with_roles(False if group == "" else group, time)
+    # Codes wait while their column is the target, or is read in another way.
+    table = with_codes(table, {name: own for name, own in codes.items() if table.kinds.get(name) == "numeric"})
     return table, summarize(table)
 
 

@@ -1,10 +1,13 @@
 """What a visitor is looking at: ids and small choices only. The address carries it, so a reload restores it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 import streamlit as st
 
+from rulefront.data.codes import codes_flag, codes_from_flags
+from rulefront.errors import InputError
 from rulefront.metrics.fronts import DEFAULT_ALPHA, Limits
 from rulefront.reading.sheet import InputFile, ReadOptions
 from rulefront.runs.store import Store
@@ -18,6 +21,7 @@ class View:
     target: str | None = None
     kinds: dict[str, str] = field(default_factory=dict)
     reading: dict[str, str] = field(default_factory=dict)
+    codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
     # The columns that divide the rows. An empty group says that no rows belong together.
     group: str | None = None
     time: str | None = None
@@ -33,6 +37,7 @@ class View:
     def choose_source(self, source: str | None) -> None:
         self.source, self.target, self.kinds, self.reading = source, None, {}, {}
         self.group = self.time = None
+        self.codes = {}
 
     def open_run(self, run_id: str | None, awaiting: bool = False) -> None:
         """If `awaiting`, the Train page moves on to the fronts when the run ends."""
@@ -59,6 +64,7 @@ def view() -> View:
             target=query.get("target"),
             kinds={column: kind for kind, column in _pairs(query.get_all("kind"))},
             reading=dict(_pairs(query.get_all("read"))),
+            codes=_codes(query.get_all("codes")),
             group=query.get("group"),
             time=query.get("time"),
             run=query.get("run"),
@@ -86,12 +92,22 @@ def write_address() -> None:
     repeated = {
         "pin": current.pins,
         "kind": [f"{kind}:{column}" for column, kind in current.kinds.items()],
+        "codes": [codes_flag(column, codes) for column, codes in current.codes.items()],
         "read": [f"{option}:{value}" for option, value in current.reading.items()],
     }
     wanted |= {name: values for name, values in repeated.items() if values}
     # Each write is an entry in the browser's history.
     if wanted != {name: st.query_params.get_all(name) for name in st.query_params}:
         st.query_params.from_dict(wanted)
+
+
+def _codes(texts: list[str]) -> dict[str, tuple[float, ...]]:
+    """An entry that was spoilt in the address is left out, and the others stay."""
+    found: dict[str, tuple[float, ...]] = {}
+    for text in texts:
+        with suppress(InputError):
+            found |= codes_from_flags([text])
+    return found
 
 
 def _pairs(texts: list[str]) -> list[tuple[str, str]]:
