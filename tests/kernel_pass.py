@@ -41,6 +41,7 @@ def marking_kernel(function):
 
 def fit_everything():
     from sklearn.ensemble import RandomForestClassifier
+    from xgboost import XGBClassifier
 
     from rulefront import METHODS, learner
     from rulefront.learners.frontier import candidates
@@ -59,6 +60,10 @@ def fit_everything():
             if learner_class(method).method.base == "ensemble":
                 params = {"ensemble": RandomForestClassifier(8, max_depth=4), **params}
             learner(method, **params).fit(X, y).predict(X)
+        # A fitted XGBoost is searched for a number that it took for a gap.
+        numbers = X[["age", "noise"]].round()
+        model = XGBClassifier(n_estimators=3, n_jobs=1).fit(numbers, np.unique(y, return_inverse=True)[1])
+        learner("intrees", ensemble=model).fit(numbers, y)
 
 
 def overrun_is_caught():

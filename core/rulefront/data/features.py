@@ -72,7 +72,9 @@ class Features:
         places = np.array([position[name] for name in wanted], dtype=np.intp)
         numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], dtype=bool)[places]
         matrix = np.empty((len(wanted), len(frame)))
-        matrix[numeric] = frame.iloc[:, places[numeric]].to_numpy(dtype=float, na_value=np.nan).T
+        whole = np.array_equal(places[numeric], np.arange(frame.shape[1]))
+        numbers = frame if whole else frame.iloc[:, places[numeric]]
+        matrix[numeric] = numbers.to_numpy(dtype=float, na_value=np.nan).T
         columns = [Column(name) for name in wanted]
         for index in np.flatnonzero(~numeric):
             columns[index], matrix[index] = _convert(wanted[index], frame.iloc[:, places[index]])

@@ -14,7 +14,7 @@ _CHANCE = 1e-4
 
 
 def rows_to_judge(y: np.ndarray) -> np.ndarray:
-    """A sample that is enough to find leaks in. `y` holds class positions."""
+    """A sample that is enough to find leaks in, class after class. `y` holds class positions."""
     random = np.random.default_rng(0)
     classes = (np.flatnonzero(y == label) for label in np.flatnonzero(np.bincount(y) >= _FEWEST_OF_A_CLASS))
     return np.concatenate([y[:0], *(random.choice(rows, min(len(rows), _MOST_OF_A_CLASS), False) for rows in classes)])
@@ -26,10 +26,11 @@ def leak_warnings(features: Features, y: np.ndarray, target: str) -> list[str]:
     if len(rows) < _FEWEST_ROWS_JUDGED or y.max() == 0:
         return []
     by_gaps, by_values = [], []
-    for column, cells in zip(features.columns, features.matrix[:, rows], strict=True):
+    matrix = features.matrix.take(rows, axis=1)
+    for column, cells, ceiling in zip(features.columns, matrix, _ceilings(matrix, y), strict=True):
         if column.name in features.with_gaps and _is_told_by_gaps(np.isnan(cells), y):
             by_gaps.append(column.name)
-        elif _score_alone(cells, column.categorical, y) >= _GIVEAWAY_SCORE:
+        elif ceiling > _GIVEAWAY_SCORE - 1e-9 and _score_alone(cells, column.categorical, y) >= _GIVEAWAY_SCORE:
             by_values.append(column.name)
     faults = {
         f'alone predicts "{target}" almost perfectly': by_values,
@@ -41,6 +42,21 @@ def leak_warnings(features: Features, y: np.ndarray, target: str) -> list[str]:
         for fault, names in faults.items()
         if names
     ]
+
+
+def _ceilings(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """What no column's `_score_alone` can exceed. It spares most flags and counts that are mostly 0 the sorting.
+
+    The rows that share a column's least value are all given one class, and so are those that share its greatest.
+    `y` is in rising order.
+    """
+    sizes = np.bincount(y)
+    least, greatest = np.fmin.reduce(matrix, axis=1, keepdims=True), np.fmax.reduce(matrix, axis=1, keepdims=True)
+    lost = np.zeros(len(matrix))
+    for end in (least, np.where(greatest > least, greatest, np.nan)):
+        shares = np.add.reduceat(matrix == end, sizes.cumsum() - sizes, axis=1, dtype=np.int32) / sizes
+        lost += shares.sum(axis=1) - shares.max(axis=1)
+    return 1 - lost / len(sizes)
 
 
 def _is_told_by_gaps(missing: np.ndarray, y: np.ndarray) -> bool:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_matrix
 
 from rulefront.data.features import Features
@@ -85,7 +84,7 @@ def adopt(
     by default all. Their classes in `y` serve only to tell how labels were numbered.
     """
     learn_on = np.arange(len(features)) if learn_on is None else learn_on
-    known = None if y is None else np.where(np.isin(np.arange(len(y)), learn_on), y, -1)
+    known = None if y is None else np.where(np.bincount(learn_on, minlength=len(y)), y, -1)
     clues = Clues(None if given is None else gaps_in(given, features), known)
     # The model was not told of special codes.
     rows = _Subject(features.codes_as_numbers, features, classes, given, others, clues)
@@ -206,7 +205,7 @@ def _takes_as_given(reading: MatchedModel, given: pd.DataFrame) -> bool:
 
     Numbers in place of categories, or the reverse, are silently taken for codes, and zeros stay zeros.
     """
-    held_so = {str(label) for label, dtype in given.dtypes.items() if not is_numeric_dtype(dtype)}
+    held_so = {str(label) for label, dtype in given.dtypes.items() if dtype.kind not in "biufc"}
     used = {each.column for each in reading.inputs if not isinstance(each, Indicator)}
     return not reading.notes and held_so & used == reading.coded
 

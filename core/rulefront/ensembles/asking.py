@@ -1,5 +1,6 @@
 """What a model itself says about rows, through its own library."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,10 +33,14 @@ def probabilities_of(model: Any, rows: Any) -> np.ndarray:
         if library_if_known(model) == "catboost":
             scores = model.predict(rows, prediction_type="Probability")
             predicted = model.predict(rows, prediction_type="Class")
+        elif _predicts_the_likeliest(model):
+            scores = model.predict_proba(rows)
+            predicted = scores.argmax(axis=1)
         else:
             scores, predicted = _scores(model, rows), model.predict(rows)
     classes = pd.Index(np.asarray(model.classes_).tolist())
-    positions = classes.get_indexer(pd.Index(np.asarray(predicted).ravel().tolist()))
+    predicted = np.asarray(predicted).ravel()
+    positions = classes.get_indexer(pd.Index(predicted if predicted.dtype == np.int64 else predicted.tolist()))
     if len(positions) != rows.shape[0] or (positions < 0).any():
         raise InputError(f"This {type(model).__name__} does not give each row one of its classes_.")
     chosen = np.eye(len(classes))[positions]
@@ -48,6 +53,14 @@ def probabilities_of(model: Any, rows: Any) -> np.ndarray:
     shares = shares * (1 - _NUDGE) + chosen * _NUDGE
     # A model with a threshold of its own: its decisions come first, and its probabilities rank the rows within them.
     return shares if (shares.argmax(axis=1) == positions).all() else (shares + 2 * chosen) / 3
+
+
+def _predicts_the_likeliest(model: Any) -> bool:
+    """Whether `predict` would only walk the trees again. A subclass may have a threshold of its own."""
+    unaltered = type(model) is getattr(sys.modules.get("xgboost"), "XGBClassifier", None) and "predict" not in vars(
+        model
+    )
+    return unaltered and model.objective in ("binary:logistic", "multi:softprob")
 
 
 def names_of(model: Any) -> list[str]:

@@ -85,7 +85,7 @@ def _is_plain_number(dtype: Any) -> bool:
 
 def _selected(picks: list[Any], names: list[str], frame: pd.DataFrame, features: Features) -> pd.DataFrame:
     if not names:
-        return frame[picks]
+        return frame.copy(deep=False) if picks == frame.columns.tolist() else frame[picks]
     made = (pick.condition.holds(features) if isinstance(pick, Indicator) else frame[pick] for pick in picks)
     return pd.DataFrame(dict(zip(names, made, strict=True)), index=frame.index)
 

@@ -59,8 +59,8 @@ def _blocks(lines: list[_CellLine], features: Features) -> Iterator[tuple[slice,
         cells = np.zeros((max(len(lines), 1), len(part)))
         for line, source in zip(cells, lines, strict=False):
             if isinstance(source, tuple):
-                numbers = numbers_of(part, source[0])
-                line[:] = np.where(np.isnan(numbers), -np.inf if source[1] else np.inf, numbers)
+                line[:] = numbers_of(part, source[0])
+                line[np.isnan(line)] = -np.inf if source[1] else np.inf
             else:
                 line[:] = ~source.holds(part)
         yield slice(start, start + size), np.ascontiguousarray(cells.T)

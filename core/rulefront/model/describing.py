@@ -1,8 +1,8 @@
 """The schema that a rule set is saved with, drawn from its training rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from rulefront.rules.ruleset import RuleSet
 # A rarer category may be a person's name, so it is written out only if a rule names it.
 _COMMON, _MOST_NAMED = 5, 100
 _MOST_DIGESTS = {"tested": 10_000, "other": 200}
+_MOST_CELLS_KEPT = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,12 @@ class TrainingRows:
     notations: Mapping[str, Notation]
     target: str | None = None
     whole: Features | None = None
+
+    def schema_source(self, rules: RuleSet) -> ModelSchema | Callable[[], ModelSchema]:
+        """The schema of few rows waits until it is needed, as it takes much of a small fit. Many are not kept alive."""
+        return (
+            partial(self.schema_for, rules) if self.features.matrix.size <= _MOST_CELLS_KEPT else self.schema_for(rules)
+        )
 
     def schema_for(self, rules: RuleSet, promise: Promise | None = None, flagged: Label | None = None) -> ModelSchema:
         """Without a `promise`, it is the score on these rows. By default the rarest class is the one `flagged`."""

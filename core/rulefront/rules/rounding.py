@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from ctypes import c_float
 
 import numpy as np
 
@@ -93,9 +94,8 @@ def _round_numbers(low: float, high: float) -> Iterator[float]:
         yield from (round(middle + steps * 10.0**exponent, -exponent) for steps in (0, 1, -1))
 
 
-@np.errstate(over="ignore")
 def _single(number: float) -> float:
-    return float(np.float32(number))
+    return c_float(number).value
 
 
 @np.errstate(over="ignore")

@@ -135,7 +135,10 @@ class RuleSet(Statement):
 
     def read(self, X: Any) -> pd.DataFrame:
         """A raw frame with the tested columns read as a file's are. Without a schema it is taken as it is."""
-        return as_frame(X) if self.schema is None else read_like(X, self.profiles)
+        frame = as_frame(X)
+        numeric = {name for name, dtype in zip(frame.columns, frame.dtypes, strict=True) if dtype.kind in "iufb"}
+        # Numbers need no reading, and so no schema, which may be yet to be drawn.
+        return frame if numeric.issuperset(self.columns) or self.schema is None else read_like(frame, self.profiles)
 
     def features(self, X: Any) -> Features:
         """The tested columns of a frame, as `read` gives them."""
