@@ -18,6 +18,14 @@ def cases(index):
     return list(json.loads(path.read_text(encoding="utf-8")).items()) if path.exists() else []
 
 
+def files():
+    return [
+        (f"{folder}/{name}", facts)
+        for folder in ("inputs", "cases/files")
+        for name, facts in cases(f"{folder}/expected.json")
+    ]
+
+
 def says(text, groups):
     return all(any(phrase.lower() in text.lower() for phrase in group) for group in groups)
 
@@ -31,9 +39,9 @@ def test_public_datasets_keep_every_row_and_column(shared, name, facts):
     assert [notice for notice in table.notices if "too few rows" not in notice] == []
 
 
-@pytest.mark.parametrize(("name", "expected"), cases("inputs/expected.json"))
+@pytest.mark.parametrize(("name", "expected"), files())
 def test_awkward_files(shared, name, expected):
-    path, target = shared / "inputs" / name, None if expected["target"] == -1 else expected["target"]
+    path, target = shared / name, None if expected["target"] == -1 else expected["target"]
     if expected["outcome"] == "refuse":
         with pytest.raises(InputError) as refusal:
             read_table(path, target)
@@ -49,9 +57,9 @@ def test_awkward_files(shared, name, expected):
         assert {key: column[key] for key in wanted} == wanted | {"name": wanted["name"] or column["name"]}
 
 
-@pytest.mark.parametrize(("name", "expected"), [case for case in cases("inputs/expected.json") if "rows" in case[1]])
+@pytest.mark.parametrize(("name", "expected"), [case for case in files() if "rows" in case[1]])
 def test_awkward_files_train_and_are_scored_as_they_were_read(shared, name, expected):
-    path = shared / "inputs" / name
+    path = shared / name
     table = read_table(path, None if expected["target"] == -1 else expected["target"])
     comparison = compare(table, methods=["cart", "rulecosi"], trials=2)
     assert not comparison.failures

@@ -1,5 +1,8 @@
 """The largest tables that are accepted."""
 
+from pathlib import Path
+from typing import BinaryIO
+
 from rulefront.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
@@ -11,9 +14,27 @@ MAX_CELLS = 100_000_000
 MAX_CLASSES = 100
 
 
-def check_file_size(size: int) -> None:
+def check_file_size(size: int, verb: str = "has") -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(f"The file has {size / 1e6:,.0f} MB, and the limit is {MAX_FILE_BYTES / 1e6:,.0f} MB.")
+        raise InputError(f"The file {verb} {size / 1e6:,.0f} MB, and the limit is {MAX_FILE_BYTES / 1e6:,.0f} MB.")
+
+
+def check_stream(stream: BinaryIO) -> None:
+    """A compressed stream does not say how long it is, so it is counted, and none of it is kept."""
+    size = 0
+    while piece := stream.read(1_000_000):
+        size += len(piece)
+        check_file_size(size, "unpacks to over")
+        check_unpacked_size(size)
+
+
+def read_within_limit(path: Path) -> bytes:
+    """A pipe has no size to ask for, so its reading stops at the limit."""
+    check_file_size(path.stat().st_size)
+    with path.open("rb") as file:
+        content = file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
+    check_file_size(len(content), "has over")
+    return content
 
 
 def check_unpacked_size(size: int) -> None:

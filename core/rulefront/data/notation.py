@@ -23,6 +23,8 @@ class Notation:
     `dressed` says that some number had grouped digits, or brackets or a last minus for its sign. `bare` says that some
     lacked the per cent sign or word that others had. `codes` are the numbers that the user has declared to be no
     quantities.
+
+    `missing` has the numbers that the file declared to be gaps. `month_first` says that 02/01/2020 was in February.
     """
 
     decimal: Literal[".", ","] | None = None
@@ -31,6 +33,8 @@ class Notation:
     spellings: Mapping[str, str | None] = field(default_factory=dict)
     dressed: bool = False
     bare: bool = False
+    missing: tuple[float, ...] = ()
+    month_first: bool = False
     codes: tuple[float, ...] = ()
 
 

@@ -28,7 +28,7 @@ from rulefront.data.schema import (
     left_out_notices,
     resolve_choices,
 )
-from rulefront.data.target import check_classes, refuse_measurement
+from rulefront.data.target import check_classes, default_target, passed_over_notice, refuse_measurement
 from rulefront.errors import InputError, listing
 
 _FORMAT_VERSION = 2
@@ -125,8 +125,13 @@ class Table:
         frame = frame.reset_index(drop=True).set_axis([str(column) for column in frame.columns.tolist()], axis=1)
         if frame.columns.has_duplicates:
             raise InputError(f"Column names must differ: {listing(frame.columns[frame.columns.duplicated()])} repeats.")
-        target, overrides = resolve_choices(list(frame), target, kind_overrides(categorical, ignore))
+        overrides = resolve_choices(list(frame), target, kind_overrides(categorical, ignore))[1]
         columns, kinds, notices = {}, {}, []
+        if target is None:
+            seeming = {column: overrides.get(column) or _kind_of(_as_meant(cells)) for column, cells in frame.items()}
+            target = default_target(frame, seeming)
+            notices += passed_over_notice(target, seeming)
+        target = resolve_choices(list(frame), target, overrides)[0]
         for column, values in frame.items():
             values = values if column == target or column in overrides else _as_meant(values)
             kind = _kind_of(values)

@@ -1,7 +1,10 @@
 """What makes a column fit to be the target."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
+from rulefront.data.keys import is_named_as_key
 from rulefront.data.labels import as_text
 from rulefront.data.limits import MAX_CLASSES
 from rulefront.data.wording import counted
@@ -9,6 +12,21 @@ from rulefront.errors import InputError, listing
 
 _MOST_WHOLE_NUMBER_CLASSES = 50
 _MOST_FRACTIONAL_CLASSES = 20
+
+
+def default_target(frame: pd.DataFrame, kinds: Mapping[str, str]) -> str:
+    """The last of these columns that could hold classes, which an identifier, a key or a date cannot."""
+    usable = [name for name in reversed(list(kinds)) if kinds[name] != "ignored"]
+    fit = (name for name in usable if kinds[name] in ("numeric", "categorical") and not is_named_as_key(name, frame))
+    if (target := next(fit, None)) is None:
+        raise InputError(f"No column can be the target: each is ignored, an identifier or a date ({listing(kinds)}).")
+    return target
+
+
+def passed_over_notice(target: str, kinds: Mapping[str, str]) -> list[str]:
+    """For a default target that is not the last column."""
+    last = [name for name, kind in kinds.items() if kind != "ignored"][-1:]
+    return [] if last == [target] else [f'"{target}" was taken as the target, and not the last column.']
 
 
 def refuse_measurement(name: str, values: pd.Series) -> None:

@@ -1,6 +1,7 @@
 """A column of a file as text. All later work is done once per distinct text, not once per row."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self, TypeAlias
 from unicodedata import normalize
@@ -28,13 +29,16 @@ class Cells:
 
     `stored` is the type that the file itself gives the column. Stored numbers are written with a decimal point,
     except that among numbers typed as text they take the mark of those. `untidied` has the cells as the file
-    has them, where that differs.
+    has them, where that differs. The file may also declare a `role`, `labels` for codes, and `missing` codes.
     """
 
     codes: np.ndarray
     texts: pa.Array
     stored: Stored | None = None
     untidied: "Cells | None" = None
+    role: Literal["target", "weight", "ignored"] | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    missing: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, texts: pd.Series | pa.Array | pa.ChunkedArray, stored: Stored | None = None) -> Self:

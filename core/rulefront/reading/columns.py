@@ -16,7 +16,7 @@ from rulefront.data.table import categories, identifies
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 from rulefront.reading.amounts import in_known_unit
-from rulefront.reading.cells import GAPS_AMONG_NUMBERS, Cells, matching
+from rulefront.reading.cells import GAPS_AMONG_NUMBERS, Cells, among, matching
 from rulefront.reading.dates import (
     Dates,
     are_recent,
@@ -25,14 +25,20 @@ from rulefront.reading.dates import (
     may_be_recent_days,
     parse_dates,
 )
-from rulefront.reading.numbers import Numbers, parse_numbers
+from rulefront.reading.numbers import BOUND, Numbers, parse_numbers
 from rulefront.reading.profiles import Profile
 
-# Leading zeros, or more digits than a float holds, mark a code.
-_CODE = r"^(0\d+|\d{17,})$"
-_DRESSED_DIGITS = r"\d[,' \x{a0}\x{202f}]\d|^\(|\d-$|\x{2212}"
+_CODE_NAME = re.compile(
+    r"(?i)zip|post|plz|code|phone|mobile|fips|branch|account$|acct$"
+    r"|(^|[\W_])(cp|cap|tel|ssn|ref|sku|ean|isbn|icd\d*|pin|num|county|store|customer|patient)$"
+)
+_AMOUNT_NAME = re.compile(
+    r"(?i)(^|[\W_])(age|amount|amt|balance|income|salary|deposit|price|cost|score|weight|height|count|duration"
+    r"|(year|month|week|day|hour)s?|time)($|[\W_\d])"
+)
+_DRESSED_DIGITS = r"\d[,' \x{a0}\x{202f}]\d|^\(|\d-$|\x{2212}|" + BOUND
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: 0$)|[a-z](Id|ID)$")
-_COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number|key)\.?$|^(#|index|row)$")
+_COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number|key)\.?$|^(#|index|row|case|record|obs)$")
 _DATE_NAME = re.compile(
     r"(?i:(^|[\W_])(dates?|datetime|timestamp|dob|dt|fecha|born|birthday)($|[\W_\d])|(birth|start|end|due)date|datum)"
     r"|[a-z]Date"
@@ -43,6 +49,7 @@ _EVENT_NAME = re.compile(
 )
 # Fewer distinct values than this say too little: 1, 2, 3 and "more" is a category.
 _MANY = 10
+_MOST_CODES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +61,22 @@ class Typed:
 
 @dataclass(frozen=True, eq=False)
 class FileColumn:
-    """`decimal` is the file's decimal mark; `decimal_basis` says how sure that is."""
+    """`decimal` is the file's decimal mark; `decimal_basis` says how sure that is. `month_first` is for its dates."""
 
     name: str
     cells: Cells
     unnamed: bool
     decimal: str
     decimal_basis: Literal["given", "evident", "guessed"]
+    month_first: bool | None = None
 
     @cached_property
     def kind(self) -> ColumnKind:
         """The kind that the column looks like."""
+        if self.cells.role == "weight":
+            return "numeric"
+        if self._is_labelled:
+            return "categorical"
         if self._is_date():
             return "date"
         if self.is_numeric:
@@ -75,13 +87,13 @@ class FileColumn:
     @cached_property
     def is_numeric(self) -> bool:
         if self.cells.stored in ("text", "numbers"):
-            return self.cells.stored == "numbers"
+            return self.cells.stored == "numbers" and not self._is_labelled
         readable = ~np.isnan(self._numbers.values)
-        many = readable.sum() > _MANY
+        many = (readable & ~self._bounds).sum() > _MANY
         if not readable.any():
             return not self._present.any()
         units = self._numbers.units
-        if self._has_only_whole_numbers() and matching(self.cells.texts, _CODE).any():
+        if (self._bounds.any() and not many) or self._are_codes():
             return False
         if len(units) > 1 or (units and units[0].isalpha() and not many):
             return False
@@ -119,7 +131,8 @@ class FileColumn:
             return Typed(pd.Series(np.full(len(self.cells.codes), np.nan)), (f"{error} It counts as missing.",))
 
     def as_written(self) -> pd.Series:
-        return self.cells.written.texts.take(self.cells.written.codes).to_pandas()
+        texts = self.cells.written.texts.take(self.cells.written.codes).to_pandas()
+        return texts.map(self.cells.labels).fillna(texts).astype(texts.dtype) if self._is_labelled else texts
 
     def as_numbers(self) -> Typed:
         numbers, notices = self._numbers, []
@@ -128,11 +141,17 @@ class FileColumn:
         if numbers.bare is not None:
             unit = "per cent sign" if "%" in numbers.units else listing(numbers.units)
             notices.append(f'In "{self.name}", "{numbers.bare}" has no {unit}, but was read as if it had one.')
+        if self._is_padded:
+            notices.append(f'"{self.name}" was read as numbers, despite leading zeros. Codes should be categorical.')
+        if labelled := [f"{code} ({label})" for code, label in self._labels.items()]:
+            notices.append(f'In "{self.name}", labelled values were read as numbers: {listing(labelled)}.')
         marked = matching(self.cells.texts, r"\d[.,]\d").any() and self.cells.stored != "numbers"
         strays = tuple(unit for unit in numbers.places_by_unit if unit not in numbers.units)
         notation = Notation(("," if numbers.decimal == "," else ".") if marked else None, numbers.units, strays)
         dressed = bool(matching(self.cells.texts, _DRESSED_DIGITS, ~np.isnan(numbers.values)).any())
         notation = replace(notation, dressed=dressed, bare=numbers.bare is not None)
+        if self.cells.stored == "numbers":
+            notation = replace(notation, missing=tuple(map(float, self.cells.missing)))
         return replace(self._with_values(numbers.values, notices), notation=notation)
 
     def _with_values(self, values: np.ndarray, notices: list[str]) -> Typed:
@@ -146,6 +165,8 @@ class FileColumn:
             notices.append(f'Unlike the rest of the file, "{self.name}" was read with a decimal {mark}.')
         if doubtful := numbers.mixed or (self.decimal_basis == "guessed" and numbers.ambiguous):
             notices.append(f'"{doubtful}" in "{self.name}" can be read in two ways. A decimal {mark} was assumed.')
+        if bounds := self.cells.texts.filter(self._bounds).unique()[:4].to_pylist():
+            notices.append(f'In "{self.name}", limits were read as the number that they name: {listing(bounds, 3)}.')
         notices += self._on_strays(~np.isnan(values), "a number")
         return Typed(pd.Series(np.where(infinite, np.nan, values)[self.cells.codes]), tuple(notices))
 
@@ -154,7 +175,8 @@ class FileColumn:
         if self._numbers.ambiguous is not None and self.decimal_basis != "given":
             column = self._with_likelier_mark(known)
         typed = column._with_values(*in_known_unit(self.name, self.cells, column._numbers, known))
-        return replace(typed, notices=(*typed.notices, *known.unit_notices(self.name, typed.values.to_numpy())))
+        values = typed.values.mask(typed.values.isin(known.notation.missing))
+        return Typed(values, (*typed.notices, *known.unit_notices(self.name, values.to_numpy())))
 
     def _with_likelier_mark(self, known: Profile) -> "FileColumn":
         """For a column of nothing but texts like 1.234: where the file and training disagree, the size settles it."""
@@ -168,6 +190,9 @@ class FileColumn:
     def _as_categories_like(self, known: Profile) -> Typed:
         written = self.cells.written.coded()
         texts = written.texts.to_pylist()
+        # Another file may number the same labels otherwise. The codes count only if training knew nothing else.
+        if (labels := self._labels) and not (known.values & {*labels} and known.values.isdisjoint(labels.values())):
+            texts = [labels.get(without_zero_decimals(text), text) for text in texts]
         spelled = known.spelled(texts)
         changes = {
             text: value
@@ -181,7 +206,9 @@ class FileColumn:
         texts = self.cells.texts.to_pylist()
         present = self.cells.texts.filter(~self._gaps).to_pylist()
         notices = []
-        if self.is_numeric:
+        if self.cells.labels:
+            changes = dict(self.cells.labels)
+        elif self.is_numeric:
             changes = {text: without_zero_decimals(text, self.decimal) for text in present}
         else:
             # A format that declares its categories has no typing slips.
@@ -200,17 +227,23 @@ class FileColumn:
         tidied[written.codes] = self.cells.codes
         pairs = zip(written.texts.to_pylist(), tidied.tolist(), strict=True)
         spellings = {text: kept[code] for text, code in pairs if text != kept[code]}
+        # A later file may hold the codes, or the labels of missing ones.
+        gaps = [text for code in self.cells.missing for text in (code, self.cells.labels.get(code, code))]
+        spellings |= dict.fromkeys(gaps)
+        codes = {*self._labels, *gaps} & {*spellings}
+        spellings |= {f"{code}.0": spellings[code] for code in sorted(codes) if code.lstrip("-").isdigit()}
         return Typed(categories(self.cells.codes, kept), tuple(notices), Notation(spellings=spellings))
 
     def _as_dates(self) -> Typed:
         dates = self._dates
         notices = self._on_strays(~np.isnat(dates.values), "a date")
         if dates.ambiguous is not None:
-            notices.append(f'"{dates.ambiguous}" in "{self.name}" can be read in two ways. The day was put first.')
+            first = "month" if dates.month_first else "day"
+            notices.append(f'"{dates.ambiguous}" in "{self.name}" can be read in two ways. The {first} was put first.')
         if dates.numbered is not None:
             text, day = self.cells.texts[dates.numbered].as_py(), dates.values[dates.numbered].astype("datetime64[D]")
             notices.append(f'In "{self.name}", numbers were read as dates: "{text}" as {day}.')
-        return Typed(pd.Series(dates.values[self.cells.codes]), tuple(notices))
+        return Typed(pd.Series(dates.values[self.cells.codes]), tuple(notices), Notation(month_first=dates.month_first))
 
     @cached_property
     def _numbers(self) -> Numbers:
@@ -218,7 +251,27 @@ class FileColumn:
 
     @cached_property
     def _dates(self) -> Dates:
-        return dates_from_numbers(self._numbers.values, parse_dates(self.cells.texts))
+        return dates_from_numbers(self._numbers.values, parse_dates(self.cells.texts, self.month_first))
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """Those of the codes that occur."""
+        labels = self.cells.labels
+        return {code: labels[code] for code in self.cells.texts.filter(among(self.cells.texts, *labels)).to_pylist()}
+
+    @cached_property
+    def _is_labelled(self) -> bool:
+        """A quantity may have labels for a few values, such as its ends."""
+        return bool(self.cells.labels) and 2 * len(self._labels) > int(np.count_nonzero(~self.cells.gaps))
+
+    @cached_property
+    def _bounds(self) -> np.ndarray:
+        """The texts like <12 and 90+."""
+        return self._numbers.bounds & ~np.isnan(self._numbers.values)
+
+    @cached_property
+    def _is_padded(self) -> bool:
+        return self._has_only_whole_numbers() and bool(matching(self.cells.texts, r"^0\d+$").any())
 
     @cached_property
     def _counts(self) -> np.ndarray:
@@ -262,8 +315,16 @@ class FileColumn:
         values = self._numbers.values
         return np.array_equal(values, np.rint(values), equal_nan=True)
 
+    def _are_codes(self) -> bool:
+        """More digits than a float holds mark a code. So do leading zeros, unless name or variety show an amount."""
+        if self._has_only_whole_numbers() and matching(self.cells.texts, r"^\d{17,}$").any():
+            return True
+        named = any(pattern.search(self.name) for pattern in (_CODE_NAME, _IDENTIFIER_NAME, _COUNTER_NAME))
+        varied = self._present.sum() > max(_MANY, min(len(self.cells.codes) / 2, _MOST_CODES))
+        return self._is_padded and (named or not (varied or _AMOUNT_NAME.search(self.name)))
+
     def _is_serial_number(self) -> bool:
-        """Being unique is not enough, since incomes are too: it must count up, or be named as an identifier."""
+        """Being unique and sorted is not enough, since incomes and years may be too."""
         if not self._has_only_whole_numbers():
             return False
         values = self._numbers.values[self.cells.codes]
@@ -274,8 +335,14 @@ class FileColumn:
         if _IDENTIFIER_NAME.search(self.name):
             return True
         steps = np.diff(values)
-        rising = (self.unnamed or _COUNTER_NAME.search(self.name) is not None) and (steps > 0).all()
-        return distinct >= _MANY and bool(rising or (steps == 1).all())
+        if distinct < _MANY or (steps <= 0).any():
+            return False
+        if _COUNTER_NAME.search(self.name):
+            return True
+        if _AMOUNT_NAME.search(self.name) or (values[0] >= 1700 and values[-1] <= 2100):
+            return False
+        # Counting starts at 0 or 1, or at a number chosen to give all as many digits.
+        return self.unnamed or bool((steps == 1).all() and (values[0] in (0, 1, 100, 101) or values[0] >= 1000))
 
     def _strays(self, readable: np.ndarray) -> str:
         return listing(self.cells.texts.filter(self._present & ~readable).unique()[:4].to_pylist(), 3)
@@ -288,7 +355,7 @@ class FileColumn:
     def _on_numbers_among_text(self, kind: str) -> list[str]:
         if self.cells.stored == "text":
             return []
-        readable = ~np.isnan(self._numbers.values)
+        readable = ~np.isnan(self._numbers.values) & ~self._bounds
         if readable.sum() > _MANY and len(self._numbers.units) > 1:
             return [f'"{self.name}" was read as {kind}, since its units differ: {listing(self._numbers.units)}.']
         if 0.5 < self._share(readable) < 1:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulefront.reading.cells import matching
+from rulefront.reading.cells import GAPS, among, matching
 
 _ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]* ?(Z|[-+][\d:]+)?)?$"
 # How the months begin in English, German, French, Spanish, Italian, Portuguese and Dutch.
@@ -27,12 +27,18 @@ _MONTHS = {
     "Dec": "d[eé][cz]|dic",
 }
 _MONTH = f"(?:{'|'.join(_MONTHS.values())})[a-zçû]{{0,6}}"
-_FILLER = r"(?i)(?<=\d)(?:st|nd|rd|th)\b|\b(?:de|of)\b|[-/., 年月日]"
+# Without a day, more must look like a month: "Market 2020" and "Decile 10" are none.
+_MONTH_ALONE = (
+    rf"(?:{'|'.join(_MONTHS.values())})(?:[a-z]?-\d\d|"
+    r"(?:[a-z]?|[a-zçû]{0,4}(?:ry|ari?|ch|ile?|st|us|ber|bre|ier|let|rt|o))(?: de)?[-/.,' ]*(?:19|20)\d\d)"
+)
+_FILLER = r"(?i)(?<=\d)(?:st|nd|rd|th)\b|\b(?:de|of)\b|[-/., 年月日']|(?<=\d)m(?=\d)"
 # With points, a short year needs a padded day and month, because 1.2.10 is a version.
 _DAY = (
     r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?[.日]?|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
     rf"|\d\d?(?:st|nd|rd|th| de| of)?[-/. ]*{_MONTH}(?: de)?[-/., ]*(?:\d{{4}}|\d\d)"
     rf"|{_MONTH}[-. ]+\d\d?(?:st|nd|rd|th)?[-, ]+\d{{4}}"
+    rf"|{_MONTH_ALONE}|(?:19|20)\d\d[-/m年](?:0?[1-9]|1[0-2])月?|(?:0?[1-9]|1[0-2])[-/](?:19|20)\d\d"
 )
 _TIME = r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.? ?m\.?)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
@@ -42,7 +48,9 @@ _YEAR_LAST = r"^(\w{3} \w{3} +\d\d?) (\d\d:\d\d:\d\d(?: [-+\w]+)?) (\d{4})$"
 _ORDERS = (
     *("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %m %y", "%m %d %y"),
     *("%d %b %Y", "%d %b %y", "%b %d %Y"),
+    *("%b %Y", "%b %y", "%Y %m", "%m %Y"),
 )
+_SEASONS = [f"{year}{mark}{(year + 1) % 100:02}" for year in range(1990, 2050) for mark in "-/"]
 # Spreadsheets count days from here. The spans are the years 1920 to 2060, and 2000 to 2040.
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
 _PLAUSIBLE_DAYS, _RECENT_DAYS = (7_306, 58_806), (36_526, 51_501)
@@ -50,7 +58,7 @@ _PLAUSIBLE_DAYS, _RECENT_DAYS = (7_306, 58_806), (36_526, 51_501)
 
 @dataclass(frozen=True, eq=False)
 class Dates:
-    """For each distinct text its time, or NaT; and a text that was read day first for want of evidence.
+    """For each distinct text its time, or NaT; and a text that reads both day first and month first.
 
     `numbered` is the position of a text that is a number.
     """
@@ -58,15 +66,19 @@ class Dates:
     values: np.ndarray
     ambiguous: str | None = None
     numbered: int | None = None
+    month_first: bool = False
 
 
 def look_like_dates(texts: pa.Array, candidates: np.ndarray) -> np.ndarray:
     found = candidates.copy()
+    if not candidates.any() or among(texts.filter(candidates), *_SEASONS, *GAPS).all():
+        return found & False
     found[candidates] = matching(_regular(texts.filter(candidates)), f"{_ISO}|{_WRITTEN}")
     return found
 
 
-def parse_dates(texts: pa.Array) -> Dates:
+def parse_dates(texts: pa.Array, month_first: bool | None = None) -> Dates:
+    """`month_first` settles the order where both fit."""
     values = np.full(len(texts), np.datetime64("NaT"), dtype="datetime64[us]")
     texts = _regular(texts)
     iso = matching(texts, _ISO)
@@ -80,16 +92,24 @@ def parse_dates(texts: pa.Array) -> Dates:
     codes, days = parts["day"].factorize()
     spaced = pd.Index([_in_english(day) for day in days])
     readings = [_read_as(spaced, order) for order in _ORDERS]
-    readings.sort(key=lambda reading: np.isnat(reading).sum())
-    best, second = readings[:2]
+    first, rival = sorted(range(len(_ORDERS)), key=lambda order: np.isnat(readings[order]).sum())[:2]
+    best, second = readings[first], readings[rival]
     tied = np.isnat(best).sum() == np.isnat(second).sum()
     differing = days[~np.isnat(best) & ~np.isnat(second) & (best != second)] if tied else []
+    if len(differing) and (_are_monthly(second) if month_first is None else month_first):
+        first, best = rival, second
     # Where several people typed, a date in another spelling counts if it can be read in one way only.
     earliest, latest = np.fmin.reduce(readings), np.fmax.reduce(readings)
     named = np.array([re.match(r"\d\d? \d\d? ", day) is None for day in spaced])
     best = np.where(np.isnat(best) & named & (earliest == latest), earliest, best)
     values[written] = best[codes] + pd.to_timedelta(_seconds(parts), unit="s")
-    return Dates(values, differing[0] if len(differing) else None)
+    return Dates(values, differing[0] if len(differing) else None, month_first=_ORDERS[first].startswith("%m %d"))
+
+
+def _are_monthly(dates: np.ndarray) -> bool:
+    """Always the 1st, or one day of the month for years, is likelier than only the first days of one month."""
+    index = pd.DatetimeIndex(dates).dropna()
+    return index.day.nunique() == 1 < index.month.nunique() and (index.day[0] == 1 or index.year.nunique() > 1)
 
 
 def dates_from_numbers(numbers: np.ndarray, written: Dates) -> Dates:

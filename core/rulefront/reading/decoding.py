@@ -4,19 +4,16 @@ import chardet
 
 from rulefront.errors import InputError
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
-
 
 def decode_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the encoding that was used."""
+    era, size = chardet.EncodingEra.MODERN_WEB, max(len(content), 1)
+    encoding = encoding or chardet.detect(content, encoding_era=era, max_bytes=size, prefer_superset=True)["encoding"]
     if encoding is None:
-        guess = chardet.detect(content, max_bytes=max(len(content), 1), include_encodings=_ENCODINGS)
-        encoding = guess["encoding"] or "utf-8"
+        raise InputError("The file is not text in any usual encoding. If it is text, name its encoding.")
     try:
         return content.decode(encoding), encoding
     except LookupError:
         raise InputError(f'There is no encoding "{encoding}".') from None
     except UnicodeError:
-        raise InputError(
-            f"The file is not text in the encoding {encoding}. If it is a table, name its encoding."
-        ) from None
+        raise InputError(f"The file is not text in the encoding {encoding}. Name the one that it has.") from None

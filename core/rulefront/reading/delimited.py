@@ -33,10 +33,10 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None, needed:
     if blank := re.search(rb"(?<=\n)( *\r?\n)* *\Z", content[-_SAMPLE_BYTES // 10 :]):
         content = content[: len(content) - len(blank[0])]
     with refusing("a table"):
-        if separator is None:
-            sample = content[:_SAMPLE_BYTES].decode(errors="ignore")
-            dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(",;\t|"))
-            separator = (dialect and dialect.delimiter) or ","
+        found = separator = separator or _separator(content[:_SAMPLE_BYTES].decode(errors="ignore"))
+        content = _with_double_quotes(content, separator)
+        if separator == " ":
+            content, separator = _from_spaces(content)
         lines = limits.lines_in(content)
         fields = _fields(content, separator, EARLY_ROWS)
         limits.check_shape(lines - 1, width := max(1, *fields))
@@ -48,9 +48,53 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None, needed:
     with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
         columns = list(pool.map(partial(_cells, needed), (texts.pop(0) for _ in range(width))))
     notices = _on_swallowed_rows(columns, separator) if b'"' in content else []
-    if not encoding.lower().startswith(("ascii", "utf")):
-        notices.append(f"The text was read in the encoding {encoding}. If its letters look wrong, name another.")
-    return CellGrid(columns, ReadOptions(encoding=encoding, separator=separator), fields=fields, notices=tuple(notices))
+    return CellGrid(columns, ReadOptions(encoding=encoding, separator=found), fields=fields, notices=tuple(notices))
+
+
+def _separator(sample: str) -> str:
+    """The sniffer is not offered the space, which it would find in any text."""
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(",;\t|"))
+    mark = (dialect and dialect.delimiter) or ","
+    lines = [re.sub(r"""(?<!\S)("[^"]*"|'[^']*')(?!\S)""", "x", line) for line in sample.splitlines() if line.strip()]
+    widths, body = [len(line.split()) for line in lines], lines[len(lines) // 2 : -1] or lines[-1:]
+    # One column of text has spaces too, but seldom as many in its name as in every row.
+    width = min((len(line.split()) for line in body), default=0)
+    spaced = width > 1 and any(width - 1 <= count > 1 for count in widths[:1] + widths[1:5] * (width > 3))
+    # A comma between digits may be a number's own, and a tab may follow columns that are lined up.
+    signs = {",": r"\D,|,\D", "\t": r"^(?!.*\d {2,}[-\d])"}.get(mark, "")
+    marked = 2 * sum(bool(re.search(signs, line)) for line in body) > len(body)
+    return " " if spaced and not marked and not (mark == "," and any("," in line for line in lines[:1])) else mark
+
+
+def _with_double_quotes(content: bytes, separator: str) -> bytes:
+    """Weka puts single quotes around a cell. An apostrophe that does not enclose a whole cell is text."""
+    if b"'" not in content:
+        return content
+    ends = rb"\r\n" + re.escape(separator.encode())
+    cell = rb"""(?<![^%s])( *+)(?:"(?:[^"]|"")*+"|'((?:[^'\\\r\n]|\\.|'')*+)'(?= *+(?![^%s])| ))""" % (ends, ends)
+
+    def requoted(found: re.Match[bytes]) -> bytes:
+        text = re.sub(rb"""\\(['"%\\])|'(')""", rb"\1\2", found[2] or b"").replace(b'"', b'""')
+        return found[0] if found[2] is None else b'%s"%s"' % (found[1], text)
+
+    return re.sub(cell if separator == " " else cell.replace(b"| ))", b"))"), requoted, content)
+
+
+def _from_spaces(content: bytes) -> tuple[bytes, str]:
+    """The content and its separator. Where columns are lined up, a cell may be blank or hold spaces."""
+    lines = content.decode().expandtabs().splitlines()
+    widths = np.array([len(line.split()) for line in lines])
+    top = int(np.argmax(widths >= np.median(widths[widths > 0]) - 1))
+    if b'"' not in content and len(set(widths[top:]) - {0}) > 1:
+        limits.check_shape(len(lines), widths.max())
+        body = io.StringIO("\n".join(lines[top:]))
+        frame = pd.read_fwf(body, header=None, dtype=str, na_filter=False, infer_nrows=len(lines))
+        # Words that happen to line up are one cell if they stand under one name.
+        if sum(map(bool, frame.iloc[0])) >= max(widths[top] / 2, 2) and b"  " in content:
+            names = np.maximum.accumulate(np.where(frame.iloc[0] != "", frame.columns, 0))
+            joined = frame.T.groupby(names).agg(" ".join).T if len(set(names)) < len(names) else frame
+            return ("\n" * top + joined.to_csv(sep="\t", header=False, index=False)).encode(), "\t"
+    return "\n".join(line.strip() for line in lines).encode(), " "
 
 
 def _cells(needed: Collection[str], texts: pd.Series | pa.ChunkedArray) -> Cells:

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,10 @@ _TOTAL_WORDS = r"((grand |sub-?)?total[es]?|totaal|(zwischen|gesamt)?sum(me|a)?|
 _TOTAL = re.compile(_TOTAL_WORDS, re.IGNORECASE)
 _TOTAL_ALONE = r"(?i)^(grand |sub-?)?totals?:?$"
 _RULED_LINE = re.compile(r"[-=:+_ ]{3,}")
+_CODE_NAME = re.compile(r"(?i)(var|col|column|field|attr|[a-z]{0,2})[ _.]?\d+[a-z]?")
+_ORANGE_TYPE = re.compile(r"[cdst]?|continuous|discrete|string|text|time|\S+( \S+)+")
+_ORANGE_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|(\\ |[^ =])+=(\\ |\S)*)( +|$))*")
+_ORANGE_ROLES: dict[str, Any] = {"c": "target", "w": "weight", "m": "ignored", "i": "ignored"}
 _MOST_ROWS_ABOVE, _MOST_SUBHEADERS, _MOST_ROWS_BELOW = 100, 3, 30
 _FEWEST_SUMMED = 5
 _MOST_GAPS_IF_REQUIRED = 0.2
@@ -33,7 +38,7 @@ _MOST_GAPS_IF_REQUIRED = 0.2
 
 @dataclass(frozen=True)
 class Layout:
-    """The data rows under unique names. `unnamed` holds the names that had to be made up."""
+    """The data rows under unique names. `unnamed` holds those that the header left blank."""
 
     columns: dict[str, Cells]
     unnamed: frozenset[str]
@@ -76,7 +81,7 @@ class _Pattern:
         like, unlike = verdicts["figure"] + verdicts["repeat"], verdicts["word"] + verdicts["novelty"]
         names = [text for text in row if text]
         # pandas names columns 0, 1, 2, and years make column names too: figures alone do not outweigh a doubt.
-        numbered = len(names) > 2 and names == [str(index) for index in range(len(names))]
+        numbered = any(len(names) > 2 + n and names == [str(n + at) for at in range(len(names))] for n in (0, 1))
         if numbered or verdicts["word"] > verdicts["figure"] or len(names) == 1 < len(row):
             return False
         return like > unlike and (unlike == 0 or verdicts["repeat"] > 0)
@@ -90,19 +95,23 @@ class _Pattern:
         verdicts = self.judge(row)
         return verdicts["figure"] == 0 < verdicts["novelty"]
 
-    def merit_as_header(self, row: list[str]) -> tuple[float, int]:
+    def merit_as_header(self, row: list[str]) -> tuple[float, int, bool]:
         """A title with commas in it may be wider than the header, so only cells above data count."""
         verdicts = self.judge(row)
         names = [text for text, used in zip(row, self.used, strict=True) if text and used]
         # A column of row numbers often has no name, so a blank first cell counts as one.
-        return len({row[0], *names}) - (verdicts["figure"] + verdicts["repeat"]) / 2, len(names) - sum(map(bool, row))
+        distinct = len({row[0], *names}) - (verdicts["figure"] + verdicts["repeat"]) / 2
+        # Of two rows that are as full, codes such as X1 and X2 give way to words.
+        worded = 2 * sum(map(bool, map(_CODE_NAME.fullmatch, names))) <= len(names)
+        return distinct, len(names) - sum(map(bool, row)), worded
 
 
 def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str] = (), cases: bool = False) -> Layout:
     """`expected` holds names that the header may have. In a file of `cases`, every row below the header is one."""
+    grid = _as_orange(grid) if grid.names is None and header_row is None else grid
     if grid.names is not None:
         if not grid.columns or len(grid.columns[0].codes) == 0:
-            raise InputError("The file has column names but no data rows.")
+            raise InputError("The file has no data rows.")
         return _named(grid.names, grid.columns, None, [])
     blank = [cells.rows_with("") for cells in grid.columns]
     places = [place for place, rows in enumerate(blank) if not rows.all()]
@@ -117,7 +126,8 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
         found = _find_header(early, pattern, expected)
         header_row = 0 if found is None else int(rows[found]) + 1
     elif header_row and header_row - 1 not in rows:
-        raise InputError(f"Row {header_row} is empty, so it cannot be the header.")
+        fault = "is empty" if header_row <= len(empty) else "lies past the end of the file"
+        raise InputError(f"Row {header_row} {fault}, so it cannot be the header.")
 
     notices = []
     if header_row:
@@ -145,6 +155,25 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
     if kept:
         notices += _on_shorter_rows(rows, np.array(grid.fields), places[kept[-1]] + 1)
     return _named([names[index] for index in kept], [columns[index] for index in kept], header_row, notices)
+
+
+def _as_orange(grid: CellGrid) -> CellGrid:
+    """Orange writes a row of types and a row of roles below the names. Any other grid is left as it is."""
+    if not grid.columns or len(grid.columns[0].codes) < 3:
+        return grid
+    names, types, flags = _texts(grid.columns, np.arange(3))
+    # Single letters could be data, as could a row of several words.
+    telling = {*types, *flags} & {"continuous", "discrete"} or ({"c", "d"} & {*types} and {"", "class"} & {*flags})
+    if not (telling and all(map(_ORANGE_TYPE.fullmatch, types)) and all(map(_ORANGE_FLAGS.fullmatch, flags))):
+        return grid
+    filled = ~np.logical_and.reduce([cells.rows_with("") for cells in grid.columns])
+    rows, columns = np.flatnonzero(filled[3:]) + 3, []
+    for cells, kind, flag in zip(grid.columns, types, flags, strict=True):
+        if kind not in ("c", "continuous", "t", "time", ""):
+            cells = Cells.of(cells.texts.to_pandas().replace(["?", "~", "nan"], ""), "text").take(cells.codes)
+        role = next((_ORANGE_ROLES[word[0]] for word in re.split(r"(?<!\\) +", flag) if word.isalpha()), None)
+        columns.append(replace(cells.take(rows), role=role, stored=cells.stored or "some with points"))
+    return replace(grid, columns=columns, names=names)
 
 
 def _likely_data(
@@ -254,10 +283,16 @@ def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, n
 
 
 def _sums_up(rows: np.ndarray, texts: list[str], columns: list[Cells], pattern: _Pattern) -> bool:
-    """Whether the last row is a total, whatever it is called: most of its figures are the sums of their columns."""
+    """Whether the last row is a total, whatever it is called: it is unlike a case, and its figures are sums."""
     cells = list(zip(texts, columns, pattern.figures, strict=True))
-    words = [(text, column) for text, column, _ in cells if text and not _is_figure(text)]
-    if any(column.rows_with(text).sum() > 1 for text, column in words):
+    if any(text and not _is_figure(text) and column.rows_with(text).sum() > 1 for text, column, _ in cells):
+        return False
+    # A case may equal the sum of the others by chance, so a word must stand among figures, or a class be lacking.
+    worded = any(figures and text not in GAPS and not _is_figure(text) for text, _, figures in cells)
+    classes = [column for column, repeating in zip(columns, pattern.repeating, strict=True) if repeating]
+    if not worded and classes and texts[columns.index(classes[-1])] in classes[-1].at(rows[:-1][-EARLY_ROWS:]):
+        return False
+    if not worded and "" not in texts and not any(re.search(_TOTAL_WORDS, text.lower()) for text in texts):
         return False
     figures = [(text, column) for text, column, among_figures in cells if among_figures and _is_figure(text)]
     # A sum is larger than its parts, so a figure that occurs above need not be added up.
@@ -326,7 +361,7 @@ def _named(written: list[str], columns: list[Cells], header_row: int | None, not
             copy += 1
             name = f"{stem} ({copy})"
         named[name] = cells
-        if not given:
+        if not given and header_row != 0:
             unnamed.add(name)
         if name != given and header_row != 0:
             fault = f'repeats the name "{given}"' if given else "has no name"

@@ -5,15 +5,21 @@ from dataclasses import replace
 import pandas as pd
 
 from rulefront.data.labels import BOOLEANS, as_text, encode_labels, find_label
+from rulefront.data.notation import Notation
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
+from rulefront.reading.arff import WEIGHT
 from rulefront.reading.profiles import profiles_of
 from rulefront.reading.sheet import InputFile, read_labelled
 
 
 def read_test_rows(table: Table, file: InputFile) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The file's labelled rows with the table's column kinds and spellings, and notices."""
-    return read_labelled(file, profiles_of(table), table.target)
+    dates = [name for name, kind in table.kinds.items() if kind == "date"]
+    orders = {name: table.notations.get(name, Notation()).month_first for name in dates}
+    frame, notices = read_labelled(file, profiles_of(table), table.target, orders)
+    # An ARFF row without a weight counts once.
+    return frame.assign(**{WEIGHT: 1.0}) if WEIGHT in table.frame and WEIGHT not in frame else frame, notices
 
 
 def with_test_rows(table: Table, test: pd.DataFrame) -> Table:

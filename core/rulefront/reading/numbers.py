@@ -17,8 +17,8 @@ _CURRENCY = (
     r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|CZK|HUF|CNY|BRL|MXN|NZD|ZAR|Rs\.?|kr\.?|Fr\."
 )
 _DRESSED = (
-    rf"^'?(?P<open>\(?)(?P<sign>[-+]?) *(?P<before>{_CURRENCY}|) *(?P<inner>[-(]?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)(?:[.,]-)?(?P<last>[-)]?)"
+    rf"^'?(?:[<>]=? *|[≤≥] *)?(?P<open>\(?)(?P<sign>[-+]?) *(?P<before>{_CURRENCY}|) *(?P<inner>[-(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)(?:[.,]-|\+)?(?P<last>[-)]?)"
     r" *(?P<after>[%‰]|\p{Sc}|zł|Kč|[°µμ]?[A-Za-z]{1,8}(?:/[A-Za-z]+)?[23]?|°|)(?P<close>\)?)'?$"
 )
 _WRITTEN_WITH = {
@@ -31,6 +31,7 @@ _EITHER_WAY = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
 _STORED_MARKS: dict[str | None, str] = {"numbers": ".", "some with points": ".", "some with commas": ","}
 # Excel's accounting format shows 0 as a currency sign and a dash.
 _ACCOUNTING_ZERO = r"^(\p{Sc} *-+|-+ *\p{Sc})$"
+BOUND = r"^[<>≤≥]|\d\+"
 _PROBE = 2000
 
 
@@ -40,13 +41,14 @@ class Numbers:
 
     `bare` is a number without the per cent sign or word that others have. `mixed` reads two ways in a column
     that has both decimal marks. `figures` also has the numbers before words that too few cells have, and
-    `places_by_unit` says which texts have each unit, those words included.
+    `places_by_unit` says which texts have each unit, those words included. `bounds` marks <12 and 90+.
     """
 
     values: np.ndarray
     decimal: str
     figures: np.ndarray
     places_by_unit: Mapping[str, np.ndarray]
+    bounds: np.ndarray
     units: tuple[str, ...] = ()
     ambiguous: str | None = None
     bare: str | None = None
@@ -100,7 +102,7 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
     contrary = rf"\d[{',' if decimal == '.' else '.'}](\d\d?|\d{{4,}})\D*$"
     both = matching(texts, contrary, ~np.isnan(values) & (~plain | (decimal == ","))).any()
     mixed = _first(texts, matching(texts, _EITHER_WAY, ~np.isnan(values))) if both else None
-    return Numbers(values, decimal, figures, places_by_unit, units, unsure, bare, mixed)
+    return Numbers(values, decimal, figures, places_by_unit, matching(texts, BOUND, ~plain), units, unsure, bare, mixed)
 
 
 def is_currency(text: str) -> bool:

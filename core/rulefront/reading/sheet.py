@@ -1,5 +1,6 @@
 """A path, a sample's name or an upload, read for training or for scoring."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -9,10 +10,10 @@ from typing import Literal, TypeAlias
 import pandas as pd
 
 from rulefront.data.codes import with_codes
-from rulefront.data.limits import check_file_size
+from rulefront.data.limits import check_file_size, read_within_limit
 from rulefront.data.schema import ColumnKind, kind_overrides, left_out_notices, resolve_choices
 from rulefront.data.table import Table, labelled_rows
-from rulefront.data.target import refuse_measurement, unlabelled_notice
+from rulefront.data.target import default_target, passed_over_notice, refuse_measurement, unlabelled_notice
 from rulefront.errors import InputError, listing
 from rulefront.reading.columns import FileColumn, Typed
 from rulefront.reading.formats import open_grid
@@ -56,13 +57,27 @@ class Sheet:
     notices: tuple[str, ...]
     assumed: ReadOptions
     sheets: tuple[str, ...]
-    default_target: str
     _file: _File = field(repr=False)
     _typed: dict[tuple[str, ColumnKind], Typed] = field(repr=False)
 
+    @property
+    def weight(self) -> str | None:
+        """The column that the file itself declares to weigh its rows."""
+        return next((name for name, column in self._file.columns.items() if column.cells.role == "weight"), None)
+
+    def target_for(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> str:
+        """The named column, or else the one that the file declares, or else the last that could hold classes."""
+        named, overrides = resolve_choices(list(self.kinds), target, kinds or {})
+        if target is not None or len(self.kinds) == 1:
+            return named
+        chosen = {name: overrides.get(name, kind) for name, kind in self.kinds.items() if name != self.weight}
+        declared = (n for n in chosen if self._file.columns[n].cells.role == "target" and chosen[n] != "ignored")
+        return next(declared, None) or default_target(self.frame, chosen)
+
     def table(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> Table:
         """`kinds` overrides the kinds of the columns that it names."""
-        target, overrides = resolve_choices(list(self.kinds), target, kinds or {})
+        is_default = target is None
+        target, overrides = resolve_choices(list(self.kinds), self.target_for(target, kinds), kinds or {})
         if len(self.kinds) == 1 and self.assumed.separator is not None:
             raise InputError(
                 f'There is no usable column besides "{target}". If that holds several, name the separator between '
@@ -74,7 +89,11 @@ class Sheet:
         typed = {name: self._as(name, kind) for name, kind in chosen.items()}
         columns = {name: column.values for name, column in typed.items()}
         notations = {name: column.notation for name, column in typed.items()}
-        return Table.checked(self.name, columns, target, chosen, _notices(self._file, typed), overrides, notations)
+        notices = _notices(self._file, typed)
+        if is_default and self._file.columns[target].cells.role is None:
+            notices += passed_over_notice(target, {name: kind for name, kind in chosen.items() if name != self.weight})
+        table = Table.checked(self.name, columns, target, chosen, notices, overrides, notations)
+        return table.with_roles(weight=self.weight) if chosen.get(self.weight or "") == "numeric" else table
 
     def _as(self, name: str, kind: ColumnKind) -> Typed:
         if kind == "ignored":
@@ -88,12 +107,13 @@ def load_sheet(source: Source, *, name: str | None = None, options: ReadOptions 
     """`source` is a path, a sample's name, or the bytes of a file called `name`."""
     file = _open(source, name, options)
     kinds = {title: column.kind for title, column in file.columns.items()}
+    kinds |= {title: "ignored" for title, column in file.columns.items() if column.cells.role == "ignored"}
     if file.sample is not None:
         kinds |= kind_overrides([title for title in file.sample.categorical if title in kinds], ())
     typed = {title: file.columns[title].typed(kind) for title, kind in kinds.items()}
     notices = (*_notices(file, typed), *left_out_notices(kinds))
     by_kind = {(title, kinds[title]): column for title, column in typed.items()}
-    return Sheet(file.name, _frame(typed), kinds, notices, file.assumed, file.sheets, list(kinds)[-1], file, by_kind)
+    return Sheet(file.name, _frame(typed), kinds, notices, file.assumed, file.sheets, file, by_kind)
 
 
 def read_table(
@@ -155,10 +175,11 @@ def open_cases(
 
 
 def read_labelled(
-    given: InputFile, profiles: Mapping[str, Profile], target: str
+    given: InputFile, profiles: Mapping[str, Profile], target: str, month_first: Mapping[str, bool] | None = None
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """The labelled rows that existing rules are measured on, and notices."""
-    cases = open_cases(given, profiles, every_row=False)
+    """The labelled rows that existing rules are measured on, and notices. `month_first` is by column of dates."""
+    cases = open_cases(given, [*profiles, *(orders := month_first or {})], every_row=False)
+    cases = replace(cases, columns={n: replace(c, month_first=orders.get(n)) for n, c in cases.columns.items()})
     frame, notices = cases.read(profiles, others=True)
     if target in frame:
         notices += unlabelled_notice(target, int(frame[target].isna().sum()))
@@ -197,7 +218,8 @@ def _open(
         for title, cells in layout.columns.items()
     }
     assumed = replace(grid.assumed, header_row=layout.header_row, decimal=decimal if grid.names is None else None)
-    return _File(PurePath(name or file_name).stem, columns, grid.notices + layout.notices, assumed, grid.sheets, sample)
+    stem = PurePath(re.sub(r"(?i)\.(gz|bz2|xz|zip)$", "", name or file_name)).stem
+    return _File(stem, columns, grid.notices + layout.notices, assumed, grid.sheets, sample)
 
 
 def _fetch(source: Source) -> tuple[bytes, str, SampleTable | None]:
@@ -209,8 +231,7 @@ def _fetch(source: Source) -> tuple[bytes, str, SampleTable | None]:
     try:
         sample = None if path.is_file() else SAMPLES.get(str(source))
         path = path if sample is None else sample.path
-        check_file_size(path.stat().st_size)
-        return path.read_bytes(), path.name, sample
+        return read_within_limit(path), path.name, sample
     except FileNotFoundError:
         raise InputError(f'There is no such file or sample: "{source}". The samples are {listing(SAMPLES)}.') from None
     except OSError as error:

@@ -73,12 +73,7 @@ def sheet_names(content: bytes) -> tuple[str, ...]:
 
 def _open(content: bytes) -> CalamineWorkbook:
     if content.startswith(b"PK"):
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        parts = archive.infolist()
-        if not any(part.filename.lower().startswith(("xl/", "xl\\", "content.xml")) for part in parts):
-            raise InputError("The file is a zip archive, not a workbook. Unpack it, and give the table that is inside.")
-        limits.check_unpacked_size(sum(part.file_size for part in parts))
-        _check_shared_texts(archive)
+        _check_shared_texts(zipfile.ZipFile(io.BytesIO(content)))
     try:
         return CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:

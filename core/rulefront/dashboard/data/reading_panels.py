@@ -94,7 +94,7 @@ def show() -> None:
 
 def _target_choice(sheet: Sheet, table: Table | None) -> None:
     view, names = state.view(), list(sheet.kinds)
-    target = table.target if table else view.target if view.target in names else sheet.default_target
+    target = table.target if table else view.target if view.target in names else _default_target(sheet)
     key = f"target_{view.source}_{target}"
 
     def choose() -> None:
@@ -103,6 +103,12 @@ def _target_choice(sheet: Sheet, table: Table | None) -> None:
         view.group, view.time = (None if name == view.target else name for name in (view.group, view.time))
 
     st.selectbox("Target: the column to predict", names, names.index(target), key=key, on_change=choose, width=240)
+
+
+def _default_target(sheet: Sheet) -> str:
+    with suppress(InputError):
+        return sheet.target_for()
+    return list(sheet.kinds)[-1]
 
 
 def _kept_out(sheet: Sheet, table: Table | None) -> None:

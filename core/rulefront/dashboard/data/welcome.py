@@ -4,6 +4,7 @@ import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, state, visitors
 from rulefront.dashboard.widgets.run_progress import start_comparison
+from rulefront.reading.formats import FORMATS
 from rulefront.reading.samples import SAMPLES
 from rulefront.runs.store import Store
 from rulefront.search.settings import Settings
@@ -16,7 +17,7 @@ def show() -> None:
     with upload, layout.panel("upload"):
         st.subheader("Start with your table", anchor=False)
         st.file_uploader(
-            "CSV, TSV, Excel, Parquet or ARFF, with a row for each case and a column for its class",
+            f"{FORMATS}, zipped or not, with a row for each case and a column for its class",
             key="upload",
             on_change=_keep_upload,
         )

@@ -1,0 +1,44 @@
+"""The table inside a compressed file."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+from rulefront.data import limits
+from rulefront.errors import InputError, listing
+from rulefront.reading.grid import refusing
+
+_STREAMS: dict[bytes, Callable[[Any], Any]] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
+_WORKBOOK_PARTS = ("xl/", "xl\\", "content.xml")
+_ENCLOSURE = re.compile(r"(?i)(^|/)(\.\w|__MACOSX/|readme|licen[cs]e)|(/|\.(md|pdf|docx?|html?|names|sas7bcat))$")
+
+
+def unpacked(content: bytes, name: str) -> tuple[bytes, str, bytes | None]:
+    """The table's own content and name, and the SAS catalogue of labels that was zipped with it."""
+    for signature, opened in _STREAMS.items():
+        if re.match(signature, content):
+            with refusing("a compressed file"):
+                limits.check_stream(opened(io.BytesIO(content)))
+                return opened(io.BytesIO(content)).read(), re.sub(r"(?i)\.(gz|bz2|xz)$", "", name), None
+    if not content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return content, name, None
+    with refusing("a workbook or a zip archive"):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        parts = archive.namelist()
+        limits.check_unpacked_size(sum(part.file_size for part in archive.infolist()))
+        if any(part.lower().startswith(_WORKBOOK_PARTS) for part in parts):
+            return content, name, None
+        tables = [part for part in parts if not _ENCLOSURE.search(part)]
+        if len(tables) != 1:
+            raise InputError(f"A zip archive must hold one table, and this holds {listing(tables or parts) or 'none'}.")
+        if archive.getinfo(tables[0]).flag_bits & 1:
+            raise InputError("The zip archive has a password. Unpack it, and give the table that is inside.")
+        limits.check_file_size(archive.getinfo(tables[0]).file_size, "unpacks to")
+        catalogues = (archive.read(part) for part in parts if re.search(r"(?i)(^|/)[^./][^/]*\.sas7bcat$", part))
+        return archive.read(tables[0]), PurePath(tables[0]).name, next(catalogues, None)

@@ -1,0 +1,157 @@
+"""Formats that store each value with its type: Parquet, JSON, Stata, SPSS and SAS."""
+
+import base64
+import io
+import json
+import re
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from dataclasses import replace
+from functools import cache, partial
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rulefront.data import limits
+from rulefront.data.labels import as_text
+from rulefront.errors import InputError
+from rulefront.reading.cells import Cells
+from rulefront.reading.grid import CellGrid, refusing
+from rulefront.reading.options import ReadOptions
+
+_IDLE_SECONDS = 20
+# How each kind of file starts, with its maker and pyreadstat's name for it.
+PACKAGES = {
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00": ("Stata", "dta"),
+    rb"\$FL[23]@": ("SPSS", "sav"),
+    rb"HEADER RECORD\*{7}LIB": ("SAS", "xport"),
+    rb"\x00{12}\xc2\xea\x81\x60": ("SAS", "sas7bdat"),
+}
+
+
+def parquet_grid(content: bytes, scoring: bool) -> CellGrid:
+    with refusing("Parquet"):
+        facts = pq.read_metadata(io.BytesIO(content))
+        limits.check_shape(facts.num_rows, facts.num_columns)
+        groups = [facts.row_group(index) for index in range(facts.num_row_groups)]
+        limits.check_unpacked_size(sum(group.total_byte_size for group in groups))
+        # A cell may hold a list.
+        chunks = [group.column(index) for group in groups for index in range(facts.num_columns)]
+        limits.check_cells(sum(chunk.num_values for chunk in chunks))
+        schema = facts.schema.to_arrow_schema()
+        flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
+        # As a dictionary, a long text that fills a column takes its room once.
+        frame = pq.ParquetFile(io.BytesIO(content), read_dictionary=flat).read().to_pandas(types_mapper=_whole)
+        if scoring and frame.index.names == [None] and frame.index.dtype.kind not in "iu":
+            # These are keys, not positions. pandas stored them under this name.
+            frame.index.name = "__index_level_0__"
+        frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+        # Arrow gives back only categories of text. The schema that it wrote still knows the others.
+        if written := (facts.metadata or {}).get(b"ARROW:schema"):
+            schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(written)))
+        coded = {field.name for field in schema if pa.types.is_dictionary(field.type)}
+        columns = [_column(cells.astype("category") if str(name) in coded else cells) for name, cells in frame.items()]
+    return CellGrid(columns, ReadOptions(), names=[str(name) for name in frame.columns])
+
+
+def json_grid(text: str, encoding: str) -> CellGrid:
+    """An object on each line, or a list of objects."""
+    rows, decoder, gap, end = list[dict[str, Any]](), json.JSONDecoder(), re.compile(r"[\s,\[\]]*"), 0
+    with refusing("JSON"):
+        while (start := gap.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+            record, end = decoder.raw_decode(text, start)
+            if not isinstance(record, dict):
+                raise InputError(f"In a JSON table each row is an object, and row {len(rows) + 1} is not.")
+            rows.append(dict(_flat(record)))
+    if len(rows) == 1 and text.lstrip()[0] == "{" and any(re.search(r"\.\d+$|^data$", name) for name in rows[0]):
+        raise InputError("The file holds one JSON object. A table needs one for each row, on a line or in a list.")
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    limits.check_shape(len(rows), len(names))
+    columns = []
+    for name in names:
+        values = [row.get(name) for row in rows]
+        texts = pa.array(["" if value is None else as_text(value) for value in values], pa.large_string())
+        columns.append(Cells.of(texts, "some with points" if float in set(map(type, values)) else None))
+    return CellGrid(columns, ReadOptions(encoding=encoding), names=names)
+
+
+def package_grid(content: bytes, maker: str, kind: str, encoding: str | None, catalogue: bytes | None) -> CellGrid:
+    read = partial(_read_apart, encoding=encoding)
+    with refusing(f"a {maker} file"):
+        facts = read(kind, content, metadataonly=True)[1]
+        width = sum(facts.variable_storage_width.values())
+        rows = facts.number_rows or len(content) // max(width, 1)
+        limits.check_shape(rows, facts.number_columns)
+        limits.check_unpacked_size(rows * width)
+        # SPSS's missing codes are plain numbers, which a later file may hold too. Stata's and SAS's come as gaps.
+        extra = {"user_missing": True} if kind == "sav" else {}
+        frame, facts = read(kind, content, **extra)
+        sets = read("sas7bcat", catalogue)[1].value_labels if catalogue else facts.value_labels
+        columns = [_labelled(frame[name], facts, sets.get(facts.variable_to_label.get(name), {})) for name in frame]
+    return CellGrid(columns, ReadOptions(), names=list(frame))
+
+
+@cache
+def _other_process() -> Any:
+    # Slow to import, and most files do without it. Unlike Python's own pool, it does not run the user's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS)
+
+
+def _read_apart(kind: str, content: bytes, **options: Any) -> tuple[pd.DataFrame, Any]:
+    """A damaged file can crash the library, which must not take a server with it."""
+    reader = getattr(import_module("pyreadstat"), f"read_{kind}")
+    try:
+        return _other_process().submit(reader, io.BytesIO(content), **options).result()
+    except BrokenExecutor:
+        _other_process.cache_clear()
+        raise ValueError("it stopped the reader.") from None
+
+
+def _labelled(values: pd.Series, facts: Any, labels: dict[Any, str]) -> Cells:
+    missing = set()
+    for span in facts.missing_ranges.get(values.name, ()):
+        within = values.between(span["lo"], span["hi"])
+        missing |= {*map(as_text, (*values[within].unique(), *span.values()))} - {"inf", "-inf"}
+        values = values.mask(within)
+    stored = facts.readstat_variable_types[values.name]
+    if stored != "string" and pd.api.types.infer_dtype(values) in ("integer", "floating", "empty"):
+        values = values.astype(np.float32 if stored == "float" else float)
+    named = {as_text(code): label.strip() for code, label in labels.items() if label.strip()}
+    return replace(_column(values), labels=named, missing=tuple(sorted(missing)))
+
+
+def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        yield from _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+
+def _whole(stored: pa.DataType) -> pd.api.extensions.ExtensionDtype | None:
+    """A gap would turn whole numbers into floats, which round a long key."""
+    return (pd.UInt64Dtype() if stored == pa.uint64() else pd.Int64Dtype()) if pa.types.is_integer(stored) else None
+
+
+def _column(series: pd.Series) -> Cells:
+    if series.dtype == "category":
+        found = series.cat.categories.to_series()
+        texts = found.map(as_text) if found.dtype.kind == "f" else _texts(found)
+        return Cells.of(pd.Series([*texts, ""], dtype="str"), "text").take(np.asarray(series.cat.codes))
+    if (series.dtype.kind == "f" and series.dtype != float) or pd.api.types.infer_dtype(series) == "decimal":
+        return replace(_column(series.astype(float)), untidied=Cells.of(series.astype("str").mask(series.isna())))
+    if series.dtype.kind in "iuf":
+        # Arrow writes the shortest text that reads back as the same number.
+        return Cells.of(pa.array(series).cast(pa.large_string()), "numbers")
+    return Cells.of(_texts(series), "text")
+
+
+def _texts(series: pd.Series) -> pd.Series:
+    """Bytes that are no text, such as a binary key's, are written in hexadecimal."""
+    try:
+        return series.astype("str")
+    except UnicodeDecodeError:
+        return series.map(bytes.hex, na_action="ignore").astype("str")

@@ -1,0 +1,293 @@
+"""Files from other programs' writers, and a later file read as the first was."""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
+
+import arff
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+from rulefront import learner
+from rulefront.data import limits
+from rulefront.data.table import Table
+from rulefront.errors import InputError
+from rulefront.reading.new_rows import read_test_rows, with_test_rows
+from rulefront.reading.sheet import InputFile, ReadOptions, load_sheet, read_table
+from tests.reading.test_reading import HEADER, ROWS, column, csv
+
+FRAME = pd.DataFrame(
+    {
+        "age": [20.0 + 7 * i % 41 for i in range(24)],
+        "score": [np.nan if i == 5 else i * 1.125 for i in range(24)],
+        "home": ["own", "for free", "mum's, rented"] * 8,
+        "risk": ["no", "yes"] * 12,
+    }
+)
+CSV = FRAME.to_csv(index=False).encode()
+HOMES = {1: "own", 2: "for free", 3: "mum's, rented"}
+CODED = FRAME.assign(home=[1, 2, 3] * 8)
+
+
+def saved(write, frame=FRAME, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        write(frame, path := f"{folder}/table", **options)
+        return Path(path).read_bytes()
+
+
+def zipped(**parts):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+def as_tar():
+    with tarfile.open(fileobj=(content := io.BytesIO()), mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("table.csv"))
+    return content.getvalue()
+
+
+def as_arff():
+    types = [("age", "INTEGER"), ("score", "REAL"), ("home", [*HOMES.values()]), ("risk", ["no", "yes"])]
+    rows = FRAME.astype(object).where(FRAME.notna(), None).to_numpy().tolist()
+    return arff.dumps({"relation": "a table", "description": "About it", "attributes": types, "data": rows}).encode()
+
+
+WRITERS = {
+    "gzip": lambda: gzip.compress(CSV),
+    "gzip in parts": lambda: gzip.compress(CSV[:99]) + gzip.compress(CSV[99:]),
+    "bzip2": lambda: bz2.compress(CSV),
+    "xz": lambda: lzma.compress(FRAME.to_parquet()),
+    "zip": lambda: zipped(**{"d/": "", "d/t.csv": CSV, "README.txt": "Hello", "__MACOSX/d/._t.csv": "x"}),
+    "json lines": lambda: FRAME.to_json(orient="records", lines=True).encode("utf-8-sig"),
+    "json list": lambda: FRAME.to_json(orient="records", indent=2).encode(),
+    "lined up": lambda: FRAME.to_string(index=False, na_rep="").encode(),
+    "lined up, titled": lambda: b"Loans\n\n" + FRAME.to_string(index=False, decimal=",").encode(),
+    "one space": lambda: FRAME.to_csv(index=False, sep=" ", na_rep="NA").encode(),
+    "single quotes": lambda: FRAME.to_csv(index=False, quotechar="'").encode(),
+    "escaped quotes": lambda: FRAME.to_csv(
+        index=False, quotechar="'", doublequote=False, escapechar="\\", quoting=2
+    ).encode(),
+    "arff": as_arff,
+    "stata 114": lambda: saved(pd.DataFrame.to_stata, FRAME.astype({"home": "category"}), write_index=False),
+    "stata 118": lambda: saved(pd.DataFrame.to_stata, write_index=False, version=118, byteorder="big"),
+    "spss": lambda: saved(pyreadstat.write_sav, CODED, variable_value_labels={"home": HOMES}),
+    "spss, compressed": lambda: saved(pyreadstat.write_sav, compress=True),
+    "sas 5": lambda: saved(pyreadstat.write_xport, file_format_version=5),
+    "sas 8, zipped": lambda: zipped(table=saved(pyreadstat.write_xport)),
+    "codes above names": lambda: b"V1,V2,V3,V4\n" + CSV,
+    "numbers above names": lambda: b"1,2,3,4\n" + CSV,
+    "orange": lambda: CSV.replace(b"\n", b"\nc,continuous,d,no yes\n,,,class\n", 1),
+}
+
+
+@pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
+def test_each_format_gives_the_same_table_whatever_its_name(write):
+    wanted, content = read_table(CSV), write()
+    pd.testing.assert_frame_equal(read_table(content).frame, wanted.frame)
+    pd.testing.assert_frame_equal(read_test_rows(wanted, InputFile(content))[0], wanted.frame)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "homes"),
+    [
+        ("cp1251", ["собственное жильё", "аренда квартиры"]),
+        ("gbk", ["自有住房", "与父母同住"]),
+        ("cp932", ["持ち家", "賃貸"]),
+        ("cp1250", ["vlastní", "družstevní"]),
+    ],
+)
+def test_older_encodings(encoding, homes):
+    table = read_table(FRAME.assign(home=homes * 12).to_csv(index=False).encode(encoding))
+    assert table.X["home"].tolist() == homes * 12
+    assert homes[0].split()[0][:4] in table.notices[0]
+
+
+def test_one_column_of_words_is_not_split():
+    assert list(load_sheet(csv("city", "New York", "San Jose", "Los Angeles", "New York")).frame) == ["city"]
+
+
+def test_an_apostrophe_alone_is_text():
+    names = ["'s-Hertogenbosch", "L'Aquila", "the Smiths'", "5' 7"] * 6
+    assert read_table(FRAME.assign(home=names).to_csv(index=False).encode()).X["home"].tolist() == names
+
+
+def test_json_keeps_long_keys_and_opens_nested_objects():
+    lines = ('{"id": 9007199254740993, "a": {"b": 1.234}, "y": true}', '{"a": {"b": null}, "y": false}')
+    frame = load_sheet(csv(*lines)).frame
+    assert (list(frame), frame["a.b"][0], frame["y"].tolist()) == (["id", "a.b", "y"], 1.234, ["True", "False"])
+
+
+ARFF = "% note\n@RELATION r\n@attribute 'x y'\treal % cm\n@attribute k{p, 'q r'}\n@attribute c {a,b}\n@DATA\n"
+
+
+def test_arff_weights_sparse_rows_and_comments():
+    table = read_table((ARFF + "1.5 'q r'\ta, {2.5} % seen twice\n\n{2 b}\n{0 ?, 1 \"q r\"},{3}\n").encode())
+    assert table.frame.astype(object).fillna("?").to_numpy().tolist() == [
+        [1.5, "q r", "a", 2.5],
+        [0, "p", "b", 1],
+        ["?", "q r", "a", 3],
+    ]
+    assert (table.target, list(table.X), table.schema.only("weight")) == ("c", ["x y", "k"], "row weight")
+    test = read_test_rows(table, InputFile((ARFF + "1,p,a").encode()))[0]
+    assert with_test_rows(table, test).frame["row weight"].tolist() == [2.5, 1, 3, 1]
+
+
+def test_keel_and_orange_name_their_target():
+    keel = "@relation r\n@attribute c {a, b}\n@attribute n integer[1,9]\n@attribute k {x y, z}\n@inputs n, k\n"
+    table = read_table((keel + "@outputs c\n@data\na, 1, x y\nb, <null>, z\n").encode())
+    assert (table.target, table.X["k"].tolist(), table.X["n"].count()) == ("c", ["x y", "z"], 1)
+    table = read_table(csv("c\tk\tw\tnote", "d\td\tc\tstring", "class\t\tweight\tmeta", "a\t1\t2\tx", "b\t?\t1\ty"))
+    assert table.schema.roles == {"c": "target", "k": "feature", "w": "weight", "note": "ignored"}
+    assert (table.kinds["k"], table.X["k"].count()) == ("categorical", 1)
+
+
+def survey():
+    frame = CODED.assign(age=[-9, 998, *FRAME["age"][2:]], home=[9, *CODED["home"][1:]], mood=[1, 2, 3, 4, 5, 3] * 4)
+    labels = {"home": HOMES | {9: "refused"}, "age": {-9: "refused"}, "mood": {1: "low", 5: "high"}}
+    missing = {"age": [-9, {"lo": 997, "hi": 999}], "home": [9]}
+    frame = frame.assign(risk=np.where(frame["home"] == 2, "yes", "no"))
+    return frame, saved(pyreadstat.write_sav, frame, variable_value_labels=labels, missing_ranges=missing)
+
+
+def test_declared_missing_codes_are_gaps_in_later_files_too():
+    frame, content = survey()
+    table = read_table(content, "risk")
+    assert table.X.isna().sum().to_dict() == {"age": 2, "score": 1, "home": 1, "mood": 0}
+    assert table.kinds["mood"] == "numeric" and "1 (low)" in " ".join(table.notices)
+    for later in (frame, frame.astype({"home": float})):
+        again = read_test_rows(table, InputFile(later.to_csv(index=False).encode()))[0]
+        pd.testing.assert_frame_equal(again, table.frame)
+    model = learner("cart").fit(table.X, table.y)
+    assert model.predict(frame[list(table.X)]).tolist() == frame["risk"].tolist()
+
+
+def test_labels_count_where_a_later_file_numbers_them_otherwise():
+    table = read_table(WRITERS["spss"]())
+    later = WRITERS["stata 114"]()
+    assert read_test_rows(table, InputFile(later))[0]["home"].tolist() == FRAME["home"].tolist()
+    of_codes = read_table(CODED.to_csv(index=False).encode(), categorical=["home"])
+    assert read_test_rows(of_codes, InputFile(WRITERS["spss"]()))[0]["home"].tolist() == ["1", "2", "3"] * 8
+
+
+def test_stata_dates_and_lettered_gaps():
+    frame = FRAME.assign(age=["a", *FRAME["age"][1:]], day=pd.date_range("2020-01-31", periods=24).date)
+    table = read_table(saved(pyreadstat.write_dta, frame, missing_user_values={"age": ["a"]}))
+    assert (table.target, table.kinds["age"], table.X["age"].count()) == ("risk", "numeric", 23)
+    assert table.frame["day"][1] == pd.Timestamp("2020-02-01")
+
+
+def test_a_parquet_category_of_numbers_stays_one():
+    table = read_table(CODED.astype({"home": "category"}).to_parquet())
+    assert table.X["home"].tolist() == ["1", "2", "3"] * 8
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "kind"),
+    [
+        ("x", [f"{i * 37 % 1009:05}" for i in range(30)], "numeric"),
+        ("age", ["018", "045", "102"] * 8, "numeric"),
+        ("x", ["018", "045", "102"] * 8, "categorical"),
+        ("zip", [f"{i * 37 % 1009:05}" for i in range(20)] * 2, "categorical"),
+        ("x", [f"{i:04}" for i in range(1, 30)], "identifier"),
+        ("x", range(1990, 2020), "numeric"),
+        ("x", range(18, 60), "numeric"),
+        ("month", range(1, 37), "numeric"),
+        ("x", range(10001, 10040), "identifier"),
+        ("x", ["Market 2020", "Market 2021", "Decile 10"], "categorical"),
+        ("x", ["2009/10", "2010/11", "2011/12"], "categorical"),
+        ("x", ["<12", "12", ">12"], "categorical"),
+    ],
+)
+def test_kinds_that_look_alike(name, texts, kind):
+    assert column(texts, name)[0] == kind
+
+
+def test_a_sorted_column_without_a_header_is_a_measurement():
+    assert load_sheet(csv(*(f"{50 + 3 * i},{'ab'[i % 2]}" for i in range(20)))).kinds["column 1"] == "numeric"
+
+
+@pytest.mark.parametrize("form", ["%b-%Y", "%b-%y", "%B %Y", "%Y-%m", "%m/%Y", "%Ym%m", "%m/01/%Y", "01/%m/%Y"])
+def test_months(form):
+    months = pd.date_range("2020-02-01", periods=9, freq="MS")
+    assert column(months.strftime(form))[:2] == ("date", list(months))
+
+
+def test_a_later_files_dates_are_in_the_order_of_the_first():
+    table = read_table(csv("day,x,y", "12/25/2020,1,a", "03/04/2020,2,b"))
+    assert read_test_rows(table, InputFile(csv("day,x,y", "05/06/2021,1,a")))[0]["day"][0].month == 5
+
+
+def test_limits_of_measurement_keep_their_place_among_the_numbers():
+    kind, values, notices = column(["<12", "> 200", "≤0.5", "90+", *range(20, 80, 5)])
+    assert (kind, values[:4]) == ("numeric", [12, 200, 0.5, 90])
+    assert "limits were read" in notices
+    later = read_test_rows(read_table(CSV), InputFile(csv("age,score,home,risk", "<12,>200,own,no")))[0]
+    assert later.iloc[0].tolist() == [12, 200, "own", "no"]
+
+
+@pytest.mark.parametrize("last", ["21,21,3", "21,21,"])
+def test_a_case_that_equals_the_sum_of_the_others_is_kept(last):
+    rows = (f"{7 - i},{i},{i % 2 or ''}" for i in (3, 1, 4, 2, 6, 5))
+    assert len(load_sheet(csv("a,b,y", *rows, last)).frame) == 7
+
+
+def test_the_default_target_is_no_identifier():
+    for extra in ({"case": range(1, 25)}, {"name": [f"n{i}" for i in range(24)]}, {"patient_id": [*range(12)] * 2}):
+        table = read_table(FRAME.assign(**extra).to_csv(index=False).encode())
+        assert table.target == "risk" and "not the last column" in " ".join(table.notices)
+    assert Table.from_frame(FRAME.assign(id=range(24))).target == "risk"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (gzip.compress(CSV)[:-20], "compressed file, and may be damaged"),
+        (zipped(a=CSV, b=CSV), 'one table, and this holds "a"'),
+        (zipped(), "holds none"),
+        (as_tar(), "must be unpacked"),
+        (b"%PDF-1.7\n\xe2\xe3", "PDF"),
+        (b'{"a": 1}\n{"a": 2\n{"a": 3}', "JSON.*line 3"),
+        (FRAME.to_json().encode(), "one JSON object"),
+        (FRAME.to_json(orient="values").encode(), "each row is an object"),
+        ((ARFF + "1,p").encode(), "Line 7 has 2 values, but 3"),
+        ((ARFF + "1,'p,a").encode(), "Line 7 has a quote"),
+        ((ARFF + "{5 1}").encode(), "Line 7 must pair"),
+        ((ARFF + "one,p,a").encode(), 'hold numbers, but has "one"'),
+        ((ARFF + "1,z,a").encode(), '"k" has "z", which'),
+        (ARFF.encode(), "no data rows"),
+        (b"$FL2@(#) SPSS", "SPSS file, and may be damaged"),
+        (csv(f'"{HEADER}"', *(f'"{row}"' for row in ROWS)), "whole lines"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_cause(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(content)
+
+
+def test_a_header_row_past_the_end():
+    with pytest.raises(InputError, match="past the end"):
+        read_table(CSV, options=ReadOptions(header_row=99))
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, lambda content: zipped(table=content)])
+def test_the_unpacked_size_counts(monkeypatch, pack):
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100_000)
+    with pytest.raises(InputError, match="unpacks to"):
+        read_table(pack(CSV * 200))
+
+
+@pytest.mark.parametrize("writer", ["spss", "stata 118", "sas 5", "json lines", "arff", "lined up"])
+def test_the_limit_on_cells_holds_in_each_format(monkeypatch, writer):
+    monkeypatch.setattr(limits, "MAX_CELLS", 50)
+    with pytest.raises(InputError, match="cells, and the limit is 50"):
+        read_table(WRITERS[writer]())
