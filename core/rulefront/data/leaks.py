@@ -76,7 +76,7 @@ def _score_alone(cells: np.ndarray, categorical: bool, y: np.ndarray) -> float:
 
     No row vouches for itself, so a column does not score by being unique.
     """
-    bins = np.where(np.isnan(cells), 0, np.unique(cells).searchsorted(cells) + 1)
+    bins = np.where(np.isnan(cells), 0, np.unique(cells, return_inverse=True)[1] + 1)
     sizes = np.bincount(y)
     most = len(sizes) * int(np.clip(sizes.min() // _ROWS_PER_BIN, 1, _MOST_BINS_PER_CLASS))
     if not categorical and bins.max() > most:
