@@ -14,8 +14,9 @@ from benchmarks.keel_tables import KEEL_TABLES, keel_table
 from benchmarks.reference import STUDY_TABLES, load_table
 from rulefront.analysis.protocol import MOST_FOLDS
 from rulefront.ensembles.forest import Forest
+from rulefront.metrics.axes import Axes
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.fronts import Axes, pareto_front, pick
+from rulefront.metrics.fronts import pareto_front, pick
 from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble, tune_ensemble
 from rulefront.search.problem import Problem

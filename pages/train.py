@@ -20,4 +20,4 @@ with layout.page():
         else:
             if run is not None:
                 st.subheader("Start a new comparison", anchor=False)
-            form.show(table, run)
+            form.show(table)

@@ -8,7 +8,7 @@ from sklearn import metrics as sk
 
 from benchmarks.reference import load_table
 from rulefront import InputError, RuleSet, evaluate, learner
-from rulefront.metrics.scores import weighted_recall_interval, wilson_interval
+from rulefront.metrics.scores import mean_share_interval, wilson_interval
 from tests.tables import mixed_table
 
 
@@ -61,6 +61,6 @@ def test_intervals():
     assert wilson_interval(7, 30) == pytest.approx(tuple(binomtest(7, 30).proportion_ci(method="wilson")), abs=1e-6)
     hits = np.random.default_rng(0).binomial([40, 160], [0.6, 0.85], (1500, 2))
     intervals = np.array(
-        [weighted_recall_interval(np.array([[a, 40 - a], [160 - b, b]]), np.full(2, 0.5)) for a, b in hits]
+        [mean_share_interval(np.array([a / 40, b / 160]), np.array([40, 160]), np.full(2, 0.5)) for a, b in hits]
     )
     assert 0.93 < ((intervals[:, 0] < 0.725) & (intervals[:, 1] > 0.725)).mean() < 0.97

@@ -2,7 +2,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from rulefront.metrics.fronts import Axes, pareto_front, pick
+from rulefront.metrics.axes import Axes
+from rulefront.metrics.fronts import pareto_front, pick
 
 
 def candidate(score, rules, crep=1.0, predicts=(True, True), sizes=None):

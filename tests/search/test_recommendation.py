@@ -11,8 +11,9 @@ from sklearn.metrics import balanced_accuracy_score
 
 import rulefront
 from rulefront import Costs, InputError, Limits, compare, evaluate, read_table
+from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.dependence import design_effect
-from rulefront.metrics.scores import confusion_matrix, confusion_scores
+from rulefront.metrics.scores import confusion_matrix
 from rulefront.runs.executors import LocalExecutor
 from rulefront.runs.results import load_comparison
 from rulefront.runs.run_file import pack_run, unpack_run
@@ -45,7 +46,9 @@ def with_answers(result, truth, answers, test_answers):
     """The same comparison, had its first set given each of these lines of answers."""
 
     def figures(metrics, y, given):
-        return replace(metrics, **confusion_scores(confusion_matrix(y, given, 2)))
+        return replace(
+            metrics, **Confusions(classes=metrics.classes, confusion=confusion_matrix(y, given, 2).tolist()).scores()
+        )
 
     model = result.recommended
     solutions = [

@@ -1,14 +1,17 @@
 """What changes when one rule set takes another's place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from rulefront.data.labels import as_text
+from rulefront.metrics.axes import COST, Axes
+from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.dependence import design_effect
-from rulefront.metrics.rows import LabelledRows, labelled_rows
+from rulefront.metrics.evaluation import weighed_rows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import Z_95
 from rulefront.rules.ruleset import RuleSet
 
@@ -61,34 +64,30 @@ def difference(first: RuleSet, second: RuleSet, X: Any, y: Any, costs: Costs | N
     >>> found.change, found.changed_rows
     (0.5, [0])
     """
-    return difference_on(first, second, labelled_rows([first, second], X, y), costs)
+    return difference_on(first, second, weighed_rows([first, second], X, y, None, costs), costs)
 
 
 def difference_on(first: RuleSet, second: RuleSet, rows: LabelledRows, costs: Costs | None) -> Difference:
     (source, before), (target, after) = rows.decide(first), rows.decide(second)
     names, changed = [as_text(label) for label in rows.classes], before != after
-    sizes = np.bincount(rows.y, minlength=len(names))
-    present = np.flatnonzero(sizes)
-    # Both measures are a constant plus a weighted sum of the classes' recalls.
-    weights = (
-        -(costs.by_class(rows.classes) * sizes / len(rows))[present]
-        if costs
-        else np.full(len(present), 1 / len(present))
-    )
-    constant = -weights.sum() if costs else 0.0
+    axes = Axes(COST, costs=costs) if costs else Axes()
+    figures = [Confusions.of_answers(rows, given) for given in (before, after)]
+    scores, terms = [axes.shown(each) for each in figures], axes.terms(replace(figures[0], design_effect=None))
     right_before, right_after = before == rows.y, after == rows.y
+    own = rows.worth.scored_by if costs else rows.worth.weights
+    own = np.ones(len(rows)) if own is None else own
+    totals = np.bincount(rows.y, own, len(names))
 
     def per_class(mask: np.ndarray) -> np.ndarray:
-        return np.bincount(rows.y[mask], minlength=len(names))[present]
+        return terms.rows * np.bincount(rows.y, own * mask, len(names)) / np.where(totals > 0, totals, 1)
 
-    scores = [float(constant + weights @ (per_class(right) / sizes[present])) for right in (right_before, right_after)]
     # Half a row in each cell of each class's paired table keeps the interval honest on few rows (Agresti and Min 2005).
-    padded = sizes[present] + 2
+    padded = terms.rows + 2
     won, lost = (
         (per_class(a & ~b) + 0.5) / padded for a, b in ((right_after, right_before), (right_before, right_after))
     )
-    margin = Z_95 * float(np.sqrt(weights**2 @ ((won + lost - (won - lost) ** 2) / padded)))
-    margin *= design_effect(right_after.astype(int) - right_before, rows.y, rows.groups) ** 0.5
+    margin = Z_95 * float(np.sqrt(terms.stakes**2 @ ((won + lost - (won - lost) ** 2) / padded)))
+    margin *= design_effect(right_after.astype(int) - right_before, rows.y, rows.groups) ** 0.5 * changed.any()
     change = scores[1] - scores[0]
     return Difference(
         measure="cost" if costs else "balanced_accuracy",

@@ -1,6 +1,5 @@
 """How a rule set treats the groups of a column, which it need not have been trained on."""
 
-from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
@@ -10,13 +9,15 @@ import pandas as pd
 from rulefront.data.labels import Label, as_text
 from rulefront.data.table import Table
 from rulefront.errors import InputError
-from rulefront.metrics.costs import position_of, rates
+from rulefront.metrics.confusions import Confusions
+from rulefront.metrics.costs import position_of
+from rulefront.metrics.rates import Rates
 from rulefront.metrics.rows import LabelledRows, labelled_rows
-from rulefront.metrics.scores import confusion_matrix
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.context import Context
 
 MOST_GROUPS = 30
+_RATES = ("flagged", "recall", "precision", "false_alarms", "errors")
 _MOST_NUMBERS_AS_GROUPS = 6
 
 
@@ -55,11 +56,13 @@ def group_rates_on(ruleset: RuleSet, rows: LabelledRows, groups: pd.Series, posi
     predicted, codes, found = rows.decide(ruleset)[1], groups.cat.codes.to_numpy(), {}
     for code in np.unique(codes):
         members = codes == code
-        confusion = confusion_matrix(rows.y[members], predicted[members], len(rows.classes))
-        size = {"rows": int(members.sum()), "truly_positive": float((rows.y[members] == positive).mean())}
+        features, worth = rows.features.only(()).take(members), rows.worth.take(members)
+        own = LabelledRows(features, rows.y[members], rows.classes, worth=worth)
+        rates = Rates.of(Confusions.of_answers(own, predicted[members]), positive)
+        size = {"rows": int(members.sum()), "truly_positive": rates.prevalence.value}
         if rows.groups is not None:
             size["design_effect"] = rows.design_effect(predicted == positive, members)
-        found[groups.cat.categories[code]] = size | asdict(rates(confusion.tolist(), positive))
+        found[groups.cat.categories[code]] = size | rates.values(*_RATES)
     return pd.DataFrame.from_dict(found, orient="index").rename_axis("group")
 
 

@@ -7,7 +7,7 @@ from rulefront.analysis.stability import Refitter, interpretability, predictivit
 from rulefront.data.belonging import belonging
 from rulefront.data.table import Table
 from rulefront.learners.declaration import SWITCH, Domain, Whole, check_value
-from rulefront.metrics.fronts import COMPLEXITIES, SCORES
+from rulefront.metrics.axes import COMPLEXITIES, SCORES
 from rulefront.metrics.structure import structure
 from rulefront.search.compare import solve, tune_if_needed
 from rulefront.search.dataset import Dataset
@@ -33,7 +33,7 @@ class Repeats:
 
 
 def protocol_dataset(table: Table, settings: Settings) -> Dataset:
-    return Dataset.of_table(table, belonging(table, by_key_alone=settings.paper).groups)
+    return Dataset.of_table(table, belonging(table, by_key_alone=settings.paper).groups, settings.costs)
 
 
 def run_fold(

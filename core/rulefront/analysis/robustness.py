@@ -9,11 +9,10 @@ import numpy as np
 from rulefront.analysis.blanking import blanked
 from rulefront.analysis.stability import Refitter
 from rulefront.data.features import Features
-from rulefront.data.labels import as_text
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.training import Training
+from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.rows import LabelledRows
-from rulefront.metrics.scores import confusion_matrix
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
@@ -97,6 +96,7 @@ class BlankingTrial:
         if not len(shares) or not all(0 <= share <= 1 for share in shares):
             raise InputError("The shares of values to blank must be one or more numbers from 0 to 1.")
         self.shares = sorted({float(share) for share in shares})
+        self.axes = self._settings.axes_for_any_set
         self._trainings: dict[tuple[float, bool], Training] = {}
         self.rows = self._problem.dataset.rows(self._sample(part))
 
@@ -106,8 +106,7 @@ class BlankingTrial:
         return self._sample("train")
 
     def score(self, ruleset: RuleSet, rows: LabelledRows) -> float:
-        confusion = confusion_matrix(rows.y, rows.decide(ruleset)[1], len(rows.classes))
-        return self._settings.axes.shown_for(confusion.tolist(), [as_text(label) for label in rows.classes]) or 0.0
+        return self.axes.shown(Confusions.of_answers(rows, rows.decide(ruleset)[1]))
 
     def masked(self, share: float, mask: int = 0) -> LabelledRows:
         return self._with(blanked(self.rows.features, share, self._settings.seed + mask))
@@ -150,7 +149,7 @@ class BlankingTrial:
         return Curve(self.shares, scores.mean(axis=1).clip(low, high).tolist(), low.tolist(), high.tolist())
 
     def _with(self, features: Features) -> LabelledRows:
-        return LabelledRows(features, self.rows.y, self.rows.classes)
+        return LabelledRows(features, self.rows.y, self.rows.classes, worth=self.rows.worth)
 
     def _sample(self, part: str) -> np.ndarray:
         dataset, rows = self._problem.dataset, self._problem.row_numbers[part]

@@ -41,6 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     score = _applying(commands, "score", "measure a rule set on a table")
     _cost_flags(score)
+    score.add_argument("--weight", metavar="COLUMN", help="how much each row counts")
     score.add_argument("--groups", metavar="COLUMN", help="also compare flag and error rates across its groups")
     predict = _applying(commands, "predict", "decide each row of a table, as CSV", target=False)
     _output_flag(predict)
@@ -122,6 +123,7 @@ def build_parser() -> argparse.ArgumentParser:
     add.add_argument("rules", metavar="RULES", help=_RULES)
     add.add_argument("--name", default="")
     save.add_argument("-o", "--output", required=True, metavar="FILE")
+    save.add_argument("--all-columns", action="store_true", help="with the values of kept-out columns, such as keys")
     load.add_argument("file", metavar="FILE")
     show.add_argument("--positive", metavar="CLASS", help="the class of interest, for the limits")
     _limit_flags(show)
@@ -132,7 +134,7 @@ def build_parser() -> argparse.ArgumentParser:
     _cluster_flag(resume)
     _report_flags(resume)
     _report_flags(show)
-    parser.set_defaults(json=False, starts_workers=False, positive=None, costs=None, group=None, time=None)
+    parser.set_defaults(json=False, starts_workers=False, positive=None, costs=None, group=None, time=None, weight=None)
     return parser
 
 
@@ -165,11 +167,16 @@ def _output_flag(command: argparse.ArgumentParser) -> None:
 def _cost_flags(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("costs")
     group.add_argument("--positive", metavar="CLASS", help="the class of interest")
-    group.add_argument("--costs", type=_two_numbers, metavar="MISSED,OTHER", help="of missing one, and of other errors")
+    group.add_argument(
+        "--costs",
+        type=_two_costs,
+        metavar="MISSED,OTHER",
+        help="of missing one, and of other errors: numbers, or as in 0.6*Amount",
+    )
 
 
 def _limit_flags(command: argparse.ArgumentParser) -> None:
-    group = command.add_argument_group("narrowing the fronts, on the validation rows")
+    group = command.add_argument_group("limits: they steer a new search, and narrow a finished one")
     for flag in ("--min-recall", "--min-precision", "--max-flagged"):
         group.add_argument(flag, type=float, metavar="SHARE", help="from 0 to 1, for the class of interest")
     group.add_argument("--max-rules", type=_positive, metavar="N")
@@ -212,9 +219,10 @@ def _comparison_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]
 
 
 def _role_flags(command: argparse.ArgumentParser, time: bool = True) -> None:
-    group = command.add_argument_group("dividing the rows")
+    group = command.add_argument_group("dividing and weighing the rows")
     group.add_argument("--group", metavar="COLUMN", help="rows with one value stay together (default: a repeating key)")
     group.add_argument("--no-group", dest="group", action="store_const", const=False, help="no rows belong together")
+    group.add_argument("--weight", metavar="COLUMN", help="how much each row counts")
     if time:
         group.add_argument("--time", metavar="COLUMN", help="learn on the past, and check on the future")
 
@@ -255,12 +263,11 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(",") if name.strip())
 
 
-def _two_numbers(text: str) -> tuple[float, float]:
-    try:
-        first, second = map(float, text.split(","))
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"needs two numbers, as in 5,1, not {text!r}") from None
-    return first, second
+def _two_costs(text: str) -> tuple[str, str]:
+    costs = text.split(",")
+    if len(costs) != 2 or not all(map(str.strip, costs)):
+        raise argparse.ArgumentTypeError(f'needs two costs, as in 5,1 or "0.6*Amount,40", not {text!r}')
+    return costs[0], costs[1]
 
 
 def _shares(text: str) -> list[float]:

@@ -12,7 +12,7 @@ from rulefront.data.schema import kind_overrides
 from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.metrics.costs import Costs
-from rulefront.metrics.fronts import Limits
+from rulefront.metrics.limits import Limits
 from rulefront.reading.sheet import ReadOptions, load_sheet
 
 
@@ -33,7 +33,7 @@ def tables_from(arguments: Namespace, sources: Sequence[str]) -> list[Table]:
         kinds = {name: kind for name, kind in overrides.items() if name.casefold() not in anywhere - own}
         try:
             group = None if str(arguments.group).casefold() in anywhere - own else arguments.group
-            tables.append(sheet.table(arguments.target, kinds).with_roles(group, arguments.time))
+            tables.append(sheet.table(arguments.target, kinds).with_roles(group, arguments.time, arguments.weight))
             codes = {n: c for n, c in codes_from_flags(arguments.codes).items() if n.casefold() not in anywhere - own}
             tables[-1] = with_codes(tables[-1], codes)
         except InputError as error:

@@ -11,6 +11,7 @@ from rulefront.runs.store import Run, Store
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 from rulefront.views.benchmark_tables import failure_lines, tables_as_text
+from rulefront.views.diagnostics import diagnostics_line
 from rulefront.views.headline import headline
 from rulefront.views.wording import judged_phrase, method_title, one_answer_line, size_line
 
@@ -21,19 +22,20 @@ def print_results(store: Store, run: Run, arguments: Namespace) -> bool:
 
 
 def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
-    whole, axes, costs = load_comparison(store, run.id), run.settings.axes, run.settings.costs
-    comparison = whole.narrowed(limits_from(arguments, run.settings.class_of_interest))
+    whole, axes = load_comparison(store, run.id), run.settings.axes
+    limits = limits_from(arguments, run.settings.class_of_interest)
+    comparison = whole if limits == run.settings.limits else whole.narrowed(limits)
     tell(*(f"{name} failed: {reason}" for name, reason in comparison.failures.items()))
     tell(*comparison.cautions)
     tell(
         *(
             f"No set of {m} is within the limits."
-            for m, found in whole.by_method.items()
-            if found and not comparison.by_method[m]
+            for m, found in comparison.by_method.items()
+            if not found and any(solution.method == m for solution in whole.solutions)
         )
     )
     if arguments.json:
-        own = [solution.to_data(costs) for solution in comparison.own]
+        own = [comparison.data_of(solution) for solution in comparison.own]
         facts = {"run": run.id, "status": run.status, "methods": comparison.to_data(), "own": own}
         print_json(facts | comparison.headline_data())
         return bool(whole.solutions)
@@ -59,6 +61,11 @@ def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
     if (best := comparison.recommended) is not None:
         first, *others = headline(comparison)
         print(f"{first} Its id is {best.id}.\n\n{best.text}\n", *others, comparison.basis.division, sep="\n")
+        if axes.positive is not None:
+            print(f"On the test rows. {diagnostics_line(best.test, axes.positive)}")
+    elif comparison.nearest is not None:
+        print(f"Nearest to the limits: {comparison.nearest.id}")
+        print_solution(comparison.nearest, run.settings)
     return bool(whole.solutions)
 
 

@@ -1,7 +1,7 @@
 """What the commands that carry a run out share."""
 
 from argparse import Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +33,8 @@ def settings_from(arguments: Namespace) -> Settings:
 
 def new_comparison(store: Store, arguments: Namespace) -> str:
     settings = settings_from(arguments)
-    # A slip in the limits should not cost a whole comparison.
-    limits_from(arguments, settings.class_of_interest)
+    if str(limits := limits_from(arguments, settings.class_of_interest)):
+        settings = replace(settings, limits=limits)
     (table,) = tables_from(arguments, [arguments.data])
     model = Path(arguments.model).read_bytes() if arguments.model else None
     test_file = InputFile(arguments.test_file, read_options(arguments)) if arguments.test_file else None

@@ -8,7 +8,9 @@ import streamlit as st
 from rulefront.dashboard.shell import layout, state
 from rulefront.dashboard.widgets import pinning
 from rulefront.dashboard.widgets.row_tables import class_of_interest
-from rulefront.metrics.fronts import COMPLEXITIES, COST, DEFAULT_ALPHA, SCORES, Axes, Limits
+from rulefront.metrics.axes import COMPLEXITIES, SCORES, Axes
+from rulefront.metrics.fronts import DEFAULT_ALPHA
+from rulefront.metrics.limits import Limits
 from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
@@ -54,7 +56,7 @@ def controls(run: Run, comparison: Comparison) -> Controls:
         return {"key": f"{name}_{run.id}", "persist_state": "session"}
 
     scores = [name for name in SCORES if all(getattr(s.validation, name) is not None for s in comparison.solutions)]
-    titles = ({COST: "Cost per row"} if run.settings.costs else {}) | {name: SCORES[name] for name in scores}
+    titles = {run.settings.axes.score: run.settings.axes.title} | {name: SCORES[name] for name in scores}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         score = st.selectbox(
             "Score",
@@ -100,7 +102,7 @@ def controls(run: Run, comparison: Comparison) -> Controls:
             limits = _limits(run, comparison, kept)
     view = state.view()
     view.limits, view.alpha = replace(limits, max_rules=int(limit) if limit and complexity == "rules" else None), alpha
-    axes = Axes(score, complexity, run.settings.costs)
+    axes = replace(run.settings.axes, score=score, complexity=complexity)
     methods = [method for method in run.settings.methods if method not in hidden]
     within = [
         s
@@ -145,7 +147,9 @@ def plot(chosen: Controls, pins: Sequence[Solution]) -> None:
 
 def preview(comparison: Comparison, chosen: Controls, pins: Sequence[Solution]) -> None:
     view, axes = state.view(), chosen.axes
-    solution = comparison.by_id.get(view.previewed or "") or chosen.comparison.recommended or comparison.solutions[0]
+    solution = comparison.by_id.get(view.previewed or "") or next(
+        iter(chosen.comparison.best_picks()), comparison.solutions[0]
+    )
     here = spot(solution, axes)
     same_spot = [s for s in comparison.solutions if spot(s, axes) == here]
     fronts = [s for method in chosen.methods for s in chosen.comparison.front(method, axes)]
@@ -193,7 +197,7 @@ def table(chosen: Controls) -> None:
         for row in st.session_state[key]["selection"]["rows"]:
             pinning.pin(frame.index[row])
 
-    formats = dict.fromkeys(SCORES.values(), "percent") | {
+    formats = dict.fromkeys([*SCORES.values(), "Share caught", "Share cleared"], "percent") | {
         title: "%.2f" for title in COMPLEXITIES.values() if "CREP" in title
     }
     columns = {title: st.column_config.NumberColumn(format=form) for title, form in formats.items()}

@@ -14,7 +14,7 @@ from rulefront.dashboard.shell import layout, loading
 from rulefront.dashboard.widgets import characteristic_form
 from rulefront.dashboard.widgets.row_tables import class_of_interest
 from rulefront.data.wording import counted
-from rulefront.metrics.fronts import COST
+from rulefront.metrics.axes import COST
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.palette import method_colour
@@ -71,7 +71,7 @@ def show(run: Run, pins: Sequence[Solution]) -> None:
 
 
 def _missing_values(scene: _Scene) -> None:
-    run, pins, axes = scene.run, scene.pins, scene.run.settings.axes
+    run, pins, axes = scene.run, scene.pins, scene.trial.axes
     setting = st.segmented_control(
         "Values are missing", list(_SETTINGS), default="mixed", required=True, format_func=_SETTINGS.__getitem__
     )
@@ -110,7 +110,7 @@ def _curve(run_id: str, part: str, setting: str, pin_id: str, _trial: BlankingTr
 
 
 def _column_losses(scene: _Scene) -> None:
-    axes, trial = scene.run.settings.axes, scene.trial
+    axes, trial = scene.trial.axes, scene.trial
     st.markdown("##### The columns whose loss hurts most")
     losses = []
     for pin in scene.pins:

@@ -247,6 +247,7 @@ def values_test(column: str, inside: Sequence[str | None], outside: Sequence[str
 def inputs_for(features: Features, y: np.ndarray, weights: np.ndarray, categories: str) -> list[Input]:
     """Inputs fitted on training rows. `categories` is "whole" (value sets) or "one_hot" (single values)."""
     inputs: list[Input] = []
+    features = features.codes_apart
     for column, cells in zip(features.columns, features.matrix, strict=True):
         if column.values is None:
             inputs.append(_numeric_input(column.name, cells))
@@ -266,7 +267,7 @@ def encode(inputs: Sequence[Input], features: Features, dtype: type = np.float32
     """An array of shape (rows, inputs), in the precision in which the library compares."""
     matrix: np.ndarray = np.empty((len(inputs), len(features)), dtype=dtype)
     for row, source in zip(matrix, inputs, strict=True):
-        row[:] = source.encode(features)
+        row[:] = source.encode(features.codes_apart)
     return matrix.T
 
 

@@ -13,14 +13,18 @@ from rulefront.analysis.differences import difference_on
 from rulefront.analysis.groups import MOST_GROUPS, group_columns, rates_in_run
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
+from rulefront.metrics.axes import COMPLEXITIES
 from rulefront.metrics.costs import position_of_interest
-from rulefront.metrics.fronts import COMPLEXITIES, DEFAULT_ALPHA, Limits
+from rulefront.metrics.fronts import DEFAULT_ALPHA
+from rulefront.metrics.limits import Limits
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import package_versions
 from rulefront.search.records import Solution
+from rulefront.search.settings import Settings
 from rulefront.views import wording
 from rulefront.views.calibration import CALIBRATION_NOTE, calibration_view
 from rulefront.views.cards import card, cards_html, legend_html
+from rulefront.views.diagnostics import DIAGNOSTICS_NOTE, diagnostics_html
 from rulefront.views.differences import GROUPS_NOTE, changes_html, flow_figure, groups_html
 from rulefront.views.front_plot import front_figure
 from rulefront.views.headline import headline
@@ -70,9 +74,11 @@ def report(
         "headline": headline(narrowed),
         "recommended": narrowed.recommended,
         "letter": dict(zip((pin.id for pin in pins), PIN_LETTERS, strict=False)),
-        "division": comparison.basis.division,
         "choice": f"{wording.limits_line(limits or Limits())} The picks use alpha {alpha:g}.".strip(),
-        "costs": settings.costs and wording.costs_line(settings.costs),
+        "goal": wording.goal_line(settings),
+        "terms": _terms(comparison),
+        "diagnostics": _diagnostics(comparison, pins),
+        "diagnostics_note": DIAGNOSTICS_NOTE,
         "cautions": [
             *comparison.basis.warnings,
             *narrowed.cautions,
@@ -100,6 +106,29 @@ def report(
     return render("report", "page", parts)
 
 
+def _terms(comparison: Comparison) -> list[list[str]]:
+    """What the rules were held to, and what they were kept from."""
+    schema = comparison.rows_context.table.schema
+    why = {"ignored": "by choice", "key": "a key", "group": "makes the groups", "time": "orders the rows"}
+    why |= {"weight": "weighs the rows", "unused": "no rule could test it"}
+    kept_out = [f"{name} ({why[role]})" for name, role in schema.roles.items() if role in why]
+    rows = {"Rows": comparison.basis.division, "Kept out of the rules": ", ".join(kept_out) or "No column."}
+    return [[title, text] for title, text in rows.items() if text]
+
+
+def _diagnostics(comparison: Comparison, pins: Sequence[Solution]) -> Markup:
+    positive = comparison.settings.class_of_interest
+    if positive is None or not pins:
+        return Markup()
+    return Markup(diagnostics_html(wording.pin_names(pins), [solution.test for solution in pins], positive))
+
+
+def _class_weights(settings: Settings) -> str:
+    if settings.goal:
+        return f"{'the costs, and ' * bool(settings.costs)}a factor of {settings.lean:g} on the class of interest"
+    return "the costs" if settings.costs else "equal classes" if settings.class_weight else "none"
+
+
 def _plot(figure: Any, name: str) -> Markup:
     figure.update_layout(template="plotly_white", width=_PLOT_WIDTH)
     return Markup(
@@ -123,7 +152,7 @@ def _differences(comparison: Comparison, pins: Sequence[Solution]) -> list[dict[
         )
         section: dict[str, Any] = {
             "title": f"From {a} to {b}",
-            "line": wording.difference_line(found, a, b, settings.axes),
+            "line": wording.difference_line(found, a, b, settings.axes_for_any_set),
             "details": [],
         }
         if found.changes:
@@ -180,7 +209,7 @@ def _settings(comparison: Comparison, versions: Mapping[str, str]) -> list[list[
         "Rows": ", ".join(sizes) + " (a separate file)" * bool(design.given_test_rows),
         "Trials judged by": "cross-validation on the training rows" if design.folds else "the validation rows",
         "Searched for": f"{settings.axes.title} against {COMPLEXITIES[settings.complexity]}",
-        "Class weights": "the costs" if settings.costs else "equal classes" if settings.class_weight else "none",
+        "Class weights": _class_weights(settings),
         "Simplified": "yes" if settings.simplify else "no",
         "Preset": settings.preset,
         "Ensemble": f"{wording.ensemble_title(ensemble)}: {pairs(ensemble.params)}".rstrip(": ")

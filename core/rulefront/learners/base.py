@@ -22,10 +22,13 @@ from rulefront.data.strays import small_class_warnings
 from rulefront.ensembles.adopting import adopt
 from rulefront.ensembles.models import default_ensemble, is_fitted, train_forest
 from rulefront.errors import InputError, TableWarning, listing
+from rulefront.learners.class_order import commonest_first, with_class_order
+from rulefront.learners.codes import rejoined, with_codes_apart
 from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, check_value, parameter
 from rulefront.learners.finishing import Draft, Finished, finish
 from rulefront.learners.training import Training
-from rulefront.learners.weights import ClassWeight
+from rulefront.learners.weights import ClassWeight, repeats
+from rulefront.metrics.worth import Worth, row_weights
 from rulefront.model.describing import TrainingRows
 from rulefront.rules.deciding.records import Decisions
 
@@ -78,21 +81,35 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
             check_value("random_state", self.random_state, _SEEDS, optional=True)
 
     def fit_prepared(self, training: Training) -> Finished:
-        learned = self.learn(training)
-        return learned if isinstance(learned, Finished) else finish(learned, training, self.simplify)
+        seen = with_codes_apart(training)
+        learned = self.learn(seen)
+        return rejoined(learned if isinstance(learned, Finished) else finish(learned, seen, self.simplify), training)
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """A row of a small whole weight is learned from as if it were there so many times, and one of 0 not at all."""
+        return self.fit_weighed(X, y, sample_weight, None)
+
+    def fit_weighed(self, X: Any, y: Any, sample_weight: Any, costs: np.ndarray | None) -> Self:
+        """`costs` are by row. Unlike weights, they leave the probabilities alone."""
         self.check_parameters()
         frame = _checked_frame(X)
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         target = getattr(y, "name", None)
         y = column_or_1d(np.asarray(y, dtype=object if _has_text(y) else None), warn=True)
+        if len(y) != len(frame):
+            raise InputError(f"There are {len(frame)} rows and {len(y)} labels; each row needs one.")
+        weights = None if sample_weight is None else row_weights(sample_weight, len(y))
+        worth = Worth.of(weights, costs)
+        if weights is not None:
+            if (kept := repeats(weights)) is None:
+                kept = np.flatnonzero(weights)
+            else:
+                worth = Worth.of(None, costs)
+            frame, y, worth = frame.iloc[kept], y[kept], worth.take(kept)
         classes, positions = encode_labels(y)
         # Each class twice: scikit-learn takes many labels that never repeat for a regression target, and warns.
         check_classification_targets(np.array(classes).repeat(2))
-        if len(positions) != len(frame):
-            raise InputError(f"There are {len(frame)} rows and {len(positions)} labels; each row needs one.")
         if len(classes) < 2:
             raise InputError(f'The target has only one class, "{classes[0]}". Rules need two to tell apart.')
         features = Features.of(frame)
@@ -103,11 +120,15 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, int):
             seed = int(check_random_state(seed).randint(2**31 - 1))
-        training = Training(features, positions, classes, class_weight=self.class_weight, seed=seed)
+        as_published = self.class_weight is None and not self.simplify
+        ordered = (positions, classes) if as_published else commonest_first(features, positions, classes)
+        training = Training(features, *ordered, class_weight=self.class_weight, seed=seed, worth=worth)
+        training.as_published = as_published
         notes = self._prepare(training, frame)
         finished = self.fit_prepared(training)
         rows = TrainingRows(features, positions, classes, notations_of(frame), None if target is None else str(target))
-        self.ruleset_ = finished.ruleset.with_schema(rows.schema_for(finished.ruleset))
+        ruleset = with_class_order(finished.ruleset, classes)
+        self.ruleset_ = ruleset.with_schema(rows.schema_for(ruleset))
         self.rules_before_simplifying_ = finished.rules_before_simplifying
         self.notes_ = (*notes, *finished.notes)
         self.classes_ = np.array(classes, dtype=object if y.dtype == object and _has_text(classes) else None)

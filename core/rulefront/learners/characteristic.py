@@ -10,6 +10,7 @@ from rulefront.data.features import as_frame
 from rulefront.data.labels import find_label
 from rulefront.data.notation import notations_of
 from rulefront.errors import InputError, listing
+from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.declaration import Real, Whole, check_value
 from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.training import Training
@@ -20,6 +21,7 @@ from rulefront.model.describing import TrainingRows
 from rulefront.rules.conditions import Condition, OneOf, Threshold, numbers_of
 from rulefront.rules.deciding.nearest import column_gap
 from rulefront.rules.readings import Nearest
+from rulefront.rules.rejoining import Rejoiner
 from rulefront.rules.ruleset import Rule, RuleSet
 
 SUPPORTING = Whole(0, 100)
@@ -71,7 +73,7 @@ def characteristic_on(
     for name, share in {"least_excluded": least_excluded, "floor": floor, "margin": margin}.items():
         check_value(name, share, Real(0, 1))
     nearest = Nearest(unmatched, floor, margin)
-    rules = [_own_part(rule, training) for rule in ruleset.rules]
+    rules = [_own_part(rule, training) for rule in ruleset.with_codes(training.features.codes).rules]
     if ruleset.fallback is not None:
         # Ties go to the rule listed first. Only the order of rules that overlap says something, and must stay.
         rules = most_reliable_first(rules, training) if _disjoint(rules, training) else rules
@@ -94,7 +96,7 @@ def supported(rule: Rule, training: Training, most: int, least_excluded: float) 
     """The rule with further conditions that all its training rows meet, the most accurate alone first."""
     if not (most and training.rows.meeting_all(rule.premises)):
         return rule
-    features, label = yes_no_features(training), training.classes.index(rule.label)
+    features, label = yes_no_features(with_codes_apart(training)), training.classes.index(rule.label)
     matched = features.pack(training.rows.mask(rule.premises))
     inside, outside = features.rates(label)
     met_by_all = features.count([matched])[0].sum(axis=1) == matched.bit_count()
@@ -102,7 +104,7 @@ def supported(rule: Rule, training: Training, most: int, least_excluded: float) 
     tested = {side for condition in rule.conditions for side in _sides(condition)}
     added: list[Condition] = []
     for feature in fitting[np.argsort(-features.merits(label)[fitting], kind="stable")]:
-        condition = features.conditions[feature]
+        condition = Rejoiner(training.features).condition(features.conditions[feature])
         if len(added) < most and tested.isdisjoint(_sides(condition)):
             added.append(condition)
             tested.update(_sides(condition))
@@ -159,7 +161,7 @@ def _ranges(ruleset: RuleSet, training: Training) -> tuple[tuple[str, float], ..
 def _mean_gaps(rule: Rule, nearest: Nearest, training: Training) -> tuple[tuple[str, float], ...]:
     gaps = []
     for column in rule.columns:
-        known = ~np.isnan(training.features.column(column)[1])
+        known = ~np.isnan(training.features.codes_apart.column(column)[1])
         if known.any():
             gaps.append((column, float(f"{column_gap(rule, column, nearest, training.features)[known].mean():.3g}")))
     return tuple(gaps)

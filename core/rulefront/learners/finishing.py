@@ -42,6 +42,18 @@ def finish(draft: Draft, training: Training, simplify: bool) -> Finished:
     return Finished(ruleset, len(rules), tuple(draft.notes))
 
 
+def tidied(ruleset: RuleSet, training: Training, simplify: bool = True) -> RuleSet:
+    """A set whose rules have changed class: with neighbours of one class joined, and its probabilities counted anew."""
+    if ruleset.way.reads_all:
+        return ruleset
+    if simplify and ruleset.kind in ("tree", "list") and not any(rule.supporting for rule in ruleset.rules):
+        simplifier, size = training.shared("simplifier", lambda: Simplifier(training.rows)), len(ruleset) + 1
+        # Two leaves that were joined may then join a third.
+        while len(ruleset) < size:
+            size, ruleset = len(ruleset), simplifier(ruleset)
+    return with_probabilities(ruleset, training)
+
+
 def rounded(premise: Premise, training: Training) -> Premise:
     """With the roundest thresholds that split the training rows alike."""
     if isinstance(premise, AllOf | AnyOf):

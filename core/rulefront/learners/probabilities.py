@@ -52,6 +52,9 @@ def _as_published(ruleset: RuleSet, training: Training) -> RuleSet:
 def _counts(ruleset: RuleSet, training: Training) -> np.ndarray:
     """The rows of each class that a rule decides, by its number."""
     counts = np.zeros((1 + len(ruleset), len(training.classes)))
+    if training.worth.weights is not None:
+        np.add.at(counts, (ruleset.decide(training.rows).rule, training.y), training.cases)
+        return counts
     if ruleset.is_large_tree:
         np.add.at(counts, (ruleset.decide(training.rows).rule, training.y), 1)
     else:
@@ -61,6 +64,8 @@ def _counts(ruleset: RuleSet, training: Training) -> np.ndarray:
 
 
 def _class_shares(training: Training) -> np.ndarray:
+    if training.worth.weights is not None:
+        return np.bincount(training.y, training.cases) / len(training)
     return training.class_sizes * training.stands_for / len(training)
 
 
@@ -91,13 +96,13 @@ def _with_true_totals(ruleset: RuleSet, way: BySums, training: Training) -> Rule
 
 def _shift(odds: np.ndarray, label: Label, training: Training) -> float:
     levels, level = np.unique(odds, return_inverse=True)
-    parts = np.bincount(level, training.stands_for[training.y]) / len(training)
+    parts = np.bincount(level, training.cases) / len(training)
     share, reach = _class_shares(training)[training.classes.index(label)], abs(levels).max() + 50
     return brentq(lambda shift: expit(levels + shift) @ parts - share, -reach, reach, xtol=1e-4, disp=False)
 
 
 def _with_lead_odds(ruleset: RuleSet, way: ByGrades, training: Training) -> RuleSet:
-    odds, rows = [], training.stands_for[training.y]
+    odds, rows = [], training.cases
     for position, leads in enumerate(way.leads(training.rows)):
         levels, level = np.unique(leads.round(3) / _LEAD_UNIT, return_inverse=True)
         inside, outside = (np.bincount(level, rows * ((training.y == position) == side))[None] for side in (1, 0))

@@ -1,6 +1,7 @@
 """The training rows of one split, with the costly work that trials and methods share."""
 
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -9,8 +10,10 @@ import numpy as np
 from rulefront.data.features import Features
 from rulefront.data.labels import Label
 from rulefront.ensembles.forest import Forest
-from rulefront.learners.weights import ClassWeight, Strata, sample_by_class, weights_by_class
+from rulefront.learners.weights import ClassWeight, Strata, levelled, sample_by_class, weights_by_class
 from rulefront.metrics.rows import LabelledRows
+from rulefront.metrics.worth import ALIKE, Worth
+from rulefront.rules.bitsets import RowSets
 
 T = TypeVar("T")
 
@@ -18,8 +21,8 @@ T = TypeVar("T")
 class Training(LabelledRows):
     """`y` holds positions in `classes`, every one of which occurs. `weights` are by row, and average 1.
 
-    They are made from `class_weight`, unless given. If the rows are a sample, `sampled_from` has the class sizes of
-    the whole, and `stands_for` says by class how many of its rows one of these stands for, scaled to average 1.
+    They are made from `class_weight` and the rows' `worth`, unless given. If the rows are a sample, `sampled_from` has
+    the class sizes of the whole, and `stands_for` says by class how many of its rows one of these stands for.
     `categories` says how tree libraries see categorical columns: "whole" or "one_hot". `validation` is
     given by a search, for early stopping alone. `forest` is the ensemble that approximators explain.
     """
@@ -36,19 +39,28 @@ class Training(LabelledRows):
         validation: LabelledRows | None = None,
         weights: np.ndarray | None = None,
         sampled_from: np.ndarray | None = None,
+        worth: Worth = ALIKE,
     ) -> None:
-        super().__init__(features, y, classes)
+        super().__init__(features, y, classes, worth=worth)
         self.class_sizes = np.bincount(y, minlength=len(classes))
         self.weighs_classes = class_weight is not None
         self.stands_for = np.ones(len(classes))
-        if sampled_from is not None:
-            in_whole = weights_by_class(class_weight, classes, sampled_from) * sampled_from / self.class_sizes
+        own = None if worth.scored_by is None else levelled(worth.scored_by, y)
+        if sampled_from is not None or own is not None:
+            whole = self.class_sizes if sampled_from is None else sampled_from
+            totals = whole if own is None else whole * np.bincount(y, own) / self.class_sizes
+            in_whole = weights_by_class(class_weight, classes, totals) * whole / self.class_sizes
             class_weight = dict(zip(classes, in_whole, strict=True))
+        if sampled_from is not None:
             factors = dict(zip(classes, sampled_from / self.class_sizes, strict=True))
             self.stands_for = weights_by_class(factors, classes, self.class_sizes)
         self.weights = weights_by_class(class_weight, classes, self.class_sizes)[y] if weights is None else weights
+        if own is not None:
+            self.weights = self.weights * own / (self.weights * own).mean()
         self.seed = seed
         self.categories = categories
+        # If so, methods leave out what we add to them: pooling rare values, tests for gaps, further cuts and the like.
+        self.as_published = categories == "one_hot"
         self.validation = validation
         self._forest: Forest | None = None
         self._shared: dict[Hashable, Any] = {}
@@ -56,6 +68,12 @@ class Training(LabelledRows):
     @cached_property
     def strata(self) -> Strata:
         return Strata(self.y, self.weights, len(self.classes))
+
+    @cached_property
+    def cases(self) -> np.ndarray:
+        """By row, how many new cases it stands for, whatever an error on them costs. They average 1."""
+        cases, weights = self.stands_for[self.y], self.worth.weights
+        return cases if weights is None else cases * weights / (cases * weights).mean()
 
     def weigh(self, rows: int) -> np.ndarray:
         """The weight that each class has in a bitset of rows."""
@@ -71,6 +89,15 @@ class Training(LabelledRows):
         features = Features(self.features.columns, self.features.matrix.take(rows, axis=1))
         weights = self.weights[rows] * factors * (len(rows) / len(self))
         return Training(features, self.y[rows], self.classes, weights=weights)
+
+    def recast(self, encode: Callable[[Features], Features]) -> "Training":
+        """The same rows, classes and weights, in other columns."""
+        other = copy(self)
+        other.features = encode(self.features)
+        other.rows, other._forest, other._shared = RowSets(other.features), None, {}
+        if (rows := self.validation) is not None:
+            other.validation = LabelledRows(encode(rows.features), rows.y, rows.classes, rows.groups, rows.worth)
+        return other
 
     @cached_property
     def majority(self) -> int:

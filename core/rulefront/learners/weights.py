@@ -8,12 +8,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rulefront.data.labels import Label, find_label, plain
+from rulefront.data.limits import MAX_ROWS
 from rulefront.errors import InputError, listing
 from rulefront.rules.bitsets import to_bits
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 # Kernels in other files compile this in: clear `__pycache__` after a change.
 WEIGHT_UNIT = 2**24
+# Against the mean of a class: the least weight, where the steps start, and the factor from each to the next.
+_LIGHTEST, _LOWEST_STEP, _STEP = 1e-4, 1 / 16, 1.4
+_MOST_LEVELS = 32
+_MOST_REPEATS = 50
 
 
 def weights_by_class(class_weight: ClassWeight, classes: Sequence[Label], sizes: np.ndarray) -> np.ndarray:
@@ -29,6 +34,23 @@ def weights_by_class(class_weight: ClassWeight, classes: Sequence[Label], sizes:
     elif class_weight is not None:
         raise InputError(f'class_weight must be "balanced", none or a weight by class, not {class_weight!r}.')
     return weights * sizes.sum() / (weights * sizes).sum()
+
+
+def levelled(weights: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each class's weights in a few steps, so that there are few strata. A step keeps the sum of its rows' weights."""
+    means = np.bincount(y, weights) / np.bincount(y).clip(min=1)
+    relative = np.maximum(weights / np.where(means > 0, means, 1)[y], _LIGHTEST)
+    if len(np.unique(relative)) > _MOST_LEVELS:
+        steps = np.floor(np.log(np.maximum(relative / _LOWEST_STEP, 1)) / np.log(_STEP)).astype(np.intp)
+        level = np.unique(steps * len(means) + y, return_inverse=True)[1]
+        relative = (np.bincount(level, relative) / np.bincount(level))[level]
+    return relative * np.where(means > 0, means, _LIGHTEST * means.max())[y]
+
+
+def repeats(weights: np.ndarray) -> np.ndarray | None:
+    """The rows that whole weights stand for. Large whole numbers are amounts, and no count of cases."""
+    counts = not (weights % 1).any() and weights.sum() <= min(_MOST_REPEATS * len(weights), MAX_ROWS)
+    return np.arange(len(weights)).repeat(weights.astype(np.intp)) if counts else None
 
 
 def whole_weights(weights: np.ndarray, unit: int = WEIGHT_UNIT) -> np.ndarray:

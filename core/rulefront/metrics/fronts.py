@@ -2,16 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
-import numpy as np
-
-from rulefront.data.labels import Label
-from rulefront.errors import InputError, unknown_name
-from rulefront.metrics.costs import Costs, position_of, rates
+from rulefront.metrics.axes import Axes, Contender
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.scores import FROM_CONFUSION, weighted_recall_interval
 
 DEFAULT_ALPHA = 0.25
 # A class with fewer training rows than this need not be predicted for a set to be picked.
@@ -19,156 +13,7 @@ _CLASS_ROWS_TO_COUNT = 10
 _LEAST_ROWS_PER_RULE = 10
 _ROUNDING_NOISE = 1e-12
 
-COST = "cost"
-SCORES = {
-    "balanced_accuracy": "Balanced accuracy",
-    "accuracy": "Accuracy",
-    "roc_auc": "ROC AUC",
-    "f1": "F1 (mean over classes)",
-    "fidelity": "Fidelity to the ensemble",
-}
-COMPLEXITIES = {
-    "rules": "Rules",
-    "conditions": "Conditions",
-    "micro_crep": "micro-CREP",
-    "macro_crep": "macro-CREP",
-    "balanced_crep": "Balanced CREP",
-}
-
-
-class Contender(Protocol):
-    @property
-    def train(self) -> Metrics: ...
-
-    @property
-    def validation(self) -> Metrics: ...
-
-
 M = TypeVar("M", bound=Contender)
-
-
-@dataclass(frozen=True)
-class Axes:
-    """What a front trades off: a score on the validation rows, and a complexity on the training rows.
-
-    The score "cost" needs `costs`.
-
-    >>> Axes("accuracy", "micro_crep").format(0.875)
-    '87.5%'
-    """
-
-    score: str = "balanced_accuracy"
-    complexity: str = "rules"
-    costs: Costs | None = None
-
-    def __post_init__(self) -> None:
-        scores = [*SCORES, *([COST] if self.costs else [])]
-        for what, name, valid in (("score", self.score, scores), ("complexity", self.complexity, COMPLEXITIES)):
-            if name not in valid:
-                raise InputError(unknown_name(what, name, valid))
-
-    @property
-    def title(self) -> str:
-        return SCORES.get(self.score, "Cost per row")
-
-    def shown(self, metrics: Metrics) -> float:
-        """The figure as the user sees it: a share, or a cost per row."""
-        if self.costs and self.score == COST:
-            return self.costs.per_row(metrics.confusion, metrics.classes)
-        return float(getattr(metrics, self.score) or 0.0)
-
-    def shown_for(self, confusion: Sequence[Sequence[int]], classes: Sequence[str]) -> float | None:
-        """The same for a model of which only the confusion matrix is known, if that is enough."""
-        if self.costs and self.score == COST:
-            return self.costs.per_row(confusion, classes)
-        return FROM_CONFUSION[self.score](np.array(confusion)) if self.score in FROM_CONFUSION else None
-
-    def stakes(self, metrics: Metrics) -> np.ndarray:
-        """By class, what getting all its rows wrong takes off the balanced accuracy, or adds to the cost per row."""
-        sizes = np.sum(metrics.confusion, axis=1)
-        if self.costs and self.score == COST:
-            return self.costs.by_class(metrics.classes) * sizes / sizes.sum()
-        return (sizes > 0) / np.count_nonzero(sizes)
-
-    def shown_from_score(self, score: float, metrics: Metrics) -> float:
-        """The figure that a `score_of` stands for, on rows with the same classes."""
-        return float((1 - score) * self.stakes(metrics).sum() if self.score == COST else score)
-
-    def interval(self, metrics: Metrics) -> tuple[float, float]:
-        """A 95% interval for the balanced accuracy or the cost per row."""
-        stakes, confusion = self.stakes(metrics), np.array(metrics.confusion) / (metrics.design_effect or 1)
-        bounds = [
-            self.shown_from_score(end, metrics) for end in weighted_recall_interval(confusion, stakes / stakes.sum())
-        ]
-        return min(bounds), max(bounds)
-
-    def same_answer_figures(self, metrics: Metrics) -> dict[str, float]:
-        """By class, what giving it to every row would reach."""
-        sizes, found = np.sum(metrics.confusion, axis=1), {}
-        for label, column in zip(metrics.classes, np.eye(len(sizes), dtype=int), strict=True):
-            if (figure := self.shown_for(np.outer(sizes, column).tolist(), metrics.classes)) is not None:
-                found[label] = figure
-        return found
-
-    def unbeaten_answer(self, figure: float, metrics: Metrics) -> str | None:
-        """Words for the best single answer to all these rows, if `figure` is no better than its."""
-        sign, sizes = (
-            -1 if self.score == COST else 1,
-            dict(zip(metrics.classes, map(sum, metrics.confusion), strict=True)),
-        )
-        figures = self.same_answer_figures(metrics)
-        if np.count_nonzero(list(sizes.values())) < 2:
-            return None
-        label = max(figures, key=lambda label: (round(sign * figures[label], 9), sizes[label]))
-        unbeaten = sign * figures[label] >= sign * figure - _ROUNDING_NOISE
-        return f'answering "{label}" for every row ({self.format(figures[label])})' if unbeaten else None
-
-    def format(self, value: float) -> str:
-        if self.score != COST:
-            return f"{value:.1%}"
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}" if abs(value) >= 10 else f"{value:.3f}"
-
-    def score_of(self, candidate: Contender) -> float:
-        """From 0 to 1, and higher is better, costs included."""
-        if self.costs and self.score == COST:
-            return self.costs.avoided(candidate.validation.confusion, candidate.validation.classes)
-        return self.shown(candidate.validation)
-
-    def complexity_of(self, candidate: Contender) -> float:
-        return float(getattr(candidate.train, self.complexity))
-
-
-@dataclass(frozen=True)
-class Limits:
-    """What a set must meet to be considered. The shares concern the class `positive`, on the validation rows.
-
-    >>> from rulefront import RuleSet, evaluate
-    >>> found = evaluate(RuleSet.from_text("IF x0 > 2 THEN bad ELSE good"), [[1], [2], [3]], ["good", "bad", "bad"])
-    >>> Limits("bad", min_recall=0.5).admit(found), Limits("bad", min_recall=0.8).admit(found)
-    (True, False)
-    """
-
-    positive: Label | None = None
-    min_recall: float = 0.0
-    min_precision: float = 0.0
-    max_flagged: float = 1.0
-    max_rules: int | None = None
-
-    def __post_init__(self) -> None:
-        shares = (self.min_recall, self.min_precision, self.max_flagged)
-        if not all(0 <= share <= 1 for share in shares):
-            raise InputError("Limits on recall, precision and the share flagged are shares from 0 to 1.")
-        if shares != (0, 0, 1) and self.positive is None:
-            raise InputError("A limit on recall, precision or the share flagged needs a class of interest.")
-
-    def admit(self, metrics: Metrics) -> bool:
-        if self.max_rules is not None and metrics.rules > self.max_rules:
-            return False
-        if self.positive is None:
-            return True
-        found = rates(metrics.confusion, position_of(self.positive, metrics.classes))
-        enough = (found.recall or 0) >= self.min_recall and (found.precision or 0) >= self.min_precision
-        return enough and found.flagged <= self.max_flagged
 
 
 def pareto_front(candidates: Sequence[M], axes: Axes) -> list[M]:

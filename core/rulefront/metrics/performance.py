@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulefront.data.labels import as_text
-from rulefront.metrics import scores
-from rulefront.metrics.dependence import design_effect
+from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.judged import Judged
+from rulefront.metrics.scores import roc_auc
 
 
 @dataclass(frozen=True, kw_only=True)
-class Performance:
+class Performance(Confusions):
     """Shares from 0 to 1. `fidelity` is the share of rows on which the rules agree with the ensemble, if any.
 
     A set that abstains is scored as if it had to answer, and also has the share `answered` and the accuracy on those.
-    Where rows come in groups, `design_effect` of them tell as much as one row that stands alone.
+    Those three count rows. The other scores go by weight, where rows have one.
     """
 
     balanced_accuracy: float
@@ -24,26 +24,35 @@ class Performance:
     f1: float
     fidelity: float | None
     rows: int
-    classes: list[str]
-    confusion: list[list[int]]
     answered: float | None = None
     accuracy_answered: float | None = None
-    design_effect: float | None = None
 
     @staticmethod
     def of(judged: Judged) -> "Performance":
-        rows, members, answered = judged.rows, judged.members, judged.groups.answered
-        confusion = [np.bincount(judged.predicted, of_class, len(rows.classes)) for of_class in members.T]
-        probabilities = np.zeros(members.shape)
-        probabilities[:, judged.positions] = judged.ruleset.probabilities_of(judged.groups)
-        ensemble = judged.ensemble_bits
+        rows, answered, ensemble = judged.rows, judged.groups.answered, judged.ensemble_bits
         return Performance(
-            **scores.confusion_scores(np.array(confusion, dtype=int)),
-            roc_auc=scores.roc_auc(probabilities, members),
+            **_confusions(judged).scores(),
+            roc_auc=_roc_auc(judged),
             fidelity=None if ensemble is None else judged.agreeing_with(ensemble).bit_count() / len(rows),
             rows=len(rows),
-            classes=[as_text(label) for label in rows.classes],
             answered=None if answered is None else float(answered.mean()),
             accuracy_answered=float(judged.right[answered].mean()) if answered is not None and answered.any() else None,
-            design_effect=None if rows.groups is None else design_effect(judged.answers == rows.y, rows.y, rows.groups),
         )
+
+
+def _confusions(judged: Judged) -> Confusions:
+    rows = judged.rows
+    if rows.groups is not None or rows.worth.scored_by is not None:
+        return Confusions.of_answers(rows, judged.answers)
+    # Rows that count alike need only be counted rule by rule.
+    confusion = [np.bincount(judged.predicted, of_class, len(rows.classes)) for of_class in judged.members.T]
+    return Confusions(classes=list(map(as_text, rows.classes)), confusion=np.array(confusion, dtype=int).tolist())
+
+
+def _roc_auc(judged: Judged) -> float | None:
+    groups, members = judged.groups, judged.members
+    if judged.rows.worth.weights is not None:
+        groups, members = judged.ruleset.decide(judged.rows.rows), judged.rows.truths
+    probabilities = np.zeros(members.shape)
+    probabilities[:, judged.positions] = judged.ruleset.probabilities_of(groups)
+    return roc_auc(probabilities, members)

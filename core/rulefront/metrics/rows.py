@@ -9,6 +9,7 @@ from rulefront.data.features import Features
 from rulefront.data.labels import Label, encode_labels, find_label
 from rulefront.errors import InputError, listing
 from rulefront.metrics.dependence import design_effect
+from rulefront.metrics.worth import ALIKE, Worth
 from rulefront.rules.bitsets import RowSets, to_bits
 from rulefront.rules.ruleset import RuleSet
 
@@ -20,9 +21,15 @@ class LabelledRows:
     """
 
     def __init__(
-        self, features: Features, y: np.ndarray, classes: Sequence[Label], groups: np.ndarray | None = None
+        self,
+        features: Features,
+        y: np.ndarray,
+        classes: Sequence[Label],
+        groups: np.ndarray | None = None,
+        worth: Worth = ALIKE,
     ) -> None:
         self.groups = groups
+        self.worth = worth
         self.features = features
         self.y = y
         self.classes = tuple(classes)
@@ -49,6 +56,12 @@ class LabelledRows:
         alike = np.zeros(np.count_nonzero(among), dtype=np.intp)
         return design_effect(outcome[among], alike, None if self.groups is None else self.groups[among])
 
+    @property
+    def truths(self) -> np.ndarray:
+        """Shape (rows, classes): each row's weight, under its true class."""
+        truths = np.eye(len(self.classes))[self.y]
+        return truths if self.worth.weights is None else truths * self.worth.weights[:, None]
+
     def count(self, bits: int) -> list[int]:
         """How many of these rows each class has."""
         return [(bits & members).bit_count() for members in self.class_bits]
@@ -61,6 +74,9 @@ def labelled_rows(rulesets: Sequence[RuleSet], X: Any, y: Any, *, all_columns: b
     for rules in () if isinstance(X, Features) else rulesets:
         X = rules.read(X)
     features = Features.of(X, None if all_columns else dict.fromkeys(c for rules in rulesets for c in rules.columns))
+    for rules in rulesets if all_columns else ():
+        # Conditions are about to be chosen on these rows.
+        features = features.with_codes(rules.known_codes)
     found, codes = encode_labels(y)
     if len(codes) != len(features) or not len(codes):
         raise InputError(f"There are {len(features)} rows and {len(codes)} labels; each row needs one label.")

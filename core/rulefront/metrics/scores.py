@@ -24,8 +24,10 @@ def macro_f1(confusion: np.ndarray) -> float:
     return float((2 * confusion.diagonal()[sizes > 0] / sizes[sizes > 0]).mean())
 
 
-def confusion_matrix(y: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    return np.bincount(y * classes + predicted, minlength=classes**2).reshape(classes, classes)
+def confusion_matrix(
+    y: np.ndarray, predicted: np.ndarray, classes: int, weights: np.ndarray | None = None
+) -> np.ndarray:
+    return np.bincount(y * classes + predicted, weights, classes**2).reshape(classes, classes)
 
 
 def roc_auc(probabilities: np.ndarray, counts: np.ndarray) -> float | None:
@@ -48,34 +50,25 @@ def roc_auc(probabilities: np.ndarray, counts: np.ndarray) -> float | None:
     return float(np.mean(areas))
 
 
-def weighted_recall_interval(confusion: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
-    """A 95% interval for a weighted sum of recalls: their Wilson intervals, combined as in Zou and Donner (2008)."""
-    sizes = confusion.sum(axis=1)
-    hits, weights, sizes = confusion.diagonal()[sizes > 0], weights[sizes > 0], sizes[sizes > 0]
-    recalls = hits / sizes
-    lows, highs = np.array([wilson_interval(*pair) for pair in zip(hits, sizes, strict=True)]).T
-    total = float(weights @ recalls)
-    return total - math.hypot(*weights * (recalls - lows)), total + math.hypot(*weights * (highs - recalls))
+def mean_share_interval(shares: np.ndarray, sizes: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """A 95% interval for a weighted sum of shares: their Wilson intervals, combined as in Zou and Donner (2008)."""
+    shares, weights, sizes = shares[sizes > 0], weights[sizes > 0], sizes[sizes > 0]
+    lows, highs = np.array([wilson_interval(*pair) for pair in zip(shares * sizes, sizes, strict=True)]).T
+    total = float(weights @ shares)
+    return total - math.hypot(*weights * (shares - lows)), total + math.hypot(*weights * (highs - shares))
 
 
 def wilson_interval(hits: float, total: float, design_effect: float = 1.0) -> tuple[float, float]:
     """A 95% interval for a share."""
-    hits, total = hits / design_effect, total / design_effect
-    centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
-    spread = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)
-    return max(centre - spread, 0.0), min(centre + spread, 1.0)
+    low, high = wilson_bounds(hits / total, total / design_effect, Z_95) if total else (0.0, 1.0)
+    return max(float(low), 0.0), min(float(high), 1.0)
+
+
+def wilson_bounds(share: Any, rows: Any, z: float) -> tuple[Any, Any]:
+    """`z` standard errors below and above a share of so many rows. Both may be arrays."""
+    centre = (share * rows + z**2 / 2) / (rows + z**2)
+    spread = z * np.sqrt(np.maximum(share * (1 - share), 0) * rows + z**2 / 4) / (rows + z**2)
+    return centre - spread, centre + spread
 
 
 FROM_CONFUSION = {"balanced_accuracy": balanced_accuracy, "accuracy": accuracy, "f1": macro_f1}
-
-
-def confusion_scores(confusion: np.ndarray) -> dict[str, Any]:
-    """The matrix and the scores that follow from it, by their names in `Metrics`."""
-    return {name: score(confusion) for name, score in FROM_CONFUSION.items()} | {"confusion": confusion.tolist()}
-
-
-def probability_scores(probabilities: np.ndarray, y: np.ndarray) -> dict[str, Any]:
-    """Those and the ROC AUC, for a model that predicts its likeliest class."""
-    classes = probabilities.shape[1]
-    confusion = confusion_matrix(y, probabilities.argmax(axis=1), classes)
-    return confusion_scores(confusion) | {"roc_auc": roc_auc(probabilities, np.eye(classes)[y])}

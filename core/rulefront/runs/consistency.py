@@ -12,8 +12,8 @@ from rulefront.analysis.protocol import Repeats
 from rulefront.analysis.statistics import MEASURES, result_table
 from rulefront.data.limits import check_shape, check_unpacked_size
 from rulefront.data.schema import Role
+from rulefront.metrics.axes import SCORES
 from rulefront.metrics.evaluation import measure
-from rulefront.metrics.fronts import SCORES
 from rulefront.metrics.scores import FROM_CONFUSION, confusion_matrix
 from rulefront.runs import figures
 from rulefront.runs.benchmarking import load_records

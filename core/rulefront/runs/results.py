@@ -20,8 +20,9 @@ from rulefront.validation.partition import PARTS
 
 
 def load_problem(store: Store, run_id: str, table: Table | None = None) -> Problem:
-    dataset = Dataset.of_table(table or store.table(run_id), store.groups(run_id))
-    return Problem(dataset, store.run(run_id).settings, store.split(run_id))
+    settings = store.run(run_id).settings
+    dataset = Dataset.of_table(table or store.table(run_id), store.groups(run_id), settings.costs)
+    return Problem(dataset, settings, store.split(run_id))
 
 
 def load_context(store: Store, run_id: str) -> Context:

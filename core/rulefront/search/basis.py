@@ -12,7 +12,7 @@ from rulefront.data.limits import MAX_ROWS
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """`y` and `groups` are those of the rows that judge the trials, in the order of the solutions' `answers`.
+    """`y`, `groups` and `worth` are those of the rows that judge the trials, in the order of a solution's `answers`.
 
     `division` says how the rows were divided. `notices` are all that the user should know before any result, and
     `warnings` those of them that bear on trusting it. A run from before this was kept has none of it.
@@ -24,9 +24,11 @@ class Basis:
     y: np.ndarray | None = None
     groups: np.ndarray | None = None
     fresh_test_rows: bool = True
+    worth: np.ndarray | None = None
 
     def to_json(self) -> str:
-        return json.dumps(vars(self) | {"y": packed(self.y), "groups": packed(self.groups)})
+        worth = None if self.worth is None else self.worth.astype("<f4").view("<u4")
+        return json.dumps(vars(self) | {"y": packed(self.y), "groups": packed(self.groups), "worth": packed(worth)})
 
     @staticmethod
     def from_json(text: str | None) -> "Basis":
@@ -34,6 +36,8 @@ class Basis:
             return Basis()
         data = json.loads(text)
         texts = {name: tuple(data[name]) for name in ("notices", "warnings")}
+        if (worth := unpacked(data.get("worth"))) is not None:
+            data["worth"] = worth.astype("<u4").view("<f4")
         return Basis(**data | texts | {name: unpacked(data[name]) for name in ("y", "groups")})
 
 

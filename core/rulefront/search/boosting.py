@@ -47,7 +47,10 @@ def tuned_boosting(
 
 def _matrices(training: Training, held_out: LabelledRows) -> list[xgboost.DMatrix]:
     inputs = inputs_for(training.features, training.y, training.weights, training.categories)
-    weights = (training.weights, training.strata.class_means[held_out.y])
+    own, by_class = held_out.worth.scored_by, training.strata.class_means
+    if own is not None:
+        by_class = by_class / (np.bincount(training.y, training.worth.scored_by) / training.class_sizes).clip(min=1e-30)
+    weights = (training.weights, by_class[held_out.y] * (1 if own is None else own))
     return [
         xgboost.DMatrix(encode(inputs, rows.features), rows.y, weight=weight, nthread=1)
         for rows, weight in zip((training, held_out), weights, strict=True)

@@ -15,6 +15,7 @@ from rulefront.ensembles.models import is_fitted
 from rulefront.errors import InputError, TableWarning, listing, reason_for
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.metrics.costs import Costs
+from rulefront.metrics.limits import Limits
 from rulefront.search.comparison import Comparison
 from rulefront.search.ensemble import Ensemble, tune_ensemble
 from rulefront.search.preparing import prepare
@@ -35,9 +36,11 @@ def compare(
     ignore: Sequence[str] = (),
     group: str | Literal[False] | None = None,
     time: str | None = None,
+    weight: str | None = None,
     ensemble: Any = "xgboost",
     positive: Label | None = None,
     costs: Costs | None = None,
+    limits: Limits | None = None,
     test: pd.DataFrame | None = None,
     validation_share: float = 0.2,
     test_share: float = 0.2,
@@ -54,7 +57,8 @@ def compare(
     `trials` defaults to 50, or to 20 where they are cross-validated.
     `target` defaults to the last column; a `Table` from `read_table` brings its own, and its column kinds.
     Rows with the same `group` stay together; by default a repeating key is looked for. With `time`, rules learn on
-    the past and are checked on the future. `careful` forces or forbids cross-validation.
+    the past and are checked on the future. `weight` names a column of row weights.
+    Every method aims at the `limits`. `careful` forces or forbids cross-validation.
     `params` fixes parameters by method, as in `{"cart": {"max_depth": 3}}`. `ensemble` names the one to tune,
     or is a fitted model to explain. `test` holds the test rows, if they are not to be drawn from `frame`.
     Of more than `sample_rows` training rows the methods see a sample, or with 0 all.
@@ -69,6 +73,7 @@ def compare(
         seed=seed,
         ensemble=ensemble if isinstance(ensemble, str) else OWN_MODEL,
         costs=costs,
+        limits=limits,
         positive=positive,
         validation_share=validation_share,
         test_share=test_share,
@@ -90,7 +95,9 @@ def compare(
     else:
         table = Table.from_frame(as_frame(frame), target, categorical=categorical, ignore=ignore)
     given = None if isinstance(frame, Table) else as_frame(frame)
-    context, basis = prepare(table.with_roles(group, time), settings, test, ensemble if own else None, frame=given)
+    context, basis = prepare(
+        table.with_roles(group, time, weight), settings, test, ensemble if own else None, frame=given
+    )
     problem, base = context.problem, context.ensemble or tune_if_needed(context.problem)
     result = replace(solve(problem, base), context=replace(context, ensemble=base), basis=basis)
     # Whoever read the table has seen its notices.

@@ -6,27 +6,21 @@ from dataclasses import asdict, astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rulefront.errors import InputError, unknown_name
+from rulefront.metrics.axes import COMPLEXITIES, COST, Axes
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.fronts import (
-    COMPLEXITIES,
-    COST,
-    DEFAULT_ALPHA,
-    Axes,
-    Limits,
-    is_constant,
-    pareto_front,
-    pick,
-    standing,
-)
+from rulefront.metrics.fronts import DEFAULT_ALPHA, is_constant, pareto_front, pick, standing
+from rulefront.metrics.limits import Limits
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.basis import Basis
 from rulefront.search.context import Context
 from rulefront.search.estimate import Estimate, Evidence, scores_disagree, tested
+from rulefront.search.goals import goal_cautions
 from rulefront.search.own_model import model_cautions
-from rulefront.search.recommending import contenders, handicap
+from rulefront.search.recommending import contenders, handicaps
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
 from rulefront.search.settings import OWN_MODEL, Settings
 
@@ -60,7 +54,24 @@ class Comparison:
         axes = self.settings.axes
         if self.settings.paper:
             return next(iter(self.picks()), None)
-        return max(self._contenders, key=lambda s: round(axes.score_of(s) - handicap(s), 9), default=None)
+        if not self._contenders:
+            return None
+        scores = np.array([axes.score_of(s) for s in self._contenders]) - handicaps(self._contenders, axes)
+        return self._contenders[int(scores.round(9).argmax())]
+
+    @cached_property
+    def nearest(self) -> Solution | None:
+        """If no learned set is within the search's limits, the one that misses them least."""
+        limits = self.settings.limits
+        if limits is None or self._within_limits:
+            return None
+
+        def distance(solution: Solution) -> tuple[float, float]:
+            over = max(solution.train.rules / (limits.max_rules or np.inf) - 1, 0)
+            missed = over + max(limits.shortfall(solution.validation), limits.shortfall(solution.train))
+            return missed, -self.settings.axes.score_of(solution)
+
+        return min((s for s in self.solutions if s.method != OWN_RULES), key=distance, default=None)
 
     @cached_property
     def estimate(self) -> Estimate | None:
@@ -102,6 +113,7 @@ class Comparison:
         """The notices that come from the result."""
         best, estimate, axes = self.recommended, self.estimate, self.settings.axes
         cautions = model_cautions(self.ensemble, self.settings)
+        cautions += goal_cautions(self.settings, best, self.nearest, bool(self._within_limits))
         if best is None or estimate is None:
             return cautions
         if scores_disagree(best) and "validation" not in estimate.parts:
@@ -119,11 +131,20 @@ class Comparison:
 
     @cached_property
     def _learned(self) -> list[Solution]:
-        return [solution for solution in self.solutions if solution.method != OWN_RULES and not is_constant(solution)]
+        return [solution for solution in self._within_limits if not is_constant(solution)]
 
     @cached_property
     def _contenders(self) -> list[Solution]:
-        return contenders(self.solutions)
+        return contenders(self._within_limits, self.settings)
+
+    @cached_property
+    def _within_limits(self) -> list[Solution]:
+        limits = self.settings.limits
+        return [s for s in self.solutions if s.method != OWN_RULES and (limits is None or self._is_within(s, limits))]
+
+    def _is_within(self, solution: Solution, limits: Limits) -> bool:
+        # Cross-validated rates are those of the folds' rules, so the set shown must pass too.
+        return limits.admit(solution.validation) and (not self.settings.design.folds or limits.admit(solution.train))
 
     @cached_property
     def by_id(self) -> dict[str, Solution]:
@@ -131,7 +152,8 @@ class Comparison:
 
     @cached_property
     def by_method(self) -> dict[str, list[Solution]]:
-        return {method: [s for s in self.solutions if s.method == method] for method in self.settings.methods}
+        """The sets that are within the search's limits."""
+        return {method: [s for s in self._within_limits if s.method == method] for method in self.settings.methods}
 
     def front(self, method: str, axes: Axes | None = None) -> list[Solution]:
         """The method's solutions that none of its others beats, simplest first."""
@@ -153,13 +175,8 @@ class Comparison:
 
     def narrowed(self, limits: Limits) -> "Comparison":
         """Only the solutions within the limits, so that fronts and picks are drawn from those."""
-        folds = self.settings.design.folds
-
-        def within(solution: Solution) -> bool:
-            # Cross-validated rates are those of the folds' rules, so the set shown must pass too.
-            return limits.admit(solution.validation) and (not folds or limits.admit(solution.train))
-
-        return replace(self, solutions=[s for s in self.solutions if s.method == OWN_RULES or within(s)])
+        kept = [s for s in self.solutions if s.method == OWN_RULES or self._is_within(s, limits)]
+        return replace(self, solutions=kept)
 
     def with_rules(self, rules: RuleSet | str, name: str = "") -> "Comparison":
         """With the user's own rules added, measured on the same rows. They are last in `own`."""
@@ -174,7 +191,7 @@ class Comparison:
 
     def best_picks(self, most: int = 3) -> list[Solution]:
         """The recommended set and the best picks, those that differ first: methods often agree on a short set."""
-        best = self.recommended
+        best = self.recommended or self.nearest
         picks = [*filter(None, [best]), *(s for s in self.picks() if s is not best)]
         distinct: dict[frozenset, Solution] = {}
         for solution in picks:
@@ -183,7 +200,7 @@ class Comparison:
         return [*distinct.values(), *(s for s in picks if s not in distinct.values())][:most]
 
     def summary(self) -> pd.DataFrame:
-        """One row for each method's pick. Scores are balanced accuracies or, given costs, costs per row."""
+        """One row for each method's pick. Scores are those of the search: see `Settings.axes`."""
         rows = {
             solution.method: {
                 "validation": self.settings.axes.shown(solution.validation),
@@ -193,6 +210,9 @@ class Comparison:
             for solution in self.picks()
         }
         return pd.DataFrame.from_dict(rows, orient="index")
+
+    def data_of(self, solution: Solution) -> dict[str, Any]:
+        return solution.to_data(self.settings.costs, self.settings.class_of_interest)
 
     def headline_data(self) -> dict[str, Any]:
         best, record = self.recommended, self.ensemble
@@ -206,7 +226,8 @@ class Comparison:
             }
             ensemble = {"kind": record.kind, "params": record.params, **scores}
         return {
-            "recommended": best and {"method": best.method, **best.to_data(self.settings.costs)},
+            "recommended": best and {"method": best.method, **self.data_of(best)},
+            "nearest": self.nearest and {"method": self.nearest.method, **self.data_of(self.nearest)},
             "estimate": self.estimate and asdict(self.estimate),
             "alike": [solution.id for solution in self.alike],
             "notices": self.notices,
@@ -220,8 +241,8 @@ class Comparison:
         for method in self.settings.methods:
             chosen = self.pick(method)
             data[method] = {
-                "front": [s.to_data(self.settings.costs) for s in self.front(method)],
-                "pick": chosen and chosen.to_data(self.settings.costs),
+                "front": [self.data_of(s) for s in self.front(method)],
+                "pick": chosen and self.data_of(chosen),
             }
             if method in self.failures:
                 data[method]["error"] = self.failures[method]

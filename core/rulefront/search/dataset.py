@@ -8,7 +8,9 @@ import numpy as np
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, encode_labels
 from rulefront.data.table import Table
+from rulefront.metrics.costs import Costs
 from rulefront.metrics.rows import LabelledRows
+from rulefront.metrics.worth import ALIKE, Worth, amounts_in
 from rulefront.validation.chronological import Chronological
 from rulefront.validation.grouped import Grouped
 from rulefront.validation.partition import Splitter
@@ -24,6 +26,7 @@ class Dataset:
     classes: tuple[Label, ...]
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
+    worth: Worth = ALIKE
 
     @staticmethod
     def of(X: Any, y: Any) -> "Dataset":
@@ -31,8 +34,10 @@ class Dataset:
         return Dataset(Features.of(X), positions, classes)
 
     @staticmethod
-    def of_table(table: Table, groups: np.ndarray | None) -> "Dataset":
-        return replace(Dataset.of(table.X, table.y), groups=groups, times=table.times)
+    def of_table(table: Table, groups: np.ndarray | None, costs: Costs | None = None) -> "Dataset":
+        plain = Dataset.of(table.X, table.y)
+        by_row = costs.by_row(table.frame, plain.y, plain.classes) if costs and costs.columns else None
+        return replace(plain, groups=groups, times=table.times, worth=Worth.of(weights_of(table), by_row))
 
     def __len__(self) -> int:
         return len(self.y)
@@ -48,4 +53,11 @@ class Dataset:
 
     def rows(self, numbers: np.ndarray) -> LabelledRows:
         groups = None if self.groups is None else self.groups[numbers]
-        return LabelledRows(self.features.take(numbers), self.y[numbers], self.classes, groups)
+        return LabelledRows(
+            self.features.take(numbers), self.y[numbers], self.classes, groups, self.worth.take(numbers)
+        )
+
+
+def weights_of(table: Table) -> np.ndarray | None:
+    column = table.schema.only("weight")
+    return None if column is None else amounts_in(table.frame, column, "weight")

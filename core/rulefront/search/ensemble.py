@@ -10,14 +10,16 @@ from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.learners.declaration import Real, Space, Whole
 from rulefront.learners.training import Training
+from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.rows import LabelledRows
-from rulefront.metrics.scores import probability_scores, roc_auc
+from rulefront.metrics.scores import roc_auc
 from rulefront.search.boosting import tuned_boosting
 from rulefront.search.libraries import ATTEMPTS, fit_forest
 from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Progress
 from rulefront.search.sampling import Sampler
 from rulefront.search.settings import OWN_MODEL
+from rulefront.search.steering import cutoff_for
 from rulefront.validation.stratified import stratified_sample
 
 _SPACES: dict[str, Space] = {
@@ -53,10 +55,17 @@ class Ensemble:
     def probabilities_on(self, rows: LabelledRows) -> np.ndarray:
         return self.forest.predict_proba(rows.features) if self.real is None else self.real[rows]
 
+    def classes_for(self, probabilities: np.ndarray) -> np.ndarray:
+        if self.record.cutoff is None:
+            return probabilities.argmax(axis=1)
+        positive, cutoff = self.record.cutoff
+        others = np.where(np.arange(probabilities.shape[1]) == positive, -1, probabilities)
+        return np.where(probabilities[:, int(positive)] > cutoff, int(positive), others.argmax(axis=1))
+
     def bits_on(self, rows: LabelledRows) -> list[int]:
         """By class, the rows to which the ensemble gives it."""
         if rows not in self._bits:
-            self._bits[rows] = rows.bits_by_class(self.probabilities_on(rows).argmax(axis=1))
+            self._bits[rows] = rows.bits_by_class(self.classes_for(self.probabilities_on(rows)))
         return self._bits[rows]
 
     def on_folds(self, problem: Problem) -> list["Ensemble"]:
@@ -85,7 +94,7 @@ def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda 
     dtype = np.float64 if settings.ensemble == "lightgbm" else np.float32
     X, X_validation = (encode(inputs, rows.features, dtype) for rows in (training, validation))
     attempt = ATTEMPTS[settings.ensemble](training, X, X_validation, validation.y, most_rounds)
-    truth = np.eye(len(training.classes))[validation.y]
+    truth = validation.truths
     sampler = Sampler(_SPACES[settings.ensemble], settings.base_trials, settings.seed, objectives=1)
     best: tuple[float, dict[str, Any]] = (-1.0, {})
     for done, (point, tell) in enumerate(sampler, start=1):
@@ -127,11 +136,21 @@ def scored(ensemble: Ensemble, problem: Problem) -> Ensemble:
     refits = zip(ensemble.on_folds(problem), (held_out for _, held_out in problem.folds), strict=True)
     judged = list(refits) or [(ensemble, problem.judges)]
     probabilities = np.concatenate([model.probabilities_on(rows) for model, rows in judged])
-    test = problem.parts["test"]
+    test, judges, settings = problem.parts["test"], problem.judges, problem.settings
+    if settings.goal:
+        positive = problem.positive
+        cutoff = [positive, cutoff_for(probabilities[:, positive], judges, settings)]
+        ensemble = replace(ensemble, record=replace(ensemble.record, cutoff=cutoff))
+
+    def figures(rows: LabelledRows, chances: np.ndarray) -> dict[str, Any]:
+        found = Confusions.of_answers(rows, ensemble.classes_for(chances)).scores()
+        known = {name: figure for name, figure in found.items() if figure is not None and name != "classes"}
+        return known | {"roc_auc": roc_auc(chances, rows.truths)}
+
     record = replace(
         ensemble.record,
-        validation=probability_scores(probabilities, problem.judges.y),
-        test=probability_scores(ensemble.probabilities_on(test), test.y),
-        answers=problem.kept(lambda: probabilities.argmax(axis=1)),
+        validation=figures(judges, probabilities),
+        test=figures(test, ensemble.probabilities_on(test)),
+        answers=problem.kept(lambda: ensemble.classes_for(probabilities)),
     )
     return replace(ensemble, record=record)

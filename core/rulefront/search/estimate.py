@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from rulefront.metrics.axes import Axes
 from rulefront.metrics.dependence import deviations
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.fronts import Axes
-from rulefront.metrics.scores import Z_95, weighted_recall_interval
+from rulefront.metrics.scores import Z_95
 from rulefront.search.basis import Basis, unpacked
-from rulefront.search.recommending import handicap
+from rulefront.search.recommending import handicaps
 from rulefront.search.records import Solution
 
 _DRAWS = 1000
@@ -22,7 +21,7 @@ _WIDENING = 1.45
 
 @dataclass(frozen=True)
 class Estimate:
-    """A balanced accuracy or a cost per row, with its 95% interval. It comes from the rows of these `parts`."""
+    """The run's score as it is shown, with its 95% interval. It comes from the rows of these `parts`."""
 
     score: float
     low: float
@@ -41,19 +40,12 @@ def scores_disagree(solution: Solution) -> bool:
     return max(low - most, least - high) > (high - low) / 2
 
 
-def pooled_score(confusions: Sequence[Any], stakes: np.ndarray) -> float:
-    """On the scale of `Axes.score_of`, each class counting by its stake."""
-    pooled = np.sum(confusions, axis=0)
-    return float(stakes @ (pooled.diagonal() / np.maximum(pooled.sum(axis=1), 1)) / stakes.sum())
-
-
 class Evidence:
     """The answers of some sets, the `chosen` one among them, on the rows that judged them."""
 
     def __init__(self, chosen: Solution, basis: Basis, axes: Axes) -> None:
         self._chosen, self._basis, self._axes = chosen, basis, axes
-        self._confusion = np.array(chosen.validation.confusion)
-        self._stakes = axes.stakes(chosen.validation)
+        self._terms = axes.terms(chosen.validation)
 
     def estimate(self, rivals: Sequence[Solution], typical: Metrics) -> Estimate:
         """The validation score, less the luck of having been chosen among `rivals`, pooled with the test score.
@@ -64,12 +56,11 @@ class Evidence:
         if fresh and (not self._has_answers(rivals) or scores_disagree(chosen)):
             return tested(chosen, axes)
         parts = ("validation", "test") if fresh else ("validation",)
-        pooled, stakes = np.sum([getattr(chosen, part).confusion for part in parts], axis=0), axes.stakes(typical)
-        plain = pooled_score([pooled], stakes)
+        pooled = chosen.validation.pooled(*[chosen.test] * fresh)
+        terms = axes.terms(pooled)._replace(stakes=axes.terms(typical).stakes)
         luck = self._luck(rivals) if self._has_answers(rivals) else 0.0
-        score = plain - luck * self._confusion.sum() / pooled.sum()
-        low, high = weighted_recall_interval(pooled / (chosen.validation.design_effect or 1), stakes / stakes.sum())
-        bounds = np.clip([score - _WIDENING * (plain - low), score + _WIDENING * (high - plain)], 0, 1)
+        score = max(terms.score - luck * np.sum(chosen.validation.confusion) / np.sum(pooled.confusion), 0)
+        bounds = np.clip([score + _WIDENING * (end - terms.score) for end in terms.interval], 0, 1)
         shown = [axes.shown_from_score(value, typical) for value in (score, *bounds)]
         return Estimate(shown[0], min(shown[1:]), max(shown[1:]), parts)
 
@@ -78,10 +69,9 @@ class Evidence:
 
         One margin serves for all, so that the sets within it are just those in the band on the fronts.
         """
-        chosen, score_of = self._chosen, self._axes.score_of
-        effect, weights = chosen.validation.design_effect or 1, self._stakes / self._stakes.sum()
-        low, high = weighted_recall_interval(self._confusion / effect, weights)
-        near = [s for s in others if s.answers != chosen.answers and abs(score_of(s) - score_of(chosen)) < high - low]
+        chosen, score_of, (low, high) = self._chosen, self._axes.score_of, self._terms.interval
+        own = score_of(chosen)
+        near = [s for s in others if s.answers != chosen.answers and abs(score_of(s) - own) < high - low]
         if not near or not self._has_answers(near):
             return (high - low) / 2
         both = self._deviations([chosen, *near])
@@ -99,7 +89,7 @@ class Evidence:
         # Each draw comes with its opposite, so that a set without rivals has no luck at all.
         luck = np.vstack([luck, -luck])
         scores = np.array([self._axes.score_of(rival) for rival in rivals])
-        winners = (scores + luck - [handicap(rival) for rival in rivals]).argmax(axis=1)
+        winners = (scores + luck - handicaps(rivals, self._axes)).argmax(axis=1)
         on_the_others = (scores - luck)[np.arange(len(luck)), winners].mean()
         return max(self._axes.score_of(self._chosen) - float(on_the_others), 0.0)
 
@@ -107,11 +97,21 @@ class Evidence:
         return self._basis.y is not None and all(each.answers for each in (self._chosen, *solutions))
 
     def _deviations(self, solutions: Sequence[Solution]) -> np.ndarray:
-        y = self._basis.y
+        y, credits = self._basis.y, self._axes.credits(self._chosen.validation.classes)
         assert y is not None
-        right = np.column_stack([unpacked(solution.answers) == y for solution in solutions])
-        return deviations(right * self._row_weights[:, None], y, self._basis.groups)
+        right = np.column_stack([credits[y, unpacked(solution.answers)] for solution in solutions])
+        if self._basis.worth is None:
+            return deviations(right * self._row_weights[:, None], y, self._basis.groups)
+        # A heavy row moves a weighted share only as far as it differs from that share.
+        weighted = right * self._row_weights[:, None]
+        totals = np.bincount(y, self._row_weights)
+        shares = np.eye(len(totals))[y].T @ weighted / np.where(totals > 0, totals, 1)[:, None]
+        return deviations(weighted - shares[y] * self._row_weights[:, None], y, self._basis.groups)
 
     @cached_property
     def _row_weights(self) -> np.ndarray:
-        return (self._stakes / self._stakes.sum() / np.maximum(self._confusion.sum(axis=1), 1))[self._basis.y]
+        y, stakes = self._basis.y, self._terms.stakes
+        assert y is not None
+        own = np.ones(len(y)) if self._basis.worth is None else self._basis.worth.astype(float)
+        totals = np.bincount(y, own, len(stakes))
+        return own * (stakes / (stakes.sum() or 1) / np.where(totals > 0, totals, 1))[y]

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from rulefront.metrics.complexity import Complexity
-from rulefront.metrics.dependence import design_effect
+from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.judged import Judged
 from rulefront.metrics.performance import Performance
 from rulefront.metrics.rows import LabelledRows
-from rulefront.metrics.scores import confusion_scores
 
 _OF_THE_TEXT = ("classes", "rules", "conditions", "largest_value_set", "reading_costs")
 _MEANS = ("roc_auc", "answered", "accuracy_answered")
@@ -28,9 +27,7 @@ def cross_validated(shown: Metrics, folds: Sequence[Judged], answers: np.ndarray
     figures: dict[str, Any] = dict.fromkeys(field.name for field in fields(Metrics))
     figures |= {name: getattr(shown, name) for name in _OF_THE_TEXT}
     figures |= {name: _mean([fold[name] for fold in found]) for name in (*_MEANS, *_CREPS)}
-    figures |= confusion_scores(np.sum([fold["confusion"] for fold in found], axis=0)) | {"rows": len(judges)}
-    if judges.groups is not None:
-        figures["design_effect"] = design_effect(answers == judges.y, judges.y, judges.groups)
+    figures |= Confusions.of_answers(judges, answers).scores() | {"rows": len(judges)}
     return Metrics(**figures)
 
 

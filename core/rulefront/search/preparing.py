@@ -10,19 +10,22 @@ import pandas as pd
 from rulefront.data.belonging import Belonging, belonging
 from rulefront.data.features import as_frame
 from rulefront.data.labels import Label
+from rulefront.data.spellings import find_name
 from rulefront.data.strays import stray_labels, without_labels
 from rulefront.data.summary import table_warnings
 from rulefront.data.table import Table
+from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 from rulefront.metrics.costs import position_of
 from rulefront.reading.new_rows import with_test_rows
 from rulefront.search.basis import Basis
 from rulefront.search.context import Context
-from rulefront.search.dataset import Dataset
+from rulefront.search.dataset import Dataset, weights_of
 from rulefront.search.division import division_line, division_warnings, seen_test_rows
 from rulefront.search.own_model import own_model, rows_as_given
 from rulefront.search.problem import Problem
 from rulefront.search.settings import OWN_MODEL, Settings
+from rulefront.search.steering import lean_for
 from rulefront.validation.design import suits_cross_validation
 
 # A test file of which this share is known from training says nothing reliable about new cases.
@@ -44,23 +47,27 @@ def prepare(
     settings.check_params()
     # The user's model has learned the stray labels as classes.
     table, warnings = without_strays(table, settings) if model is None else (table, [])
-    warnings += [*table_warnings(table), *test_notices]
+    table, weightless = _without_weightless(table)
+    warnings += [*weightless, *table_warnings(table), *test_notices]
     together = belonging(table, by_key_alone=settings.paper)
     warnings += together.warnings
     groups, own, seen = together.groups, table, 0.0
     if test is not None:
         test, strays = _without_stray_test_rows(table, as_frame(test).rename(columns=str))
         warnings += [f"Test file: {notice}" for notice in strays]
+        _check_test_columns(table, settings, test)
         table, settings = with_test_rows(table, test), replace(settings, test_rows=len(test))
         groups = _with_test_groups(together, table, len(test))
         seen, told = seen_test_rows(table, len(test))
         warnings += told
-    dataset, rows = Dataset.of_table(table, groups), len(own.frame)
+    dataset, rows = Dataset.of_table(table, groups, settings.costs), len(own.frame)
     settings = settings.settled(suits_cross_validation(dataset.y[:rows], together.groups))
-    if settings.positive is not None:
-        position_of(settings.positive, dataset.classes)
+    if settings.class_of_interest is not None:
+        position_of(settings.class_of_interest, dataset.classes)
     problem = Problem(dataset, settings if model is None else replace(settings, ensemble=OWN_MODEL))
     _check_classes_are_learned(problem)
+    if settings.goal:
+        problem = _leaning(problem)
     warnings += division_warnings(table, problem)
     ensemble = None
     if model is not None:
@@ -75,8 +82,26 @@ def prepare(
         None if judged is None else judged.y,
         None if judged is None else judged.groups,
         fresh_test_rows=seen < _MOST_SEEN,
+        worth=None if judged is None else judged.worth.scored_by,
     )
     return Context(table, problem, ensemble), basis
+
+
+def _leaning(problem: Problem) -> Problem:
+    """The quick model that finds the lean learns from classes of equal weight, unless costs say otherwise."""
+    dataset, settings, rows = problem.dataset, problem.settings, problem.partition.final.kept
+    weights = None if dataset.worth.weights is None else dataset.worth.weights[rows]
+    share = np.average(dataset.y[rows] == problem.positive, weights=weights)
+    level = replace(settings, lean=1.0 if settings.costs else float(np.clip((1 - share) / share, 1e-3, 1e3)))
+    return Problem(dataset, replace(settings, lean=lean_for(Problem(dataset, level, problem.split))), problem.split)
+
+
+def _without_weightless(table: Table) -> tuple[Table, list[str]]:
+    weights = weights_of(table)
+    if weights is None or weights.all():
+        return table, []
+    notice = f"Left out {counted(int((weights == 0).sum()), 'row')} of weight zero."
+    return replace(table, frame=table.frame[weights > 0].reset_index(drop=True)), [notice]
 
 
 def without_strays(table: Table, settings: Settings) -> tuple[Table, list[str]]:
@@ -94,6 +119,12 @@ def _without_stray_test_rows(table: Table, test: pd.DataFrame) -> tuple[pd.DataF
     found = stray_labels(pd.concat([known, labels]))
     strays = {label: text for label, text in found.items() if not (known == label).any()}
     return test[~labels.isin(strays)], _stray_notices(strays)
+
+
+def _check_test_columns(table: Table, settings: Settings, test: pd.DataFrame) -> None:
+    named = [*table.schema.named("weight"), *(settings.costs.columns if settings.costs else ())]
+    if absent := [name for name in (find_name(name, list(table.frame)) for name in named) if name not in test]:
+        raise InputError(f"The test rows lack {listing(absent)}, which weights or costs are taken from.")
 
 
 def _stray_notices(strays: dict[Label, str]) -> list[str]:

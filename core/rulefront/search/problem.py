@@ -1,13 +1,15 @@
 """A table divided and prepared once, for all methods and trials of a search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from rulefront.data.features import Features
+from rulefront.data.labels import Label
 from rulefront.learners.training import Training
 from rulefront.learners.weights import ClassWeight
+from rulefront.metrics.costs import position_of
 from rulefront.metrics.rows import LabelledRows
 from rulefront.search.basis import packed
 from rulefront.search.dataset import Dataset
@@ -28,10 +30,14 @@ class Problem:
         self.split = split or settings.design.split(dataset.splitter)
         self.partition = settings.design.partition(dataset.splitter, self.split)
         self.row_numbers = self.partition.measured
-        self.class_weight: ClassWeight = settings.class_weight
-        if settings.costs is not None:
-            self.class_weight = dict(zip(dataset.classes, settings.costs.by_class(dataset.classes), strict=True))
+        self.class_weight = class_weight_for(settings, dataset.classes)
         self._prepared: dict[Fold, Training] = {}
+
+    @property
+    def positive(self) -> int:
+        """The position of the class of interest: the one that the user has named, or else the rarest."""
+        named, dataset = self.settings.class_of_interest, self.dataset
+        return int(np.bincount(dataset.y).argmin()) if named is None else position_of(named, dataset.classes)
 
     @cached_property
     def judges(self) -> LabelledRows:
@@ -112,6 +118,17 @@ class Problem:
             categories="one_hot" if self.settings.paper else "whole",
             validation=validation,
             sampled_from=sampled_from,
+            worth=self.dataset.worth.take(rows),
         )
         training.groups = None if self.dataset.groups is None else self.dataset.groups[rows]
         return training
+
+
+def class_weight_for(settings: Settings, classes: Sequence[Label]) -> ClassWeight:
+    """Costs that vary by row are in the rows' own weights."""
+    costs, positive = settings.costs, settings.class_of_interest
+    if positive is None or not (costs or settings.goal):
+        return settings.class_weight
+    weights = costs.by_class(classes) if costs and not costs.columns else np.ones(len(classes))
+    weights[position_of(positive, classes)] *= settings.lean
+    return dict(zip(classes, weights, strict=True))

@@ -2,31 +2,63 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from rulefront.data.labels import Label
+from rulefront.metrics.axes import SCORES, Axes
+from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import classes_predicted, is_constant, least_rows, sizeable_classes
-from rulefront.search.records import OWN_RULES, Solution
+from rulefront.metrics.limits import MARGIN, Limits
+from rulefront.search.records import Solution
+from rulefront.search.settings import Settings
 
 # In score, the price of one more condition to check per row, and of one more rule.
 _PRICE_OF_A_CONDITION, _PRICE_OF_A_RULE = 0.024, 0.0005
 # Frontier's score varies least from sample to sample, so another method's lead is more often luck.
 _STEADIEST, _LEAD_NEEDED = "frontier", 0.02
+# The gain over using no rules at which the prices are paid in full.
+_FULL_GAIN = 0.6
 
 
-def contenders(solutions: Sequence[Solution]) -> list[Solution]:
-    """The learned sets that may be recommended. Each demand gives way if no set meets it."""
-    found = [solution for solution in solutions if solution.method != OWN_RULES]
+def contenders(solutions: Sequence[Solution], settings: Settings) -> list[Solution]:
+    """Those of these learned sets that may be recommended. Each demand but the first gives way if no set meets it."""
+    positive, limits = settings.class_of_interest, settings.goal
+    found = [solution for solution in solutions if positive is None or _flags_some(solution, positive)]
     found = [solution for solution in found if not is_constant(solution)] or found
+    if limits:
+        found = [solution for solution in found if has_margin(solution, limits)] or found
     widest = max(map(classes_predicted, found), default=0)
     found = [solution for solution in found if classes_predicted(solution) == widest]
     return [solution for solution in found if _is_well_supported(solution)] or found
 
 
-def handicap(solution: Solution) -> float:
-    """What is taken off a set's score before sets are compared."""
-    train = solution.train
+def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
+    """What is taken off each set's score before they are compared."""
+    trains = [solution.train for solution in solutions]
+    checked, rules = np.transpose([(train.conditions_checked or train.micro_crep, train.rules) for train in trains])
+    reading = _PRICE_OF_A_CONDITION * checked + _PRICE_OF_A_RULE * rules
     # With more classes, sets must be larger, and one more split can gain less.
-    scale = 2 / max(len(sizeable_classes(train)), 2)
-    reading = _PRICE_OF_A_CONDITION * (train.conditions_checked or train.micro_crep) + _PRICE_OF_A_RULE * train.rules
-    return scale * reading + _LEAD_NEEDED * (solution.method != _STEADIEST)
+    scale = 2 / max(len(sizeable_classes(trains[0])), 2)
+    unsteady = np.array([solution.method != _STEADIEST for solution in solutions])
+    return (scale * reading + _LEAD_NEEDED * unsteady) * _unit(solutions, axes)
+
+
+def has_margin(solution: Solution, limits: Limits) -> bool:
+    """Whether it should keep the limits on new rows. The share flagged needs no labels, so training rows tell it."""
+    return not limits.shortfall(solution.validation, MARGIN, 0) and not limits.shortfall(solution.train, 0, MARGIN)
+
+
+def _unit(solutions: Sequence[Solution], axes: Axes) -> float:
+    """Under costs or limits there may be far less to gain than in balanced accuracy, and the prices shrink with it."""
+    if axes.score in SCORES:
+        return 1.0
+    best = max(solutions, key=axes.score_of).validation
+    gain = abs(axes.shown(best) - axes.without_rules(best)[1]) / (axes.terms(best).stakes.sum() or 1)
+    return min(gain / _FULL_GAIN, 1.0)
+
+
+def _flags_some(solution: Solution, positive: Label) -> bool:
+    return solution.train.class_costs[position_of(positive, solution.train.classes)] is not None
 
 
 def _is_well_supported(solution: Solution) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
+from rulefront.data.labels import Label
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.json_format import parse_json
@@ -59,8 +60,8 @@ class Solution:
     def text(self) -> str:
         return self.ruleset.to_text()
 
-    def to_data(self, costs: Costs | None = None) -> dict[str, Any]:
-        parts = {part: getattr(self, part).to_data(costs) for part in PARTS}
+    def to_data(self, costs: Costs | None = None, positive: Label | None = None) -> dict[str, Any]:
+        parts = {part: getattr(self, part).to_data(costs, positive) for part in PARTS}
         facts = {"id": self.id, "params": self.params, "text": self.text, "notes": list(self.notes)}
         return {**facts, "trials": self.trials, "rules_before_simplifying": self.rules_before_simplifying, **parts}
 
@@ -92,6 +93,7 @@ class EnsembleRecord:
     """The tuned ensemble: which kind, its parameters, and its scores and confusion matrix by name.
 
     `answers` are as a solution's. Runs from before they and the test scores were kept lack both.
+    Under limits, `cutoff` has the position of the class of interest, and the probability above which it is given.
     """
 
     kind: str
@@ -99,3 +101,4 @@ class EnsembleRecord:
     validation: dict[str, Any]
     test: dict[str, Any] | None = None
     answers: str | None = None
+    cutoff: list[Any] | None = None

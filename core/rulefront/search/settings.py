@@ -9,8 +9,9 @@ from rulefront.data.labels import Label
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole, check_value
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
+from rulefront.metrics.axes import COST, Axes
 from rulefront.metrics.costs import Costs
-from rulefront.metrics.fronts import COST, Axes
+from rulefront.metrics.limits import Limits
 from rulefront.validation.design import Design
 
 ENSEMBLES = {"xgboost": "XGBoost", "random_forest": "Random forest", "lightgbm": "LightGBM", "catboost": "CatBoost"}
@@ -35,6 +36,7 @@ _DOMAINS: dict[str, Domain] = {
     "simplify": SWITCH,
     "careful": Choice((True, False, None)),
     "sample_rows": Whole(0, 10**9),
+    "lean": Real(1e-6, 1e6),
 }
 
 
@@ -45,7 +47,7 @@ class Settings:
     The paper preset has the study's search spaces and one-hot categories, and neither weights nor simplifies.
     `careful` scores trials by cross-validation on the training and validation rows, and fits on them all.
     None leaves that to the table, and is settled when a comparison starts.
-    `costs` set the class weights, the score that is searched for and the pick, all together.
+    `costs` set the class weights, the score that is searched for and the pick, all together. So do `limits`.
     """
 
     methods: tuple[str, ...] = DEFAULT_METHODS
@@ -61,6 +63,9 @@ class Settings:
     careful: bool | None = None
     costs: Costs | None = None
     positive: Label | None = None
+    limits: Limits | None = None
+    # Under limits, the factor on the weight of the class of interest. It is settled when a comparison starts.
+    lean: float = 1.0
     # This many rows at the table's end came as a separate test file, and are the only test rows.
     test_rows: int = 0
     params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
@@ -83,10 +88,12 @@ class Settings:
             if method not in METHODS:
                 raise InputError(unknown_name("method", method, METHODS))
         Axes(complexity=self.complexity)
-        if self.costs and self.positive is not None and str(self.positive) != str(self.costs.positive):
-            raise InputError(
-                f'The class of interest is "{self.positive}", but the costs are for "{self.costs.positive}".'
-            )
+        for what, record in (("costs", self.costs), ("limits", self.limits)):
+            named = record and record.positive
+            if named is not None and str(named).casefold() != str(self.class_of_interest).casefold():
+                raise InputError(
+                    f'The class of interest is "{self.class_of_interest}", but the {what} are for "{named}".'
+                )
         base_trials = max(self.trials // 2, 1) if self.paper else min(self.trials, MOST_BASE_TRIALS)
         settled: dict[str, Any] = {
             "methods": tuple(dict.fromkeys(methods)),
@@ -117,11 +124,23 @@ class Settings:
 
     @property
     def class_of_interest(self) -> Label | None:
-        return self.costs.positive if self.costs else self.positive
+        named = (self.positive, *(record.positive for record in (self.costs, self.limits) if record))
+        return next((label for label in named if label is not None), None)
+
+    @property
+    def goal(self) -> Limits | None:
+        """The limits, if they bound a share of rows. Every set is then cut to fit them."""
+        return self.limits if self.limits and self.limits.score else None
 
     @property
     def axes(self) -> Axes:
-        return Axes(COST if self.costs else "balanced_accuracy", self.complexity, self.costs)
+        score = COST if self.costs else (self.limits and self.limits.score) or "balanced_accuracy"
+        return Axes(score, self.complexity, self.costs, self.class_of_interest)
+
+    @property
+    def axes_for_any_set(self) -> Axes:
+        """The share caught or cleared compares only sets that keep the limits, which edited or blinded ones may not."""
+        return replace(self.axes, score=COST if self.costs else "balanced_accuracy")
 
     @property
     def design(self) -> Design:
@@ -155,5 +174,6 @@ class Settings:
     def from_json(text: str) -> "Settings":
         data = json.loads(text)
         data["costs"] = data.get("costs") and Costs(**data["costs"])
+        data["limits"] = data.get("limits") and Limits(**data["limits"])
         # Runs stored without these settings must go on as they began, if resumed.
         return Settings(**{"sample_rows": 0, "same_classes": False} | data)

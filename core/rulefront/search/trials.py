@@ -1,6 +1,6 @@
 """The second stage: one method's trials, for validation score up and complexity down."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,9 @@ import numpy as np
 
 from rulefront.ensembles.forest import Forest
 from rulefront.learners.base import RuleLearner
-from rulefront.learners.declaration import Choice, Space
+from rulefront.learners.codes import with_codes_apart
+from rulefront.learners.declaration import Choice, Space, Whole
+from rulefront.learners.finishing import Finished
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.evaluation import Metrics, measure
 from rulefront.metrics.fronts import is_constant
@@ -21,9 +23,11 @@ from rulefront.search.problem import Problem
 from rulefront.search.records import Progress, Solution, params_key, solution_id
 from rulefront.search.sampling import Sampler
 from rulefront.search.settings import Settings
+from rulefront.search.steering import steered
 
 # Told to Optuna for a set that gives every row one class, which would otherwise look ideally simple.
 _USELESS_COMPLEXITY = 1e6
+_COUNTS_RULES = {"cart": "max_leaves", "frontier": "max_rules", "scorecard": "max_conditions"}
 
 
 def ensemble_for(method: str, problem: Problem, tuned: Ensemble | None) -> Ensemble | None:
@@ -70,15 +74,17 @@ class MethodSearch:
             sampler = Sampler(base_space, settings.base_trials, settings.seed, objectives=1)
             scored, tuning = [], self._problem.prepared(self._problem.partition.tuning)
             for done, (point, tell) in enumerate(sampler, start=1):
-                scored.append((self._learner(fixed | point).base_score(tuning), point))
+                scored.append((self._learner(fixed | point).base_score(with_codes_apart(tuning)), point))
                 tell([scored[-1][0]])
                 yield Progress(done, sampler.total + trials)
             fixed |= max(scored, key=lambda entry: entry[0])[1]
         space = _without((method.paper_space if settings.paper else None) or method.space, fixed)
+        space = _capped(space, method.name, settings)
         held = {
             name: each.options[0] for name, each in space.items() if isinstance(each, Choice) and len(each.options) == 1
         }
-        points = self._learner(fixed | held).sweep(self._problem.learning, trials, settings.complexity)
+        seen = with_codes_apart(self._problem.learning)
+        points = self._learner(fixed | held).sweep(seen, trials, settings.complexity)
         sampler = Sampler(space, trials, settings.seed, objectives=2, points=points)
         total = done + sampler.total
         for step, (point, tell) in enumerate(sampler, start=done + 1):
@@ -96,16 +102,21 @@ class MethodSearch:
 
     def _objectives(self, solution: Solution) -> list[float]:
         axes = self._settings.axes
+        limits = self._settings.limits
         useless = is_constant(solution) and not self._settings.paper
         # Doublings, as the alpha rule counts them: on a plain scale the longest sets would decide the search.
         complexity = np.log2(1 + (_USELESS_COMPLEXITY if useless else axes.complexity_of(solution)))
-        return [axes.score_of(solution), -float(complexity)]
+        missed = limits and not limits.admit(solution.validation)
+        return [0.0 if missed else axes.score_of(solution), -float(complexity)]
 
     def _solve(self, params: dict[str, Any]) -> Solution:
-        finished = self._learner(params).fit_prepared(self._problem.learning)
+        problem, learner = self._problem, self._learner(params)
+        finished, on_folds = learner.fit_prepared(problem.learning), None
+        if self._settings.goal:
+            finished, on_folds = steered(finished, self._on_folds(learner), problem)
         identity = solution_id(self._method.name, finished.ruleset)
         if identity not in self._by_id:
-            parts, answers = self._measured(finished.ruleset, params)
+            parts, answers = self._measured(finished.ruleset, on_folds or self._on_folds(learner))
             self._by_id[identity] = Solution(
                 id=identity,
                 method=self._method.name,
@@ -118,7 +129,10 @@ class MethodSearch:
             )
         return self._by_id[identity]
 
-    def _measured(self, ruleset: RuleSet, params: dict[str, Any]) -> tuple[dict[str, Metrics], str | None]:
+    def _on_folds(self, learner: RuleLearner) -> list[Finished]:
+        return [learner.fit_prepared(rows) for rows, _ in self._problem.folds]
+
+    def _measured(self, ruleset: RuleSet, on_folds: Sequence[Finished]) -> tuple[dict[str, Metrics], str | None]:
         """The figures by part, and the answers on the rows that judge."""
         problem, ensemble = self._problem, self._ensemble
         judged = {
@@ -128,7 +142,7 @@ class MethodSearch:
         parts = {part: Metrics.of(each) for part, each in judged.items()}
         if not problem.folds:
             return parts, problem.kept(lambda: judged["validation"].answers)
-        folds = [Judged(self._learner(params).fit_prepared(rows).ruleset, held_out) for rows, held_out in problem.folds]
+        folds = [Judged(each.ruleset, held_out) for each, (_, held_out) in zip(on_folds, problem.folds, strict=True)]
         answers = np.concatenate([fold.answers for fold in folds])
         validation = cross_validated(parts["train"], folds, answers, problem.judges)
         kept = problem.kept(lambda: answers)
@@ -160,3 +174,14 @@ def _sample_note(problem: Problem) -> list[str]:
 
 def _without(space: Space, fixed: Mapping[str, Any]) -> Space:
     return {name: domain for name, domain in space.items() if name not in fixed}
+
+
+def _capped(space: Space, method: str, settings: Settings) -> Space:
+    """Where a parameter counts a method's rules, no trial is spent above the limit on them."""
+    most, name = settings.limits and settings.limits.max_rules, _COUNTS_RULES.get(method)
+    if not most or name is None or name in settings.params.get(method, {}):
+        return space
+    declared = space.get(name)
+    if isinstance(declared, Whole):
+        return {**space, name: replace(declared, high=min(max(most, declared.low), declared.high))}
+    return {**space, name: Choice((most,))} if most in learner_class(method).parameters()[name].domain else space

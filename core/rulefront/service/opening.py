@@ -6,7 +6,8 @@ from dataclasses import replace
 from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.export.report import report
-from rulefront.metrics.fronts import DEFAULT_ALPHA, Limits
+from rulefront.metrics.fronts import DEFAULT_ALPHA
+from rulefront.metrics.limits import Limits
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison

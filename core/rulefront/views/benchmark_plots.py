@@ -5,7 +5,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from rulefront.analysis.statistics import ResultTable, front_spread
-from rulefront.metrics.fronts import COMPLEXITIES
+from rulefront.metrics.axes import COMPLEXITIES
 from rulefront.views.benchmark_tables import Records
 from rulefront.views.front_plot import GRID, PLAIN_LAYOUT, log_axis
 from rulefront.views.markup import plot_text

@@ -9,10 +9,10 @@ from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.concepts import Concept
-from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise
+from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.deciding.way import Way
 from rulefront.rules.ruleset import RuleSet
-from rulefront.rules.text_writer import concept_text, operator_and_values, premises_text, signed
+from rulefront.rules.text_writer import codes_text, concept_text, operator_and_values, premises_text, signed
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
@@ -57,7 +57,8 @@ class RuleSetCard:
 
     @property
     def how_to_read(self) -> str:
-        return f"{self.way.footnote} {abstention_line(self.shown)}".strip()
+        notes = self.way.footnote, abstention_line(self.shown), self.solution.ruleset.codes_note
+        return " ".join(filter(None, notes))
 
     @property
     def backs_a_minority(self) -> bool:
@@ -102,6 +103,11 @@ def cards_html(
 
     scoring = {
         "costs": settings.costs,
+        "name": "cost a row" if settings.costs else axes.title.lower(),
+        "brief": "cost a row" if settings.costs else axes.title.lower() if settings.goal else "score",
+        "positive": axes.positive,
+        "rates": lambda metrics: metrics.to_data(positive=axes.positive),
+        "outside": lambda solution: settings.limits and not settings.limits.admit(solution.validation),
         "figure": lambda metrics: axes.format(axes.shown(metrics)),
         "interval": lambda test: span(*axes.interval(test)),
         "recommended": among and among.recommended and among.recommended.id,
@@ -143,6 +149,7 @@ def _chip(premise: Premise) -> dict[str, Any]:
         "column": premise.column,
         "sign": _SIGNS.get(op, op),
         "items": values,
+        "or_codes": codes_text(premise.or_codes) if isinstance(premise, Threshold) else "",
         "or_missing": or_missing,
     }
 

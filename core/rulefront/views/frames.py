@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from rulefront.metrics.fronts import COMPLEXITIES, COST, SCORES, Axes
+from rulefront.metrics.axes import COMPLEXITIES, SCORES, Axes
 from rulefront.metrics.structure import STRUCTURE_MEASURES, Structure
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
@@ -17,6 +17,7 @@ def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution
     """Every solution by id, with validation scores and training complexities; front members first."""
     on_front = {s.id for method in comparison.settings.methods for s in comparison.front(method, axes)}
     picked, alike = ({solution.id for solution in some} for some in (picks, comparison.alike))
+    within = {solution.id for found in comparison.by_method.values() for solution in found}
     ordered = sorted(
         comparison.solutions, key=lambda s: (s.id not in on_front, axes.complexity_of(s), -axes.score_of(s))
     )
@@ -29,9 +30,11 @@ def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution
             if s.id in on_front
             else "typed"
             if s.method == OWN_RULES
-            else "beaten",
+            else "beaten"
+            if s.id in within
+            else "outside the limits",
             "Against the recommended": "recommended" if s is comparison.recommended else "as good" * (s.id in alike),
-            **({axes.title: axes.shown(s.validation)} if axes.score == COST else {}),
+            **({axes.title: axes.shown(s.validation)} if axes.score not in SCORES else {}),
             **{title: getattr(s.validation, name) for name, title in SCORES.items()},
             **{title: getattr(s.train, name) for name, title in COMPLEXITIES.items()},
         }

@@ -7,7 +7,8 @@ from typing import Any
 import plotly.graph_objects as go
 
 from rulefront.data.wording import counted
-from rulefront.metrics.fronts import COMPLEXITIES, COST, Axes, is_constant
+from rulefront.metrics.axes import COMPLEXITIES, COST, Axes
+from rulefront.metrics.fronts import is_constant
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.markup import plot_text

@@ -1,9 +1,12 @@
 """The recommendation in words: what to expect of it, and how it stands against the ensemble."""
 
 from rulefront.data.wording import counted
-from rulefront.metrics.fronts import COST
+from rulefront.metrics.axes import COST
+from rulefront.metrics.confusions import Confusions
+from rulefront.metrics.limits import CLEARED, RECALL
 from rulefront.search.comparison import Comparison
-from rulefront.search.estimate import Estimate, pooled_score
+from rulefront.search.estimate import Estimate
+from rulefront.search.goals import rates_phrase
 from rulefront.search.records import Solution
 from rulefront.search.settings import OWN_MODEL
 from rulefront.views.wording import ensemble_title, method_title
@@ -15,11 +18,16 @@ def headline(comparison: Comparison) -> list[str]:
     if best is None or estimate is None:
         return []
     figure = axes.format(estimate.score)
-    expected = f"a cost of {figure} a row" if axes.score == COST else f"{figure} balanced accuracy"
+    expected = {
+        COST: f"a cost of {figure} a row",
+        RECALL: f'to catch {figure} of "{axes.positive}"',
+        CLEARED: f"to clear {figure} of rows",
+    }.get(axes.score, f"{figure} balanced accuracy")
     lines = [
         f"Recommended: {method_title(best.method)}, with {size_phrase(best)}.",
         f"Expect {expected} on new cases (95% interval {axes.format(estimate.low)} to {axes.format(estimate.high)}).",
     ]
+    lines += [_saving(comparison, best, estimate), _limits_kept(comparison, best)]
     return [line for line in (*lines, _reference(comparison, best, estimate), _alike(comparison)) if line]
 
 
@@ -29,6 +37,25 @@ def size_phrase(solution: Solution) -> str:
     return f"{counted(train.rules, 'rule')} and CREP {train.micro_crep:.2f}{search}"
 
 
+def _saving(comparison: Comparison, best: Solution, estimate: Estimate) -> str:
+    axes = comparison.settings.axes
+    if axes.score != COST:
+        return ""
+    answer, plain = axes.without_rules(comparison.typical(best))
+    if plain <= estimate.score:
+        return ""
+    saved = f"{axes.format(plain - estimate.score)} a row ({1 - estimate.score / plain:.0%})"
+    return f"That is {saved} less than {answer}, which costs {axes.format(plain)}."
+
+
+def _limits_kept(comparison: Comparison, best: Solution) -> str:
+    """On all the rows that the rules did not learn from."""
+    limits = comparison.settings.goal
+    if limits is None:
+        return ""
+    return f"On held-out rows it {rates_phrase(best.validation.pooled(best.test), limits)}."
+
+
 def _reference(comparison: Comparison, best: Solution, estimate: Estimate) -> str:
     """The ensemble on the estimate's rows. The user's model may have learned from any but those of a test file."""
     record, axes, design = comparison.ensemble, comparison.settings.axes, comparison.settings.design
@@ -36,12 +63,14 @@ def _reference(comparison: Comparison, best: Solution, estimate: Estimate) -> st
         return ""
     if record.kind != OWN_MODEL:
         rows = best.test if estimate.parts == ("test",) else comparison.typical(best)
-        score = pooled_score([getattr(record, part)["confusion"] for part in estimate.parts], axes.stakes(rows))
+        first, *others = (Confusions.among(getattr(record, part), rows.classes) for part in estimate.parts)
+        score = axes.terms(first.pooled(*others))._replace(stakes=axes.terms(rows).stakes).score
         figure = axes.format(axes.shown_from_score(score, rows))
-        return f"The black box, {ensemble_title(record)}, reaches {figure} on the same rows."
+        limited = ", within the same limits" * bool(comparison.settings.goal)
+        return f"The black box, {ensemble_title(record)}, reaches {figure} on the same rows{limited}."
     if not design.given_test_rows or not comparison.basis.fresh_test_rows:
         return ""
-    ours, theirs = axes.shown(best.test), axes.shown_for(record.test["confusion"], best.test.classes) or 0
+    ours, theirs = axes.shown(best.test), axes.shown(Confusions.among(record.test, best.test.classes))
     return f"On the test file the rules reach {axes.format(ours)}, against {axes.format(theirs)} for your model."
 
 

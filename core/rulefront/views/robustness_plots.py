@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from rulefront.analysis.abstention import Answering
 from rulefront.analysis.coverage_space import CoveragePaths, CoveragePoint
 from rulefront.analysis.robustness import Curve
-from rulefront.metrics.fronts import COST, Axes
+from rulefront.metrics.axes import COST, Axes
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.front_plot import GRID, PLAIN_LAYOUT
 from rulefront.views.markup import plot_text

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from rulefront.analysis.robustness import Curve
-from rulefront.metrics.fronts import COST, Axes
+from rulefront.metrics.axes import COST, Axes
 from rulefront.views.markup import render
 
 TYPICAL_SHARE = 0.3

@@ -8,9 +8,11 @@ from rulefront.data.labels import as_text
 from rulefront.data.summary import ColumnSummary
 from rulefront.data.wording import counted
 from rulefront.learners.registry import learner_class
+from rulefront.metrics.axes import COST, SCORES, Axes
+from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.fronts import COST, Axes, Limits
+from rulefront.metrics.limits import CLEARED, RECALL, Limits
 from rulefront.runs.store import ENSEMBLE_STEP, Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
@@ -63,7 +65,8 @@ def run_facts(run: Run) -> str:
         return f"{repeats} · {counted(run.settings.trials, 'trial')} · {run.settings.preset} preset"
     table, costs = run.tables[0], run.settings.costs
     effort = f"{counted(run.settings.trials, 'trial')} a method"
-    last = effort if costs is None else f"costs {costs.missed:,.10g} to {costs.false_alarm:,.10g}"
+    priced = "costs {} to {}".format(*costs.prices) if costs else ""
+    last = " · ".join(filter(None, [priced, run.settings.goal.brief if run.settings.goal else ""])) or effort
     return f"{counted(table.rows, 'row')} · target {table.target} · {last}"
 
 
@@ -82,7 +85,9 @@ def ensemble_figure(comparison: Comparison, axes: Axes) -> float | None:
     if comparison.ensemble is None or comparison.ensemble.kind == OWN_MODEL or not comparison.solutions:
         return None
     scores = comparison.ensemble.validation
-    return scores.get(axes.score, axes.shown_for(scores["confusion"], comparison.solutions[0].train.classes))
+    if axes.score in SCORES:
+        return scores.get(axes.score)
+    return axes.shown(Confusions.among(scores, comparison.solutions[0].train.classes))
 
 
 def judged_phrase(settings: Settings, solution: Solution | None = None) -> str:
@@ -99,19 +104,26 @@ def one_answer_line(metrics: Metrics, axes: Axes, rows: str = "the test rows") -
 
 
 def costs_line(costs: Costs) -> str:
-    return f'Missing a "{costs.positive}" costs {costs.missed:,.10g}; any other error costs {costs.false_alarm:,.10g}.'
+    missed, other = costs.prices
+    return f'Missing a "{costs.positive}" costs {missed}; any other error costs {other}.'
+
+
+def goal_line(settings: Settings) -> str:
+    """What the search aimed at."""
+    positive, limits = settings.class_of_interest, settings.limits
+    aims = {
+        COST: "lose the least",
+        RECALL: f'catch the most "{positive}"',
+        CLEARED: f'clear the most rows of being "{positive}"',
+    }
+    aim = aims.get(settings.axes.score, "get the greatest share of each class right, on average (balanced accuracy)")
+    within = f", with rules that {limits}" if limits and str(limits) else ""
+    return f"The goal is to {aim}{within}." + (f" {costs_line(settings.costs)}" if settings.costs else "")
 
 
 def limits_line(limits: Limits) -> str:
     """Empty if nothing is limited."""
-    parts = {
-        f'a recall of "{limits.positive}" of at least {limits.min_recall:.0%}': limits.min_recall > 0,
-        f'a precision on "{limits.positive}" of at least {limits.min_precision:.0%}': limits.min_precision > 0,
-        f'at most {limits.max_flagged:.0%} of rows flagged as "{limits.positive}"': limits.max_flagged < 1,
-        f"at most {limits.max_rules} rules": limits.max_rules is not None,
-    }
-    applying = [text for text, applies in parts.items() if applies]
-    return f"The fronts hold only sets with {' and '.join(applying)}." if applying else ""
+    return f"The fronts hold only sets that {limits}." if str(limits) else ""
 
 
 def difference_line(found: Difference, first: str, second: str, axes: Axes) -> str:

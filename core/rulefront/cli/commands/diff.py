@@ -7,7 +7,7 @@ from rulefront.analysis.differences import difference
 from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import costs_from
-from rulefront.metrics.fronts import Axes
+from rulefront.metrics.axes import Axes
 from rulefront.views.wording import difference_line
 
 

@@ -16,7 +16,9 @@ from rulefront.metrics.costs import position_of
 from rulefront.metrics.evaluation import evaluate
 from rulefront.model.describing import with_flagged
 from rulefront.rules.stored import checked_suffix
+from rulefront.search.dataset import weights_of
 from rulefront.search.preparing import without_strays
+from rulefront.search.problem import class_weight_for
 from rulefront.search.settings import Settings
 from rulefront.views.wording import size_line
 
@@ -31,18 +33,19 @@ def main(arguments: Namespace) -> None:
     # The user's model has learned the stray labels as classes.
     table, strays = (table, []) if arguments.model else without_strays(table, Settings(costs=costs))
     tell(*table.notices, *strays, *table_warnings(table))
+    (classes, y), weights = encode_labels(table.y), weights_of(table)
     if costs:
-        classes = encode_labels(table.y)[0]
-        model.set_params(class_weight=dict(zip(classes, costs.by_class(classes), strict=True)))
+        model.set_params(class_weight=class_weight_for(Settings(costs=costs), classes))
+    by_row = costs.by_row(table.frame, y, classes) if costs and costs.columns else None
     if arguments.model:
         if not isinstance(model, Approximator):
             raise InputError(f"{arguments.method} learns from the table alone, and cannot explain a model.")
         model.set_params(ensemble=Path(arguments.model).read_bytes())
     with on_compile(lambda: tell(COMPILING_NOTICE)), catch_warnings(action="ignore", category=TableWarning):
-        rules = model.fit(table.X, table.y).ruleset_
+        rules = model.fit_weighed(table.X, table.y, weights, by_row).ruleset_
     if arguments.positive is not None:
         rules = with_flagged(rules, rules.classes[position_of(arguments.positive, rules.classes)])
-    metrics = evaluate(rules, table.X, table.y)
+    metrics = evaluate(rules, table.X, table.y, sample_weight=weights)
     tell(*model.notes_, f"{size_line(metrics, model.rules_before_simplifying_)}.")
     tell(f"Balanced accuracy on the rows it learned from: {metrics.balanced_accuracy:.1%}.")
     if arguments.output:

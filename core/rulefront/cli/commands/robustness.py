@@ -8,7 +8,7 @@ from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.running import new_comparison, worked
 from rulefront.errors import InputError
 from rulefront.learners.characteristic import why_not
-from rulefront.metrics.fronts import Axes
+from rulefront.metrics.axes import Axes
 from rulefront.rules.files import load_rules
 from rulefront.runs.executors import LocalExecutor
 from rulefront.runs.store import Store
@@ -47,9 +47,9 @@ def main(arguments: Namespace) -> int:
     found = analysis.robustness(comparison, solutions, part=arguments.rows, shares=arguments.shares)
     if arguments.json:
         facts = [{"name": _name(s), "text": s.text} | asdict(r) for s, r in zip(solutions, found, strict=True)]
-        print_json({"run": run.id, "score": run.settings.axes.score, "sets": facts})
+        print_json({"run": run.id, "score": run.settings.axes_for_any_set.score, "sets": facts})
     elif found:
-        _print_tables(solutions, found, run.settings.axes, arguments.rows)
+        _print_tables(solutions, found, run.settings.axes_for_any_set, arguments.rows)
     return 0 if found else 1
 
 

@@ -68,7 +68,7 @@ def add(arguments: Namespace) -> None:
     letter = PIN_LETTERS[add_rules(store, run, solution).index(solution.id)]
     tell(*solution.notes, f"Added and pinned as {solution.id}, under the letter {letter}.")
     if arguments.json:
-        return print_json(solution.to_data(run.settings.costs))
+        return print_json(solution.to_data(run.settings.costs, run.settings.class_of_interest))
     print_solution(solution, run.settings)
 
 

@@ -9,12 +9,14 @@ from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import costs_from
 from rulefront.data.spellings import find_name
 from rulefront.data.strays import small_class_warnings
+from rulefront.metrics.axes import COST, Axes
 from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.evaluation import evaluate
-from rulefront.metrics.fronts import COST, Axes
+from rulefront.metrics.worth import amounts_in
 from rulefront.model.scoring import uncovered_notices
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
+from rulefront.views.diagnostics import diagnostics_line
 from rulefront.views.readings import abstention_line
 from rulefront.views.wording import costs_line, one_answer_line, percent, size_line
 
@@ -22,8 +24,9 @@ from rulefront.views.wording import costs_line, one_answer_line, percent, size_l
 def main(arguments: Namespace) -> None:
     costs = costs_from(arguments)
     (rules,), X, y = labelled_input(arguments, [arguments.rules])
-    metrics, groups = evaluate(rules, X, y), None
-    data = metrics.to_data(costs)
+    weights = amounts_in(X, arguments.weight, "weight") if arguments.weight else None
+    metrics, groups = evaluate(rules, X, y, sample_weight=weights, costs=costs), None
+    data = metrics.to_data(costs, arguments.positive)
     tell(*idle_rules(rules, RowSets(rules.features(X))))
     tell(*uncovered_notices(rules, metrics.rows_uncovered))
     axes = Axes(COST, costs=costs) if costs else Axes()
@@ -40,8 +43,12 @@ def main(arguments: Namespace) -> None:
     scores = f"accuracy {metrics.accuracy:.1%}, ROC AUC {percent(metrics.roc_auc)}, F1 {metrics.f1:.1%}"
     print(f"Balanced accuracy {metrics.balanced_accuracy:.1%}, {scores}, on {metrics.rows:,} rows.")
     if costs:
-        rates = ", ".join(f"{name} {percent(data[name])}" for name in ("recall", "precision", "flagged"))
-        print(f"{costs_line(costs)} Cost per row {data['cost']:.4g}; {rates}.")
+        answer, plain = axes.without_rules(metrics)
+        print(
+            f"{costs_line(costs)} Cost per row {axes.format(data['cost'])}, against {axes.format(plain)} for {answer}."
+        )
+    if arguments.positive is not None:
+        print(diagnostics_line(metrics, arguments.positive))
     print(f"{size_line(metrics)}.\n")
     columns = (metrics.rows_decided, metrics.rows_matched, map(percent, metrics.precisions), metrics.reading_costs)
     lines = rules.to_text().split("\n")

@@ -7,7 +7,7 @@ import streamlit as st
 from rulefront.analysis.statistics import MEASURES, STUDY_MEASURES, TESTS, result_table
 from rulefront.dashboard.shell import layout, loading, sharing
 from rulefront.dashboard.widgets.run_progress import step_bar, stop_or_resume, tell_if_held_up
-from rulefront.metrics.fronts import COMPLEXITIES
+from rulefront.metrics.axes import COMPLEXITIES
 from rulefront.runs.benchmarking import load_records, seconds_left
 from rulefront.runs.store import Run, Store
 from rulefront.views.benchmark_plots import spread_figure, summary_figure

@@ -35,6 +35,16 @@ def show(sheet: Sheet, table: Table | None, basis: Basis | None) -> None:
             dates_first,
             "The rules then learn on the past and are checked on the future, as they will be in use.",
         )
+        own = table.schema.only("weight") if table and view.weight is None else None
+        _choice(
+            "weight",
+            "Weight of each row",
+            {_AUTOMATIC: f"The file's own: {own}", _NONE: "All count alike"}
+            if own or view.weight == ""
+            else {_AUTOMATIC: "All count alike"},
+            [name for name in names if sheet.kinds[name] == "numeric"],
+            "For a survey or an oversampled table: how many cases each row stands for. Learning and scores go by it.",
+        )
         if basis is not None:
             layout.say(basis.division)
 

@@ -24,7 +24,9 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     pair, rows = (first, second), loading.context_of(run).problem.parts[part]
     letters = [PIN_LETTERS[pins.index(solution)] for solution in pair]
     found = difference_on(first.ruleset, second.ruleset, rows, run.settings.costs)
-    layout.say(f"{PART_TITLES[part]} rows: {difference_line(found, letters[0], letters[1], run.settings.axes)}")
+    layout.say(
+        f"{PART_TITLES[part]} rows: {difference_line(found, letters[0], letters[1], run.settings.axes_for_any_set)}"
+    )
     if part != "test":
         st.caption(
             "These rows helped to make or choose the rules. For a fair comparison, switch to the test rows above."

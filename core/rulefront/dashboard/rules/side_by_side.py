@@ -50,7 +50,7 @@ def cards(comparison: Comparison, pins: Sequence[Solution], part: str) -> None:
         shown = [card(solution, part, letter) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
         st.html(cards_html(shown, comparison.settings, comparison.narrowed(state.view().limits)))
         st.caption(
-            f"The test figure is {'the cost per row' if comparison.settings.costs else 'balanced accuracy'} on rows "
+            f"The test figure is the {comparison.settings.axes.title.lower()} on rows "
             "that played no part in training or in the fronts, with a "
             "95% interval; trying many pins and keeping the best would make it too hopeful. CREPs are on the "
             f"training rows. **micro-CREP**: {CREP_HELP['micro_crep']} **macro-CREP**: {CREP_HELP['macro_crep']}"

@@ -50,8 +50,8 @@ def current_table() -> Table | None:
 
 def chosen_table() -> tuple[Table, TableSummary]:
     view = state.view()
-    choices = view.target, view.kinds, view.group, view.time, view.codes
-    return _table(_readable(view.source), view.read_options(), *choices)
+    roles = (False if view.group == "" else view.group, view.time, False if view.weight == "" else view.weight)
+    return _table(_readable(view.source), view.read_options(), view.target, view.kinds, roles, view.codes)
 
 
 def current_run() -> Run | None:
@@ -194,11 +194,10 @@ def _table(
     options: ReadOptions,
     target: str | None,
     kinds: Mapping[str, Any],
-    group: str | None,
-    time: str | None,
+    roles: tuple[Any, ...],
     codes: Mapping[str, tuple[float, ...]],
 ) -> tuple[Table, TableSummary]:
-    table = _sheet(source, options).table(target, kinds).with_roles(False if group == "" else group, time)
+    table = _sheet(source, options).table(target, kinds).with_roles(*roles)
     # Codes wait while their column is the target, or is read in another way.
     table = with_codes(table, {name: own for name, own in codes.items() if table.kinds.get(name) == "numeric"})
     return table, summarize(table)

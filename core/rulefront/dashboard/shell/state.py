@@ -8,7 +8,8 @@ import streamlit as st
 
 from rulefront.data.codes import codes_flag, codes_from_flags
 from rulefront.errors import InputError
-from rulefront.metrics.fronts import DEFAULT_ALPHA, Limits
+from rulefront.metrics.fronts import DEFAULT_ALPHA
+from rulefront.metrics.limits import Limits
 from rulefront.reading.sheet import InputFile, ReadOptions
 from rulefront.runs.store import Store
 
@@ -25,6 +26,10 @@ class View:
     # The columns that divide the rows. An empty group says that no rows belong together.
     group: str | None = None
     time: str | None = None
+    # An empty weight undoes a file's own.
+    weight: str | None = None
+    # The answers to the Train page's first question.
+    goal: dict[str, str] = field(default_factory=dict)
     run: str | None = None
     pins: list[str] | None = None
     benchmark: str | None = None
@@ -36,8 +41,9 @@ class View:
 
     def choose_source(self, source: str | None) -> None:
         self.source, self.target, self.kinds, self.reading = source, None, {}, {}
-        self.group = self.time = None
         self.codes = {}
+        self.group = self.time = self.weight = None
+        self.goal = {}
 
     def open_run(self, run_id: str | None, awaiting: bool = False) -> None:
         """If `awaiting`, the Train page moves on to the fronts when the run ends."""
@@ -67,6 +73,8 @@ def view() -> View:
             codes=_codes(query.get_all("codes")),
             group=query.get("group"),
             time=query.get("time"),
+            weight=query.get("weight"),
+            goal=dict(_pairs(query.get_all("goal"))),
             run=query.get("run"),
             pins=query.get_all("pin") or None,
             benchmark=query.get("benchmark"),
@@ -87,12 +95,13 @@ def can_read(source: str | None) -> bool:
 def write_address() -> None:
     current = view()
     single = {"run": current.run, "benchmark": current.benchmark, "data": current.source, "target": current.target}
-    single |= {"group": current.group, "time": current.time}
+    single |= {"group": current.group, "time": current.time, "weight": current.weight}
     wanted = {name: [value] for name, value in single.items() if value is not None}
     repeated = {
         "pin": current.pins,
         "kind": [f"{kind}:{column}" for column, kind in current.kinds.items()],
         "codes": [codes_flag(column, codes) for column, codes in current.codes.items()],
+        "goal": [f"{question}:{answer}" for question, answer in current.goal.items()],
         "read": [f"{option}:{value}" for option, value in current.reading.items()],
     }
     wanted |= {name: values for name, values in repeated.items() if values}

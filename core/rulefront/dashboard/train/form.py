@@ -7,16 +7,14 @@ from typing import Any
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.train import goal
 from rulefront.dashboard.widgets import method_picker
 from rulefront.dashboard.widgets.run_progress import start_comparison
-from rulefront.data.labels import as_text
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
 from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
 from rulefront.learners.registry import learner_class
-from rulefront.metrics.costs import Costs
-from rulefront.metrics.fronts import COMPLEXITIES
-from rulefront.runs.store import Run
+from rulefront.metrics.axes import COMPLEXITIES
 from rulefront.search.own_model import NO_UNSEEN_ROWS
 from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, ENSEMBLES, MOST_TRIALS, SAMPLE_ROWS, Settings
 
@@ -25,8 +23,8 @@ _CAREFUL = {"If rows are few": None, "Always": True, "Never": False}
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
-def show(table: Table, run: Run | None) -> None:
-    """The form starts from the costs of `run`, if that was on the same table."""
+def show(table: Table) -> None:
+    goal.ask(table)
     choices, launcher = st.columns([2, 1], gap="medium")
     with choices:
         methods = method_picker.show()
@@ -55,8 +53,6 @@ def show(table: Table, run: Run | None) -> None:
         st.caption(f"Up to {settings.trials} trials for each method{fewer}.")
         if 0 < settings.sample_rows < len(table.frame) * (1 - settings.validation_share - settings.test_share):
             st.caption(f"The methods see a sample of {settings.sample_rows:,} rows, and are measured on all.")
-        same_table = run is not None and (run.tables[0].name, run.tables[0].target) == (table.name, table.target)
-        costs = _costs(table, run.settings.costs if run and same_table else None)
         careful = _CAREFUL[
             st.selectbox(
                 "Cross-validate",
@@ -71,37 +67,10 @@ def show(table: Table, run: Run | None) -> None:
             "Start training", type="primary", icon=":material/play_arrow:", width="stretch", disabled=not methods
         ):
             with layout.errors_shown():
-                settings = replace(settings, methods=tuple(methods), careful=careful, costs=costs)
+                settings = replace(settings, methods=tuple(methods), careful=careful, **goal.settings_of(table))
                 start_comparison(table, settings, model and model.getvalue(), test and state.view().second_file(test))
         if not methods:
             st.caption("Tick at least one method.")
-
-
-def _costs(table: Table, last: Costs | None) -> Costs | None:
-    help = "Costs then weight the classes, replace the score on the fronts, and decide the automatic picks."
-    if not st.toggle("Some errors cost more", last is not None, key="use_costs", help=help, **_KEPT):
-        return None
-    rarest_first = [as_text(label) for label, rows in table.y.value_counts(ascending=True).items() if rows]
-    start = last if last and last.positive in rarest_first else Costs(rarest_first[0], 5)
-    positive = st.selectbox(
-        "Class of interest",
-        rarest_first,
-        rarest_first.index(as_text(start.positive)),
-        key=f"positive_{table.name}_{table.target}",
-        **_KEPT,
-    )
-    left, right = st.columns(2)
-    missed = left.number_input(
-        "Cost of missing one", 0.001, None, max(float(start.missed), 0.001), 1.0, "%g", key="cost_missed", **_KEPT
-    )
-    other = "Cost of a false alarm" if len(rarest_first) == 2 else "Cost of any other error"
-    return Costs(
-        positive,
-        missed,
-        right.number_input(
-            other, 0.001, None, max(float(start.false_alarm), 0.001), 1.0, "%g", key="cost_other", **_KEPT
-        ),
-    )
 
 
 def _own_files() -> tuple[Any, Any]:

@@ -49,8 +49,8 @@ def _dialog(run: Run, pins: Sequence[Solution]) -> None:
         if part != "test":
             trial = BlankingTrial(context, part, (0, TYPICAL_SHARE))
             curves = {"As it is": trial.mixed(source.ruleset), "Characteristic": trial.mixed(made.ruleset)}
-            st.html(blanking_html(curves, run.settings.axes))
-            st.caption(f"{run.settings.axes.title} on the {PART_TITLES[part].lower()} rows.")
+            st.html(blanking_html(curves, run.settings.axes_for_any_set))
+            st.caption(f"{run.settings.axes_for_any_set.title} on the {PART_TITLES[part].lower()} rows.")
         hint = None if run.editable else "Make your own copy of this run first."
         if st.button("Save and pin", type="primary", icon=":material/keep:", disabled=not run.editable, help=hint):
             pinning.save_and_pin(run, made, keep=source.id)
