@@ -188,6 +188,7 @@ def _table_flags(command: argparse.ArgumentParser, nargs: str | None = None, tar
     if target:
         group.add_argument("--target", metavar="T", help="the column with the classes (default: the last)")
     group.add_argument("--categorical", type=_names, default=(), metavar="a,b", help="read these as categories")
+    group.add_argument("--numeric", type=_names, default=(), metavar="a,b", help="read these as numbers")
     group.add_argument("--ignore", type=_names, default=(), metavar="a,b", help="leave these columns out")
     group.add_argument(
         "--codes",

@@ -79,9 +79,14 @@ class Schema:
         return self.named("target")[0]
 
 
-def kind_overrides(categorical: Iterable[str], ignore: Iterable[str]) -> dict[str, ColumnKind]:
-    categorical, ignore = ([names] if isinstance(names, str) else names for names in (categorical, ignore))
+def kind_overrides(
+    categorical: Iterable[str], ignore: Iterable[str], numeric: Iterable[str] = ()
+) -> dict[str, ColumnKind]:
+    categorical, ignore, numeric = ([n] if isinstance(n, str) else list(n) for n in (categorical, ignore, numeric))
+    if both := [name for name in numeric if str(name).casefold() in {str(other).casefold() for other in categorical}]:
+        raise InputError(f"A column cannot be both numeric and categorical: {listing(both)}.")
     overrides: dict[str, ColumnKind] = dict.fromkeys(categorical, "categorical")
+    overrides |= dict.fromkeys(numeric, "numeric")
     return overrides | dict.fromkeys(ignore, "ignored")
 
 
