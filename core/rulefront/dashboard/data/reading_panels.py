@@ -6,7 +6,7 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
-from rulefront.dashboard.data import division
+from rulefront.dashboard.data import codes, division
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.schema import ColumnKind
 from rulefront.data.summary import TableSummary
@@ -80,6 +80,7 @@ def show() -> None:
         return
     layout.notice("warning", *(basis.warnings if basis else ()))
     layout.notice("info", *(summary or sheet).notices)
+    codes.show(summary)
     left, right = st.columns([2, 3], gap="medium")
     with right:
         _column_kinds(sheet, table, summary)

@@ -15,7 +15,7 @@ from rulefront.data.labels import as_text
 from rulefront.rules import editing
 from rulefront.rules.conditions import COMPARE, Condition, OneOf, Premise, Threshold
 from rulefront.rules.ruleset import Rule, RuleSet
-from rulefront.rules.text_writer import premises_text
+from rulefront.rules.text_writer import number_text, premises_text
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
 
@@ -150,6 +150,16 @@ class _Form:
                 label_visibility="collapsed",
                 **self.field(f"value_{position}", lambda value: changed(value=float(value))),
             )
+            if premise.codes:
+                st.multiselect(
+                    "or code",
+                    sorted(premise.codes),
+                    sorted(premise.or_codes),
+                    number_text,
+                    select_all=False,
+                    placeholder="None",
+                    **self.field(f"codes_{position}", lambda chosen: changed(or_codes=frozenset(chosen))),
+                )
         else:
             st.selectbox(
                 name,
@@ -159,7 +169,8 @@ class _Form:
                 width=210,
                 **self.field(f"sign_{position}", lambda negated: changed(negated=negated)),
             )
-            values = sorted({*(self.features.column(premise.column)[0].values or ()), *premise.values})
+            known = self.features.column(premise.column)[0].values or map(number_text, premise.codes)
+            values = sorted({*known, *premise.values})
             st.multiselect(
                 "Values",
                 values,
@@ -177,13 +188,13 @@ class _Form:
         """A condition starts at the column's median or commonest value, to be adjusted in its own fields."""
         names = [
             c.name
-            for c, cells in zip(self.training.features.columns, self.training.features.matrix, strict=True)
+            for c, cells in zip(self.training.features.columns, self.training.features.codes_apart.matrix, strict=False)
             if not np.isnan(cells).all()
         ]
         other = next(label for label in self.training.classes if label != self.rule.label)
 
         def typical(name: str) -> Condition:
-            column, cells = self.training.features.column(name)
+            column, cells = self.training.features.codes_apart.column(name)
             known = cells[~np.isnan(cells)]
             if column.values is None:
                 return Threshold(name, "<=", float(np.quantile(known, 0.5, method="lower")))
