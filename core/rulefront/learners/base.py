@@ -128,7 +128,7 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
         finished = self.fit_prepared(training)
         rows = TrainingRows(features, positions, classes, notations_of(frame), None if target is None else str(target))
         ruleset = with_class_order(finished.ruleset, classes)
-        self.ruleset_ = ruleset.with_schema(rows.schema_for(ruleset))
+        self.ruleset_ = ruleset.with_schema(rows.schema_source(ruleset))
         self.rules_before_simplifying_ = finished.rules_before_simplifying
         self.notes_ = (*notes, *finished.notes)
         self.classes_ = np.array(classes, dtype=object if y.dtype == object and _has_text(classes) else None)
