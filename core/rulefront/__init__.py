@@ -34,6 +34,7 @@ _MODULES = {
     "Axes": "metrics.axes",
     "Limits": "metrics.limits",
     "Costs": "metrics.costs",
+    "Constraints": "rules.constraints",
     "difference": "analysis.differences",
     "explain": "analysis.explanation",
     "monitor": "model.monitoring",

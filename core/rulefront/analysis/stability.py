@@ -11,6 +11,7 @@ from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.regions import Interval, box_of
 from rulefront.rules.ruleset import Rule, RuleSet
+from rulefront.search.constraining import fitted, with_first
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import Solution
@@ -98,7 +99,7 @@ class Refitter:
     def learned_on(self, training: Training) -> RuleSet:
         if self._ensemble is not None and self._learner.method.base == "ensemble" and not training.has_forest:
             training.attach(forest_to_explain(self._ensemble.refitted(training)))
-        return self._learner.fit_prepared(training).ruleset
+        return with_first(fitted(self._learner, training).ruleset, training)
 
 
 def predictivity(train: Metrics, held_out: Metrics) -> float | None:

@@ -135,6 +135,7 @@ def build_parser() -> argparse.ArgumentParser:
     _report_flags(resume)
     _report_flags(show)
     parser.set_defaults(json=False, starts_workers=False, positive=None, costs=None, group=None, time=None, weight=None)
+    parser.set_defaults(monotone=[], first=[], forbid=[])
     return parser
 
 
@@ -217,6 +218,17 @@ def _comparison_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]
         help="cross-validate the trials (default: where rows are few)",
     )
     _role_flags(command)
+    _constraint_flags(command)
+
+
+def _constraint_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("constraints that every set keeps; each flag may be repeated")
+    for flag, metavar, summary in (
+        ("--monotone", "COLUMN:up|down", "as it rises, the class of interest only comes (up) or only goes (down)"),
+        ("--first", "RULES", "rules that come first, as in 'IF age < 18 THEN bad', or a file of them"),
+        ("--forbid", "WHAT", "a column, or a condition such as 'age > 60', that learned rules may not use"),
+    ):
+        group.add_argument(flag, action="append", default=[], metavar=metavar, help=summary)
 
 
 def _role_flags(command: argparse.ArgumentParser, time: bool = True) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rulefront.cli.console import tell
+from rulefront.cli.constraints import constraints_from
 from rulefront.cli.inputs import assignments, costs_from, limits_from, read_options, tables_from
 from rulefront.cli.progress import ProgressBars
 from rulefront.cli.results import print_results
@@ -26,6 +27,7 @@ def settings_from(arguments: Namespace) -> Settings:
             raise InputError(f'--set needs the method too, as in cart.max_depth=3, not "{key}".')
         params.setdefault(method, {})[name] = value
     given = {f.name: value for f in fields(Settings) if (value := getattr(arguments, f.name, None)) is not None}
+    given["constraints"] = constraints_from(arguments)
     return Settings.given(
         **{"methods": arguments.usual_methods, **given, "costs": costs_from(arguments), "params": params}
     )

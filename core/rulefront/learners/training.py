@@ -14,6 +14,7 @@ from rulefront.learners.weights import ClassWeight, Strata, levelled, sample_by_
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.worth import ALIKE, Worth
 from rulefront.rules.bitsets import RowSets
+from rulefront.rules.constraints.bound import BoundConstraints
 
 T = TypeVar("T")
 
@@ -26,6 +27,9 @@ class Training(LabelledRows):
     `categories` says how tree libraries see categorical columns: "whole" or "one_hot". `validation` is
     given by a search, for early stopping alone. `forest` is the ensemble that approximators explain.
     """
+
+    # Set by a search.
+    constraints = BoundConstraints()
 
     def __init__(
         self,

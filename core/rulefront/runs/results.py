@@ -11,6 +11,7 @@ from rulefront.ensembles.forest import Forest
 from rulefront.runs import figures
 from rulefront.runs.store import Store
 from rulefront.search.comparison import Comparison
+from rulefront.search.constraining import thinned_methods
 from rulefront.search.context import Context
 from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble
@@ -37,7 +38,10 @@ def load_comparison(store: Store, run_id: str) -> Comparison:
     rows = store.db.execute("SELECT * FROM solutions WHERE run = ? ORDER BY method, rowid", (run_id,))
     solutions = [replace(_solution(row), trials=max(trials[row["id"]], 1)) for row in rows]
     failures = {step.name: step.message for step in run.steps if step.state == "failed"}
-    return Comparison(run.settings, solutions, ensemble_record(store, run_id), failures, basis=store.basis(run_id))
+    finished = [step.name for step in run.steps if step.state == "finished" and step.name in run.settings.methods]
+    thinned = thinned_methods(run.settings.constraints, finished, solutions)
+    record = ensemble_record(store, run_id)
+    return Comparison(run.settings, solutions, record, failures, basis=store.basis(run_id), thinned=thinned)
 
 
 def load_trials(store: Store, run_id: str, method: str) -> dict[str, Solution]:

@@ -13,6 +13,7 @@ import xgboost
 from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.learners.training import Training
 from rulefront.metrics.rows import LabelledRows
+from rulefront.search.constraining import teaching_rows, xgboost_directions
 from rulefront.search.records import Progress
 
 TRIALS = 3
@@ -35,7 +36,8 @@ def tuned_boosting(
     shared |= (
         {"objective": "binary:logistic"} if classes == 2 else {"objective": "multi:softprob", "num_class": classes}
     )
-    matrices = [_matrices(*fold) for fold in folds]
+    folds = [(teaching_rows(training), held_out) for training, held_out in folds]
+    matrices = [(*_matrices(*fold), xgboost_directions(fold[0])) for fold in folds]
     tried: dict[int, tuple[float, int]] = {}
     for done in range(1, TRIALS + 1):
         depth = 2 * done if done < TRIALS else 1 if tried[2] <= tried[4] else 6
@@ -57,9 +59,9 @@ def _matrices(training: Training, held_out: LabelledRows) -> list[xgboost.DMatri
     ]
 
 
-def _least_loss(params: dict[str, Any], folds: Sequence[list[xgboost.DMatrix]], most_rounds: int) -> tuple[float, int]:
+def _least_loss(params: dict[str, Any], folds: Sequence[tuple[Any, ...]], most_rounds: int) -> tuple[float, int]:
     """The loss, and the rounds that reach it. All folds are boosted in step."""
-    boosters = [(xgboost.Booster(params, [rows, held_out]), rows, held_out) for rows, held_out in folds]
+    boosters = [(xgboost.Booster(params | own, [rows, held_out]), rows, held_out) for rows, held_out, own in folds]
     best = (np.inf, 0)
     for rounds in range(_ROUNDS_PER_LOOK, most_rounds + 1, _ROUNDS_PER_LOOK):
         for booster, rows, _ in boosters:

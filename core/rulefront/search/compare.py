@@ -16,7 +16,9 @@ from rulefront.errors import InputError, TableWarning, listing, reason_for
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.limits import Limits
+from rulefront.rules.constraints import Constraints
 from rulefront.search.comparison import Comparison
+from rulefront.search.constraining import thinned_methods
 from rulefront.search.ensemble import Ensemble, tune_ensemble
 from rulefront.search.preparing import prepare
 from rulefront.search.problem import Problem
@@ -41,6 +43,9 @@ def compare(
     positive: Label | None = None,
     costs: Costs | None = None,
     limits: Limits | None = None,
+    monotone: Mapping[str, str] | None = None,
+    first: str = "",
+    forbid: Sequence[str] = (),
     test: pd.DataFrame | None = None,
     validation_share: float = 0.2,
     test_share: float = 0.2,
@@ -62,6 +67,7 @@ def compare(
     `params` fixes parameters by method, as in `{"cart": {"max_depth": 3}}`. `ensemble` names the one to tune,
     or is a fitted model to explain. `test` holds the test rows, if they are not to be drawn from `frame`.
     Of more than `sample_rows` training rows the methods see a sample, or with 0 all.
+    Every set keeps `monotone`, `first` and `forbid`, which `Constraints` explains.
 
     >>> from rulefront import read_table
     >>> compare(read_table("heart"), methods=["cart"], trials=3, test_share=0.1).pick("cart").test.rows
@@ -84,6 +90,7 @@ def compare(
         sample_rows=sample_rows,
         preset=preset,
         params=params or {},
+        constraints=Constraints(monotone or {}, first, forbid),
     )
     own = settings.ensemble == OWN_MODEL
     if own and (isinstance(ensemble, str) or not is_fitted(ensemble)):
@@ -123,4 +130,6 @@ def solve(problem: Problem, ensemble: Ensemble | None, search: Any = MethodSearc
             failures[method] = reason_for(error)
     trials = Counter(solution.id for solution in found)
     merged = {solution.id: replace(solution, trials=trials[solution.id]) for solution in found}
-    return Comparison(settings, list(merged.values()), ensemble.record if ensemble else None, failures)
+    solutions, record = list(merged.values()), ensemble.record if ensemble else None
+    thinned = thinned_methods(settings.constraints, [m for m in settings.methods if m not in failures], solutions)
+    return Comparison(settings, solutions, record, failures, thinned=thinned)

@@ -43,6 +43,8 @@ class Comparison:
     failures: Mapping[str, str] = field(default_factory=dict)
     context: Context | None = None
     basis: Basis = field(default_factory=Basis)
+    # On the methods that constraints left few sets or none.
+    thinned: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.context is not None:
@@ -112,7 +114,7 @@ class Comparison:
     def cautions(self) -> list[str]:
         """The notices that come from the result."""
         best, estimate, axes = self.recommended, self.estimate, self.settings.axes
-        cautions = model_cautions(self.ensemble, self.settings)
+        cautions = [*model_cautions(self.ensemble, self.settings), *self.thinned]
         cautions += goal_cautions(self.settings, best, self.nearest, bool(self._within_limits))
         if best is None or estimate is None:
             return cautions

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from rulefront.learners.finishing import rounded, tidied
+from rulefront.learners.codes import with_codes_apart
+from rulefront.learners.finishing import Finished, rounded, tidied
 from rulefront.learners.training import Training
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.metrics.axes import Axes
@@ -16,60 +18,79 @@ from rulefront.metrics.limits import Limits
 from rulefront.metrics.operating import Operating, falling_levels, level_after
 from rulefront.rules.conditions import Condition, without_needless_gaps
 from rulefront.rules.cutoffs import flagging, risks, rule_risks, with_cutoff
+from rulefront.rules.rejoining import Rejoiner
 from rulefront.rules.rule import Rule
 from rulefront.rules.ruleset import RuleSet
+from rulefront.search.constraining import keeps, with_first
 
 # One more rule must add this share to the score.
 _GAIN_OF_A_SPLIT = 0.03
-_SPLITS_CHECKED = 4
+_SPLITS_COUNTED_EXACTLY = 4
+_CUTS_CHECKED = 12
+_CUT_NOTE = "The cut-off was set to meet the limits."
+_SPLIT_NOTE = "One rule was split in two, to use the room that they leave."
 
 
 class Cut(NamedTuple):
-    """Rows are flagged down to the risk at `place`. With a `condition`, that last rule flags only rows that meet it."""
+    """Rows are flagged down to the risk at `place`. With a `condition`, that last rule flags only rows that meet it.
+
+    At place -1, only rules that must come first flag any.
+    """
 
     place: int
     condition: Condition | None = None
 
 
 class Dial:
-    def __init__(self, ruleset: RuleSet, training: Training, limits: Limits, axes: Axes) -> None:
+    """`learned` is without the rules that must come first. Their rows count towards the limits, and never move."""
+
+    def __init__(self, learned: Finished, training: Training, limits: Limits, axes: Axes) -> None:
         assert limits.positive is not None
-        self._ruleset, self._training, self._limits, self._axes = ruleset, training, limits, axes
+        self._learned, self._training, self._limits, self._axes = learned, training, limits, axes
         self._positive = training.classes[position_of(limits.positive, training.classes)]
         self._operating = training.shared("operating", lambda: Operating(training, axes, training.cases))
-        self._order: np.ndarray | None = None
+        ruleset, self._order = learned.ruleset, None
         if ruleset.way.reads_all:
-            self._risks = risks(ruleset, self._positive, training.rows)
-            self._levels = falling_levels(self._risks)
+            found = risks(ruleset, self._positive, training.rows)
         else:
             # Each rule is a step of its own, also where two are as risky.
             self._order = np.argsort(-rule_risks(ruleset, self._positive), kind="stable")
-            self._risks = -self._order.argsort()[ruleset.decide(training.rows).rule]
-            self._levels = falling_levels(self._risks)
-        self._sums = self._operating.sums(self._risks, self._levels)
-        self._splits: dict[int, tuple[list[Condition], np.ndarray]] = {}
+            found = -self._order.argsort()[ruleset.decide(training.rows).rule]
+        self._risks = found.astype(float)
+        for rule in reversed(training.constraints.first):
+            self._risks[training.rows.mask(rule.premises)] = np.inf if rule.label == self._positive else -np.inf
+        self._levels = falling_levels(self._risks[np.isfinite(self._risks)])
+        # By place; the last line, which is place -1, has the first rules alone.
+        self._sums = np.roll(self._operating.sums(self._risks, np.append(np.inf, self._levels)), -1, axis=0)
+        self._offers: dict[int, tuple[list[Condition], np.ndarray]] = {}
+        self._cuts: dict[tuple[float, float], Cut] = {}
 
-    def cuts(self, z: float, z_flagged: float) -> Iterator[Cut]:
-        """The best first. Shares must lie `z` standard errors inside the limits; failing that, as near as can be."""
-        cuts, sums = [Cut(place) for place in range(len(self._levels))], list(self._sums)
-        best = self._ranked(self._sums, z, z_flagged)[0]
-        if self._can_split:
-            for place in range(best, min(best + 2, len(self._levels))):
-                for cut, exact in self._best_splits(place, z, z_flagged):
-                    cuts.append(cut)
-                    sums.append(exact)
-        flags = self._operating.flags(sums)
-        merits, split = flags.merits(self._axes), np.arange(len(cuts)) >= len(self._levels)
-        merits = merits - split * _GAIN_OF_A_SPLIT * abs(merits)
-        order = np.lexsort((-merits, flags.shortfalls(self._limits, z, z_flagged)))
-        return (cuts[index] for index in order)
+    def cut(self, z: float, z_flagged: float) -> Cut:
+        """The best whose shares lie `z` standard errors inside the limits; failing that, the nearest."""
+        if (z, z_flagged) not in self._cuts:
+            cuts = list(islice(self._best_first(z, z_flagged), _CUTS_CHECKED))
+            monotone = self._training.constraints.directions
+            kept = (cut for cut in cuts if not monotone or keeps(self.rough(cut), self._training))
+            self._cuts[z, z_flagged] = next(kept, cuts[0])
+        return self._cuts[z, z_flagged]
 
     def rough(self, cut: Cut) -> RuleSet:
-        """The set that decides so, without probabilities to match."""
-        ruleset, level = self._ruleset, self._levels[cut.place]
+        """The whole set that decides so, before it is tidied."""
+        return with_first(self._moved(cut), self._training)
+
+    def finished(self, cut: Cut, simplify: bool) -> Finished:
+        """What a method says of its own set, such as that it is optimal, may not hold once its classes change."""
+        ruleset, split = with_first(tidied(self._moved(cut), self._training, simplify), self._training), cut.condition
+        if not keeps(ruleset, self._training):
+            ruleset = with_first(tidied(self._moved(cut), self._training, simplify=False), self._training)
+        note = _CUT_NOTE if split is None else f"{_CUT_NOTE} {_SPLIT_NOTE}"
+        return Finished(ruleset, self._learned.rules_before_simplifying + (split is not None), (note,))
+
+    def _moved(self, cut: Cut) -> RuleSet:
+        ruleset, level = self._learned.ruleset, self._levels[cut.place] if cut.place >= 0 else self._levels[0] + 1
         if self._order is None:
             return with_cutoff(ruleset, self._positive, level_after(self._levels, cut.place), level)
-        flagged = self._order[: 1 - level].tolist()
+        flagged = self._order[: 1 - int(level)].tolist()
         if cut.condition is None:
             return flagging(ruleset, self._positive, flagged)
         at, ruleset = flagged[-1] - 1, flagging(ruleset, self._positive, flagged[:-1])
@@ -79,40 +100,50 @@ class Dial:
         rules = (*ruleset.rules[:at], Rule((*rule.premises, met), self._positive), rest, *ruleset.rules[at + 1 :])
         return replace(ruleset, kind="tree" if ruleset.kind == "tree" else "list", rules=rules)
 
-    def finished(self, cut: Cut, simplify: bool) -> RuleSet:
-        return tidied(self.rough(cut), self._training, simplify)
-
-    @property
-    def _can_split(self) -> bool:
-        ruleset = self._ruleset
-        plain = ruleset.kind in ("tree", "list", "unordered") and not ruleset.nearest
-        return plain and not any(rule.supporting for rule in ruleset.rules)
+    def _best_first(self, z: float, z_flagged: float) -> Iterator[Cut]:
+        cuts, sums = [Cut(place) for place in (*range(len(self._levels)), -1)], list(self._sums)
+        best = cuts[self._ranked(self._sums, z, z_flagged)[0]].place
+        for place in range(max(best, 0), min(best + 2, len(self._levels))):
+            for cut, exact in self._best_splits(place, z, z_flagged):
+                cuts.append(cut)
+                sums.append(exact)
+        flags = self._operating.flags(sums)
+        merits, split = flags.merits(self._axes), np.arange(len(cuts)) >= len(self._sums)
+        merits = merits - split * _GAIN_OF_A_SPLIT * abs(merits)
+        return (cuts[index] for index in np.lexsort((-merits, flags.shortfalls(self._limits, z, z_flagged))))
 
     def _ranked(self, sums: np.ndarray, z: float, z_flagged: float) -> np.ndarray:
         return self._operating.flags(sums).best_first(self._limits, self._axes, z, z_flagged)
 
     def _best_splits(self, place: int, z: float, z_flagged: float) -> Iterator[tuple[Cut, np.ndarray]]:
-        assert self._order is not None
-        if not self._order[-self._levels[place]]:
+        ruleset, training, before = self._learned.ruleset, self._training, self._sums[place - 1]
+        plain = ruleset.kind in ("tree", "list", "unordered") and not ruleset.nearest
+        if self._order is None or not plain or not (number := self._order[-int(self._levels[place])]):
             return
-        training, members = self._training, self._risks == self._levels[place]
-        before = self._sums[place - 1] if place else np.zeros(3)
-        if place not in self._splits:
-            self._splits[place] = self._offers(members)
-        conditions, sums = self._splits[place]
-        for index in self._ranked(before + sums, z, z_flagged)[:_SPLITS_CHECKED]:
-            condition = rounded(conditions[index], training)
-            exact = self._operating.by_row[members & training.rows.mask([condition])].sum(axis=0)
-            yield Cut(place, condition), before + exact  # type: ignore[arg-type]
+        if ruleset.rules[number - 1].supporting:
+            return
+        members = self._risks == self._levels[place]
+        if place not in self._offers:
+            self._offers[place] = self._conditions_within(members)
+        conditions, sums = self._offers[place]
+        for index in self._ranked(before + sums, z, z_flagged)[:_SPLITS_COUNTED_EXACTLY]:
+            condition = Rejoiner(training.features).condition(rounded(conditions[index], with_codes_apart(training)))  # type: ignore[arg-type]
+            if training.constraints.allows(condition) and training.constraints.allows(~condition):
+                exact = self._operating.by_row[members & training.rows.mask([condition])].sum(axis=0)
+                yield Cut(place, condition), before + exact
 
-    def _offers(self, members: np.ndarray) -> tuple[list[Condition], np.ndarray]:
-        """The conditions that leave enough of these rows on either side, and about what each would flag."""
-        training, strata = self._training, self._training.strata
-        features, least = yes_no_features(training), least_rows(training.class_sizes)
+    def _conditions_within(self, members: np.ndarray) -> tuple[list[Condition], np.ndarray]:
+        """Those that leave enough of these rows on either side, and about what each would flag."""
+        training, strata, constraints = self._training, self._training.strata, self._training.constraints
+        features, least = yes_no_features(with_codes_apart(training)), least_rows(training.class_sizes)
         rows = features.pack(members)
         met = features.count([rows])[0]
         fit = np.flatnonzero(np.minimum(met.sum(axis=1), members.sum() - met.sum(axis=1)) >= least)
         means = np.column_stack([np.bincount(strata.of_row, each) / strata.sizes for each in self._operating.by_row.T])
         conditions = [features.conditions[index] for index in fit]
-        counts = np.vstack([met[fit], features.sizes(rows) - met[fit]])
-        return [*conditions, *(~condition for condition in conditions)], counts @ means
+        conditions += [~condition for condition in conditions]
+        sums = np.vstack([met[fit], features.sizes(rows) - met[fit]]) @ means
+        if not constraints:
+            return conditions, sums
+        allowed = [constraints.allows(each) and constraints.lean(each) >= 0 for each in conditions]
+        return [each for each, fits in zip(conditions, allowed, strict=True) if fits], sums[allowed]

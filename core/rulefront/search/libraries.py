@@ -13,6 +13,7 @@ from rulefront.ensembles.models import is_constant, train_forest
 from rulefront.errors import InputError
 from rulefront.learners.training import Training
 from rulefront.metrics.scores import roc_auc
+from rulefront.search.constraining import teaching_rows, xgboost_directions
 from rulefront.search.settings import ENSEMBLES
 
 _PATIENCE = 10
@@ -56,8 +57,9 @@ def optional_library(kind: str) -> Any:
 
 
 def fit_forest(kind: str, params: dict[str, Any], training: Training) -> Forest:
+    training = teaching_rows(training)
     if kind == "xgboost":
-        model = xgboost.XGBClassifier(**params, base_score=0.5, n_jobs=1)
+        model = xgboost.XGBClassifier(**params, **xgboost_directions(training), base_score=0.5, n_jobs=1)
     elif kind == "random_forest":
         model = RandomForestClassifier(**params)
     elif kind == "lightgbm":

@@ -19,6 +19,7 @@ from rulefront.errors import InputError, listing
 from rulefront.metrics.costs import position_of
 from rulefront.reading.new_rows import with_test_rows
 from rulefront.search.basis import Basis
+from rulefront.search.constraining import checked_for_search
 from rulefront.search.context import Context
 from rulefront.search.dataset import Dataset, weights_of
 from rulefront.search.division import division_line, division_warnings, seen_test_rows
@@ -69,6 +70,7 @@ def prepare(
     if settings.goal:
         problem = _leaning(problem)
     warnings += division_warnings(table, problem)
+    warnings += checked_for_search(problem.training) if settings.constraints.first else []
     ensemble = None
     if model is not None:
         given = None if frame is None else rows_as_given(frame, test, table.target)

@@ -11,6 +11,7 @@ from rulefront.learners.training import Training
 from rulefront.learners.weights import ClassWeight
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.rows import LabelledRows
+from rulefront.rules.constraints.bound import BoundConstraints
 from rulefront.search.basis import packed
 from rulefront.search.dataset import Dataset
 from rulefront.search.settings import Settings
@@ -32,6 +33,9 @@ class Problem:
         self.row_numbers = self.partition.measured
         self.class_weight = class_weight_for(settings, dataset.classes)
         self._prepared: dict[Fold, Training] = {}
+        named = settings.class_of_interest if settings.constraints else None
+        flagged = None if named is None else dataset.classes[position_of(named, dataset.classes)]
+        self.constraints = BoundConstraints.of(settings.constraints, dataset.features, dataset.classes, flagged)
 
     @property
     def positive(self) -> int:
@@ -121,6 +125,7 @@ class Problem:
             worth=self.dataset.worth.take(rows),
         )
         training.groups = None if self.dataset.groups is None else self.dataset.groups[rows]
+        training.constraints = self.constraints
         return training
 
 

@@ -12,6 +12,8 @@ from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learn
 from rulefront.metrics.axes import COST, Axes
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.limits import Limits
+from rulefront.metrics.axes import COST, Axes
+from rulefront.rules.constraints import Constraints
 from rulefront.validation.design import Design
 
 ENSEMBLES = {"xgboost": "XGBoost", "random_forest": "Random forest", "lightgbm": "LightGBM", "catboost": "CatBoost"}
@@ -77,6 +79,7 @@ class Settings:
     usual_trials: bool = False
     # Whether the folds hold out only the classes that the test rows have.
     same_classes: bool = True
+    constraints: Constraints = field(default_factory=Constraints)
 
     def __post_init__(self) -> None:
         for name, domain in _DOMAINS.items():
@@ -175,5 +178,6 @@ class Settings:
         data = json.loads(text)
         data["costs"] = data.get("costs") and Costs(**data["costs"])
         data["limits"] = data.get("limits") and Limits(**data["limits"])
+        data["constraints"] = Constraints(**data.get("constraints", {}))
         # Runs stored without these settings must go on as they began, if resumed.
         return Settings(**{"sample_rows": 0, "same_classes": False} | data)

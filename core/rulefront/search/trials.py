@@ -12,11 +12,13 @@ from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.declaration import Choice, Space, Whole
 from rulefront.learners.finishing import Finished
 from rulefront.learners.registry import learner_class
+from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import Metrics, measure
 from rulefront.metrics.fronts import is_constant
 from rulefront.metrics.judged import Judged
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.basis import unpacked
+from rulefront.search.constraining import fitted, keeps, learning_rows, with_first
 from rulefront.search.ensemble import Ensemble, study_fallback
 from rulefront.search.judging import cross_validated
 from rulefront.search.problem import Problem
@@ -28,6 +30,8 @@ from rulefront.search.steering import steered
 # Told to Optuna for a set that gives every row one class, which would otherwise look ideally simple.
 _USELESS_COMPLEXITY = 1e6
 _COUNTS_RULES = {"cart": "max_leaves", "frontier": "max_rules", "scorecard": "max_conditions"}
+# Told to it for a set that breaks a constraint.
+_WORST_OBJECTIVES = (-1e12, -np.log2(_USELESS_COMPLEXITY))
 
 
 def ensemble_for(method: str, problem: Problem, tuned: Ensemble | None) -> Ensemble | None:
@@ -74,7 +78,7 @@ class MethodSearch:
             sampler = Sampler(base_space, settings.base_trials, settings.seed, objectives=1)
             scored, tuning = [], self._problem.prepared(self._problem.partition.tuning)
             for done, (point, tell) in enumerate(sampler, start=1):
-                scored.append((self._learner(fixed | point).base_score(with_codes_apart(tuning)), point))
+                scored.append((self._learner(fixed | point).base_score(with_codes_apart(learning_rows(tuning))), point))
                 tell([scored[-1][0]])
                 yield Progress(done, sampler.total + trials)
             fixed |= max(scored, key=lambda entry: entry[0])[1]
@@ -83,7 +87,7 @@ class MethodSearch:
         held = {
             name: each.options[0] for name, each in space.items() if isinstance(each, Choice) and len(each.options) == 1
         }
-        seen = with_codes_apart(self._problem.learning)
+        seen = with_codes_apart(learning_rows(self._problem.learning))
         points = self._learner(fixed | held).sweep(seen, trials, settings.complexity)
         sampler = Sampler(space, trials, settings.seed, objectives=2, points=points)
         total = done + sampler.total
@@ -92,10 +96,12 @@ class MethodSearch:
             key = params_key(params)
             if key in self._by_params:
                 yield Progress(step, total)
+            elif solution := self._solve(params):
+                self._by_params[key] = solution
+                yield Progress(step, total, params, solution)
             else:
-                self._by_params[key] = self._solve(params)
-                yield Progress(step, total, params, self._by_params[key])
-            tell(self._objectives(self._by_params[key]))
+                yield Progress(step, total)
+            tell(self._objectives(self._by_params[key]) if key in self._by_params else _WORST_OBJECTIVES)
 
     def _learner(self, params: Mapping[str, Any]) -> RuleLearner:
         return configured(self._method.name, self._settings, params)
@@ -109,14 +115,15 @@ class MethodSearch:
         missed = limits and not limits.admit(solution.validation)
         return [0.0 if missed else axes.score_of(solution), -float(complexity)]
 
-    def _solve(self, params: dict[str, Any]) -> Solution:
+    def _solve(self, params: dict[str, Any]) -> Solution | None:
+        """None if the set breaks a constraint."""
         problem, learner = self._problem, self._learner(params)
-        finished, on_folds = learner.fit_prepared(problem.learning), None
-        if self._settings.goal:
-            finished, on_folds = steered(finished, self._on_folds(learner), problem)
+        finished, *on_folds = steered(learner, problem) if self._settings.goal else [_whole(learner, problem.learning)]
+        if not keeps(finished.ruleset, problem.learning):
+            return None
         identity = solution_id(self._method.name, finished.ruleset)
         if identity not in self._by_id:
-            parts, answers = self._measured(finished.ruleset, on_folds or self._on_folds(learner))
+            parts, answers = self._measured(finished.ruleset, on_folds or [_whole(learner, rows) for rows, _ in problem.folds])
             self._by_id[identity] = Solution(
                 id=identity,
                 method=self._method.name,
@@ -128,9 +135,6 @@ class MethodSearch:
                 **parts,  # type: ignore[arg-type]
             )
         return self._by_id[identity]
-
-    def _on_folds(self, learner: RuleLearner) -> list[Finished]:
-        return [learner.fit_prepared(rows) for rows, _ in self._problem.folds]
 
     def _measured(self, ruleset: RuleSet, on_folds: Sequence[Finished]) -> tuple[dict[str, Metrics], str | None]:
         """The figures by part, and the answers on the rows that judge."""
@@ -147,6 +151,11 @@ class MethodSearch:
         validation = cross_validated(parts["train"], folds, answers, problem.judges)
         kept = problem.kept(lambda: answers)
         return parts | {"validation": replace(validation, fidelity=_agreement(kept, ensemble))}, kept
+
+
+def _whole(learner: RuleLearner, training: Training) -> Finished:
+    finished = fitted(learner, training)
+    return replace(finished, ruleset=with_first(finished.ruleset, training))
 
 
 def with_fidelity(solution: Solution, problem: Problem, ensemble: Ensemble) -> Solution:
