@@ -7,16 +7,18 @@ import rulefront
 from rulefront.rules.conditions import Missing, OneOf
 from rulefront.rules.ruleset import Rule, RuleSet
 from tests.export.scorers import in_product, python_module
+from tests.reading.test_formats import survey
 
 ENGINES = ["python", "jpmml", "pypmml", "plain_sqlite", "plain_duckdb", "postgres", "mariadb"]
 GAPS = dict.fromkeys(["", " ", "?", "NULL", "#N/A", "\\N"])
-NO_NUMBERS = GAPS | dict.fromkeys(["pending", "n/a", "-", ".", "inf", "1.2.3", "1-2", "e5", "10+"])
+NO_NUMBERS = GAPS | dict.fromkeys(["pending", "n/a", "-", ".", "inf", "1.2.3", "1-2", "e5", "<"])
 # By how the training file wrote a column: new texts, and the values that they stand for.
 READINGS = {
     ("$1,234.50", "$950.00"): {
         **{"$1,234.50": 1234.5, " 1234.5 ": 1234.5, "USD 1,234": 1234, "1,23,456.5": 123456.5, "$3.9k": 3900},
         **{"-$20.10": -20.1, "($20.10)": -20.1, "20.10-": -20.1, "\u221220.1": -20.1, "$ -": 0, "+7": 7, ".5": 0.5},
         **{"1.5e3": 1500, "15E-1": 1.5, "1 234.5": 1234.5, "1'234.5": 1234.5, "12,5": 12.5, "1.234,5": 1234.5},
+        **{"<12": 12, "> $200": 200, "≤0.5": 0.5, ">=-20.1": -20.1, "10+": 10},
         **NO_NUMBERS,
     },
     ("1.234,5", "950,25"): {"2.500": 2500, "2,500": 2.5, "1.234.567,8": 1234567.8, "0,125": 0.125, "2.5": 2.5, **GAPS},
@@ -62,6 +64,20 @@ def test_in_each_export(request, engine, reading):
     rules, expected = reading
     found = request.getfixturevalue(engine).decide(rules, pd.DataFrame({"x": list(expected)}))["prediction"]
     assert dict(zip(expected, found, strict=True)) == {text: str(value) for text, value in expected.items()}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_codes_of_a_labelled_training_file(request, engine):
+    content = survey()[1]
+    table = rulefront.read_table(content, "risk")
+    schema = rulefront.learner("cart").fit(table.X, table.y).ruleset_.schema
+    tests = {"no age": Missing("age"), "no home": Missing("home"), "owner": OneOf("home", frozenset(["own"]))}
+    rules = RuleSet("list", (*(Rule((test,), label) for label, test in tests.items()), Rule((), "other"))).with_schema(
+        schema
+    )
+    new = pd.DataFrame({"age": [-9.0, 998, 30, 30, 30], "home": [1.0, 1, 9, 1, 2]})
+    for decide in (in_product, request.getfixturevalue(engine).decide):
+        assert list(decide(rules, new)["prediction"]) == ["no age", "no age", "no home", "owner", "other"]
 
 
 @pytest.mark.parametrize("engine", ["python", *ENGINES[3:]])

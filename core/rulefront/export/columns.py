@@ -145,7 +145,9 @@ class Categories:
         """The tested category that a stored number stands for. Booleans are often stored as 1 and 0."""
         values = sorted(self.tested, key=lambda value: (-len(value), value))
         booleans = {float(BOOLEANS[value.lower()]): value for value in values if value.lower() in BOOLEANS}
-        return booleans | {number: value for value in values for number in numbers_among([value])}
+        spellings = self.profile.notation.spellings.items()
+        labelled = {number: value for code, value in spellings if value in values for number in numbers_among([code])}
+        return labelled | booleans | {number: value for value in values for number in numbers_among([value])}
 
     @property
     def may_be_numeric(self) -> bool:

@@ -84,8 +84,10 @@ def write_python(ruleset: RuleSet) -> str:
 def _reader(reading: Reading) -> str:
     if isinstance(reading, Amounts):
         strays = list(reading.profile.notation.stray_units)
-        return f"amounts{(reading.decimal, reading.names, reading.powers, strays, reading.has_name)!r}"
-    tables: list[Mapping] = [reading.listed, reading.by_likeness, reading.by_number]
+        missing = list(reading.profile.notation.missing)
+        return f"amounts{(reading.decimal, reading.names, reading.powers, strays, reading.has_name, missing)!r}"
+    gaps = dict.fromkeys(numbers_among([text for text, value in reading.listed.items() if value is None]))
+    tables: list[Mapping] = [reading.listed, reading.by_likeness, gaps | reading.by_number]
     plainly = ({plain(key): value and plain(value) for key, value in table.items()} for table in tables)
     arguments = "".join(f"        {table!r},\n" for table in plainly)
     return f"categories(\n{arguments}        codes={bool(reading.gaps_in_any_case)},\n    )"

@@ -68,7 +68,7 @@ def categories(
 
 
 def amounts(
-    decimal: str, names: list[str], powers: Mapping[str, int], strays: list[str], has_name: bool
+    decimal: str, names: list[str], powers: Mapping[str, int], strays: list[str], has_name: bool, missing: list[float]
 ) -> Callable[[Any], float]:
     """A reader that gives a cell's number in the learned unit. NaN is missing, and fails every comparison.
 
@@ -76,9 +76,15 @@ def amounts(
     """
 
     def read(cell: Any) -> float:
+        number = written(cell)
+        return math.nan if number in missing else number
+
+    def written(cell: Any) -> float:
         if not isinstance(cell, str):
             return cell if isinstance(cell, float) else math.nan
         text = re.sub("[\u2212\u2013]", "-", normalize("NFKC", tidy(cell))).replace("\u2019", "'").strip("'")
+        # A limit, such as <12 or 90+, is the number that it names.
+        text = re.sub(r"^([<>]=?|[≤≥]) *|(?<=\d)\+", "", text)
         if re.fullmatch(r"[$€£¥₹] *-+|-+ *[$€£¥₹]", text):
             return 0.0
         for name in names:

@@ -47,6 +47,9 @@ def read_cell(derived: DerivedFields, name: str, column: str, reading: Reading) 
     if isinstance(reading, Categories):
         return _read_category(derived, name, column, reading)
     field = _read_number(derived, name, column, reading) if reading.dressed else column
+    if codes := reading.profile.notation.missing:
+        is_value = apply("and", *(apply("notEqual", reference(field), constant(code)) for code in (*codes, codes[0])))
+        field = derived.add(f"{name}_given", _if_present(field, apply("if", is_value, reference(field))))
     return Cell(field, True, lambda values: {field: [*map(repr, numbers_among(values))]})
 
 
@@ -74,10 +77,10 @@ def _read_number(derived: DerivedFields, name: str, column: str, reading: Amount
         return derived.add(f"{name}_{suffix}", _if_present(source, expression), "string")
 
     bare = _replaced(reference(column), r"^\s*\p{Sc}\s*-+\s*$|^\s*-+\s*\p{Sc}\s*$", "0")
-    dropped = "|".join(map(_literally, [*reading.names, *BLANKS, "'"]))
+    dropped = "|".join(map(_literally, [*reading.names, *BLANKS, *"'<>=≤≥"]))
     text = text_field("text", column, _replaced(_replaced(bare, dropped), r"\x{2212}", "-"))
     scales = "|".join(_literally(scale) for scale in reading.powers if scale) or "(?!)"
-    digits = text_field("digits", text, _replaced(reference(text), rf"^(-|\+|\()+|(-|\))?({scales})?\)?$"))
+    digits = text_field("digits", text, _replaced(reference(text), rf"^(-|\+|\()+|(-|\+|\))?({scales})?\)?$"))
 
     other = "," if reading.decimal == "." else "."
     pointed = {".": _replaced(reference(digits), ","), ",": _replaced(_replaced(reference(digits), r"\."), ",", ".")}

@@ -46,7 +46,8 @@ def _read_number(stages: Stages, name: str, cell: str, reading: Amounts) -> str:
     # Signs of one character are trimmed off with the brackets, which is shorter than replacing each.
     signs = "".join(unit for unit in reading.names if len(unit) == 1 and not unit.isalnum())
     dropped = dict.fromkeys([*(unit for unit in reading.names if unit not in signs), " ", "\xa0", "\u202f", "'"], "")
-    bare = _replaced(stages, _trimmed(stages, _text_of(stages, cell), BLANKS), {**dropped, "\u2212": "-"})
+    # A limit, such as <12 or 90+, is the number that it names.
+    bare = _replaced(stages, _trimmed(stages, _text_of(stages, cell), BLANKS + "<>=≤≥+"), {**dropped, "\u2212": "-"})
     text = stages.add(f"{name}_text", f"CASE WHEN NOT ({spell('is_number', x=cell)}) THEN {bare} END", is_text=True)
 
     unsigned = _trimmed(stages, use(text), f"(){signs}{''.join(reading.powers)}-")
@@ -67,7 +68,9 @@ def _read_number(stages: Stages, name: str, cell: str, reading: Amounts) -> str:
     minus = f"{use(text)} LIKE '%(%)%' OR REPLACE(UPPER({use(text)}), 'E-', '') LIKE '%-%'"
     signed = f"CASE WHEN {minus} THEN -1 ELSE 1 END\n    * {spell('parsed', x=use(plain))}"
     number = stages.add(f"{name}_number", f"COALESCE({use(stored)}, {signed})")
-    return stages.add(name, spell("finite", x=use(number)))
+    gaps = [(f"{use(number)} = {dialect.number(code)}", "NULL") for code in reading.profile.notation.missing]
+    finite = spell("finite", x=use(number))
+    return stages.add(name, case(gaps, finite) if gaps else finite)
 
 
 def _with_decimal_point(digits: str, decimal: str) -> str:
