@@ -11,7 +11,7 @@ from rulefront.cli.inputs import read_options
 from rulefront.data.codes import codes_from_flags
 from rulefront.data.labels import encode_labels
 from rulefront.data.notation import Notation, as_attributes
-from rulefront.data.schema import USUAL_ROLES, kind_overrides, resolve_choices
+from rulefront.data.schema import USUAL_ROLES, kind_overrides
 from rulefront.data.spellings import find_name
 from rulefront.model.scoring import Answers
 from rulefront.reading.sheet import InputFile, load_sheet
@@ -41,16 +41,18 @@ def labelled_input(
 ) -> tuple[list[RuleSet], pd.DataFrame, pd.Series]:
     """`to_learn` leaves out the dates and identifiers that the rules do not test already."""
     sheet = load_sheet(arguments.data, options=read_options(arguments))
-    target = resolve_choices(list(sheet.kinds), arguments.target, kind_overrides((), arguments.ignore))[0]
-    codes = [name for name, kind in sheet.kinds.items() if kind == "categorical" and name != target]
+    target = sheet.target_for(arguments.target, kind_overrides((), arguments.ignore))
+    numeric = [find_name(name, sheet.kinds) for name in arguments.numeric]
+    codes = [name for name, kind in sheet.kinds.items() if kind == "categorical" and name not in (target, *numeric)]
     rulesets, frame, notices = labelled_for_rule_files(
-        paths, input_file(arguments), target, [*arguments.categorical, *codes], arguments.ignore
+        paths, input_file(arguments), target, [*arguments.categorical, *codes], arguments.ignore, numeric
     )
     tell(*notices)
     for rules in rulesets:
         tell(*unknown_classes(rules, encode_labels(frame[target])[0]))
     unfit = {name for name, kind in sheet.kinds.items() if to_learn and USUAL_ROLES[kind] != "feature"}
-    unfit -= {*arguments.categorical, *(column for rules in rulesets for column in rules.columns)}
+    unfit |= {name for name in sheet.kinds if to_learn and name == sheet.weight}
+    unfit -= {*arguments.categorical, *numeric, *(column for rules in rulesets for column in rules.columns)}
     X = frame.drop(columns=[target, *unfit], errors="ignore")
     if special := given_codes(arguments, list(frame)):
         rulesets = [rules.with_codes(special) for rules in rulesets]

@@ -33,13 +33,19 @@ def score_with_rule_file(path: str, file: InputFile, ignore: Sequence[str]) -> t
 
 
 def labelled_for_rule_files(
-    paths: Sequence[str], file: InputFile, target: str, categorical: Sequence[str], ignore: Sequence[str]
+    paths: Sequence[str],
+    file: InputFile,
+    target: str,
+    categorical: Sequence[str],
+    ignore: Sequence[str],
+    numeric: Sequence[str] = (),
 ) -> tuple[list[RuleSet], pd.DataFrame, list[str]]:
     """The sets, the file's labelled rows, and notices. `categorical` names further columns of codes."""
     rulesets = [load_rules(path) for path in paths]
     profiles = joined_profiles(rulesets)
     tested = {column.casefold() for column in profiles}
     profiles |= {name: Profile("categorical") for name in categorical if name.casefold() not in tested}
+    profiles |= {name: Profile("numeric") for name in numeric if name.casefold() not in tested}
     profiles[target] = Profile("categorical", frozenset(as_text(c) for rules in rulesets for c in rules.classes))
     frame, notices = read_labelled(file, profiles, target)
     frame = frame[_not_ignored(frame.columns, ignore, rulesets)]
