@@ -12,7 +12,6 @@ from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learn
 from rulefront.metrics.axes import COST, Axes
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.limits import Limits
-from rulefront.metrics.axes import COST, Axes
 from rulefront.rules.constraints import Constraints
 from rulefront.validation.design import Design
 

@@ -1,18 +1,15 @@
 """Aiming a search at limits: how much the class of interest weighs, and where each fitted set is cut."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from rulefront.learners.base import RuleLearner
 from rulefront.learners.finishing import Finished
-from rulefront.learners.training import Training
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.limits import MARGIN
 from rulefront.metrics.operating import Operating, falling_levels, level_after
 from rulefront.metrics.rows import LabelledRows
-from rulefront.search.dial import Dial
 from rulefront.search.constraining import fitted
-from rulefront.learners.base import RuleLearner
+from rulefront.search.dial import Dial
 from rulefront.search.libraries import fit_forest
 from rulefront.search.problem import Problem
 from rulefront.search.settings import Settings

@@ -123,7 +123,9 @@ class MethodSearch:
             return None
         identity = solution_id(self._method.name, finished.ruleset)
         if identity not in self._by_id:
-            parts, answers = self._measured(finished.ruleset, on_folds or [_whole(learner, rows) for rows, _ in problem.folds])
+            parts, answers = self._measured(
+                finished.ruleset, on_folds or [_whole(learner, rows) for rows, _ in problem.folds]
+            )
             self._by_id[identity] = Solution(
                 id=identity,
                 method=self._method.name,
