@@ -18,6 +18,7 @@ from rulefront.rules.conditions import Missing, OneOf, Threshold
 from rulefront.rules.regions import box_of, conditions_of
 from rulefront.rules.rejoining import Rejoiner
 from rulefront.rules.ruleset import Rule
+from rulefront.rules.simplify import Simplifier
 from tests.export.test_workbook import sheets
 from tests.rules.random_rules import OTHER_KINDS, random_list, random_tree, with_random_codes
 from tests.tables import CODES, mixed_table, with_code_cells
@@ -98,6 +99,16 @@ def test_regions_and_opposites_hold_the_same_rows():
         for rule in tree.rules:
             if matched := rows.meeting_all(rule.premises):
                 assert rows.meeting_all(conditions_of(box_of(rule.premises))) == matched
+
+
+@pytest.mark.parametrize("make", [random_list, random_tree])
+def test_simplifying_changes_no_row(make):
+    rows = RowSets(Features.of(with_code_cells(mixed_table(rows=80)[0])).with_codes(CODES))
+    simplify = Simplifier(rows)
+    for random in map(np.random.default_rng, range(100)):
+        rules = with_random_codes(make(random), random)
+        alone = RuleSet.from_text(simplify(rules).to_text())
+        assert (alone.predict(rows.features.codes_as_numbers) == rules.predict(rows.features)).all()
 
 
 def test_rejoined_rules_match_the_rows_that_they_did():

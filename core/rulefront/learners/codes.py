@@ -1,26 +1,20 @@
 """Special codes are kept from the methods, which see a column of numbers and a column of categories in their place."""
 
-from copy import copy
 from dataclasses import replace
-from typing import TypeVar
 
 from rulefront.learners.finishing import Finished
 from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.training import Training
-from rulefront.metrics.rows import LabelledRows
-from rulefront.rules.bitsets import RowSets
 from rulefront.rules.rejoining import Rejoiner
-
-Rows = TypeVar("Rows", bound=LabelledRows)
 
 
 def with_codes_apart(training: Training) -> Training:
     """The same rows, weights and ensemble, over `Features.codes_apart`."""
 
     def build() -> Training:
-        apart = _apart(training)
-        apart._shared = {}
-        apart.validation = training.validation and _apart(training.validation)
+        apart = training.recast(lambda features: features.codes_apart)
+        if training.has_forest:
+            apart.attach(training.forest)
         return apart
 
     return training.shared("codes apart", build) if training.features.codes else training
@@ -35,10 +29,3 @@ def rejoined(finished: Finished, training: Training) -> Finished:
         # Merged conditions change the share of a rule that a row meets, and so which rule is nearest.
         ruleset = with_probabilities(ruleset, training)
     return replace(finished, ruleset=ruleset)
-
-
-def _apart(rows: Rows) -> Rows:
-    apart = copy(rows)
-    apart.features = rows.features.codes_apart
-    apart.rows = RowSets(apart.features)
-    return apart

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from ctypes import c_float
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Rounder:
     def _distinct(self, name: str) -> tuple[np.ndarray, int | None]:
         """A numeric column's values, and their decimals if those are few."""
         if name not in self._columns:
-            column, cells = self._features.column(name)
+            column, cells = self._features.codes_apart.column(name)
             values = np.empty(0) if column.categorical else np.unique(cells[~np.isnan(cells)])
             self._columns[name] = values, _decimals(values)
         return self._columns[name]
@@ -54,7 +55,7 @@ class Rounder:
         else:
             return threshold
         value = roundest(low, high) if decimals == 0 else clear_between(float(low), float(high), decimals)
-        return Threshold(threshold.column, "<=" if "<" in threshold.op else ">", value, threshold.or_missing)
+        return replace(threshold, op="<=" if "<" in threshold.op else ">", value=value)
 
 
 def roundest(low: float, high: float) -> float:

@@ -7,6 +7,7 @@ from functools import reduce
 from rulefront.data.labels import Label
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.branches import first_split
+from rulefront.rules.coding import with_codes
 from rulefront.rules.conditions import Premise, Threshold, without_needless_gaps
 from rulefront.rules.regions import (
     EVERYTHING,
@@ -44,16 +45,17 @@ class Simplifier:
 
     def __call__(self, ruleset: RuleSet) -> RuleSet:
         rules = self._all_rounded(ruleset)
-        if ruleset.kind == "tree":
-            return replace(ruleset, rules=self._tree(rules))
-        return replace(ruleset, rules=self._list(rules))
+        shorter = self._tree(rules) if ruleset.kind == "tree" else self._list(rules)
+        return replace(ruleset, rules=with_codes(shorter, self._features.codes))
 
     def each_rule(self, ruleset: RuleSet) -> RuleSet:
         """Shorten the rules one by one, and drop none."""
-        return replace(ruleset, rules=tuple(map(self._shortened, self._all_rounded(ruleset))))
+        shorter = [*map(self._shortened, self._all_rounded(ruleset))]
+        return replace(ruleset, rules=with_codes(shorter, self._features.codes))
 
     def _all_rounded(self, ruleset: RuleSet) -> list[Rule]:
-        return [Rule(tuple(map(self._rounded, rule.premises)), rule.label) for rule in ruleset.rules]
+        rules = with_codes(ruleset.rules, self._features.codes)
+        return [Rule(tuple(map(self._rounded, rule.premises)), rule.label) for rule in rules]
 
     def _shortened(self, rule: Rule) -> Rule:
         box = box_of(rule.premises)
