@@ -69,6 +69,7 @@ def measured(method: str, table: str, ensemble: Any, splits: int) -> np.ndarray:
     for seed in range(splits):
         train, test = train_test_split(np.arange(len(y)), test_size=0.3, stratify=y, random_state=seed)
         training = Training(features.take(train), y[train], classes, class_weight=None, seed=seed)
+        training.as_published = True
         training.attach(train_forest(ensemble, training.features, training.y, training.weights, "whole", seed))
         held_out = LabelledRows(features.take(test), y[test], classes)
         for line, expected in zip(figures[seed], EXPECTED[method], strict=True):

@@ -68,6 +68,7 @@ def accuracies(table: str, learners: Mapping[Any, RuleLearner], masks: int, sett
             if in_training or not mask:
                 rows = (version if in_training else features).take(train)
                 training = Training(rows, y[train], classes, class_weight=None)
+                training.as_published = True
                 fitted = {key: learner.fit_prepared(training).ruleset for key, learner in learners.items()}
             tested = version.take(test)
             for key, ruleset in fitted.items():

@@ -25,11 +25,13 @@ COUNTRIES = pd.DataFrame.from_dict(
 TRAIN, TEST = COUNTRIES[:6], COUNTRIES[6:]
 
 
-def training_of(X, y=None, class_weight=None):
+def training_of(X, y=None, class_weight=None, as_published=False):
     if y is None:
         X, y = X.drop(columns="class"), X["class"]
     classes, positions = encode_labels(y)
-    return Training(Features.of(X), positions, classes, class_weight=class_weight)
+    training = Training(Features.of(X), positions, classes, class_weight=class_weight)
+    training.as_published = as_published
+    return training
 
 
 def wrong(ruleset, countries=TEST):

@@ -110,7 +110,7 @@ def test_printed_rules_are_the_model_and_keep_the_caps(unmatched, classes):
 
 def test_the_nearest_rule_is_not_used_when_only_else_reaches_a_class():
     X = pd.DataFrame({"x": ["a"] * 5 + [None] * 9})
-    model = CoveringClassifier(supporting=3).fit(X, X["x"].isna())
+    model = CoveringClassifier(supporting=3, class_weight=None, simplify=False).fit(X, X["x"].isna())
     assert model.ruleset_.nearest is None
     assert list(model.predict(X)) == list(X["x"].isna())
     assert "reached only by Else" in model.notes_[0]

@@ -39,7 +39,7 @@ def prepared(kind, classes, class_weight, categories="whole"):
     X["branch"] = np.random.default_rng(0).integers(0, 60, len(X)).astype(str)
     names, y = np.unique(labels, return_inverse=True)
     training = Training(Features.of(X), y, tuple(names), class_weight=class_weight)
-    training.attach(train_forest(ENSEMBLES[kind], training.features, y, training.weights, categories, 0))
+    training.attach(train_forest(ENSEMBLES[kind], training.features, y, training.weights, categories, 1))
     return training
 
 

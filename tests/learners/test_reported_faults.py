@@ -1,7 +1,7 @@
 """Faults that have been reported against other rule tools, each tried on every method.
 
-Every method must run, print rules that are its predictions, and find the pattern. `MISSES` lists those that do not
-find it yet, as strict expected failures. It excuses nothing else.
+Every method must run, print rules that are its predictions, and find the pattern. `MISSES` lists those that cannot
+find it, for a reason that lies in the published method, as strict expected failures. It excuses nothing else.
 """
 
 import numpy as np
@@ -14,59 +14,23 @@ from rulefront import RuleSet, compare, evaluate, learner
 from rulefront.learners.registry import learner_class
 from tests.tables import mixed_table
 
-C45_FAMILY, PATTERN_TREES = ("c45", "j48graft", "rerx"), ("abpt", "abpt_characteristic")
-
-
-def because(reason, *methods):
-    return dict.fromkeys(methods, reason)
-
-
-ONE_COLUMN = because("1R uses one column, and the pattern needs more", "one_r")
-PRUNED = because("pruning the network drops a column that the pattern needs", "rerx")
-SPARE = because("characteristic trees add spare conditions, also on columns that say nothing", "abpt_characteristic")
-TOO_CLOSE = because("C4.5 never parts numbers that are less than 0.00001 apart", *C45_FAMILY)
-DECILES = because(
-    "a number is cut only at its deciles, which miss a rare class", *PATTERN_TREES, "covering", "scorecard"
-)
-NO_GAP_TEST = {
-    **because("C4.5 spreads a gap over all branches, and never tests for it", *C45_FAMILY),
-    **because("no condition tests for a gap", "ripper", "covering", *PATTERN_TREES),
-}
+ONE_COLUMN = {"one_r": "1R uses one column, and the pattern needs more"}
+SPARE = {"abpt_characteristic": "characteristic trees add spare conditions, also on columns that say nothing"}
 # By test and case, the methods that miss the pattern, and why.
 MISSES = {
     "test_awkward_names[punctuation]": ONE_COLUMN | SPARE,
     "test_awkward_names[syntax]": {
         **ONE_COLUMN,
-        **PRUNED,
-        **because("greedy growing takes a condition that fits by chance, and never drops it", "covering"),
+        "rerx": "pruning the network drops a column that the pattern needs",
+        "covering": "greedy growing takes a condition that fits by chance, and never drops it",
     },
-    "test_awkward_names[numbered]": ONE_COLUMN | PRUNED | SPARE,
-    "test_a_class_told_only_by_a_gap[age]": NO_GAP_TEST,
-    "test_a_class_told_only_by_a_gap[colour]": NO_GAP_TEST,
-    "test_numbers_too_fine_for_float32[two]": TOO_CLOSE,
-    "test_numbers_too_fine_for_float32[tiny]": TOO_CLOSE,
-    "test_numbers_too_fine_for_float32[huge]": because(
-        "the row at the boundary is set aside for early stopping, so the tree never sees it", "rerx"
-    ),
-    "test_rows_exactly_on_a_threshold": ONE_COLUMN | PRUNED,
-    "test_two_positives_in_200_rows": {
-        **DECILES,
-        **because("the tree never sees the rows near the boundary, which the network gets wrong", "rerx"),
-    },
+    "test_awkward_names[numbered]": ONE_COLUMN | SPARE,
+    "test_rows_exactly_on_a_threshold": ONE_COLUMN,
     "test_a_class_with_one_row": {
-        **DECILES,
-        **because("a branch needs two rows, so the heavy lone row takes its neighbours along", "c45", "j48graft"),
-        **because(
-            "a rule needs two rows, so the heavy lone row reaches Else and takes it from a whole class", "ripper"
-        ),
+        "c45": "a branch needs two rows, so the heavy lone row takes its neighbours along",
+        "j48graft": "it grafts onto the tree of C4.5, where a branch needs two rows",
+        "ripper": "a rule needs two rows, so the heavy lone row reaches Else and takes it from a whole class",
     },
-    "test_a_category_with_thousands_of_values[code]": {
-        **because("C4.5 tests a column of so many values only if another column offers a test", "c45", "j48graft"),
-        **because("each value gets a branch, and none has the least share of the rows", "rerx"),
-        **because("a condition names one value, whose two rows are too few for a rule", "ripper", "covering"),
-        **because("a condition names one value, and only a few conditions are allowed", *PATTERN_TREES, "scorecard"),
-    },
-    "test_a_comparison_on_a_table_with_many_of_these": NO_GAP_TEST,
 }
 
 

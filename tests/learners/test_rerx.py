@@ -6,6 +6,7 @@ from sklearn.metrics import balanced_accuracy_score, log_loss, roc_auc_score
 from benchmarks.reference import reference_runs, reference_split
 from rulefront import evaluate, learner
 from rulefront.data.features import Features
+from rulefront.learners.recoding import recoding_of
 from rulefront.learners.rerx import levels, notes
 from rulefront.learners.rerx.inputs import Encoder
 from rulefront.learners.rerx.network import EncodedRows, Recipe, train
@@ -19,7 +20,7 @@ from tests.tables import mixed_table
 
 RECIPE = Recipe(3, 0.03, 0.01)
 # A seed on which the deeper network's one unit stays alive.
-REFINING = {"random_state": 1, "auc_loss": 0.02, "refine_error": 0.1}
+REFINING = {"random_state": 0, "auc_loss": 0.02, "refine_error": 0.1}
 
 
 def examples_of(classes):
@@ -112,9 +113,9 @@ def test_a_rule_is_refined_only_if_both_large_and_inaccurate(limit):
 
 
 def test_a_rule_stays_if_its_level_fails():
-    model = learner("rerx", **REFINING | {"random_state": 0}).fit(*loans())
+    model = learner("rerx", **REFINING | {"random_state": 1}).fit(*loans())
     assert model.ruleset_.columns == ("owner",)
-    assert model.notes_[1].endswith("led to no tree, so it stays.")
+    assert model.notes_[-2].endswith("led to no tree, so it stays.")
 
 
 def test_a_category_lost_to_the_row_filter_follows_the_heaviest_branch():
@@ -168,12 +169,13 @@ def test_base_score_is_measured_on_the_validation_rows():
 @pytest.mark.parametrize("classes", [3, 10])
 def test_a_tenth_is_set_aside_without_losing_a_class(classes):
     training = training_of(pd.DataFrame({"x": np.arange(300.0)}), np.arange(300) % classes)
-    prepared = levels.Levels(training)
+    prepared = levels.Levels(training, recoding_of(training, gaps=False))
     assert training.count(prepared.judging.bits) == [30 // classes] * classes
     assert prepared.fitting.bits == training.rows.everyone ^ prepared.judging.bits
 
 
-def test_a_large_table_is_sampled_and_keeps_its_rare_class():
+def test_a_large_table_is_sampled_and_keeps_its_rare_class(monkeypatch):
+    monkeypatch.setattr("rulefront.learners.rerx.extraction.Extraction._plainly_better", lambda *_: None)
     X = pd.DataFrame({"x": np.random.default_rng(0).normal(size=2 * levels.NETWORK_ROWS)})
     y = X["x"] > 2.7
     model = learner("rerx").fit(X, y)

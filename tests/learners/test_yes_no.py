@@ -34,6 +34,6 @@ def test_counts_are_those_of_the_conditions(gap_tests):
 
 def test_of_too_many_values_the_telling_ones_are_kept():
     codes = np.arange(3000) % 1000
-    training = training_of(pd.DataFrame({"code": codes.astype(str)}), codes >= 990)
+    training = training_of(pd.DataFrame({"code": codes.astype(str)}), codes >= 990, as_published=True)
     kept = {value for condition in yes_no_features(training).conditions for value in condition.values}
     assert len(kept) == MOST_VALUES and kept >= {str(code) for code in range(990, 1000)}

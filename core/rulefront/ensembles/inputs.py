@@ -4,11 +4,13 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from types import EllipsisType
 
 import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import as_text
+from rulefront.ensembles.rare_values import FEW_VALUES, ValueGroups, value_groups
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 
@@ -17,7 +19,7 @@ _MOST_INDICATORS = {"one_hot": 256, "whole": 16}
 # A value's class rates are drawn towards the table's by this many rows, so that rare values rank centrally.
 _SMOOTHING_ROWS = 10
 # A column of more values is ranked only if each class has this many rows a value, or the values differ clearly.
-_FEW_VALUES, _ROWS_TO_RANK_A_VALUE, _TIMES_CHANCE = 12, 20, 3.5
+_ROWS_TO_RANK_A_VALUE, _TIMES_CHANCE = 20, 3.5
 # scikit-learn takes closer values to be equal.
 _LEAST_STEP = 2e-7
 _ENOUGH_STEPS = 255
@@ -148,23 +150,27 @@ class Indicator:
 class Ranked:
     """A categorical column as each value's place in an order, so that one split parts two sets of values.
 
-    None stands for a missing value in the order.
+    In the order, None stands for a missing value, and `...` for all the values that it does not name.
     """
 
     column: str
-    order: tuple[str | None, ...]
+    order: tuple[str | EllipsisType | None, ...]
 
     def encode(self, features: Features) -> np.ndarray:
         column, cells = features.column(self.column)
         place = {value: rank for rank, value in enumerate(self.order)}
-        ranks = np.array([place.get(value, len(place) // 2) for value in (*(column.values or ()), None)])
+        others = place.get(..., len(place) // 2)
+        ranks = np.array([place.get(value, others) for value in (*(column.values or ()), None)])
         return ranks[np.fmax(cells, -1).astype(np.intp)]
 
     def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
         count = math.floor(min(max(cut + 1, 0), len(self.order)))
         if count in (0, len(self.order)):
             return count > 0
-        return values_test(self.column, self.order[:count], self.order[count:])
+        left, right = ([v for v in side if v is not ...] for side in (self.order[:count], self.order[count:]))
+        if ... not in self.order:
+            return values_test(self.column, left, right)
+        return _is_among(self.column, left) if ... in self.order[count:] else ~_is_among(self.column, right)
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,7 +228,7 @@ def codes_test(source: Input, codes: Collection[int], missing_too: bool) -> Cond
     if isinstance(source, Number):
         values: list[str | None] = [str(code) for code in codes]
     elif isinstance(source, Ranked):
-        values = [value for code, value in enumerate(source.order) if code in codes]
+        values = [value for code, value in enumerate(source.order) if code in codes and value is not ...]
     elif isinstance(source, Mapped):
         values = [as_text(value) for value in source.values[np.isin(source.numbers, list(codes))]]
     else:
@@ -244,22 +250,44 @@ def values_test(column: str, inside: Sequence[str | None], outside: Sequence[str
     return ~OneOf(column, others, or_missing=None in outside)
 
 
-def inputs_for(features: Features, y: np.ndarray, weights: np.ndarray, categories: str) -> list[Input]:
+def inputs_for(
+    features: Features, y: np.ndarray, weights: np.ndarray, categories: str, *, as_published: bool = False
+) -> list[Input]:
     """Inputs fitted on training rows. `categories` is "whole" (value sets) or "one_hot" (single values)."""
     inputs: list[Input] = []
     features = features.codes_apart
+    as_published = as_published or categories == "one_hot"
+    groups = {} if as_published else value_groups(features, y)
     for column, cells in zip(features.columns, features.matrix, strict=True):
         if column.values is None:
-            inputs.append(_numeric_input(column.name, cells))
+            inputs.append(_numeric_input(column.name, cells, as_published))
             continue
         levels: list[str | None] = [*column.values, *([None] if column.name in features.with_gaps else [])]
         codes = np.nan_to_num(cells, nan=len(column.values)).astype(np.intp)
         commonest = np.argsort(-np.bincount(codes, minlength=len(levels)), kind="stable")
+        if column.name in groups and not groups[column.name].common.all():
+            inputs += _inputs_with_rare_values(column, groups[column.name], codes, commonest, y, weights)
+            continue
         # Of two levels, the second's indicator would only repeat the first's.
         chosen = sorted(commonest[: _MOST_INDICATORS[categories]]) if len(levels) > 2 else [0]
         inputs += [Indicator(_is(column, levels[code])) for code in chosen]
         if categories == "whole" and len(levels) > 3 and _can_be_ranked(codes, y):
             inputs.append(Ranked(column.name, tuple(levels[code] for code in class_rate_order(codes, y, weights))))
+    # The libraries need an input, even if it is the same for every row.
+    return inputs or [Indicator(Missing(column.name)) for column in features.columns]
+
+
+def _inputs_with_rare_values(
+    column: Column, groups: ValueGroups, codes: np.ndarray, commonest: np.ndarray, y: np.ndarray, weights: np.ndarray
+) -> list[Input]:
+    levels: list[str | None] = [*(column.values or ()), None]
+    common, pooled = np.append(groups.common, True), np.append(groups.pooled, False)
+    chosen = sorted(commonest[common[commonest]][: _MOST_INDICATORS["whole"]])
+    inputs: list[Input] = [Indicator(_is(column, levels[code])) for code in chosen]
+    kept, joined = np.unique(np.where(pooled[codes], -1, codes), return_inverse=True)
+    if len(kept) > 1 and ((groups.band[~groups.common] >= 0).any() or _can_be_ranked(joined, y)):
+        order = kept[class_rate_order(joined, y, weights)].tolist()
+        inputs.append(Ranked(column.name, tuple(... if code < 0 else levels[code] for code in order)))
     return inputs
 
 
@@ -298,7 +326,7 @@ def _can_be_ranked(codes: np.ndarray, y: np.ndarray) -> bool:
     counts = np.zeros((codes.max() + 1, y.max() + 1))
     np.add.at(counts, (codes, y), 1)
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    if len(counts) <= _FEW_VALUES or counts.sum(axis=0).min() >= _ROWS_TO_RANK_A_VALUE * len(counts):
+    if len(counts) <= FEW_VALUES or counts.sum(axis=0).min() >= _ROWS_TO_RANK_A_VALUE * len(counts):
         return True
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
@@ -307,14 +335,22 @@ def _can_be_ranked(codes: np.ndarray, y: np.ndarray) -> bool:
     return bool(((counts - expected) ** 2 / expected).sum() > min(_TIMES_CHANCE * freedom, (freedom + perfect) / 2))
 
 
-def _numeric_input(name: str, cells: np.ndarray) -> Number:
+def _numeric_input(name: str, cells: np.ndarray, as_published: bool) -> Number:
     """Tree libraries work in float32, and would miss the steps in a column of timestamps or of tiny numbers."""
     values = np.unique(cells[~np.isnan(cells)])
     steps_seen = np.diff(values.clip(-_FLOAT32_MAX, _FLOAT32_MAX).astype(np.float32).astype(float)) > _LEAST_STEP
-    if steps_seen.sum() >= min(len(steps_seen), _ENOUGH_STEPS):
+    # Among values of many magnitudes, such as p-values, all the small ones would be one lump.
+    lump = np.diff(np.flatnonzero(np.r_[True, steps_seen, True])).max()
+    is_lumpy = not as_published and lump > max(len(values) / _ENOUGH_STEPS, 2)
+    if steps_seen.sum() >= min(len(steps_seen), _ENOUGH_STEPS) and not is_lumpy:
         return Number(name)
     middles = values[:-1] / 2 + values[1:] / 2
     return Placed(name, tuple(np.where(middles < values[1:], middles, values[:-1]).tolist()))
+
+
+def _is_among(column: str, values: Sequence[str | None]) -> Condition:
+    listed = frozenset(value for value in values if value is not None)
+    return OneOf(column, listed, or_missing=None in values) if listed else Missing(column)
 
 
 def _is(column: Column, value: str | None) -> Condition:

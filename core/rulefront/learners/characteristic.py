@@ -18,7 +18,7 @@ from rulefront.learners.weights import ClassWeight
 from rulefront.learners.yes_no import yes_no_features
 from rulefront.metrics.rows import labelled_rows
 from rulefront.model.describing import TrainingRows
-from rulefront.rules.conditions import Condition, OneOf, Threshold, numbers_of
+from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold, numbers_of
 from rulefront.rules.deciding.nearest import column_gap
 from rulefront.rules.readings import Nearest
 from rulefront.rules.rejoining import Rejoiner
@@ -105,7 +105,8 @@ def supported(rule: Rule, training: Training, most: int, least_excluded: float) 
     added: list[Condition] = []
     for feature in fitting[np.argsort(-features.merits(label)[fitting], kind="stable")]:
         condition = Rejoiner(training.features).condition(features.conditions[feature])
-        if len(added) < most and tested.isdisjoint(_sides(condition)):
+        # A test for a gap cannot stand in for a missing value, which is what supporting conditions are for.
+        if len(added) < most and not isinstance(condition, Missing) and tested.isdisjoint(_sides(condition)):
             added.append(condition)
             tested.update(_sides(condition))
     return replace(rule, premises=(*rule.premises, *added), supporting=len(added))

@@ -10,6 +10,7 @@ from rulefront.kernels import kernel
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
+from rulefront.learners.recoding import recoding_of
 from rulefront.learners.training import Training
 from rulefront.learners.weights import Strata
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
@@ -52,7 +53,8 @@ class OneRClassifier(RuleLearner):
     )
 
     def learn(self, training: Training) -> Draft:
-        columns = training.shared("one_r blocks", lambda: _sorted_columns(training))
+        recoding = recoding_of(training, gaps=False)
+        columns = training.shared("one_r blocks", lambda: _sorted_columns(recoding.recast(training)))
         strata, least_rows = training.strata, math.ceil(self.min_share * len(training))
 
         def grouped(blocks: _Blocks) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +76,8 @@ class OneRClassifier(RuleLearner):
             groups = [group or [Missing(best.column.name, negated=True)] for group in groups]
             groups.append([Missing(best.column.name)])
             counts = np.vstack([counts, best.missing])
-        return Draft("tree", list(zip(groups, (counts * strata.class_means).argmax(axis=1).tolist(), strict=True)))
+        labels = (counts * strata.class_means).argmax(axis=1).tolist()
+        return Draft("tree", recoding.restored_rules(zip(groups, labels, strict=True)))
 
 
 def _sorted_columns(training: Training) -> list[_Blocks]:

@@ -1,11 +1,17 @@
 """The yes/no features of a training table, and how many rows of each stratum meet them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from rulefront.data.features import Column
+from rulefront.ensembles.inputs import values_test
+from rulefront.ensembles.rare_values import ValueGroups
 from rulefront.kernels import kernel, popcount
+from rulefront.learners.gaps import telling_gaps
+from rulefront.learners.recoding import groups_of
+from rulefront.learners.sharp_cuts import sharp_steps
 from rulefront.learners.training import Training
 from rulefront.learners.weights import WordLayout
 from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
@@ -15,13 +21,17 @@ MOST_VALUES = 200
 
 
 def yes_no_features(training: Training, gap_tests: bool = False) -> "YesNo":
-    """With `gap_tests`, a column with gaps also offers `IS MISSING`, which blanking a value turns true."""
+    """A column whose gaps tell something offers `IS MISSING` and `IS PRESENT`.
+
+    With `gap_tests`, any other with gaps also offers `IS MISSING`, which blanking a value turns true.
+    """
     return training.shared(("yes/no features", gap_tests), lambda: YesNo(training, gap_tests))
 
 
 class YesNo:
     """`x = a` for a category's values, and `x <= t` and `x > t` for a number's cuts: by column, then by value.
 
+    A large category offers only its common values, and `x IN {a, b}` for sets of values that lean to one class.
     A feature is known by its position in `conditions`. Row sets are the bits of integers, but not in the order
     of `RowSets`: they follow a `WordLayout`, so that counting by stratum costs no more than counting.
     Make them with `rows`, `pack`, `members` and `everyone`. `totals` has each feature's rows by stratum.
@@ -98,24 +108,35 @@ class YesNo:
     ) -> Iterator[tuple[Condition, np.ndarray]]:
         arranged = cells[self._layout.row_at]
         if column.values is None:
-            for cut in _cuts(cells):
+            for cut in _cuts(cells, None if training.as_published else training.y):
                 yield Threshold(column.name, "<=", cut), arranged <= cut
                 yield Threshold(column.name, ">", cut), arranged > cut
         else:
-            for code in _telling_codes(cells, len(column.values), training):
+            groups = None if training.as_published else groups_of(training).get(column.name)
+            codes = np.arange(len(column.values)) if groups is None else np.flatnonzero(groups.common)
+            for code in _telling_codes(cells, codes, training):
                 yield OneOf(column.name, frozenset([column.values[code]])), arranged == code
-        if gap_tests and column.name in training.features.with_gaps:
+            for condition in () if groups is None else _value_sets(column, groups):
+                yield condition, condition.holds(training.features)[self._layout.row_at]
+        telling = not training.as_published and column.name in telling_gaps(training)
+        if telling or (gap_tests and column.name in training.features.with_gaps):
             yield Missing(column.name), np.isnan(arranged)
+        if telling:
+            yield Missing(column.name, negated=True), ~np.isnan(arranged)
 
 
-def _cuts(cells: np.ndarray) -> list[float]:
-    """Every midpoint between neighbouring values or, of too many, those next above the deciles."""
-    known = np.sort(cells[~np.isnan(cells)])
-    steps = np.flatnonzero(known[1:] > known[:-1])
+def _cuts(cells: np.ndarray, y: np.ndarray | None) -> list[float]:
+    """Every midpoint between neighbouring values or, of too many, those above the deciles and where `y` changes."""
+    present = ~np.isnan(cells)
+    known = np.sort(cells[present])
+    steps = np.flatnonzero(rises := known[1:] > known[:-1])
     if len(steps) > MOST_CUTS:
         deciles = (np.arange(1, MOST_CUTS + 1) * len(known) - 1) // (MOST_CUTS + 1)
         # Nothing lies above a decile that is the greatest value, so it takes the midpoint below.
-        steps = steps[np.unique(steps.searchsorted(deciles).clip(max=len(steps) - 1))]
+        chosen = steps.searchsorted(deciles).clip(max=len(steps) - 1).tolist()
+        if y is not None:
+            chosen += sharp_steps(np.append(0, rises.cumsum()), y[present][cells[present].argsort()])
+        steps = steps[sorted(set(chosen))]
     return [_midpoint(low, high) for low, high in zip(known[steps].tolist(), known[steps + 1].tolist(), strict=True)]
 
 
@@ -129,17 +150,34 @@ def _midpoint(low: float, high: float) -> float:
     return low
 
 
-def _telling_codes(cells: np.ndarray, values: int, training: Training) -> list[int]:
-    """All of a category's values or, of too many, those whose share in some class most exceeds that outside it."""
-    if values <= MOST_VALUES:
-        return list(range(values))
-    known = ~np.isnan(cells)
+def _value_sets(column: Column, groups: ValueGroups) -> list[Condition]:
+    """For each class, the values that lean to it strongly, those that lean to it at all, and the opposite of each."""
+    values, sets = np.array(column.values, dtype=object), []
+    for label in np.unique(groups.band[groups.band >= 0] // 2).tolist():
+        for inside in (groups.band == 2 * label + 1, groups.band // 2 == label):
+            if inside.any() and not inside.all():
+                own, others = values[inside].tolist(), values[~inside].tolist()
+                # Unseen values go with the pooled ones. Without any, the shorter list will do.
+                test = (
+                    OneOf(column.name, frozenset(own)) if groups.pooled.any() else values_test(column.name, own, others)
+                )
+                assert isinstance(test, OneOf)
+                sets += [replace(side, or_missing=False) for side in (test, ~test)]
+    alone = {OneOf(column.name, frozenset([value])) for value in values[groups.common]}
+    return [test for test in dict.fromkeys(sets) if test not in alone]
+
+
+def _telling_codes(cells: np.ndarray, among: np.ndarray, training: Training) -> list[int]:
+    """All of these values or, of too many, those whose share in some class most exceeds that outside it."""
+    if len(among) <= MOST_VALUES:
+        return among.tolist()
+    known, values = np.isin(cells, among), among[-1] + 1
     codes, y = cells[known].astype(np.intp), training.y[known]
     overall, lead = np.bincount(codes, minlength=values), np.zeros(values)
     for label, size in enumerate(training.class_sizes):
         inside = np.bincount(codes[y == label], minlength=values)
         lead = np.maximum(lead, inside / size - (overall - inside) / (len(training) - size))
-    return np.sort(np.argsort(-lead, kind="stable")[:MOST_VALUES]).tolist()
+    return np.sort(among[np.argsort(-lead[among], kind="stable")[:MOST_VALUES]]).tolist()
 
 
 @kernel

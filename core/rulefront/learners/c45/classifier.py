@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import Any
 
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.c45.growing import grow
@@ -12,6 +13,7 @@ from rulefront.learners.c45.sample import TreeRows
 from rulefront.learners.c45.tree import Subtree
 from rulefront.learners.declaration import Choice, Method, Real, Space, Whole, parameter
 from rulefront.learners.finishing import Draft
+from rulefront.learners.recoding import recoding_of
 from rulefront.learners.training import Training
 
 CONFIDENCE = Real(1e-6, 0.5)
@@ -19,6 +21,20 @@ MIN_LEAF = Whole(1, 1_000_000_000)
 PAPER_SPACE: Space = {"min_leaf": Choice(tuple(2**power for power in range(1, 9))), "confidence": Real(0.1, 0.5)}
 
 _GROWN_TREES_KEPT = 16
+
+
+def gaps_parameter() -> Any:
+    return parameter(
+        "auto",
+        "Missing values",
+        "Test for a missing value where that tells classes apart, or only spread it over the branches as Weka does. "
+        "Auto tests, unless the method runs as published.",
+        Choice(("auto", "test", "spread")),
+    )
+
+
+def tests_gaps(gaps: str, training: Training) -> bool:
+    return not training.as_published if gaps == "auto" else gaps == "test"
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -39,12 +55,18 @@ class C45Classifier(RuleLearner):
     min_leaf_share: float = parameter(
         0.0, "Least share per branch", "The share of training rows that two branches of a test must get.", Real(0, 0.5)
     )
+    gaps: str = gaps_parameter()
 
     def learn(self, training: Training) -> Draft:
-        sample = training.shared("c45 sample", lambda: TreeRows(training.features, training.strata))
-        grown = training.shared("c45 trees", lambda: lru_cache(_GROWN_TREES_KEPT)(partial(grow, sample)))
+        recoding = recoding_of(training, gaps=tests_gaps(self.gaps, training), magnify=True)
+        sample = training.shared(("c45 sample", recoding), lambda: _rows(recoding.recast(training)))
+        grown = training.shared(("c45 trees", recoding), lambda: lru_cache(_GROWN_TREES_KEPT)(partial(grow, sample)))
         tree = prune(sample, grown(self.min_leaf, int(self.min_leaf_share * len(sample))), self.confidence)
-        return Draft("tree", list(self._leaves(sample, tree)))
+        return Draft("tree", recoding.restored_rules(self._leaves(sample, tree)))
 
     def _leaves(self, sample: TreeRows, tree: Subtree) -> Iterator[LeafRule]:
         return leaves_of(sample, tree)
+
+
+def _rows(training: Training) -> TreeRows:
+    return TreeRows(training.features, training.strata)

@@ -12,20 +12,21 @@ from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input, Number, inputs_for
 from rulefront.kernels import kernel
 from rulefront.learners.frontier.examples import Examples
+from rulefront.learners.sharp_cuts import sharp_steps
 from rulefront.rules.conditions import Condition
 
 # Each class needs tests of its own, but the search takes time by the square of their number.
 _TESTS_PER_CLASS, _MOST_TESTS = 32, 128
 # A cut where the class changes finds a sharp boundary exactly. One at a quantile serves where that would leave too few
-# rows for a rule. Together they must fit in a byte.
+# rows for a rule. With the 20 sharp steps, they must fit in a byte.
 _CLASS_CHANGES, _QUANTILES = 128, 64
 _GREEDY_NODES = 40
 
 
-def candidate_tests(examples: Examples, forest: Forest) -> list[Condition]:
+def candidate_tests(examples: Examples, forest: Forest, as_published: bool = False) -> list[Condition]:
     """The two sources take turns. Tests that part the training rows alike count once."""
     real = Features(examples.features.columns, examples.features.matrix[:, : examples.real])
-    cuts = _Cuts(examples, real)
+    cuts = _Cuts(examples, real, as_published)
     most = min(_TESTS_PER_CLASS * examples.classes, _MOST_TESTS)
     in_turn = chain.from_iterable(zip_longest(cuts.by_gain(most), _by_gain(forest)))
     chosen: dict[bytes, Condition] = {}
@@ -47,13 +48,14 @@ def _by_gain(forest: Forest) -> list[Condition]:
 class _Cuts:
     """Each input in ordered bins. A number with gaps comes twice: with the gaps lowest, and with them highest."""
 
-    def __init__(self, examples: Examples, real: Features) -> None:
+    def __init__(self, examples: Examples, real: Features, as_published: bool) -> None:
         self._examples = examples
         self._inputs: list[tuple[Input, np.ndarray, bool]] = []
         binned = []
-        for source in inputs_for(real, examples.y[: len(real)], examples.weights[: len(real)] * len(real), "whole"):
+        y, weights = examples.y[: len(real)], examples.weights[: len(real)] * len(real)
+        for source in inputs_for(real, y, weights, "whole", as_published=as_published):
             cells = source.encode(examples.features).astype(float)
-            edges, gaps = _edges(cells[: len(real)], examples.y[: len(real)]), np.isnan(cells)
+            edges, gaps = _edges(cells[: len(real)], y, as_published), np.isnan(cells)
             bins = edges.searchsorted(cells)
             for gaps_lowest in (False, True) if isinstance(source, Number) and gaps.any() else (False,):
                 self._inputs.append((source, edges, gaps_lowest))
@@ -94,7 +96,7 @@ class _Cuts:
         return None if isinstance(test, bool) else test
 
 
-def _edges(cells: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _edges(cells: np.ndarray, y: np.ndarray, as_published: bool) -> np.ndarray:
     """Upper ends of bins, midway between values. The infinite ends part the gaps from all values."""
     present = ~np.isnan(cells)
     values, places, counts = np.unique(cells[present], return_inverse=True, return_counts=True)
@@ -104,6 +106,9 @@ def _edges(cells: np.ndarray, y: np.ndarray) -> np.ndarray:
         spread = np.linspace(0, len(changes) - 1, min(len(changes), _CLASS_CHANGES)).round().astype(np.intp)
         quantiles = counts.cumsum().searchsorted(np.arange(1, _QUANTILES) * len(places) // _QUANTILES, side="right")
         lower = np.union1d(changes[spread], quantiles.clip(max=len(values) - 2))
+        # In a noisy column the class changes everywhere, and an even spread of those cuts misses a sharp boundary.
+        if len(changes) > _CLASS_CHANGES and not as_published:
+            lower = np.union1d(lower, np.array(sharp_steps(places, y[present]), dtype=np.intp))
     return np.concatenate([[-np.inf], values[lower] / 2 + values[lower + 1] / 2, [np.inf]])
 
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from rulefront.learners.base import RuleLearner
-from rulefront.learners.c45.classifier import CONFIDENCE, MIN_LEAF, PAPER_SPACE
+from rulefront.learners.c45.classifier import CONFIDENCE, MIN_LEAF, PAPER_SPACE, gaps_parameter, tests_gaps
 from rulefront.learners.declaration import Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
+from rulefront.learners.recoding import recoding_of
 from rulefront.learners.rerx.extraction import Extraction
 from rulefront.learners.rerx.levels import Levels
 from rulefront.learners.rerx.network import Recipe
@@ -68,14 +69,15 @@ class ReRxClassifier(RuleLearner):
     min_leaf: int | None = parameter(
         None, "Least rows per branch", "A number of rows to use in place of the least share.", MIN_LEAF
     )
+    gaps: str = gaps_parameter()
 
     def learn(self, training: Training) -> Draft:
         trees = TreeSettings(self.min_leaf, self.min_leaf_share, self.confidence)
         limits = self.refine_coverage, self.refine_error
-        return Extraction(_levels(training), self._recipe(training), self.auc_loss, trees, *limits).draft()
+        return Extraction(self._levels(training), self._recipe(training), self.auc_loss, trees, *limits).draft()
 
     def base_score(self, training: Training) -> float:
-        levels = _levels(training)
+        levels = self._levels(training)
         return levels.level((), levels.columns, self._recipe(training), 0).validation_auc
 
     def _recipe(self, training: Training) -> Recipe:
@@ -83,6 +85,7 @@ class ReRxClassifier(RuleLearner):
         units = self.hidden_units or (1 if len(training.classes) == 2 else len(training.classes))
         return Recipe(units, self.learning_rate, self.weight_decay)
 
-
-def _levels(training: Training) -> Levels:
-    return training.shared("rerx levels", lambda: Levels(training))
+    def _levels(self, training: Training) -> Levels:
+        # A branch needs a large share of the rows, which no single value of a large category has.
+        recoding = recoding_of(training, gaps=tests_gaps(self.gaps, training), magnify=True, in_bands=True)
+        return training.shared(("rerx levels", recoding), lambda: Levels(recoding.recast(training), recoding))

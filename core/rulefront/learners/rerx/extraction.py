@@ -44,13 +44,35 @@ class Extraction:
             self._notes.append(notes.NOTHING_REFINED)
         if self.levels.fitting.bits.bit_count() > NETWORK_ROWS:
             self._notes.append(notes.SAMPLED)
-        return Draft("tree", rules, self._notes)
+        if not self.levels.training.as_published and (plain := self._plainly_better(rules)):
+            rules, self._notes = plain, [notes.NETWORK_MISLED]
+        return Draft("tree", self.levels.recoding.restored_rules(rules), self._notes)
+
+    def _plainly_better(self, rules: list[LeafRule]) -> list[LeafRule] | None:
+        """A small tree on all rows, if it halves the errors, or saves a tenth of them with no more rules.
+
+        A small network blurs a sharp threshold and cannot see a code amid a range. The rows that would show either
+        are then dropped as noise.
+        """
+        if not (errors := self._errors(rules)):
+            return None
+        most, better = 2 * max(len(rules), len(self.levels.training.classes)), []
+        for rows in self.levels.by_kind:
+            tree = rows.plain_rules(self.tree_settings)
+            if 1 < len(tree) <= most and self._errors(tree) <= errors * (0.9 if len(tree) <= len(rules) else 0.5):
+                better.append(tree)
+        return min(better, key=self._errors, default=None)
+
+    def _errors(self, rules: list[LeafRule]) -> float:
+        training = self.levels.training
+        right = sum(training.strata.weight_in(label, training.rows.meeting_all(path)) for path, label in rules)
+        return round(training.strata.class_totals.sum() - right, 6)
 
     def _top_tree(self) -> _LevelTree | None:
         levels = self.levels
         for attempt in range(_ATTEMPTS):
             if tree := self._level((), levels.columns, attempt):
-                self._notes.append(notes.pruned(levels.training.features, levels.columns, tree.columns))
+                self._notes.append(notes.pruned(levels.names(levels.columns), levels.names(tree.columns)))
                 if attempt:
                     self._notes.append(notes.restarted(attempt))
                 return tree
@@ -78,10 +100,11 @@ class Extraction:
             if weakness is None:
                 yield path, label
             elif subtree := self._level(path, columns):
-                self._notes.append(notes.refined(features, path, *weakness, subtree.columns, len(subtree.leaves)))
+                text, kept = self.levels.text(path), self.levels.names(subtree.columns)
+                self._notes.append(notes.refined(text, *weakness, kept, len(subtree.leaves)))
                 yield from self._refine(path, subtree)
             else:
-                self._notes.append(notes.not_refined(features, path, *weakness))
+                self._notes.append(notes.not_refined(self.levels.text(path), *weakness))
                 yield path, label
 
     def _weakness(self, path: LeafPath, label: int) -> tuple[float, float] | None:

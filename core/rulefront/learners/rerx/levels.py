@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulefront.learners.c45.paths import LeafPath
+from rulefront.learners.recoding import Recoding
 from rulefront.learners.rerx.inputs import Encoder
 from rulefront.learners.rerx.network import EncodedRows, Recipe, train
 from rulefront.learners.rerx.pruning import PruningCurve, roc_auc
@@ -15,6 +16,8 @@ from rulefront.learners.training import Training
 from rulefront.learners.weights import sample_by_class
 from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.bitsets import to_bits, to_mask
+from rulefront.rules.conditions import without_needless_gaps
+from rulefront.rules.text_writer import premises_text
 
 # A network of a few units learns no more from further rows.
 NETWORK_ROWS = 20_000
@@ -40,8 +43,8 @@ class Subset(NamedTuple):
 class Levels:
     """The levels of one training set. `level` and `survivors` remember the latest, for trials to share."""
 
-    def __init__(self, training: Training) -> None:
-        self.training = training
+    def __init__(self, training: Training, recoding: Recoding) -> None:
+        self.training, self.recoding = training, recoding
         self.encoder = Encoder(training.features)
         everyone, validation = training.rows.everyone, training.validation
         set_aside = _every_tenth(training) if validation is None else 0
@@ -60,6 +63,23 @@ class Levels:
         if len(rows) < _LEAST_ROWS or np.ptp(self.training.y[rows]) == 0:
             return None
         return Survivors(self.training, rows, columns)
+
+    def names(self, columns: tuple[int, ...]) -> list[str]:
+        """Of the user's columns behind these."""
+        recast = self.training.features.columns
+        return list(dict.fromkeys(self.recoding.source_of(recast[position].name) for position in columns))
+
+    def text(self, path: LeafPath) -> str:
+        with_gaps = self.training.features.with_gaps
+        return premises_text(tuple(without_needless_gaps(each, with_gaps) for each in self.recoding.restored(path)))
+
+    @cached_property
+    def by_kind(self) -> list[Survivors]:
+        """All rows, with the user's categorical columns and with the numeric ones. Gaps go with their column."""
+        features, rows = self.training.features, np.arange(len(self.training))
+        kinds = [features.column(self.recoding.source_of(column.name))[0].categorical for column in features.columns]
+        columns = (tuple(c for c in self.columns if kinds[c] == kind) for kind in sorted(set(kinds), reverse=True))
+        return [Survivors(self.training, rows, own) for own in columns]
 
     @cached_property
     def unfiltered(self) -> Survivors:

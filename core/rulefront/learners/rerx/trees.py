@@ -7,7 +7,7 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.learners.c45.growing import grow
-from rulefront.learners.c45.paths import LeafRule
+from rulefront.learners.c45.paths import LeafRule, leaves_of
 from rulefront.learners.c45.pruning import prune
 from rulefront.learners.c45.sample import TreeRows
 from rulefront.learners.j48graft.grafting import grafted_leaves
@@ -50,17 +50,25 @@ class Survivors:
         by_number = self._leaves(self._numeric, settings)
         return by_number if self._complete(by_number) else by_category, False
 
+    def plain_rules(self, settings: TreeSettings) -> list[LeafRule]:
+        """The leaves of one tree without grafts, whatever the columns' kinds."""
+        return self._leaves(self._whole, settings, grafted=False)
+
+    @cached_property
+    def _whole(self) -> TreeRows | None:
+        return self._sample(True, False)
+
     @cached_property
     def _categorical(self) -> TreeRows | None:
-        return self._sample(categorical=True)
+        return self._sample(True)
 
     @cached_property
     def _numeric(self) -> TreeRows | None:
-        return self._sample(categorical=False)
+        return self._sample(False)
 
-    def _sample(self, categorical: bool) -> TreeRows | None:
+    def _sample(self, *categorical: bool) -> TreeRows | None:
         training, whole = self._training, self._training.features
-        positions = [position for position in self.columns if whole.columns[position].categorical == categorical]
+        positions = [position for position in self.columns if whole.columns[position].categorical in categorical]
         if not positions:
             return None
         columns = tuple(whole.columns[position] for position in positions)
@@ -72,12 +80,12 @@ class Survivors:
         y = self._classes.searchsorted(training.y[self._rows])
         return TreeRows(features, Strata(y, training.weights[self._rows], len(self._classes)), unseen)
 
-    def _leaves(self, sample: TreeRows | None, settings: TreeSettings) -> list[LeafRule]:
+    def _leaves(self, sample: TreeRows | None, settings: TreeSettings, grafted: bool = True) -> list[LeafRule]:
         if sample is None:
             return []
         least = max(min(settings.min_leaf or int(settings.min_leaf_share * len(sample)), self._smallest_class), 1)
         grown = self._grow(sample, least, 0 if settings.min_leaf else least)
-        leaves = grafted_leaves(sample, prune(sample, grown, settings.confidence))
+        leaves = (grafted_leaves if grafted else leaves_of)(sample, prune(sample, grown, settings.confidence))
         return [(path, int(self._classes[label])) for path, label in leaves]
 
     def _complete(self, leaves: list[LeafRule]) -> bool:

@@ -10,6 +10,7 @@ from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import SWITCH, Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
 from rulefront.learners.notes import on_sample, on_unpredicted
+from rulefront.learners.recoding import recoding_of
 from rulefront.learners.ripper.lists import ListLearner, RankRule, uncovered
 from rulefront.learners.ripper.table import RankTable
 from rulefront.learners.training import Training
@@ -39,7 +40,8 @@ class RipperClassifier(RuleLearner):
     check_error: bool = parameter(True, "Check errors", "Reject rules that are wrong half the time or more.", SWITCH)
 
     def learn(self, training: Training) -> Draft:
-        table = training.shared("ripper table", lambda: RankTable(training))
+        recoding = recoding_of(training, gaps=not training.as_published)
+        table = training.shared("ripper table", lambda: RankTable(recoding.recast(training)))
         rules, open_rows = [], table.everyone
         for rule, own_label in self._rules(table, np.random.default_rng(training.seed)):
             # A rule predicts the majority of the rows that reach it, which is nearly always its own class.
@@ -51,7 +53,7 @@ class RipperClassifier(RuleLearner):
                 break
         notes = on_sample(len(table), training, "Rules were learned")
         notes += on_unpredicted((label for _, label in rules), training)
-        return Draft("list", rules, notes)
+        return Draft("list", recoding.restored_rules(rules), notes)
 
     def _rules(self, table: RankTable, random: np.random.Generator) -> Iterator[tuple[RankRule, int]]:
         """Each rule with the class that it was learned for, rarest class first, and last the default rule."""
