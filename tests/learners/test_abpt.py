@@ -137,7 +137,8 @@ def zoo(shared):
     return training_of(*load_table("zoo"))
 
 
-def test_zoo_scores_of_a_mammal_tree(zoo):
+def test_zoo_scores_of_a_mammal_tree(zoo, monkeypatch):
+    monkeypatch.setattr(zoo, "as_published", True)
     mammal = with_grades(Rule(tree('milk = "true" AND (eggs = "false" OR hair = "true")').parts, "mammal"), zoo)
     assert mammal.grades == ((0.9, 0.1), (0.8805, 0.1136), (0.861, 0.1276))
     animals = pd.DataFrame(

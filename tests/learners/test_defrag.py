@@ -134,6 +134,7 @@ def test_there_are_no_more_boxes_than_components(most):
 def test_without_the_penalty_small_classes_keep_their_rules():
     X = pd.DataFrame({"x": np.arange(12).repeat(4)})
     training = training_with(forest_of(*(split("x", value + 0.5) for value in range(11))), X, X["x"])
+    training.as_published = True
     starved, kept = (
         DefragClassifier(max_components=60, drop_components=d).fit_prepared(training) for d in (True, False)
     )

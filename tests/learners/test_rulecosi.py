@@ -28,6 +28,7 @@ def training_with(ensemble, classes=2, weighted=False):
     # Weights that floats hold exactly, so that the twin sees the same ties.
     weights = np.array([0.5, 1.25, 2])[y] if weighted else np.ones(len(y))
     training = Training(Features.of(X), y, names, weights=weights)
+    training.as_published = True
     training.attach(train_forest(ensemble, training.features, y, training.weights, "whole", seed=0))
     return training
 

@@ -91,12 +91,19 @@ class AbptClassifier(RuleLearner):
 
 
 def with_grades(tree: Rule, training: Training) -> Rule:
-    """A met leaf is worth the share of the class that meets it; one not met, the class's share of those that do not."""
+    """A met leaf is worth over a half and an unmet one under, each the more as that outcome speaks for the class.
+
+    As published, a met leaf is worth the share of the class that meets it, and one not met the class's share of those
+    that do not. A narrow leaf is then worth more unmet than met, and a tree of such leaves scores against its class.
+    """
     label, totals = training.classes.index(tree.label), training.strata.class_totals
 
     def grade(condition: Condition) -> tuple[float, float]:
         lacking = training.weigh(training.rows.everyone ^ training.rows.meeting(condition))
         shares = np.array([1 - lacking[label] / totals[label], lacking[label] / (lacking.sum() or 1)])
+        if not training.as_published:
+            own, others = shares[0], 1 - (lacking.sum() - lacking[label]) / (totals.sum() - totals[label])
+            shares = np.array([1 + own / (own + others or 1), (1 - own) / (2 - own - others or 1)]) / 2
         met, unmet = (UNCERTAINTY + (1 - 2 * UNCERTAINTY) * shares).tolist()
         return round(met, 4), round(unmet, 4)
 

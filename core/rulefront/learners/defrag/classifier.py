@@ -10,7 +10,7 @@ from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
 from rulefront.learners.defrag.bits import patterns_of, ranked_tests
 from rulefront.learners.defrag.boxes import boxes_of, judged, thinned
-from rulefront.learners.defrag.mixture import fit_mixture, random_start
+from rulefront.learners.defrag.mixture import fit_mixture, random_start, start_from_rows
 from rulefront.learners.finishing import Draft
 from rulefront.learners.notes import on_sample, on_unpredicted
 from rulefront.learners.training import Training
@@ -58,7 +58,10 @@ class DefragClassifier(Approximator):
         10, "Random starts", "The start whose rules do best on the training rows is kept.", Whole(1, 1000)
     )
     vary_thresholds: bool = parameter(
-        True, "Vary the thresholds", "Starts take turns with all, half and a quarter of the thresholds kept.", SWITCH
+        True,
+        "Vary the thresholds",
+        "Starts take turns with all the thresholds kept, half, a quarter and so on.",
+        SWITCH,
     )
     max_rules: int | None = parameter(None, "Most rules", "Else counts as one.", Whole(2, 100_000))
 
@@ -70,13 +73,14 @@ class DefragClassifier(Approximator):
 
         def rates(size: int, start: int) -> np.ndarray:
             random = np.random.default_rng([training.seed, start])
-            mixture, masses = random_start(patterns(size), components, random)
+            begin = random_start if training.as_published or start % 2 else start_from_rows
+            mixture, masses = begin(patterns(size), components, random)
             return fit_mixture(patterns(size), mixture, masses, self.drop_components).rates
 
-        attempts = []
+        attempts, sizes = [], 3 if training.as_published else 5
         for start in range(self.restarts):
             # The class is one factor among many: with fewer thresholds, the components follow it more closely.
-            size = math.ceil(len(ranked[: self.max_thresholds]) / 2 ** (start % 3 if self.vary_thresholds else 0))
+            size = math.ceil(len(ranked[: self.max_thresholds]) / 2 ** (start % sizes if self.vary_thresholds else 0))
             key = ("defrag mixture", size, components, self.drop_components, start)
             fitted = training.shared(key, partial(rates, size, start))
             found = boxes_of(fitted, ranked[:size], self.tolerance, training)

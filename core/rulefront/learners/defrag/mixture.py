@@ -35,6 +35,25 @@ def random_start(patterns: Patterns, components: int, random: np.random.Generato
     return Mixture(shares / shares.sum(), rates), memberships / memberships.sum(axis=0) @ patterns.weights
 
 
+def start_from_rows(patterns: Patterns, components: int, random: np.random.Generator) -> tuple[Mixture, np.ndarray]:
+    """The classes take turns to found a component on one of their patterns. Each pattern joins its nearest founder.
+
+    From random rates, the components of small or similar classes merge, and the penalty then starves them.
+    """
+    table, weights, tests = patterns
+    labels = table[:, tests:].argmax(axis=1)
+    drawn = np.argsort(random.exponential(size=len(weights)) / weights, kind="stable")
+    by_class = drawn[np.argsort(labels[drawn], kind="stable")]
+    turns = np.arange(len(by_class)) - labels[by_class].searchsorted(labels[by_class])
+    founders = table[by_class[np.argsort(turns, kind="stable")[:components]]]
+    # Sharing the class counts for more than all the tests.
+    stress = np.where(np.arange(table.shape[1]) < tests, 1, tests + 1)
+    nearest = ((founders * stress) @ (2 * table - 1).T).argmax(axis=0)
+    members = (nearest == np.arange(len(founders))[:, None]) * weights
+    masses = members.sum(axis=1)
+    return Mixture(masses / masses.sum(), members @ table / masses[:, None]), masses
+
+
 def fit_mixture(patterns: Patterns, mixture: Mixture, masses: np.ndarray, penalised: bool) -> Mixture:
     """Without the penalty, this is ordinary expectation-maximisation."""
     table, weights, tests = patterns

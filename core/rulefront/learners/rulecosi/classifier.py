@@ -55,7 +55,7 @@ class RuleCosiClassifier(Approximator):
 
     def learn(self, training: Training) -> Draft:
         prepared = training.shared("rulecosi leaves", lambda: prepare(training))
-        folded, default = self._fold(prepared, len(training.classes))
+        folded, default = self._fold(prepared, len(training.classes), training.as_published)
         padding = len(prepared.conditions)
         rules = [
             ([prepared.conditions[number] for number in numbers if number != padding], label)
@@ -66,7 +66,7 @@ class RuleCosiClassifier(Approximator):
         notes += on_unpredicted((label for _, label in rules), training)
         return Draft("list", rules, notes)
 
-    def _fold(self, prepared: Prepared, classes: int) -> tuple[RuleArrays, int]:
+    def _fold(self, prepared: Prepared, classes: int, as_published: bool) -> tuple[RuleArrays, int]:
         """The best list, and the class of its default rule."""
         rows, size = prepared.rows, prepared.row_count
         # Shares are compared as shares: 0.29 × 100 rounds to just under 29.
@@ -83,6 +83,9 @@ class RuleCosiClassifier(Approximator):
             if not len(proposed.vectors):
                 continue
             proposed_members, confusion, proposed_default = apply_list(proposed, rows)
+            # Later trees only narrow a list's rules, so one that starts with a single answer for all rows keeps it.
+            if not (as_published or len(members)) and np.count_nonzero(confusion.sum(axis=0)) < 2:
+                continue
             score = _LIST_SCORES[self.list_score](confusion)
             if score > best_score:
                 current, members, default, best_score, rejected = proposed, proposed_members, proposed_default, score, 0

@@ -1,6 +1,6 @@
 """A forest's leaves as rules over numbered conditions, and the training rows as bitsets. All trials share them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -54,6 +54,9 @@ class Prepared:
 
 def prepare(training: Training) -> Prepared:
     forest = training.forest
+    if not training.as_published:
+        # Where one class outweighs the rest, the starting score would give that class to every leaf of the first tree.
+        forest = replace(forest, base=np.zeros_like(forest.base))
     sample = _sample(training)
     sides = [side for test in forest.tests for side in (test, ~test)]
     conditions = sorted(set(sides), key=lambda condition: _order(condition, training.features))
