@@ -85,6 +85,8 @@ WRITERS = {
     "sas 8, zipped": lambda: zipped(table=saved(pyreadstat.write_xport)),
     "codes above names": lambda: b"V1,V2,V3,V4\n" + CSV,
     "numbers above names": lambda: b"1,2,3,4\n" + CSV,
+    "letters above names": lambda: b"A,B,C,D\n" + CSV,
+    "orange, one line": lambda: CSV.replace(b"age", b"C#age").replace(b"risk", b"cD#risk"),
     "orange": lambda: CSV.replace(b"\n", b"\nc,continuous,d,no yes\n,,,class\n", 1),
 }
 
@@ -109,6 +111,30 @@ def test_older_encodings(encoding, homes):
     table = read_table(FRAME.assign(home=homes * 12).to_csv(index=False).encode(encoding))
     assert table.X["home"].tolist() == homes * 12
     assert homes[0].split()[0][:4] in table.notices[0]
+
+
+def test_lined_up_names_and_times_may_hold_spaces():
+    frame = FRAME.rename(columns={"age": "age in years"}).assign(score=pd.date_range("2020", periods=24, freq="7h"))
+    wanted = read_table(frame.to_csv(index=False).encode()).frame
+    pd.testing.assert_frame_equal(read_table(frame.to_string(index=False).encode()).frame, wanted)
+
+
+@pytest.mark.parametrize(("pattern", "text"), [("MM/dd/yyyy", "01/02/2020"), ("yyyyMMdd'T'HH", "20200102T00")])
+def test_an_arff_date_is_read_by_its_pattern(pattern, text):
+    assert load_sheet(f'@relation r\n@attribute d date "{pattern}"\n@data\n{text}'.encode()).frame["d"][0].day == 2
+
+
+def test_stata_months():
+    frame = pd.DataFrame({"m": pd.to_datetime(["2019-12-01", None, "1959-02-01"])})
+    content = saved(pd.DataFrame.to_stata, frame, write_index=False, convert_dates={"m": "tm"})
+    pd.testing.assert_frame_equal(load_sheet(content).frame, frame)
+
+
+def test_a_file_that_crashes_the_library_is_refused_and_the_next_is_read():
+    content = WRITERS["spss"]()
+    with pytest.raises(InputError, match="may be damaged"):
+        read_table(content[:385] + b"q" + content[386:610] + b"\xff" + content[611:836])
+    assert len(read_table(content).frame) == 24
 
 
 def test_one_column_of_words_is_not_split():
@@ -247,12 +273,24 @@ def test_the_default_target_is_no_identifier():
     assert Table.from_frame(FRAME.assign(id=range(24))).target == "risk"
 
 
+def test_a_kind_can_be_corrected_to_numeric():
+    content = csv("deposit,y", "007,a", "012,b", "007,a").replace(b"deposit", b"x")
+    assert read_table(content, numeric=["X"]).X["x"].tolist() == [7, 12, 7]
+    with pytest.raises(InputError, match="both numeric and categorical"):
+        read_table(content, numeric="x", categorical="x")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         (gzip.compress(CSV)[:-20], "compressed file, and may be damaged"),
         (zipped(a=CSV, b=CSV), 'one table, and this holds "a"'),
         (zipped(), "holds none"),
+        (zipped(a=zipped(b=CSV)), "archive within an archive"),
+        (FRAME.to_parquet()[:-30], "Parquet, and may be damaged"),
+        (saved(pyreadstat.write_xport)[:-130], "middle of a record"),
+        (CSV.replace(b",", b";", 3), "same separator"),
+        (csv("age home risk", *(f"{i} {'for free' if i % 3 else 'own'} no" for i in range(24))), "Row 3 has more"),
         (as_tar(), "must be unpacked"),
         (b"%PDF-1.7\n\xe2\xe3", "PDF"),
         (b'{"a": 1}\n{"a": 2\n{"a": 3}', "JSON.*line 3"),

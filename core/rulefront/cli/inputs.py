@@ -22,9 +22,9 @@ def read_options(arguments: Namespace) -> ReadOptions:
 
 
 def tables_from(arguments: Namespace, sources: Sequence[str]) -> list[Table]:
-    """A column named in --categorical, --ignore or --group need be in only one of the tables."""
+    """A column named in --categorical, --numeric, --ignore or --group need be in only one of the tables."""
     sheets = [load_sheet(source, options=read_options(arguments)) for source in sources]
-    overrides = kind_overrides(arguments.categorical, arguments.ignore)
+    overrides = kind_overrides(arguments.categorical, arguments.ignore, arguments.numeric)
     columns = [{name.casefold() for name in sheet.kinds} for sheet in sheets]
     anywhere = set().union(*columns)
     tables = []

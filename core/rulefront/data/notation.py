@@ -37,6 +37,11 @@ class Notation:
     month_first: bool = False
     codes: tuple[float, ...] = ()
 
+    @property
+    def recodes_numbers(self) -> bool:
+        """Whether a stored number may stand for a label or a gap."""
+        return bool(self.missing) or any(text.endswith(".0") for text in self.spellings)
+
 
 def typical_size(values: np.ndarray) -> float:
     """The median size of the numbers other than 0, or 0 if there are none."""

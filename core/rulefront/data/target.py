@@ -51,14 +51,14 @@ def check_classes(name: str, labels: pd.Series) -> list[str]:
         raise InputError(
             f'The target "{name}" has only one class, "{as_text(counts.index[0])}". At least two classes are needed.'
         )
+    if len(counts) > max(10, 0.9 * counts.sum()):
+        raise InputError(
+            f'The target "{name}" has {len(counts):,} different values in {counts.sum():,} rows, so it names rows, '
+            "not classes."
+        )
     if len(counts) > MAX_CLASSES:
         raise InputError(
             f'The target "{name}" has {len(counts):,} different values, and the limit is {MAX_CLASSES} classes.'
-        )
-    if len(counts) > max(10, 0.9 * counts.sum()):
-        raise InputError(
-            f'The target "{name}" has {len(counts)} different values in {counts.sum()} rows, so it names rows, '
-            "not classes."
         )
     notices = unlabelled_notice(name, len(labels) - int(counts.sum()))
     if rare := [as_text(label) for label in counts.index[counts < 3]]:

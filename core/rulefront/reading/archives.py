@@ -13,9 +13,9 @@ from typing import Any
 from rulefront.data import limits
 from rulefront.errors import InputError, listing
 from rulefront.reading.grid import refusing
+from rulefront.reading.workbooks import is_workbook
 
 _STREAMS: dict[bytes, Callable[[Any], Any]] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
-_WORKBOOK_PARTS = ("xl/", "xl\\", "content.xml")
 _ENCLOSURE = re.compile(r"(?i)(^|/)(\.\w|__MACOSX/|readme|licen[cs]e)|(/|\.(md|pdf|docx?|html?|names|sas7bcat))$")
 
 
@@ -32,9 +32,10 @@ def unpacked(content: bytes, name: str) -> tuple[bytes, str, bytes | None]:
         archive = zipfile.ZipFile(io.BytesIO(content))
         parts = archive.namelist()
         limits.check_unpacked_size(sum(part.file_size for part in archive.infolist()))
-        if any(part.lower().startswith(_WORKBOOK_PARTS) for part in parts):
+        if is_workbook(archive):
             return content, name, None
         tables = [part for part in parts if not _ENCLOSURE.search(part)]
+        tables = [part for part in tables if not part.lower().endswith(".txt")] or tables
         if len(tables) != 1:
             raise InputError(f"A zip archive must hold one table, and this holds {listing(tables or parts) or 'none'}.")
         if archive.getinfo(tables[0]).flag_bits & 1:

@@ -22,6 +22,9 @@ _WEKA = re.compile(rf"""{_QUOTED}|%.*|[{{}}'"]|[^\x00- ,{{}}%'"]+""")
 _KEEL = re.compile(rf"{_QUOTED}|^%.*|[{{}}]|[^\s,{{}}](?:[^,{{}}]*[^\s,{{}}])?")
 _ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|[a-z]+)(.*)")
 _NUMBER = r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)|nan|"
+_JAVA = dict(
+    zip(("yyyy", "yy", "MMM", "MM", "M", "dd", "d", "HH", "mm", "ss"), (f"%{c}" for c in "YybmmddHMS"), strict=True)
+)
 _NUMBERS = ("numeric", "real", "integer")
 
 
@@ -30,7 +33,10 @@ def arff_grid(text: str, encoding: str) -> CellGrid:
     lines = enumerate(re.split(r"\r\n?|\n", text), 1)
     names, types, listed, outputs = _declarations(lines, token)
     limits.check_shape(len(re.findall(r"(?m)^[ \t]*[^\s%@]", text)), len(names))
-    zeros = [[*values, "0" if kind in _NUMBERS else "?"][0] for values, kind in zip(listed, types, strict=True)]
+    zeros = [
+        values[0] if values and kind == "{" else "0" if kind in _NUMBERS else "?"
+        for values, kind in zip(listed, types, strict=True)
+    ]
     rows = [_row(number, values, zeros) for number, line in lines if (values := _tokens(token, line))]
     written = pd.DataFrame(rows, columns=range(len(names) + 1), dtype="str")
     columns = []
@@ -43,6 +49,12 @@ def arff_grid(text: str, encoding: str) -> CellGrid:
             raise InputError(f'"{name}" has {listing(sorted(odd), 3)}, which its declaration does not list.')
         if kind in _NUMBERS and (odd := {*distinct[~distinct.str.fullmatch(_NUMBER)]}):
             raise InputError(f'"{name}" is declared to hold numbers, but has {listing(sorted(odd), 3)}.')
+        if kind == "date" and values:
+            pattern = re.sub(
+                r"'(.*?)'|([A-Za-z])\2*", lambda part: part[1] or _JAVA.get(part[0], "?"), _unquoted(values[0])
+            )
+            times = pd.to_datetime(distinct, format=pattern, errors="coerce", utc=True)
+            distinct = times.dt.tz_localize(None).astype("str").where(times.notna(), distinct)
         cells = Cells.of(distinct, "numbers" if kind in _NUMBERS else "text").take(codes)
         columns.append(replace(cells, role="target" if name in outputs else None))
     if (weights := columns.pop()).texts.to_pylist() not in ([], ["1"]):
@@ -51,7 +63,7 @@ def arff_grid(text: str, encoding: str) -> CellGrid:
 
 
 def _declarations(lines: Iterator[tuple[int, str]], token: re.Pattern[str]) -> tuple[list[Any], ...]:
-    """Each column's name and type, and its categories; then the names of the outputs."""
+    """Each column's name and type, and its categories or its pattern of dates; then the names of the outputs."""
     names, types, listed, outputs = (list[Any]() for _ in range(4))
     for number, line in lines:
         keyword, *rest = _tokens(_WEKA, line) or [""]
@@ -62,7 +74,7 @@ def _declarations(lines: Iterator[tuple[int, str]], token: re.Pattern[str]) -> t
         elif (found := _ATTRIBUTE.match(line)) and (kind := found[2].lower()) in (*_NUMBERS, "{", "string", "date"):
             names.append(_unquoted(found[1]))
             types.append(kind)
-            listed.append([*takewhile("}".__ne__, _tokens(token, found[3]))] if kind == "{" else [])
+            listed.append([*takewhile("}".__ne__, _tokens(token, found[3]))] if kind in ("{", "date") else [])
         elif keyword.lower() not in ("", "@relation", "@input", "@inputs"):
             raise InputError(f"Line {number} declares no ARFF column of numbers, categories, text or dates.")
     raise InputError("The ARFF file has no @data line.")

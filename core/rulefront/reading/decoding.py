@@ -15,5 +15,6 @@ def decode_text(content: bytes, encoding: str | None = None) -> tuple[str, str]:
         return content.decode(encoding), encoding
     except LookupError:
         raise InputError(f'There is no encoding "{encoding}".') from None
-    except UnicodeError:
-        raise InputError(f"The file is not text in the encoding {encoding}. Name the one that it has.") from None
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"Line {line} is not text in the encoding {encoding}. Name the file's encoding.") from None

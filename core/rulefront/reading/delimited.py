@@ -63,7 +63,7 @@ def _separator(sample: str) -> str:
     # A comma between digits may be a number's own, and a tab may follow columns that are lined up.
     signs = {",": r"\D,|,\D", "\t": r"^(?!.*\d {2,}[-\d])"}.get(mark, "")
     marked = 2 * sum(bool(re.search(signs, line)) for line in body) > len(body)
-    return " " if spaced and not marked and not (mark == "," and any("," in line for line in lines[:1])) else mark
+    return " " if spaced and not marked and not (mark == "," and re.search(r",\S", lines[0])) else mark
 
 
 def _with_double_quotes(content: bytes, separator: str) -> bytes:
@@ -82,19 +82,28 @@ def _with_double_quotes(content: bytes, separator: str) -> bytes:
 
 def _from_spaces(content: bytes) -> tuple[bytes, str]:
     """The content and its separator. Where columns are lined up, a cell may be blank or hold spaces."""
-    lines = content.decode().expandtabs().splitlines()
+    lines = content.decode().expandtabs().splitlines() or [""]
     widths = np.array([len(line.split()) for line in lines])
-    top = int(np.argmax(widths >= np.median(widths[widths > 0]) - 1))
-    if b'"' not in content and len(set(widths[top:]) - {0}) > 1:
-        limits.check_shape(len(lines), widths.max())
-        body = io.StringIO("\n".join(lines[top:]))
-        frame = pd.read_fwf(body, header=None, dtype=str, na_filter=False, infer_nrows=len(lines))
-        # Words that happen to line up are one cell if they stand under one name.
-        if sum(map(bool, frame.iloc[0])) >= max(widths[top] / 2, 2) and b"  " in content:
-            names = np.maximum.accumulate(np.where(frame.iloc[0] != "", frame.columns, 0))
-            joined = frame.T.groupby(names).agg(" ".join).T if len(set(names)) < len(names) else frame
-            return ("\n" * top + joined.to_csv(sep="\t", header=False, index=False)).encode(), "\t"
+    titles = np.array([line.startswith("#") for line in lines]) | (widths <= np.median(widths) / 2)
+    top = int(titles.argmin())
+    if b'"' not in content and b"  " in content and len(set(widths[top:]) - {0}) > 1:
+        spans = _lined_up(lines[top:])
+        if len(spans) >= max(np.median(widths) / 2, 2):
+            rows = ("\t".join(line[start:end].strip() for start, end in spans) for line in lines[top:])
+            return "\n".join([*lines[:top], *rows]).encode(), "\t"
     return "\n".join(line.strip() for line in lines).encode(), " "
+
+
+def _lined_up(lines: list[str]) -> list[tuple[int, int]]:
+    """Where each column starts and ends. A word with no name above it, or no values below, joins the next one."""
+    limits.check_unpacked_size(4 * len(lines) * max(map(len, lines)))
+    ink = np.array(lines).view(np.uint32).reshape(len(lines), -1) > ord(" ")
+    used = np.logical_or.reduce(ink)
+    for start, end in [found.span() for found in re.finditer(b"\x01+", used.tobytes())]:
+        if not (ink[0, start:end].any() and ink[1:, start:end].any()):
+            gaps = [gap for gap, beyond in ((end, end + 1), (start - 1, start - 2)) if 0 <= beyond < len(used)]
+            used[[gap for gap in gaps if used[gap - 1] and used[gap + 1]][:1]] = True
+    return [found.span() for found in re.finditer(b"\x01+", used.tobytes())]
 
 
 def _cells(needed: Collection[str], texts: pd.Series | pa.ChunkedArray) -> Cells:

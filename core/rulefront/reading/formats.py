@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import PurePath
 
 from rulefront.data import limits
 from rulefront.errors import InputError
@@ -33,7 +32,7 @@ def open_grid(content: bytes, name: str, options: ReadOptions, needed: Collectio
     content, name, catalogue = unpacked(content, name)
     if content.startswith(workbooks.SIGNATURES):
         return workbooks.workbook_grid(content, options.sheet, options.decimal)
-    if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or PurePath(name).suffix.lower() == ".parquet"):
+    if content.startswith(b"PAR1\x15") or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
         return stored.parquet_grid(content, scoring=bool(needed))
     for start, (maker, kind) in stored.PACKAGES.items():
         if re.match(start, content):

@@ -27,20 +27,15 @@ def read_like(X: Any, profiles: Mapping[str, Profile], lenient: bool = False) ->
     frame = under_known_names(X, profiles).copy(deep=False)
     for place, (title, dtype) in enumerate(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)):
         name = str(title)
-        if name in profiles and (dtype.kind not in "iufb" or _has_codes(profiles[name])):
+        if name in profiles and (dtype.kind not in "iufb" or profiles[name].notation.recodes_numbers):
             frame.isetitem(place, _column_like(name, frame.iloc[:, place], profiles[name], lenient))
     return frame
-
-
-def _has_codes(known: Profile) -> bool:
-    """Whether a stored number may stand for a label or a gap."""
-    return bool(known.notation.missing) or any(text.endswith(".0") for text in known.notation.spellings)
 
 
 def _column_like(name: str, values: pd.Series, known: Profile, lenient: bool) -> Any:
     codes, found = values.factorize()
     distinct = found.tolist()
-    if not _has_codes(known) and not any(isinstance(value, str) for value in distinct):
+    if not known.notation.recodes_numbers and not any(isinstance(value, str) for value in distinct):
         return values
     texts = [as_text(value) for value in distinct]
     if known.kind == "categorical":

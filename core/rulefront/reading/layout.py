@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,10 +27,12 @@ _TOTAL_WORDS = r"((grand |sub-?)?total[es]?|totaal|(zwischen|gesamt)?sum(me|a)?|
 _TOTAL = re.compile(_TOTAL_WORDS, re.IGNORECASE)
 _TOTAL_ALONE = r"(?i)^(grand |sub-?)?totals?:?$"
 _RULED_LINE = re.compile(r"[-=:+_ ]{3,}")
-_CODE_NAME = re.compile(r"(?i)(var|col|column|field|attr|[a-z]{0,2})[ _.]?\d+[a-z]?")
+_CODE_NAME = re.compile(r"[A-Z]|(?i:(var|col|column|field|attr|[a-z]{0,2})[ _.]?\d+[a-z]?)")
 _ORANGE_TYPE = re.compile(r"[cdst]?|continuous|discrete|string|text|time|\S+( \S+)+")
 _ORANGE_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|(\\ |[^ =])+=(\\ |\S)*)( +|$))*")
 _ORANGE_ROLES: dict[str, Any] = {"c": "target", "w": "weight", "m": "ignored", "i": "ignored"}
+_ORANGE_NAME = re.compile(r"(?:(?=..?#)([cmiw]?)([CDST]?)([cmiw]?)#)?(.*)", re.DOTALL)
+_OTHER_SEPARATOR = "Check that the header has the same separator as the rows, and name it."
 _MOST_ROWS_ABOVE, _MOST_SUBHEADERS, _MOST_ROWS_BELOW = 100, 3, 30
 _FEWEST_SUMMED = 5
 _MOST_GAPS_IF_REQUIRED = 0.2
@@ -150,7 +152,7 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
         raise InputError("The file has a header but no data rows.")
     columns = [cells.take(rows) for cells in columns]
     if 0 < header_row <= len(grid.fields) and places[-1] >= grid.fields[header_row - 1]:
-        names = _names_for_longer_rows(names, columns, rows, places, grid.fields[header_row - 1])
+        names = _names_for_longer_rows(names, columns, rows, places, grid.fields[header_row - 1 :])
     kept = [index for index, cells in enumerate(columns) if names[index] or not cells.rows_with("").all()]
     if kept:
         notices += _on_shorter_rows(rows, np.array(grid.fields), places[kept[-1]] + 1)
@@ -158,16 +160,19 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
 
 
 def _as_orange(grid: CellGrid) -> CellGrid:
-    """Orange writes a row of types and a row of roles below the names. Any other grid is left as it is."""
+    """Orange writes types and roles in two rows below the names, or before each, as in cD#risk."""
     if not grid.columns or len(grid.columns[0].codes) < 3:
         return grid
-    names, types, flags = _texts(grid.columns, np.arange(3))
-    # Single letters could be data, as could a row of several words.
+    (names, types, flags), top = _texts(grid.columns, np.arange(3)), 3
+    parts = [found.groups("") for found in map(_ORANGE_NAME.fullmatch, names) if found]
+    # Single letters could be data, as could a row of several words, and C# could be a name.
     telling = {*types, *flags} & {"continuous", "discrete"} or ({"c", "d"} & {*types} and {"", "class"} & {*flags})
-    if not (telling and all(map(_ORANGE_TYPE.fullmatch, types)) and all(map(_ORANGE_FLAGS.fullmatch, flags))):
+    if any((before or after) and kind for before, kind, after, _ in parts):
+        (names, types, flags), top = map(list, zip(*((n, k.lower(), a or b) for a, k, b, n in parts), strict=True)), 1
+    elif not (telling and all(map(_ORANGE_TYPE.fullmatch, types)) and all(map(_ORANGE_FLAGS.fullmatch, flags))):
         return grid
     filled = ~np.logical_and.reduce([cells.rows_with("") for cells in grid.columns])
-    rows, columns = np.flatnonzero(filled[3:]) + 3, []
+    rows, columns = np.flatnonzero(filled[top:]) + top, []
     for cells, kind, flag in zip(grid.columns, types, flags, strict=True):
         if kind not in ("c", "continuous", "t", "time", ""):
             cells = Cells.of(cells.texts.to_pandas().replace(["?", "~", "nan"], ""), "text").take(cells.codes)
@@ -325,18 +330,19 @@ def _without_subtotals(rows: np.ndarray, columns: list[Cells], pattern: _Pattern
 
 
 def _names_for_longer_rows(
-    names: list[str], columns: list[Cells], rows: np.ndarray, places: list[int], header_fields: int
+    names: list[str], columns: list[Cells], rows: np.ndarray, places: list[int], fields: Sequence[int]
 ) -> list[str]:
     """R leaves row names out of the header. Any other extra field means that a row's values have shifted."""
+    header_fields, even = fields[0], len({*fields[1:]} - {0, 1}) <= 1
     extra = [~cells.rows_with("") for cells, place in zip(columns, places, strict=True) if place >= header_fields]
     longer = np.logical_or.reduce(extra)
     if not longer.any():
         return names
-    if len(extra) == 1 and longer.mean() > 0.5 and len(columns[0].texts.unique()) == len(rows):
+    if even and len(extra) == 1 and longer.mean() > 0.5 and len(columns[0].texts.unique()) == len(rows):
         return ["", *names[:-1]]
     raise InputError(
         f"Row {rows[longer][0] + 1} has more fields than the header's {header_fields}. "
-        "A value that holds the separator needs quotes around it."
+        + ("A value that holds the separator needs quotes around it." if header_fields > 1 else _OTHER_SEPARATOR)
     )
 
 

@@ -83,7 +83,7 @@ class Sheet:
                 f'There is no usable column besides "{target}". If that holds several, name the separator between '
                 "them, and see that whole lines are not in quotes."
             )
-        if self._file.columns[target].is_numeric:
+        if self._file.columns[target].is_numeric and self.kinds[target] not in ("identifier", "date"):
             refuse_measurement(target, self._as(target, "numeric").values)
         chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: "categorical"}
         typed = {name: self._as(name, kind) for name, kind in chosen.items()}
@@ -121,6 +121,7 @@ def read_table(
     target: str | None = None,
     *,
     categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
     ignore: Iterable[str] = (),
     codes: Mapping[str, Iterable[float]] | None = None,
     name: str | None = None,
@@ -134,7 +135,7 @@ def read_table(
     >>> len(table.y), "age" in table.X
     (270, False)
     """
-    table = load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore))
+    table = load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore, numeric))
     return with_codes(table, codes)
 
 

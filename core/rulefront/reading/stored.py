@@ -24,10 +24,13 @@ from rulefront.reading.grid import CellGrid, refusing
 from rulefront.reading.options import ReadOptions
 
 _IDLE_SECONDS = 20
+_NEXT_RECORD = re.compile(r"[^\s,\[\]]")
+_ROWS_BETWEEN_CHECKS = 10_000
 # How each kind of file starts, with its maker and pyreadstat's name for it.
 PACKAGES = {
     rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00": ("Stata", "dta"),
     rb"\$FL[23]@": ("SPSS", "sav"),
+    rb"(?s).{0,200}ASCII SPSS PORT FILE": ("SPSS", "por"),
     rb"HEADER RECORD\*{7}LIB": ("SAS", "xport"),
     rb"\x00{12}\xc2\xea\x81\x60": ("SAS", "sas7bdat"),
 }
@@ -60,28 +63,33 @@ def parquet_grid(content: bytes, scoring: bool) -> CellGrid:
 
 def json_grid(text: str, encoding: str) -> CellGrid:
     """An object on each line, or a list of objects."""
-    rows, decoder, gap, end = list[dict[str, Any]](), json.JSONDecoder(), re.compile(r"[\s,\[\]]*"), 0
+    rows, columns, decoder, end = list[dict[str, Any]](), [], json.JSONDecoder(), 0
     with refusing("JSON"):
-        while (start := gap.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            record, end = decoder.raw_decode(text, start)
+        while start := _NEXT_RECORD.search(text, end):
+            record, end = decoder.raw_decode(text, start.start())
             if not isinstance(record, dict):
                 raise InputError(f"In a JSON table each row is an object, and row {len(rows) + 1} is not.")
             rows.append(dict(_flat(record)))
-    if len(rows) == 1 and text.lstrip()[0] == "{" and any(re.search(r"\.\d+$|^data$", name) for name in rows[0]):
-        raise InputError("The file holds one JSON object. A table needs one for each row, on a line or in a list.")
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    limits.check_shape(len(rows), len(names))
-    columns = []
-    for name in names:
-        values = [row.get(name) for row in rows]
-        texts = pa.array(["" if value is None else as_text(value) for value in values], pa.large_string())
-        columns.append(Cells.of(texts, "some with points" if float in set(map(type, values)) else None))
+            if len(rows) % _ROWS_BETWEEN_CHECKS == 1:
+                limits.check_shape(text.count("\n{") if len(rows) == 1 else len(rows), len(rows[0]))
+        nested = (isinstance(value, list | dict) for value in record.values()) if len(rows) == 1 else [False]
+        if all(nested):
+            raise InputError("The file holds one JSON object. A table needs one for each row, on a line or in a list.")
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        limits.check_shape(len(rows), len(names))
+        for name in names:
+            values = [row.get(name) for row in rows]
+            texts = pa.array(["" if value is None else as_text(value) for value in values], pa.large_string())
+            columns.append(Cells.of(texts, "some with points" if float in set(map(type, values)) else None))
     return CellGrid(columns, ReadOptions(encoding=encoding), names=names)
 
 
 def package_grid(content: bytes, maker: str, kind: str, encoding: str | None, catalogue: bytes | None) -> CellGrid:
-    read = partial(_read_apart, encoding=encoding)
+    given: dict[str, Any] = {"encoding": encoding} if encoding and kind != "por" else {}
+    read = partial(_read_apart, **given)
     with refusing(f"a {maker} file"):
+        if kind == "xport" and len(content) % 80:
+            raise ValueError("it ends in the middle of a record.")
         facts = read(kind, content, metadataonly=True)[1]
         width = sum(facts.variable_storage_width.values())
         rows = facts.number_rows or len(content) // max(width, 1)
@@ -122,6 +130,11 @@ def _labelled(values: pd.Series, facts: Any, labels: dict[Any, str]) -> Cells:
     stored = facts.readstat_variable_types[values.name]
     if stored != "string" and pd.api.types.infer_dtype(values) in ("integer", "floating", "empty"):
         values = values.astype(np.float32 if stored == "float" else float)
+    # Stata counts months and quarters from 1960, and pyreadstat converts only days.
+    if months := {"%tm": 1, "%tq": 3}.get(str(facts.original_variable_types[values.name])[:3]):
+        values = pd.Series(
+            (np.datetime64("1960-01") + (values * months).to_numpy().astype("m8[M]")).astype("M8[s]"), name=values.name
+        )
     named = {as_text(code): label.strip() for code, label in labels.items() if label.strip()}
     return replace(_column(values), labels=named, missing=tuple(sorted(missing)))
 

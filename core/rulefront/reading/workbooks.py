@@ -71,9 +71,17 @@ def sheet_names(content: bytes) -> tuple[str, ...]:
         return tuple(_open(content).sheet_names) if content.startswith(SIGNATURES) else ()
 
 
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return any(part.lower().startswith(("xl/", "xl\\", "content.xml")) for part in archive.namelist())
+
+
 def _open(content: bytes) -> CalamineWorkbook:
     if content.startswith(b"PK"):
-        _check_shared_texts(zipfile.ZipFile(io.BytesIO(content)))
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if not is_workbook(archive):
+            raise InputError("The file is an archive within an archive. Unpack it, and give the table that is inside.")
+        limits.check_unpacked_size(sum(part.file_size for part in archive.infolist()))
+        _check_shared_texts(archive)
     try:
         return CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:
