@@ -16,6 +16,8 @@ from rulefront.errors import InputError, listing, unknown_name
 _NUMBERS_IN_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 # In the column that tells a cell's special code, the category of all that have none.
 ANY_NUMBER = "number"
+# It is named as the column of numbers is, with this ending.
+OF_CODES = " (special code)"
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ class Features:
         """For each column that `codes_apart` adds, the column whose codes it holds."""
         added: dict[str, str] = {}
         for name in self.codes:
-            own = f"{name} (special code)"
+            own = name + OF_CODES
             while own in self.positions or own in added:
                 own += "_"
             added[own] = name

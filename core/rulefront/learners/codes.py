@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from rulefront.data.features import OF_CODES, Features
 from rulefront.learners.finishing import Finished
 from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.training import Training
+from rulefront.rules.conditions import Condition, Missing, OneOf
 from rulefront.rules.rejoining import Rejoiner
 
 
@@ -29,3 +31,12 @@ def rejoined(finished: Finished, training: Training) -> Finished:
         # Merged conditions change the share of a rule that a row meets, and so which rule is nearest.
         ruleset = with_probabilities(ruleset, training)
     return replace(finished, ruleset=ruleset)
+
+
+def kinds_of_gap(features: Features, name: str) -> list[list[Condition]]:
+    """For a method that tests one column only: the rows that lack its number, parted by their codes."""
+    kinds = name + OF_CODES
+    if kinds not in features.positions or not (values := features.column(kinds)[0].values):
+        return [[Missing(name)]]
+    tests: list[Condition] = [*(OneOf(kinds, frozenset([value])) for value in values), Missing(kinds)]
+    return [[Missing(name), test] for test in tests]
