@@ -9,10 +9,12 @@ RUN pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim
 COPY --from=build /opt/rulefront /opt/rulefront
+# It must listen on every interface, but answers only to local names until RULEFRONT_SHARED_SERVER is 1.
 ENV PATH=/opt/rulefront/bin:$PATH \
     RULEFRONT_HOME=/data \
+    RULEFRONT_SHARED_SERVER=0 \
     NUMBA_CACHE_DIR=/home/rulefront/kernels
-RUN useradd --create-home --uid 1000 rulefront && install -d -o rulefront /data
+RUN useradd --create-home --uid 1000 rulefront && install -d -m 700 -o rulefront /data
 USER rulefront
 WORKDIR /home/rulefront
 # On another kind of processor than the builder's, the kernels compile again on first use.

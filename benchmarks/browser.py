@@ -45,9 +45,11 @@ def free_port() -> int:
 
 
 @contextmanager
-def dashboard(home: Path, python: str = sys.executable, listen_on: str = "127.0.0.1") -> Iterator[str]:
+def dashboard(
+    home: Path, python: str = sys.executable, listen_on: str = "127.0.0.1", port: int | None = None
+) -> Iterator[str]:
     """A fresh server with its store in `home`. Yields its address."""
-    port = free_port()
+    port = port or free_port()
     home.mkdir(parents=True, exist_ok=True)
     command = [python, "-m", "rulefront", "app", "--port", str(port), "--address", listen_on, "--no-browser"]
     server = subprocess.Popen(

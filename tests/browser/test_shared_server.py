@@ -14,8 +14,10 @@ from rulefront import compare, read_table
 from rulefront.dashboard.shell.navigation import PAGES
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.runs.results import load_comparison
+from rulefront.runs.run_file import unpack_run
 from rulefront.runs.store import Store
 from tests.processes import child_with, wait_until_gone
+from tests.runs.test_deleting import SECRET, holding, patients
 from tests.waiting import until
 
 
@@ -35,13 +37,14 @@ def stored_by(page, address):
     return page.get_by_role("button", name="Rename").count()
 
 
-def test_visitors_are_kept_apart_and_no_page_calls_another_host(browser, page, home):
+def test_visitors_are_kept_apart_and_no_page_calls_another_host(browser, page, home, monkeypatch):
+    monkeypatch.setenv("RULEFRONT_SHARED_SERVER", "1")
     requested, elsewhere = [], f"http://127.0.0.1:{free_port()}"
     guest = browser.new_context(viewport=page.viewport_size).new_page()
     for visitor in (page, guest):
         visitor.context.on("request", lambda request: requested.append(request.url))
         visitor.on("websocket", lambda socket: requested.append(socket.url))
-    with dashboard(home, listen_on="0.0.0.0") as address:
+    with dashboard(home) as address:
         page.goto(address)
         upload = {"name": "<img src=x>.csv", "mimeType": "text/csv", "buffer": table_with_images(elsewhere)}
         page.locator("input[type=file]").set_input_files(upload)
@@ -126,3 +129,52 @@ def test_a_run_outlives_its_server_and_resumes_after_the_whole_machine_goes(page
     solutions = load_comparison(store, run_id).solutions
     assert solutions[: len(finished)] == finished
     assert solutions == compare(read_table("german"), methods=["cart"], trials=200).solutions
+
+
+def test_a_link_can_be_withdrawn_and_a_deleted_run_leaves_nothing(browser, page, home, monkeypatch):
+    monkeypatch.setenv("RULEFRONT_SHARED_SERVER", "1")
+    guest = browser.new_context(viewport=page.viewport_size).new_page()
+    with dashboard(home) as address:
+        page.goto(address)
+        page.locator("input[type=file]").set_input_files(
+            {"name": "ward.csv", "mimeType": "text/csv", "buffer": patients()}
+        )
+        page.wait_for_url("**data=upload*")
+        settle(page)
+        press(page, "Next: choose methods")
+        for method in set(DEFAULT_METHODS) - {"cart"}:
+            page.locator(f".st-key-method_{method} label").click()
+            settle(page)
+        press(page, "Start training")
+        page.wait_for_url("**/fronts?*pin=*", timeout=300_000)
+        go_to(page, "Runs")
+        press(page, "Share")
+        old = page.get_by_role("dialog").locator("code").inner_text()
+        guest.goto(old.replace("/fronts", "/report"))
+        expect(guest.get_by_role("button", name="Save the run")).to_be_visible()
+        press(page, "Withdraw this link")
+        expect(page.get_by_role("dialog").locator("code")).to_contain_text("&key=")
+        new = page.get_by_role("dialog").locator("code").inner_text()
+        # The guest's page is still open, with its buttons.
+        press(guest, "Save the run")
+        expect(guest.get_by_test_id("stDownloadButtonError")).to_be_visible()
+        guest.goto(old)
+        expect(guest.get_by_text("This link was withdrawn")).to_be_visible()
+        guest.goto(new)
+        expect(guest.get_by_text("This run was shared with you")).to_be_visible()
+        go_to(guest, "Report")
+        guest.reload()
+        with guest.expect_download() as download:
+            press(guest, "Save the run")
+        assert Store(home).table(unpack_run(Store(home), download.value.path().read_bytes())).frame["name"].isna().all()
+        Store(home).delete(Store(home).runs()[0].id)
+
+        page.keyboard.press("Escape")
+        assert holding(home, SECRET)
+        press(page, "Delete")
+        press(page, "Delete for good")
+        expect(page.get_by_text("There are no runs yet")).to_be_visible()
+        assert holding(home, SECRET) == []
+        go_to(page, "Data")
+        expect(page.get_by_text("Start with your table")).to_be_visible()
+    guest.context.close()

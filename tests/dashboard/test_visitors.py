@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rulefront.dashboard.shell.navigation import PAGES
-from rulefront.dashboard.shell.visitors import is_loopback
+from rulefront.dashboard.shell.reach import is_loopback
 from rulefront.reading.samples import SAMPLES
 from rulefront.runs import queue
 from rulefront.runs.run_file import unpack_run

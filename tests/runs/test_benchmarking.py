@@ -80,6 +80,23 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(local_reco
     assert load_records(store, run.id) == local_records
 
 
+def test_a_trial_that_hangs_on_a_cluster_is_stopped(start, tmp_path, monkeypatch):
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    quiet = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    wait_for_port(port, start("dask", "scheduler", "--port", str(port), *quiet))
+    # Under a nanny, as `dask worker` starts it by default.
+    start(
+        "tests.runs.hanging_on_dask", "worker", address, "--nthreads", "1", "--local-directory", str(tmp_path), *quiet
+    )
+    # Only now, because a cluster's machines do not have the user's environment.
+    monkeypatch.setenv("RULEFRONT_TRIAL_SECONDS", "5")
+    store, settings = Store(), Settings(methods=("cart", "one_r"), trials=1)
+    run = work(store, create_benchmark(store, [read_table("heart")], settings, Repeats(1, 2)), DaskExecutor(address))
+    records = [(r["method"], "time limit of 5 s" in r.get("error", "")) for r in load_records(store, run.id)]
+    assert (run.status, records) == ("finished", [("cart", True), ("one_r", False)] * 2)
+
+
 def test_a_killed_coordinator_resumes_without_repeating_work(local_records, start, home):
     store = Store()
     run_id = create(store)

@@ -7,7 +7,7 @@ from typing import Any
 
 from rulefront.data.saving import replace_file, same_file
 from rulefront.errors import InputError
-from rulefront.runs.database import home_folder
+from rulefront.runs.folder import home_folder
 
 
 def write_output(content: str | bytes | Iterator[bytes], path: str | None) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, state
+from rulefront.dashboard.widgets.run_saving import all_columns_wanted, save_button
 from rulefront.errors import InputError
 from rulefront.export.formats import DIALECTS, FORMATS, export_rules
-from rulefront.runs.run_file import SUFFIX, pack_run
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
@@ -54,9 +54,7 @@ def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> 
             "One file with every rule set, your pins and notes, and the table itself. Open it from the Runs page of "
             "another installation."
         )
-        layout.download(
-            "Save the run", lambda: pack_run(Store(), run.id), f"run-{run.id[:8]}{SUFFIX}", disabled=run.active
-        )
+        save_button("Save the run", run, all_columns_wanted("report_all_columns"), "save_run")
 
 
 def exports_panel(run: Run, pins: Sequence[Solution]) -> None:

@@ -7,9 +7,10 @@ from typing import Any
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, sharing, state
-from rulefront.dashboard.shell.visitors import server_is_shared
+from rulefront.dashboard.shell.reach import server_is_shared
 from rulefront.dashboard.widgets.run_progress import stop_or_resume
-from rulefront.runs.run_file import SUFFIX, pack_run, unpack_run
+from rulefront.dashboard.widgets.run_saving import save_button
+from rulefront.runs.run_file import SUFFIX, unpack_run
 from rulefront.runs.store import Run, Store
 from rulefront.views.wording import method_title, run_facts
 
@@ -24,7 +25,7 @@ _COLOURS: dict[str, Any] = {
 }
 
 
-def show(runs: Sequence[Run]) -> None:
+def show(runs: Sequence[Run], all_columns: bool) -> None:
     pages = range(0, len(runs), _RUNS_PER_PAGE)
     first = 0
     if len(pages) > 1:
@@ -33,7 +34,7 @@ def show(runs: Sequence[Run]) -> None:
         )
     for run in runs[first : first + _RUNS_PER_PAGE]:
         with layout.panel(run.id):
-            _row(run)
+            _row(run, all_columns)
     if active := {run.id: _standing(run) for run in runs if run.active}:
         _rerun_when_one_moves(active)
 
@@ -55,7 +56,7 @@ def _standing(run: Run) -> str:
     return f"no. {run.place} in queue" if run.place else "running" if run.active else run.status
 
 
-def _row(run: Run) -> None:
+def _row(run: Run, all_columns: bool) -> None:
     facts, status, actions = st.columns([4.4, 1.4, 6.2], vertical_alignment="center")
     with facts:
         started = time.strftime("%d %b %Y, %H:%M", time.localtime(run.created))
@@ -65,14 +66,7 @@ def _row(run: Run) -> None:
         stop_or_resume(run)
         if st.button("Open", key=f"open_{run.id}", type="primary"):
             _open(run)
-        layout.download(
-            "Save",
-            lambda: pack_run(Store(), run.id),
-            f"run-{run.id[:8]}{SUFFIX}",
-            key=f"save_{run.id}",
-            disabled=run.active,
-            help="One file, with the table, to open on another installation.",
-        )
+        save_button("Save", run, all_columns, f"save_{run.id}")
         if server_is_shared() and st.button("Share", key=f"share_{run.id}"):
             sharing.show_link(run)
         if st.button("Rename", key=f"rename_{run.id}"):
@@ -103,11 +97,15 @@ def _rename(run: Run) -> None:
 
 @st.dialog("Delete this run?")
 def _delete(run: Run) -> None:
-    layout.titled(run.name, "Its results and its copy of the table will be gone for good.")
+    layout.titled(run.name, "Its results, its table and the upload that it came from will be gone for good.")
     with layout.errors_shown():
         if st.button("Delete for good", type="primary"):
             Store().delete(run.id)
+            # The server's memory holds tables too.
+            st.cache_resource.clear()
             view = state.view()
+            if not state.can_read(view.source):
+                view.choose_source(None)
             if view.run == run.id:
                 view.open_run(None)
             if view.benchmark == run.id:

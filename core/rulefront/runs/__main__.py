@@ -14,7 +14,7 @@ def main(home: str, run_id: str) -> None:
     from rulefront.runs.worker import work
 
     executor = LocalExecutor(fork=sys.platform == "linux")
-    work(Store(Path(home)), run_id, executor)
+    work(Store(Path(home)), run_id, executor, takes_turns=True)
 
 
 if __name__ == "__main__":

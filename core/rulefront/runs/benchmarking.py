@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 import rulefront
 from rulefront.analysis.protocol import Repeats
 from rulefront.runs import tasks
+from rulefront.runs.damage import decoding_records
 from rulefront.runs.executors import Executor, Task
+from rulefront.runs.limits import chosen_trial_seconds
 from rulefront.runs.results import note_change
 from rulefront.runs.store import Run, Store
 from rulefront.runs.task_process import Hung
@@ -20,6 +22,7 @@ Key: TypeAlias = tuple[int, int, int]
 _LOOKS_BETWEEN_NOTICES = 40
 
 
+@decoding_records()
 def load_records(store: Store, run_id: str) -> list[dict[str, Any]]:
     """One for each table, seed, fold and method that has finished, in that order."""
     query = "SELECT results FROM fold_results WHERE run = ? ORDER BY position, seed, fold"
@@ -44,7 +47,7 @@ def coordinate_benchmark(store: Store, run: Run, executor: Executor) -> Iterator
 
     def submit(key: Key) -> Task:
         arguments = (tables[key[0]], settings.to_json(), plan, *key[1:], rulefront.__version__, dict(hung[key]))
-        return executor.submit(tasks.fold, *arguments)
+        return executor.submit(tasks.fold, *arguments, chosen_trial_seconds())
 
     # Tables take turns, so that partial results cover them all and the pace so far predicts the rest.
     running = {

@@ -5,7 +5,7 @@ from concurrent.futures import BrokenExecutor
 
 from rulefront.errors import reason_for
 from rulefront.runs import tasks
-from rulefront.runs.database import StoreError
+from rulefront.runs.damage import StoreError
 from rulefront.runs.executors import Executor, Task
 from rulefront.runs.results import ensemble_record
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store

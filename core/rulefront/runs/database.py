@@ -1,14 +1,11 @@
-"""The SQLite file behind the store: where it lives, its schema and its version."""
+"""The SQLite file behind the store: opening it, its schema and its version."""
 
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import platformdirs
-from filelock import FileLock
-
-from rulefront.errors import InputError
+from rulefront.runs.damage import CheckedConnection, StoreError, for_lack_of_room
+from rulefront.runs.folder import DATABASE, furnish, private_lock, release_reserve
 
 # Entry n takes a store from version n to n + 1. Released entries never change: add one.
 _MIGRATIONS = [
@@ -60,37 +57,56 @@ _MIGRATIONS = [
     """,
 ]
 SCHEMA_VERSION = len(_MIGRATIONS)
-
-
-class StoreError(InputError):
-    """The store cannot be opened or written to. That interrupts a run, where another error fails one method."""
-
-
-def home_folder() -> Path:
-    chosen = os.environ.get("RULEFRONT_HOME") or platformdirs.user_data_dir("rulefront", appauthor=False)
-    return Path(chosen).expanduser().resolve()
+# A row for each run whose link was withdrawn. Until then a store has no need of it, so no version depends on it.
+_LINKS = "CREATE TABLE IF NOT EXISTS links (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, key TEXT NOT NULL)"
+_INCREMENTAL = 2
+# Even to read, SQLite makes an index of its log on the disk.
+_BYTES_TO_OPEN = 2**17
 
 
 def connect(home: Path) -> sqlite3.Connection:
     """Open the store in this folder, creating or upgrading it. A newer one is refused and left untouched."""
-    path = home / "runs.sqlite"
+    path = home / DATABASE
     try:
-        home.mkdir(parents=True, exist_ok=True)
-        # The garbage collector may close it from another thread.
-        connection = sqlite3.connect(path, timeout=60, isolation_level="IMMEDIATE", check_same_thread=False)
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            return _opened(path)
+        except sqlite3.Error as error:
+            if not (for_lack_of_room(error) and release_reserve(home, _BYTES_TO_OPEN)):
+                raise
+            return _opened(path)
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise StoreError(f"The run store {path} cannot be opened: {error}. RULEFRONT_HOME sets its folder.") from None
+
+
+def _opened(path: Path) -> sqlite3.Connection:
+    # The garbage collector may close it from another thread.
+    connection = sqlite3.connect(
+        path, timeout=60, isolation_level="IMMEDIATE", check_same_thread=False, factory=CheckedConnection
+    )
+    try:
         version = _version(connection)
         if version > SCHEMA_VERSION:
             _close_without_writing(connection, path)
             raise StoreError(f"The run store {path} is version {version}, from a newer Rulefront. Please upgrade.")
-        for folder in ("locks", "logs"):
-            (home / folder).mkdir(exist_ok=True)
+        furnish(path.parent)
         if version < SCHEMA_VERSION:
-            with FileLock(home / "locks" / "schema.lock"):
+            with private_lock(path.parent / "locks" / "schema.lock"):
                 _upgrade(connection)
-        # Secure delete, because a deleted run may hold personal data.
-        connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
-    except (OSError, sqlite3.DatabaseError) as error:
-        raise StoreError(f"The run store {path} cannot be opened: {error}. RULEFRONT_HOME sets its folder.") from None
+        # Secure delete, because overwritten text may hold personal data.
+        connection.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; "
+            f"PRAGMA journal_size_limit = {4 * 2**20}; {_LINKS}"
+        )
+        # Deleting gives pages back a few at a time, which a full disk has room for.
+        if 0 < connection.execute("PRAGMA auto_vacuum").fetchone()[0] < _INCREMENTAL:
+            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
+    except StoreError as error:
+        connection.close()
+        raise StoreError(str(error).replace("The run store is", f"The run store {path} is", 1)) from None
+    except BaseException:
+        connection.close()
+        raise
     connection.row_factory = sqlite3.Row
     return connection
 
@@ -99,6 +115,7 @@ def connect_to_memory() -> sqlite3.Connection:
     """An empty store that nobody else sees."""
     connection = sqlite3.connect(":memory:", check_same_thread=False)
     _upgrade(connection)
+    connection.execute(_LINKS)
     connection.row_factory = sqlite3.Row
     return connection
 
@@ -115,6 +132,6 @@ def _version(connection: sqlite3.Connection) -> int:
 
 
 def _upgrade(connection: sqlite3.Connection) -> None:
-    connection.executescript("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")
+    connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
     for version in range(_version(connection), SCHEMA_VERSION):
         connection.executescript(f"BEGIN; {_MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT")

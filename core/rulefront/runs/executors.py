@@ -15,6 +15,8 @@ _SECONDS_TO_CONNECT = 5
 # Where there is a fork server it imports these once, and each worker starts with them loaded.
 _PRELOADED = ["rulefront.runs.tasks"]
 _HAS_FORK_SERVER = "forkserver" in multiprocessing.get_all_start_methods()
+# On a Dask worker, each thread's own process for its tasks.
+_on_worker = threading.local()
 
 
 class Task(Protocol):
@@ -118,7 +120,7 @@ class DaskExecutor:
 
     def submit(self, function: Callable[..., Any], *args: Any) -> Task:
         self._submitted += 1
-        return self._client.submit(function, *args, pure=False, priority=-self._submitted)
+        return self._client.submit(_killably, function, *args, pure=False, priority=-self._submitted)
 
     def notice(self) -> str:
         if self._client.status != "running":
@@ -127,6 +129,19 @@ class DaskExecutor:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _killably(function: Callable[..., Any], *args: Any) -> Any:
+    """Dask runs a task on a thread, which nothing can stop. So the thread hands it on to a process."""
+    if not hasattr(_on_worker, "executor"):
+        # Dask marks its workers as daemons, which may have no children. Ours end with their parent in any case.
+        multiprocessing.current_process().daemon = False
+        _on_worker.executor = LocalExecutor(1)
+    try:
+        return _on_worker.executor.submit(function, *args).result()
+    except BrokenExecutor:
+        # If the whole worker is being shut down, it goes during this second try, and Dask gives the task to another.
+        return _on_worker.executor.submit(function, *args).result()
 
 
 def _itself(value: Any) -> Any:

@@ -1,44 +1,31 @@
-"""Runs take turns, first come first served. The queue is in the store, so it outlives every process."""
+"""Starting runs as their turns come. The queue is in the store, so it outlives every process."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-from filelock import FileLock
-
-from rulefront.errors import InputError
+from rulefront.runs.folder import private_lock, private_opener
 from rulefront.runs.limits import runs_at_once
 from rulefront.runs.store import Store
+from rulefront.runs.turns import may_start
 
 
 def advance(home: Path) -> None:
     """Start as many waiting runs as there is room for. Anyone may call this at any time."""
     store = Store(home)
-    if not store.ids_with_status("waiting"):
-        return
-    with FileLock(home / "locks" / "queue.lock"):
-        # In this order, so that a run that moves on meanwhile is not missed.
-        started = {*store.ids_with_status("starting"), *store.ids_with_status("running")}
-        room = runs_at_once() - sum(_is_going(store, run_id) for run_id in started)
-        for run_id in store.ids_with_status("waiting"):
-            if room > 0 and store.move(run_id, "waiting", "starting"):
-                room -= 1
+    with private_lock(home / "locks" / "queue.lock"):
+        going, waiting = store.queue()
+        for run in waiting:
+            if may_start(run, going, runs_at_once()) and store.move(run.id, "waiting", "starting"):
+                going.append(run)
                 try:
-                    _start_worker(store, run_id)
+                    _start_worker(store, run.id)
                 except OSError as error:
-                    store.set_status(run_id, "interrupted", f"Its worker could not start: {error.strerror}.")
-
-
-def _is_going(store: Store, run_id: str) -> bool:
-    try:
-        return store.run(run_id).active
-    except InputError:
-        # It was interrupted, and has just been deleted.
-        return False
+                    store.set_status(run.id, "interrupted", f"Its worker could not start: {error.strerror}.")
 
 
 def _start_worker(store: Store, run_id: str) -> None:
-    with store.log_path(run_id).open("ab") as log:
+    with open(store.log_path(run_id), "ab", opener=private_opener) as log:
         subprocess.Popen(
             [sys.executable, "-P", "-m", "rulefront.runs", str(store.home), run_id],
             stdin=subprocess.DEVNULL,

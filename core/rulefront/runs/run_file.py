@@ -3,14 +3,22 @@
 import base64
 import io
 import json
+import os
 import zipfile
+from dataclasses import replace
 from typing import Any, TypeAlias
 
-from rulefront.data.limits import check_file_size
+from rulefront.data.bounded import read_at_most
+from rulefront.data.limits import MAX_FILE_BYTES, check_file_size
+from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.runs.consistency import check_run, require
-from rulefront.runs.database import StoreError, connect_to_memory
+from rulefront.runs.damage import StoreError, decoding_records
+from rulefront.runs.database import connect_to_memory
+from rulefront.runs.kept_out import discreet, kept_out_columns, without_values
 from rulefront.runs.store import Store, new_id
+from rulefront.search.basis import Basis
+from rulefront.search.settings import Settings
 
 SUFFIX = ".rulefront"
 FILE_VERSION = 3
@@ -47,15 +55,21 @@ _COLUMNS = {
 _TYPES = {"TEXT": str, "INTEGER": int, "REAL": int | float, "BLOB": bytes}
 
 
-def pack_run(store: Store, run_id: str) -> bytes:
-    """The run with its table, results, pins and notes."""
+def pack_run(store: Store, run_id: str, *, all_columns: bool = False) -> bytes:
+    """The run with its table, results, pins and notes. Kept-out columns have their values only with `all_columns`."""
     rows, packed = _rows(store, run_id), io.BytesIO()
+    for row in () if all_columns else rows["run_tables"]:
+        _leave_out_values(row, store.run(run_id).settings)
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for row in rows["run_tables"]:
             archive.writestr(f"table-{row['position']}.parquet", row.pop("content"))
             row["split"] = row["split"] and base64.b64encode(row["split"]).decode()
         archive.writestr(_INDEX, json.dumps({"format": _FORMAT, "version": FILE_VERSION, **rows}))
     return packed.getvalue()
+
+
+def read_run_file(path: str | os.PathLike[str]) -> bytes:
+    return read_at_most(path, MAX_FILE_BYTES, "a saved run")
 
 
 def unpack_run(store: Store, content: bytes) -> str:
@@ -71,14 +85,14 @@ def unpack_run(store: Store, content: bytes) -> str:
         if isinstance(error, InputError) and not isinstance(error, StoreError):
             raise
         raise InputError("This is not a saved Rulefront run, or it is damaged.") from None
-    return _insert(store, rows)
+    return _add(store, rows)
 
 
 def copy_run(store: Store, run_id: str) -> str:
     """A run of one's own with the same results, to change or go on with."""
     rows = _rows(store, run_id)
     rows["runs"][0]["name"] += " (copy)"
-    return _insert(store, rows)
+    return _add(store, rows)
 
 
 def _rows(store: Store, run_id: str) -> _Rows:
@@ -89,6 +103,17 @@ def _rows(store: Store, run_id: str) -> _Rows:
         query = f"SELECT {', '.join(columns)} FROM {table} WHERE {_run_column(table)} = ? ORDER BY rowid"
         rows[table] = [dict(row) for row in store.db.execute(query, (run_id,))]
     return rows
+
+
+@decoding_records()
+def _leave_out_values(row: dict[str, Any], settings: Settings) -> None:
+    table = Table.from_bytes(row["content"])
+    if names := kept_out_columns(table.schema, settings):
+        row["content"] = without_values(table, names).to_bytes()
+        if row["basis"] is not None:
+            basis = Basis.from_json(row["basis"])
+            notices, warnings = (discreet(texts, table, names) for texts in (basis.notices, basis.warnings))
+            row["basis"] = replace(basis, notices=notices, warnings=warnings).to_json()
 
 
 def _contents(content: bytes) -> _Rows:
@@ -124,6 +149,13 @@ def _check_types(store: Store, rows: _Rows) -> None:
         for name in columns:
             kind: Any = _TYPES[declared[name]]
             require(all(row[name] is None or isinstance(row[name], kind) for row in rows[table]))
+
+
+def _add(store: Store, rows: _Rows) -> str:
+    values = (value for table in rows.values() for row in table for value in row.values())
+    with store.writing():
+        store.make_room(*(len(value) for value in values if isinstance(value, str | bytes)))
+        return _insert(store, rows)
 
 
 def _insert(store: Store, rows: _Rows) -> str:

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from rulefront.errors import InputError, reason_for
-from rulefront.runs.database import StoreError
+from rulefront.runs.damage import StoreError
 
 # Set inside a task's process only.
 _to_coordinator: Connection | None = None
@@ -27,7 +27,11 @@ class Hung(InputError):
         super().__init__(
             f"A trial was stopped at the time limit of {seconds:,} s. RULEFRONT_TRIAL_SECONDS sets another limit."
         )
-        self.doing = doing
+        self.seconds, self.doing = seconds, doing
+
+    def __reduce__(self) -> tuple[type, tuple[int, str]]:
+        # A Dask worker sends it to the coordinator.
+        return Hung, (self.seconds, self.doing)
 
 
 def allow(seconds: float, doing: str) -> None:

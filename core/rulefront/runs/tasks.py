@@ -61,28 +61,41 @@ def add_fidelity(home: Path, run_id: str) -> None:
 
 
 def fold(
-    content: bytes, settings: str, plan: Repeats, seed: int, number: int, version: str, hung: Mapping[str, str]
+    content: bytes,
+    settings: str,
+    plan: Repeats,
+    seed: int,
+    number: int,
+    version: str,
+    hung: Mapping[str, str],
+    chosen_seconds: int | None,
 ) -> list[dict[str, Any]]:
-    """One fold of a benchmark, which needs no store. The methods in `hung` fail at once, with those messages."""
+    """One fold of a benchmark, which needs no store. The methods in `hung` fail at once, with those messages.
+
+    `chosen_seconds` is the user's limit on a trial, which a cluster's machines do not have in their environment.
+    """
     if version != rulefront.__version__:
         raise InputError(f"A worker has Rulefront {rulefront.__version__}, but this benchmark needs {version}.")
     table, chosen = Table.from_bytes(content), Settings.from_json(settings)
     dataset = protocol_dataset(table, chosen)
 
+    def seconds(name: str) -> float:
+        return chosen_seconds or trial_seconds(chosen, name, dataset.features.matrix.size)
+
     def watched(problem: Problem, method: str, ensemble: Ensemble | None) -> Iterator[Progress]:
         if method in hung:
             raise InputError(hung[method])
-        _allow_a_trial(problem, method)
+        allow(seconds(method), method)
         for progress in MethodSearch(problem, method, ensemble):
-            _allow_a_trial(problem, method)
+            allow(seconds(method), method)
             yield progress
 
     def solver(problem: Problem, ensemble: Ensemble | None) -> Comparison:
         comparison = solve(problem, ensemble, watched)
-        allow(_FITS_AFTER_A_SEARCH * sum(trial_seconds(chosen, m, table.X.size) for m in chosen.methods), "picks")
+        allow(_FITS_AFTER_A_SEARCH * sum(map(seconds, chosen.methods)), "picks")
         return comparison
 
-    allow(chosen.base_trials * trial_seconds(chosen, ENSEMBLE_STEP, table.X.size), ENSEMBLE_STEP)
+    allow(chosen.base_trials * seconds(ENSEMBLE_STEP), ENSEMBLE_STEP)
     with threadpool_limits(1):
         return run_fold(dataset, table.name, chosen, plan, seed, number, solver)
 

@@ -1,6 +1,8 @@
 """Parameter values from a declared space: the whole grid if it is small, else Optuna's TPE."""
 
+import logging
 import math
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
@@ -33,14 +35,27 @@ class Sampler:
         if self._points is not None:
             yield from ((point, lambda _values: None) for point in self._points)
             return
-        optuna.logging.set_verbosity(optuna.logging.WARNING)
         sampler = optuna.samplers.TPESampler(seed=self._seed, n_startup_trials=_RANDOM_TRIALS_FIRST)
-        study = optuna.create_study(directions=["maximize"] * self._objectives, sampler=sampler)
+        study = _unannounced_study(self._objectives, sampler)
         distributions = {name: _distribution(domain) for name, domain in self._space.items()}
         for _ in range(self.total):
             trial = study.ask(distributions)
             point = {name: _short(trial.params[name], domain) for name, domain in self._space.items()}
             yield point, lambda values, trial=trial: study.tell(trial, values)  # type: ignore[misc]
+
+
+def _unannounced_study(objectives: int, sampler: optuna.samplers.BaseSampler) -> optuna.Study:
+    """Optuna logs each new study. Only that line is dropped, because the log level is the caller's to set."""
+    name, logger = f"rulefront-{uuid.uuid4()}", logging.getLogger(optuna.storages.InMemoryStorage.__module__)
+
+    def is_about_another(record: logging.LogRecord) -> bool:
+        return name not in record.getMessage()
+
+    logger.addFilter(is_about_another)
+    try:
+        return optuna.create_study(study_name=name, directions=["maximize"] * objectives, sampler=sampler)
+    finally:
+        logger.removeFilter(is_about_another)
 
 
 def _grid(space: Space, most: int) -> list[dict[str, Any]] | None:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from rulefront.dashboard.shell import state
+from rulefront.dashboard.shell import state, visitors
 from rulefront.dashboard.shell.navigation import ASSETS, PAGES, ensure_navigation, page_path
 from rulefront.errors import InputError
 from rulefront.runs.store import Run
@@ -33,12 +33,16 @@ class Bar:
 @contextmanager
 def page() -> Iterator[None]:
     ensure_navigation()
-    # Dialogs and popovers are drawn outside the element that carries the theme's colour scheme.
-    overlays = '[data-testid="stDialog"], [data-testid="stPopoverBody"]'
-    st.html(f"<style>{_STYLE}{overlays} {{ color-scheme: {st.context.theme.type or 'light'}; }}</style>")
+    apply_style()
     with errors_shown():
         yield
     state.write_address()
+
+
+def apply_style() -> None:
+    # Dialogs and popovers are drawn outside the element that carries the theme's colour scheme.
+    overlays = '[data-testid="stDialog"], [data-testid="stPopoverBody"]'
+    st.html(f"<style>{_STYLE}{overlays} {{ color-scheme: {st.context.theme.type or 'light'}; }}</style>")
 
 
 @contextmanager
@@ -106,7 +110,9 @@ def download(label: str, content: pd.DataFrame | Callable[[], str | bytes], file
     def made() -> str | bytes:
         return spreadsheet_csv(content).encode("utf-8-sig") if isinstance(content, pd.DataFrame) else content()
 
-    st.download_button(label, made, file_name, on_click="ignore", icon=":material/download:", **options)
+    st.download_button(
+        label, visitors.on_their_behalf(made), file_name, on_click="ignore", icon=":material/download:", **options
+    )
 
 
 def literal(text: str) -> str:

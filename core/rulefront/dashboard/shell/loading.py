@@ -10,14 +10,14 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import add_script_run_ctx
 
 from rulefront.dashboard.shell import layout, sharing, state
-from rulefront.dashboard.shell.visitors import server_is_shared
+from rulefront.dashboard.shell.reach import server_is_shared
 from rulefront.data.codes import with_codes
 from rulefront.data.summary import TableSummary, summarize
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
 from rulefront.reading.samples import SAMPLES
 from rulefront.reading.sheet import ReadOptions, Sheet, load_sheet
-from rulefront.runs.database import home_folder
+from rulefront.runs.folder import home_folder
 from rulefront.runs.queue import advance
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import UPLOAD_GONE, Run, Store
@@ -69,11 +69,11 @@ def current_benchmark() -> Run | None:
 
 def polled(run_id: str) -> Run:
     """A run afresh, for a fragment that watches it."""
-    store = Store()
     try:
+        store = Store()
         run = store.run(run_id)
     except InputError:
-        # It was deleted, which the whole page will say.
+        # It was deleted or its link withdrawn, which the whole page will say.
         st.rerun()
     if run.status == "waiting":
         # Each worker starts the next as it ends, unless it is killed.
@@ -82,7 +82,7 @@ def polled(run_id: str) -> Run:
 
 
 def queue_line(run: Run) -> str:
-    return f"Waiting for other runs to end: number {run.place} in the queue."
+    return f"Waiting for its turn: number {run.place} in the queue."
 
 
 def comparison_of(run: Run) -> Comparison:

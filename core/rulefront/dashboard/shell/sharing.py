@@ -15,8 +15,18 @@ def show_link(run: Run) -> None:
     layout.titled(
         run.name, "Anyone with this link can read the run, its table included, and copy it. They cannot change yours."
     )
-    page = f"benchmark?benchmark={run.id}" if run.kind == "benchmark" else f"fronts?run={run.id}"
-    st.code(urljoin(st.context.url or "", page), language=None, wrap_lines=True)
+    link = st.empty()
+    with layout.errors_shown():
+        store = Store()
+        if st.button(
+            "Withdraw this link", icon=":material/link_off:", help="Copies that others have made stay theirs."
+        ):
+            store.withdraw_link(run.id)
+            layout.notice("info", "The old link no longer works. The one above is new, and nobody has it yet.")
+        page = f"benchmark?benchmark={run.id}" if run.kind == "benchmark" else f"fronts?run={run.id}"
+        if key := store.link_key(run.id):
+            page += f"&key={key}"
+        link.code(urljoin(st.context.url or "", page), language=None, wrap_lines=True)
 
 
 def tell_if_shared(run: Run) -> None:

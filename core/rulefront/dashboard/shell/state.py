@@ -33,6 +33,8 @@ class View:
     run: str | None = None
     pins: list[str] | None = None
     benchmark: str | None = None
+    # From a link to another visitor's run.
+    key: str | None = None
     # These last only as long as the tab.
     limits: Limits = field(default_factory=Limits)
     alpha: float = DEFAULT_ALPHA
@@ -78,6 +80,7 @@ def view() -> View:
             run=query.get("run"),
             pins=query.get_all("pin") or None,
             benchmark=query.get("benchmark"),
+            key=query.get("key"),
         )
         opened = st.session_state["view"]
         if (opened.run or opened.benchmark) and not can_read(opened.source):
@@ -96,6 +99,7 @@ def write_address() -> None:
     current = view()
     single = {"run": current.run, "benchmark": current.benchmark, "data": current.source, "target": current.target}
     single |= {"group": current.group, "time": current.time, "weight": current.weight}
+    single["key"] = current.key if current.run or current.benchmark else None
     wanted = {name: [value] for name, value in single.items() if value is not None}
     repeated = {
         "pin": current.pins,

@@ -1,14 +1,20 @@
 """Who is asking. On a shared server each browser, or each login, is a visitor with runs of their own."""
 
 import hashlib
-import ipaddress
+import json
 import os
 import re
 import secrets
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TypeVar
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from rulefront.dashboard.shell import state
+from rulefront.dashboard.shell.reach import has_own_login, server_is_shared
+from rulefront.errors import InputError
 from rulefront.runs.store import Store
 
 COOKIE = "rulefront_visitor"
@@ -19,46 +25,59 @@ _SET_COOKIE = """<style>.stElementContainer:has(.rf-visitor) { display: none; }<
 <script>
 document.cookie = "%s=%s; path=/; max-age=31536000; samesite=lax" + (location.protocol === "https:" ? "; secure" : "");
 </script>"""
-
-
-def server_is_shared() -> bool:
-    """Behind a proxy it may listen on loopback and still be shared, which only its settings can tell."""
-    declared = os.environ.get("RULEFRONT_SHARED_SERVER", "") not in ("", "0") or os.environ.get("RULEFRONT_USER_HEADER")
-    return bool(declared) or not is_loopback(st.get_option("server.address"))
-
-
-def is_loopback(address: str | None) -> bool:
-    """With no address, Streamlit listens on every interface."""
-    try:
-        return address == "localhost" or ipaddress.ip_address(address or "").is_loopback
-    except ValueError:
-        return False
+_Made = TypeVar("_Made")
+_downloader: ContextVar[tuple[str | None, str | None]] = ContextVar("downloader", default=(None, None))
 
 
 def admit() -> None:
     """From here on, every `Store()` is the visitor's own."""
-    Store.current_visitor = _visitor
-    if server_is_shared() and not login():
+    Store.current_visitor, Store.current_key = _visitor, _key
+    if server_is_shared() and not has_own_login() and not login():
         st.html(_SET_COOKIE % (COOKIE, _secret()), unsafe_allow_javascript=True)
 
 
 def login() -> str | None:
-    """The name that the proxy vouches for, if any."""
+    """Who the provider or the proxy vouches for, if anyone."""
+    if has_own_login():
+        # Only these two claims are sure to last, and to be nobody else's. An email address is neither.
+        return json.dumps([st.user.get("iss"), st.user["sub"]]) if st.user.get("is_logged_in") else None
     header = os.environ.get("RULEFRONT_USER_HEADER")
     return st.context.headers.get(header) if header else None
+
+
+def on_their_behalf(make: Callable[[], _Made]) -> Callable[[], _Made]:
+    """A download is made outside any session. It may read what the visitor who was offered it may read by then."""
+    asker = (_visitor(), _key())
+
+    def made() -> _Made:
+        token = _downloader.set(asker)
+        try:
+            return make()
+        finally:
+            _downloader.reset(token)
+
+    return made
 
 
 def _visitor() -> str | None:
     if not server_is_shared():
         return None
     if get_script_run_ctx(suppress_warning=True) is None:
-        # A download is made outside any session. It reads a run by its id, and owns none.
-        return secrets.token_hex(16)
+        return _downloader.get()[0] or secrets.token_hex(16)
+    if has_own_login() and not login():
+        raise InputError("Please log in first.")
     if "visitor" not in st.session_state:
+        kind = "openid" if has_own_login() else "login"
+        identity = f"{kind}:{name}" if (name := login()) else f"cookie:{_secret()}"
         # Hashed, so that a copy of the store gives nobody a cookie.
-        identity = f"login:{name}" if (name := login()) else f"cookie:{_secret()}"
         st.session_state["visitor"] = hashlib.sha256(identity.encode()).hexdigest()
     return str(st.session_state["visitor"])
+
+
+def _key() -> str | None:
+    if not server_is_shared():
+        return None
+    return _downloader.get()[1] if get_script_run_ctx(suppress_warning=True) is None else state.view().key
 
 
 def _secret() -> str:

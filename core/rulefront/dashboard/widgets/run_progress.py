@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, sharing, state
-from rulefront.dashboard.shell.visitors import server_is_shared
+from rulefront.dashboard.shell.reach import server_is_shared
 from rulefront.data.table import Table
 from rulefront.learners.registry import METHODS
 from rulefront.reading.sheet import InputFile
@@ -60,7 +60,8 @@ def stop_or_resume(run: Run) -> None:
             icon=":material/stop:",
             disabled=run.stop_requested,
             help="What has finished is kept.",
-            on_click=lambda: Store().request_stop(run.id),
+            on_click=_stop,
+            args=(run.id,),
         )
     elif run.resumable and st.button("Resume", key=f"resume_{run.id}", icon=":material/play_arrow:"):
         _go_on(run)
@@ -104,6 +105,11 @@ def _extension(run: Run) -> None:
         trials = st.number_input("Trials per method, in all", run.settings.trials, MOST_TRIALS, step=25)
         if st.form_submit_button("Go on training", type="primary"):
             _go_on(run, methods, trials)
+
+
+def _stop(run_id: str) -> None:
+    with layout.errors_shown():
+        Store().request_stop(run_id)
 
 
 def _go_on(run: Run, methods: list[str] | None = None, trials: int | None = None) -> None:
