@@ -24,7 +24,7 @@ server_metadata_url = "{provider}/.well-known/openid-configuration"
 @pytest.fixture
 def provider():
     port = free_port()
-    command = [sys.executable, "-m", "oidc_provider_mock", "--host", "127.0.0.1", "--port", str(port)]
+    command = [sys.executable, "-m", "tests.browser.provider", "--host", "127.0.0.1", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             wait_for_port(port, process)
@@ -46,7 +46,7 @@ def address(home, provider):
 def logged_in(browser, link, name):
     """A new browser profile, which follows the link and has to log in on the way."""
     context = browser.new_context(viewport={"width": 1400, "height": 900})
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(60_000)
     # The provider's page would fetch a style sheet from the web.
     context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
     page = context.new_page()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rulefront.data.schema import Schema
+from rulefront.data.spellings import find_name
 from rulefront.data.table import Table
 from rulefront.errors import listing
 from rulefront.search.settings import Settings
@@ -17,8 +18,8 @@ _NOTICE = "This run was saved without the values of the columns that are kept ou
 
 def kept_out_columns(schema: Schema, settings: Settings) -> list[str]:
     """The figures cannot do without a weight, or a column that costs are a multiple of, so those are not among them."""
-    priced = {name.casefold() for name in getattr(settings.costs, "columns", ())}
-    return [name for name in schema.named("key", "group", "time", "unused", "ignored") if name.casefold() not in priced]
+    priced = {find_name(name, schema.roles) for name in settings.costs.columns} if settings.costs else set()
+    return [name for name in schema.named("key", "group", "time", "unused", "ignored") if name not in priced]
 
 
 def without_values(table: Table, names: Collection[str]) -> Table:

@@ -3,14 +3,14 @@
 import time
 from argparse import Namespace
 from dataclasses import asdict
-from pathlib import Path
 
 from rulefront.cli.console import print_json, print_rows, tell, write_output
 from rulefront.cli.results import print_results, print_solution
 from rulefront.cli.running import carry_out, executor_from
-from rulefront.errors import InputError
+from rulefront.errors import InputError, listing
 from rulefront.rules.files import load_rules
-from rulefront.runs.run_file import pack_run, unpack_run
+from rulefront.runs.kept_out import kept_out_columns
+from rulefront.runs.run_file import pack_run, read_run_file, unpack_run
 from rulefront.runs.store import Run, Store
 from rulefront.service import starting
 from rulefront.service.opening import open_with_rows
@@ -74,11 +74,14 @@ def add(arguments: Namespace) -> None:
 
 def save(arguments: Namespace) -> None:
     store, run = _named(arguments)
-    write_output(pack_run(store, run.id), arguments.output)
+    write_output(pack_run(store, run.id, all_columns=arguments.all_columns), arguments.output)
+    tables = () if arguments.all_columns else (store.table(run.id, position) for position in range(len(run.tables)))
+    if names := dict.fromkeys(name for table in tables for name in kept_out_columns(table.schema, run.settings)):
+        tell(f"The file leaves out the values of {listing(names, 20)}. --all-columns keeps them.")
 
 
 def open_file(arguments: Namespace) -> None:
-    print(unpack_run(Store(), Path(arguments.file).read_bytes()))
+    print(unpack_run(Store(), read_run_file(arguments.file)))
 
 
 def _named(arguments: Namespace) -> tuple[Store, Run]:
