@@ -87,6 +87,9 @@ WRITERS = {
     "numbers above names": lambda: b"1,2,3,4\n" + CSV,
     "letters above names": lambda: b"A,B,C,D\n" + CSV,
     "orange, one line": lambda: CSV.replace(b"age", b"C#age").replace(b"risk", b"cD#risk"),
+    "orange, edited": lambda: (
+        b"Loans\n\n" + CSV.replace(b"\n", b"\nc,continuous,d,d\n\n,,,class\n", 1).replace(b"\n", b",\n")
+    ),
     "orange": lambda: CSV.replace(b"\n", b"\nc,continuous,d,no yes\n,,,class\n", 1),
 }
 
@@ -146,8 +149,9 @@ def test_an_apostrophe_alone_is_text():
     assert read_table(FRAME.assign(home=names).to_csv(index=False).encode()).X["home"].tolist() == names
 
 
-def test_json_keeps_long_keys_and_opens_nested_objects():
+def test_json_with_nested_objects_and_lacking_keys():
     lines = ('{"id": 9007199254740993, "a": {"b": 1.234}, "y": true}', '{"a": {"b": null}, "y": false}')
+    assert list(load_sheet(csv(*lines[::-1])).frame) == ["id", "a.b", "y"]
     frame = load_sheet(csv(*lines)).frame
     assert (list(frame), frame["a.b"][0], frame["y"].tolist()) == (["id", "a.b", "y"], 1.234, ["True", "False"])
 

@@ -68,9 +68,9 @@ def _separator(sample: str) -> str:
 
 def _with_double_quotes(content: bytes, separator: str) -> bytes:
     """Weka puts single quotes around a cell. An apostrophe that does not enclose a whole cell is text."""
-    if b"'" not in content:
-        return content
     ends = rb"\r\n" + re.escape(separator.encode())
+    if not re.search(rb"'(?<![^%s ]')" % ends, content):
+        return content
     cell = rb"""(?<![^%s])( *+)(?:"(?:[^"]|"")*+"|'((?:[^'\\\r\n]|\\.|'')*+)'(?= *+(?![^%s])| ))""" % (ends, ends)
 
     def requoted(found: re.Match[bytes]) -> bytes:

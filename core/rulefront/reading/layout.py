@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from rulefront.errors import InputError, listing
 from rulefront.reading.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, matching
 from rulefront.reading.grid import EARLY_ROWS, CellGrid
 from rulefront.reading.numbers import parse_numbers
+from rulefront.reading.orange import as_orange
 
 # A number or a date, loosely.
 _FIGURE = re.compile(
@@ -28,10 +28,6 @@ _TOTAL = re.compile(_TOTAL_WORDS, re.IGNORECASE)
 _TOTAL_ALONE = r"(?i)^(grand |sub-?)?totals?:?$"
 _RULED_LINE = re.compile(r"[-=:+_ ]{3,}")
 _CODE_NAME = re.compile(r"[A-Z]|(?i:(var|col|column|field|attr|[a-z]{0,2})[ _.]?\d+[a-z]?)")
-_ORANGE_TYPE = re.compile(r"[cdst]?|continuous|discrete|string|text|time|\S+( \S+)+")
-_ORANGE_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|(\\ |[^ =])+=(\\ |\S)*)( +|$))*")
-_ORANGE_ROLES: dict[str, Any] = {"c": "target", "w": "weight", "m": "ignored", "i": "ignored"}
-_ORANGE_NAME = re.compile(r"(?:(?=..?#)([cmiw]?)([CDST]?)([cmiw]?)#)?(.*)", re.DOTALL)
 _OTHER_SEPARATOR = "Check that the header has the same separator as the rows, and name it."
 _MOST_ROWS_ABOVE, _MOST_SUBHEADERS, _MOST_ROWS_BELOW = 100, 3, 30
 _FEWEST_SUMMED = 5
@@ -110,7 +106,7 @@ class _Pattern:
 
 def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str] = (), cases: bool = False) -> Layout:
     """`expected` holds names that the header may have. In a file of `cases`, every row below the header is one."""
-    grid = _as_orange(grid) if grid.names is None and header_row is None else grid
+    grid = as_orange(grid) if grid.names is None and header_row is None else grid
     if grid.names is not None:
         if not grid.columns or len(grid.columns[0].codes) == 0:
             raise InputError("The file has no data rows.")
@@ -157,28 +153,6 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
     if kept:
         notices += _on_shorter_rows(rows, np.array(grid.fields), places[kept[-1]] + 1)
     return _named([names[index] for index in kept], [columns[index] for index in kept], header_row, notices)
-
-
-def _as_orange(grid: CellGrid) -> CellGrid:
-    """Orange writes types and roles in two rows below the names, or before each, as in cD#risk."""
-    if not grid.columns or len(grid.columns[0].codes) < 3:
-        return grid
-    (names, types, flags), top = _texts(grid.columns, np.arange(3)), 3
-    parts = [found.groups("") for found in map(_ORANGE_NAME.fullmatch, names) if found]
-    # Single letters could be data, as could a row of several words, and C# could be a name.
-    telling = {*types, *flags} & {"continuous", "discrete"} or ({"c", "d"} & {*types} and {"", "class"} & {*flags})
-    if any((before or after) and kind for before, kind, after, _ in parts):
-        (names, types, flags), top = map(list, zip(*((n, k.lower(), a or b) for a, k, b, n in parts), strict=True)), 1
-    elif not (telling and all(map(_ORANGE_TYPE.fullmatch, types)) and all(map(_ORANGE_FLAGS.fullmatch, flags))):
-        return grid
-    filled = ~np.logical_and.reduce([cells.rows_with("") for cells in grid.columns])
-    rows, columns = np.flatnonzero(filled[top:]) + top, []
-    for cells, kind, flag in zip(grid.columns, types, flags, strict=True):
-        if kind not in ("c", "continuous", "t", "time", ""):
-            cells = Cells.of(cells.texts.to_pandas().replace(["?", "~", "nan"], ""), "text").take(cells.codes)
-        role = next((_ORANGE_ROLES[word[0]] for word in re.split(r"(?<!\\) +", flag) if word.isalpha()), None)
-        columns.append(replace(cells.take(rows), role=role, stored=cells.stored or "some with points"))
-    return replace(grid, columns=columns, names=names)
 
 
 def _likely_data(

@@ -75,7 +75,8 @@ def json_grid(text: str, encoding: str) -> CellGrid:
         nested = (isinstance(value, list | dict) for value in record.values()) if len(rows) == 1 else [False]
         if all(nested):
             raise InputError("The file holds one JSON object. A table needs one for each row, on a line or in a list.")
-        names = list(dict.fromkeys(name for row in rows for name in row))
+        # The fullest row gives the order, so that a key which the first one lacks does not become the target.
+        names = list(dict.fromkeys(name for row in (max(rows, key=len, default={}), *rows) for name in row))
         limits.check_shape(len(rows), len(names))
         for name in names:
             values = [row.get(name) for row in rows]
