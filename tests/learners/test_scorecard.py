@@ -77,7 +77,7 @@ def test_a_card_is_that_of_the_plain_greedy_steps(classes, class_weight, most_po
     training = training_of(*mixed_table(classes=classes, noise=0.3), class_weight)
     features = yes_no_features(training, gap_tests=True)
     met = np.array([condition.holds(training.features) for condition in features.conditions], dtype=float)
-    growth = Growth(features, 0, most_points)
+    growth = Growth(features, 0, most_points, np.ones(len(features), dtype=bool))
     for most in (6, 3):
         assert growth.card(most).points == plain_card(met, training.y == 0, training.weights, most, most_points)
 

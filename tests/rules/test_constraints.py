@@ -35,7 +35,7 @@ MAKERS = (random_rules.random_list, random_rules.random_tree, *random_rules.OTHE
 @pytest.fixture(autouse=True)
 def little_work(monkeypatch):
     """Distances that run level for a stretch can use up any limit. Every other set must be settled within this."""
-    monkeypatch.setattr(counterexamples, "MOST_WORK", 20_000)
+    monkeypatch.setattr(counterexamples, "MOST_WORK", 40_000)
 
 
 def bound(positive="high", **stated):
@@ -170,8 +170,9 @@ def test_forbidden_values_are_hidden():
 
 
 def test_first_rules_that_go_against_a_direction():
-    assert bound(monotone={"age": "up"}, first="IF age > 70 THEN low").clash(CLASSES)
-    assert not bound(monotone={"age": "up"}, first="IF age > 70 THEN high IF age < 9 THEN low").clash(CLASSES)
+    bound(monotone={"age": "up"}, first="IF age > 70 THEN high IF age < 9 THEN low").refuse_clash(CLASSES)
+    with pytest.raises(InputError, match='71 gets "low" and 70 gets "high"'):
+        bound(monotone={"age": "up"}, first="IF age > 70 THEN low").refuse_clash(CLASSES)
 
 
 @pytest.mark.parametrize(

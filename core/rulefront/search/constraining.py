@@ -45,6 +45,10 @@ def fitted(learner: RuleLearner, training: Training) -> Finished:
     """Learned from `learning_rows`. The first rules are not yet in front."""
     rows = learning_rows(training)
     finished = learner.fit_prepared(rows)
+    if training.constraints.first:
+        finished = replace(
+            finished, notes=tuple(f"Of the part after the first rules: {note}" for note in finished.notes)
+        )
     if not training.constraints.bans:
         return finished
     taken_by = training.shared("stand-ins", lambda: stand_ins(training.features, training.constraints.bans))
@@ -96,8 +100,7 @@ def checked_for_search(training: Training) -> list[str]:
     constraints = training.constraints
     if not constraints.first:
         return []
-    if clash := constraints.clash(training.classes):
-        raise InputError(f"The rules that come first go against a monotone column. {clash.sentence}")
+    constraints.refuse_clash(training.classes)
     if len(np.unique(training.y[_left_by_first_rules(training)])) < 2:
         raise InputError("The rules that come first leave training rows of one class at most, so nothing to learn.")
     listed = RuleSet("list", (*constraints.first, Rule((), training.classes[0])))
@@ -140,5 +143,6 @@ def _allowed(training: Training, rows: np.ndarray) -> Training:
     )
     allowed.constraints, allowed.weighs_classes = training.constraints, training.weighs_classes
     allowed.stands_for = training.stands_for / training.stands_for[y].mean()
+    allowed.worth = training.worth.take(rows)
     allowed.groups = None if training.groups is None else training.groups[rows]
     return allowed

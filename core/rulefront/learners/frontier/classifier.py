@@ -2,16 +2,17 @@
 
 import math
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
-from rulefront.learners.finishing import Draft
+from rulefront.learners.finishing import Draft, finish
 from rulefront.learners.frontier.candidates import candidate_tests
 from rulefront.learners.frontier.examples import examples_for, is_noisy
 from rulefront.learners.frontier.overlap import Loosener
-from rulefront.learners.frontier.search import MOST_RULES, TreeSearch
+from rulefront.learners.frontier.search import MOST_RULES, Leaf, TreeSearch
 from rulefront.learners.frontier.sweep import front_points
 from rulefront.learners.frontier.table import tabulate
 from rulefront.learners.training import Training
@@ -143,15 +144,23 @@ class FrontierClassifier(Approximator):
         return supported + points(trials - len(supported), 1, crep_penalty, self.overlap)
 
     def _search(self, training: Training, smoothing: int, min_rows: int, taught: bool) -> tuple[TreeSearch, Loosener]:
+        def is_monotone(leaves: Sequence[Leaf]) -> bool:
+            # As it will be shown: finishing moves blanks and unseen values.
+            shown = finish(Draft("tree", leaves), training, self.simplify).ruleset
+            return not any(replace(training.constraints, features=training.features, first=(), bans=()).breaches(shown))
+
         def run() -> tuple[TreeSearch, Loosener]:
             deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
             examples = examples_for(training, self.aim == "fidelity", smoothing, taught)
-            tests = candidate_tests(examples, training.forest)
-            table = tabulate(examples, tests, min_rows, self.categories_first, self.unmixed)
-            search = TreeSearch(table, tests, self.max_depth, deadline)
+            constraints = training.constraints
+            tests = list(filter(constraints.allows, candidate_tests(examples, training.forest)))
+            leans = list(map(constraints.lean, tests))
+            positive = training.classes.index(constraints.positive) if any(leans) else -1
+            table = tabulate(examples, tests, min_rows, self.categories_first, self.unmixed, leans, positive)
+            search = TreeSearch(table, tests, self.max_depth, deadline, is_monotone)
             return search, Loosener(search, deadline - time.monotonic())
 
-        limits = (self.max_depth, min_rows, self.categories_first, self.unmixed, self.time_limit)
+        limits = (self.max_depth, min_rows, self.categories_first, self.unmixed, self.time_limit, self.simplify)
         return training.shared(("frontier", self.aim, smoothing, taught, limits), run)
 
     def _limits_met(self, search: TreeSearch, loosener: Loosener) -> list[str]:
@@ -165,7 +174,8 @@ class FrontierClassifier(Approximator):
     def _optimality(self, search: TreeSearch, depth: int) -> list[str]:
         # Beyond this depth a tree could have more rules than the search keeps count of.
         exact_depth = search.exact_depth if self.max_rules else min(search.exact_depth, int(math.log2(MOST_RULES)))
-        if not search.tests or depth > exact_depth:
+        # A few monotone trees are not among those searched.
+        if not search.tests or depth > exact_depth or search.table.lean.any():
             return []
         rows = "the training rows and the invented ones" if self.smoothing else "the training rows"
         return [

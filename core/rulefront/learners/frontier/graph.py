@@ -23,10 +23,12 @@ class Graph(NamedTuple):
     allowed: np.ndarray  # (nodes, tests)
     error: np.ndarray  # (nodes, branches)
     crep: np.ndarray  # (nodes, branches)
+    flagged: np.ndarray  # (nodes, branches)
     child: np.ndarray  # (nodes, branches) the node that a branch leads to, or -1 if it ends in a leaf or a stump
     stump_starts: np.ndarray  # (nodes * branches + 1,)
     stumps: np.ndarray  # (stumps, 3) as in `Lookahead`
     deepest_first: np.ndarray  # (nodes,)
+    lean: np.ndarray  # (branches,) as in `BitTable`
 
 
 def explore(table: BitTable, depth: int, deadline: float) -> tuple[Graph, int, bool]:
@@ -64,15 +66,17 @@ def explore(table: BitTable, depth: int, deadline: float) -> tuple[Graph, int, b
         offer_next(node)
         children[node][branch] = add((*paths[node], branch), trust)
     exact_depth = min([depth, *(len(paths[node]) + 2 for _, _, node, *_ in queue)])
-    promise, error, crep, stump_counts, stumps = zip(*seen, strict=True)
+    promise, error, crep, flagged, stump_counts, stumps = zip(*seen, strict=True)
     graph = Graph(
         np.isfinite(promise),
         np.array(error),
         np.array(crep),
+        np.array(flagged),
         np.array(children),
         np.concatenate([[0], *stump_counts]).cumsum(),
         np.concatenate(stumps),
         np.argsort([-len(path) for path in paths], kind="stable"),
+        table.lean,
     )
     return graph, exact_depth, bool(queue) and len(paths) < most
 

@@ -17,6 +17,7 @@ class Lookahead(NamedTuple):
     promise: np.ndarray  # (tests,) impurity left one and two levels down; infinite where the test is not allowed
     error: np.ndarray  # (branches,) as a leaf
     crep: np.ndarray  # (branches,) what taking the branch adds
+    flagged: np.ndarray  # (branches,) whether, as a leaf, it has the table's class `positive`
     stump_counts: np.ndarray  # (branches,)
     stumps: np.ndarray  # (stumps, 3) test, error and added CREP, branch by branch
 
@@ -74,12 +75,12 @@ def _mirror(square: np.ndarray) -> None:
 @kernel
 def _judge_splits(
     table: BitTable, path: np.ndarray, weight: np.ndarray, rows: np.ndarray, with_stumps: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The fields of `Lookahead`, from the branches of `path` and the arrays of `_count_pairs`."""
     tests = table.tests.shape[1]
     slots, min_rows = table.slots, table.min_rows
     promise, error, crep = np.zeros(tests), np.zeros(2 * tests), np.zeros(2 * tests)
-    stump_counts = np.zeros(2 * tests, np.int64)
+    flagged, stump_counts = np.zeros(2 * tests, np.bool_), np.zeros(2 * tests, np.int64)
     stumps = np.empty((2 * tests * tests, 3))
     # By slot, the CREP that one more row adds: none where the path already has such a condition.
     price = np.full(2 * tests, 1 / table.rows)
@@ -100,12 +101,17 @@ def _judge_splits(
         reached = rows[tests, tests] - rows[test, test] if other_side else rows[test, test]
         own_price = price[slots[branch]]
         error[branch], crep[branch] = split_error[tests], reached * own_price
+        flagged[branch] = table.positive >= 0 and _is_flagged(weight, branch, 2 * tests, table.positive)
         price[slots[branch]] = 0.0
         purest, start = split_impurity[tests], filled
         for second in range(tests if with_stumps else 0):
             inside = rows[tests, second] - rows[test, second] if other_side else rows[test, second]
             if min(inside, reached - inside) < min_rows or promise[second] == np.inf:
                 continue
+            if table.lean[2 * second] and split_error[second] < error[branch] - NOISE:
+                safer = 2 * second + (table.lean[2 * second] > 0)
+                if _is_flagged(weight, branch, safer, table.positive):
+                    continue
             if table.may_follow[test, second]:
                 purest = min(purest, split_impurity[second])
                 if split_error[second] < error[branch] - NOISE:
@@ -114,7 +120,21 @@ def _judge_splits(
         price[slots[branch]] = own_price
         stump_counts[branch] = filled - start
         promise[test] += split_impurity[tests] + purest
-    return promise, error, crep, stump_counts, stumps[:filled].copy()
+    return promise, error, crep, flagged, stump_counts, stumps[:filled].copy()
+
+
+@kernel
+def _is_flagged(weight: np.ndarray, branch: int, second: int, positive: int) -> bool:
+    """Whether a class outweighs each other among the examples on both branches, by `weight` of `_count_pairs`."""
+    test, other, everyone = branch // 2, second // 2, weight.shape[1] - 1
+    own, rival = 0.0, 0.0
+    for label in range(len(weight)):
+        reached, inside = weight[label, test, everyone], weight[label, test, other]
+        if branch % 2:
+            reached, inside = weight[label, everyone, everyone] - reached, weight[label, everyone, other] - inside
+        here = reached - inside if second % 2 else inside
+        own, rival = (here, rival) if label == positive else (own, max(rival, here))
+    return own > rival + NOISE
 
 
 @kernel

@@ -184,7 +184,7 @@ def _improve(
     sums = np.empty((2, tests + 1))
     # By slot, the last round in which a kept branch had it.
     in_use = np.full(2 * tests, -1)
-    least, changed = np.inf, False
+    least, changed, toward = np.inf, False, 1 if rules.labels[rule] == table.positive else -1
     for skipped in range(size, -1, -1):
         left = size - (skipped < size)
         for place in range(left):
@@ -198,7 +198,7 @@ def _improve(
             cost = sums[longer, tests] - sums[longer, test] if added and branch % 2 else sums[longer, test]
             cost += price * to_else * (length + longer) + _BRANCH_PRICE * (left + added)
             if cost < least - _BRANCH_PRICE / 10:
-                allowed = True
+                allowed = not added or table.lean[branch] * toward >= 0
                 for place in range(left if added else 0):
                     allowed &= may_follow[kept[place] // 2, test]
                 if allowed:

@@ -1,5 +1,6 @@
 """Sets of rules that may overlap where they agree, made from a search's trees."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ from rulefront.learners.frontier.lookahead import NOISE
 from rulefront.learners.frontier.loosening import LooseRules, loosen
 from rulefront.learners.frontier.measuring import CostedSet, Measurer, RouteRule
 from rulefront.learners.frontier.search import TreeSearch
+from rulefront.learners.frontier.trees import Route
 
 # Loosening saves CREP, so it starts from the trees of a lower price.
 _DISCOUNT = 8
@@ -37,12 +39,15 @@ class Loosener:
             return found.error + crep_penalty * found.crep + rule_penalty * len(found.rules)
 
         deadline = time.monotonic() + self._seconds_left
-        to_beat = cost(self._tree(crep_penalty, rule_penalty, max_rules))
-        bound = self._tree(crep_penalty / _DISCOUNT, rule_penalty, max_rules)
+        to_beat = cost(self._measured(self._search.tree(crep_penalty, rule_penalty, max_rules)))
+        bound = self._measured(self._search.free_tree(crep_penalty / _DISCOUNT, rule_penalty, max_rules))
+        if self._search.table.lean.any():
+            # That tree may not be monotone, and is then no choice that a set must match in CREP.
+            bound = bound._replace(crep=math.inf)
         # The leaves of a larger tree are purer, and hold patterns that a small tree has no room for.
-        larger = self._tree(crep_penalty / _DISCOUNT, 0.0, 2 * len(bound.rules))
+        larger = self._measured(self._search.free_tree(crep_penalty / _DISCOUNT, 0.0, 2 * len(bound.rules)))
         best: tuple[RouteRule, ...] = ()
-        for start in _starts(dict.fromkeys((bound, larger)), self._search.depth) if len(bound.rules) > 2 else ():
+        for start in _starts(dict.fromkeys((bound, larger)), self._search) if len(bound.rules) > 2 else ():
             if time.monotonic() >= deadline:
                 self.timed_out = True
                 break
@@ -63,15 +68,22 @@ class Loosener:
                 return found
         return None
 
-    def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> CostedSet:
-        paths = self._search.tree(crep_penalty, rule_penalty, max_rules)
+    def _measured(self, paths: Iterable[Route]) -> CostedSet:
         return self._measurer.tree([(path, self._search.rule(path)[1]) for path in paths])
 
 
-def _starts(trees: Iterable[CostedSet], depth: int) -> Iterator[LooseRules]:
-    """Else can replace the most rules if it takes a class with many leaves."""
+def _starts(trees: Iterable[CostedSet], search: TreeSearch) -> Iterator[LooseRules]:
+    """Else can replace the most rules if it takes a class with many leaves.
+
+    On a monotone column, a rule keeps only the branches that lean its way, so the set is monotone in any order.
+    """
+    table, depth = search.table, search.depth
     for tree in trees:
-        paths, labels = zip(*tree.rules, strict=True)
+        labels = [label for _, label in tree.rules]
+        paths = [
+            [branch for branch in path if table.lean[branch] != (-1 if label == table.positive else 1)]
+            for path, label in tree.rules
+        ]
         branches = np.array([(*path, *[0] * (depth - len(path))) for path in paths], dtype=np.int64)
         sizes = np.array([len(path) for path in paths], dtype=np.int64)
         for default, _ in Counter(labels).most_common(_DEFAULTS_TRIED):

@@ -58,6 +58,10 @@ def front_points(
         )
     if overlap is not False:
         ladders.append((_OVERLAP_SHARE, _overlapping(search, along_crep, crep_penalty, rule_penalty, max_rules)))
+    if overlap is not False and search.table.lean.any() and crep_penalty is None and not along_crep:
+        # Few large trees are monotone, so overlapping sets carry the front on.
+        price = _per_class(search, _LOW_CREP_PRICE)
+        ladders.append((_OVERLAP_SHARE, _overlapping(search, False, price, rule_penalty, max_rules)))
     points: dict[frozenset[frozenset[int]], Point] = {}
     owed, whole = 0.0, sum(share for share, _ in ladders)
     for share, ladder in ladders:

@@ -27,6 +27,10 @@ class BitTable(NamedTuple):
     classes: int
     rows: int
     min_rows: int
+    # (branches,) On a monotone column, 1 for the side toward the class `positive` and -1 for the other; else 0.
+    lean: np.ndarray
+    # Negative if no column is monotone.
+    positive: int
 
 
 def tabulate(
@@ -35,7 +39,10 @@ def tabulate(
     min_rows: int = 1,
     categories_first: bool = False,
     unmixed: bool = False,
+    leans: Sequence[int] = (),
+    positive: int = -1,
 ) -> BitTable:
+    """`leans` has the lean of each test's first branch."""
     # Real and invented examples are kept apart, as if they were classes of their own.
     real = np.arange(len(examples.y)) < examples.real
     strata = Strata(2 * examples.y + real, examples.weights, 2 * examples.classes)
@@ -60,6 +67,8 @@ def tabulate(
         examples.classes,
         examples.real,
         min_rows,
+        np.outer(leans or [0] * len(tests), (1, -1)).ravel().astype(np.int64),
+        positive,
     )
 
 

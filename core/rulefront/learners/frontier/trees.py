@@ -1,6 +1,6 @@
 """The graph's cheapest tree of each size, by dynamic programming from the deepest nodes up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,13 +12,22 @@ Route = tuple[int, ...]
 
 
 class BestTrees:
-    """`costs[k]` is the least error + `crep_penalty` * CREP of a tree with k leaves."""
+    """`costs[k]` is the least error + `crep_penalty` * CREP of a tree with k leaves.
+
+    A split of a monotone column ends one side in a leaf that nothing on the other can pass: the class of interest on
+    the side toward it, or another class on the side away from it. Whatever else the tree does, it is then monotone.
+    """
 
     def __init__(self, graph: Graph, root_error: float, crep_penalty: float, most_leaves: int) -> None:
         self._graph = graph
         self._crep_penalty = crep_penalty
         self.costs, self._test, self._left_leaves = _solve(graph, float(crep_penalty), most_leaves)
         self.costs[1] = root_error
+        self._adopted: dict[int, Sequence[Route]] = {}
+
+    def adopt(self, paths: Sequence[Route], cost: float) -> None:
+        """Take a cheaper tree from elsewhere as the best of its size."""
+        self._adopted[len(paths)], self.costs[len(paths)] = paths, cost
 
     def useful_sizes(self, rule_penalty: float, max_rules: int | None) -> list[int]:
         """The sizes whose best tree is cheaper than all smaller ones. The last is the cheapest of all."""
@@ -27,6 +36,9 @@ class BestTrees:
 
     def paths(self, leaves: int, node: int = 0, above: Route = ()) -> Iterator[Route]:
         """The branches from the root to each leaf."""
+        if not above and leaves in self._adopted:
+            yield from self._adopted[leaves]
+            return
         if leaves == 1:
             yield above
             return
@@ -71,8 +83,12 @@ def _solve(graph: Graph, crep_penalty: float, most_leaves: int) -> tuple[np.ndar
                     for stump in range(graph.stump_starts[place], graph.stump_starts[place + 1]):
                         cheapest = min(cheapest, graph.stumps[stump, 1] + crep_penalty * graph.stumps[stump, 2])
                     sizes[side], sides[side, 2] = 2, toll + cheapest
+            lean = graph.lean[2 * test]
+            left_ends = lean == 0 or graph.flagged[node, 2 * test] == (lean > 0)
+            right_ends = lean == 0 or graph.flagged[node, 2 * test + 1] == (lean < 0)
             for left in range(1, sizes[0] + 1):
-                for right in range(1, min(sizes[1], most_leaves - left) + 1):
+                most_right = sizes[1] if lean == 0 or (left == 1 and left_ends) else int(right_ends)
+                for right in range(1, min(most_right, most_leaves - left) + 1):
                     leaves, total = left + right, sides[0, left] + sides[1, right]
                     if total < cost[node, leaves] - NOISE:
                         cost[node, leaves], best_test[node, leaves], left_leaves[node, leaves] = total, test, left

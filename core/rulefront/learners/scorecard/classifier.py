@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from rulefront.errors import listing
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Choice, Method, Whole, parameter
@@ -58,10 +60,20 @@ class ScorecardClassifier(RuleLearner):
     def _card(self, training: Training, features: YesNo, label: int) -> Scorecard:
         """In the smallest points that say the same, and with odds as short as they are shown."""
         key = ("scorecard", label, self.max_points)
-        card = training.shared(key, lambda: Growth(features, label, self.max_points)).card(self.max_conditions)
+        growth = training.shared(
+            key, lambda: Growth(features, label, self.max_points, _usable(training, features, label))
+        )
+        card = growth.card(self.max_conditions)
         divisor = math.gcd(*card.points.values()) or 1
         return card._replace(
             points={feature: points // divisor for feature, points in card.points.items()},
             per_point=float(f"{card.per_point * divisor:.3g}"),
             intercept=round(float(card.intercept), 2) + 0.0,
         )
+
+
+def _usable(training: Training, features: YesNo, label: int) -> np.ndarray:
+    """A mask of the features that may earn points for a class. Points are positive, so such cards are monotone."""
+    constraints = training.constraints
+    against = -1 if training.classes[label] == constraints.positive else 1
+    return np.array([constraints.allows(c) and constraints.lean(c) != against for c in features.conditions], dtype=bool)

@@ -29,7 +29,8 @@ class Scorecard(NamedTuple):
 class Growth:
     """The cards on the way from the empty one. A smaller limit only stops it sooner, so all limits share it."""
 
-    def __init__(self, features: YesNo, label: int, most_points: int) -> None:
+    def __init__(self, features: YesNo, label: int, most_points: int, usable: np.ndarray) -> None:
+        self._usable = usable
         self._features, self._sides, self._most_points = features, features.sides(label), most_points
         inside, outside = features.sizes(features.everyone) @ self._sides
         self._shares = (features.totals @ self._sides).sum(axis=1) / (inside + outside)
@@ -55,7 +56,7 @@ class Growth:
         # The residuals add up to zero, so their sum over a feature's rows is the covariance.
         spread = np.sqrt(np.maximum(self._shares * (1 - self._shares), 1e-12))
         correlation = (((1 - chances) @ inside - chances @ outside) / spread).round(_DECIMALS)
-        correlation[list(card.points)] = 0
+        correlation[list(card.points)] = correlation[~self._usable] = 0
         best = np.argsort(-correlation, kind="stable")[:_SHORTLIST]
         return best[correlation[best] > 0]
 

@@ -88,14 +88,13 @@ class BoundConstraints:
         except TooHardError:
             yield Breach("These rules are too tangled to prove that they keep the constraints.")
 
-    def clash(self, classes: Sequence[Label]) -> Breach | None:
-        """How the first rules themselves go against a monotone column, with some class for the other rows."""
+    def refuse_clash(self, classes: Sequence[Label]) -> None:
+        """The first rules must keep the monotone columns whatever class the other rows get."""
         for label in classes if self.first and self.directions else ():
             alone = in_front(self.first, RuleSet("list", (Rule((), label),), classes=tuple(classes)))
             assert alone is not None
             if breach := next((each for each in self.breaches(alone) if each.column), None):
-                return breach
-        return None
+                raise InputError(f"The rules that come first go against a monotone column. {breach.sentence}")
 
     def _of_direction(self, search: Counterexamples, name: str) -> Breach | None:
         assert self.positive is not None

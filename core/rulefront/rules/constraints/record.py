@@ -37,7 +37,6 @@ class Constraints:
                 raise InputError(f'The direction of "{column}" must be "up" or "down", not "{way}".')
         if not isinstance(first, str):
             raise InputError("The rules that come first are given as rule text, as in IF age < 18 THEN bad.")
-        parse_first(first)
         object.__setattr__(self, "monotone", directions)
         object.__setattr__(self, "first", first.rstrip())
         object.__setattr__(self, "forbid", tuple(dict.fromkeys(filter(None, (str(each).strip() for each in forbid)))))
