@@ -7,7 +7,7 @@ import streamlit as st
 from rulefront.dashboard.shell import layout
 from rulefront.dashboard.shell.draft import RuleDraft, current_draft
 from rulefront.dashboard.widgets import pinning
-from rulefront.dashboard.workshop import rule_form
+from rulefront.dashboard.workshop import breaches, rule_form
 from rulefront.errors import InputError
 from rulefront.runs.store import Run
 from rulefront.search.context import Context
@@ -60,7 +60,7 @@ def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
             layout.notice("error", problem)
     with figures:
         if solution is not None:
-            _figures(run, solution)
+            _figures(run, context, solution)
         elif problem is None:
             layout.notice(
                 "info", "Type or paste the policy in force, or copy a pinned set. Its figures will appear here."
@@ -97,7 +97,7 @@ def _text_editor(draft: RuleDraft) -> None:
         st.markdown(_GRAMMAR)
 
 
-def _figures(run: Run, solution: Solution) -> None:
+def _figures(run: Run, context: Context, solution: Solution) -> None:
     parts = ["train", *(part for part in run.settings.design.held_out_parts if part != "test")]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         st.text_input(
@@ -106,7 +106,10 @@ def _figures(run: Run, solution: Solution) -> None:
         if st.button("Save and pin", type="primary", icon=":material/keep:"):
             pinning.save_and_pin(run, solution)
             layout.go_to("rules")
-    layout.notice("warning", *solution.notes)
+    found = list(context.problem.constraints.breaches(solution.ruleset))
+    if context.problem.constraints:
+        breaches.show(found, run.settings)
+    layout.notice("warning", *(note for note in solution.notes if not any(each.sentence in note for each in found)))
     part = st.segmented_control(
         "Coverage",
         parts,

@@ -1,0 +1,32 @@
+"""Whether typed rules keep the run's constraints and, if not, the rows that show it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from rulefront.dashboard.shell import layout
+from rulefront.data.labels import as_text
+from rulefront.rules.constraints.bound import Breach, value_text
+from rulefront.search.settings import Settings
+
+
+def show(breaches: Sequence[Breach], settings: Settings) -> None:
+    if not breaches:
+        sentences = settings.constraints.sentences(settings.class_of_interest)
+        layout.notice("info", "These rules keep the run's constraints, for any row at all.", *sentences)
+    for breach in breaches:
+        layout.notice("error", breach.sentence)
+        if breach.cases:
+            st.dataframe(rows_of(breach), hide_index=True)
+
+
+def rows_of(breach: Breach) -> pd.DataFrame:
+    """A line for the decision and each column, the one that differs first; a column for each made-up row."""
+    names = sorted(breach.cases[0].values, key=lambda name: name != breach.column)
+    titles = ["One row", "The other"] if len(breach.cases) > 1 else ["Such a row"]
+    cells = {
+        title: ["undecided" if label is None else as_text(label), *(value_text(values[name]) for name in names)]
+        for title, (values, label) in zip(titles, breach.cases, strict=True)
+    }
+    return pd.DataFrame({"": ["Decision", *names], **cells})
