@@ -21,8 +21,8 @@ def set_up_comparison(page: Page, effort: str = "Standard") -> None:
         settle(page)
     page.keyboard.press("Escape")
     press(page, "Next: choose methods")
-    page.get_by_text("Some errors cost more").click()
-    page.get_by_role("spinbutton", name="Cost of missing one").wait_for()
+    page.get_by_text("Lose the least money").click()
+    page.get_by_role("spinbutton", name="Missing one costs").wait_for()
     page.get_by_role("radio", name=effort).click()
     settle(page)
 
