@@ -153,7 +153,7 @@ class FrontierClassifier(Approximator):
             deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
             examples = examples_for(training, self.aim == "fidelity", smoothing, taught)
             constraints = training.constraints
-            tests = list(filter(constraints.allows, candidate_tests(examples, training.forest)))
+            tests = list(filter(constraints.allows, candidate_tests(examples, training.forest, training.as_published)))
             leans = list(map(constraints.lean, tests))
             positive = training.classes.index(constraints.positive) if any(leans) else -1
             table = tabulate(examples, tests, min_rows, self.categories_first, self.unmixed, leans, positive)
