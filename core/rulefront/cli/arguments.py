@@ -6,7 +6,7 @@ from typing import Any
 import rulefront
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS
 
-_DATA = "a CSV, TSV, Excel, Parquet or ARFF file, or a sample: german, bank-marketing, heart, zoo"
+_DATA = "a table (CSV, Excel, Parquet, Stata, SPSS, SAS, ...) or a sample: german, bank-marketing, heart, zoo"
 _RULES = "a file of rule text or JSON"
 _ROBUSTNESS_METHODS = ("cart", "frontier", "abpt", "abpt_characteristic", "covering")
 _DIALECTS = "sqlite, duckdb, postgres, mysql, sqlserver, bigquery, snowflake or spark"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from rulefront.reading.profiles import Profile
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.model_schema import Baseline, ColumnRecord, ModelSchema, Promise, fingerprint, inferred_profiles
-from rulefront.rules.ruleset import RuleSet
+from rulefront.rules.ruleset import RuleSet, UncodedSource
 
 # A rarer category may be a person's name, so it is written out only if a rule names it.
 _COMMON, _MOST_NAMED = 5, 100
@@ -35,9 +35,9 @@ class TrainingRows:
 
     def schema_source(self, rules: RuleSet) -> ModelSchema | Callable[[], ModelSchema]:
         """The schema of few rows waits until it is needed, as it takes much of a small fit. Many are not kept alive."""
-        return (
-            partial(self.schema_for, rules) if self.features.matrix.size <= _MOST_CELLS_KEPT else self.schema_for(rules)
-        )
+        coded = any(notation.recodes_numbers for notation in self.notations.values())
+        waits = self.features.matrix.size <= _MOST_CELLS_KEPT and not coded
+        return UncodedSource(self.schema_for, rules) if waits else self.schema_for(rules)
 
     def schema_for(self, rules: RuleSet, promise: Promise | None = None, flagged: Label | None = None) -> ModelSchema:
         """Without a `promise`, it is the score on these rows. By default the rarest class is the one `flagged`."""

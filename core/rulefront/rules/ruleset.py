@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,10 @@ from rulefront.rules.statement import Statement
 from rulefront.rules.stored import checked_suffix, parse_either, read_file, schema_in, schema_lines
 from rulefront.rules.text_parser import TEXT_VERSION, parse_text
 from rulefront.rules.text_writer import codes_line, codes_text, label_text
+
+
+class UncodedSource(partial[ModelSchema]):
+    """A schema that is yet to be drawn, in which no number stands for a label or a gap."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -137,8 +141,8 @@ class RuleSet(Statement):
         """A raw frame with the tested columns read as a file's are. Without a schema it is taken as it is."""
         frame = as_frame(X)
         numeric = {name for name, dtype in zip(frame.columns, frame.dtypes, strict=True) if dtype.kind in "iufb"}
-        # Numbers need no reading, and so no schema, which may be yet to be drawn.
-        return frame if numeric.issuperset(self.columns) or self.schema is None else read_like(frame, self.profiles)
+        plain = isinstance(self.schema_source, UncodedSource) and numeric.issuperset(self.columns)
+        return frame if plain or self.schema is None else read_like(frame, self.profiles)
 
     def features(self, X: Any) -> Features:
         """The tested columns of a frame, as `read` gives them."""
