@@ -14,8 +14,9 @@ from rulefront.metrics.rates import Rates
 from rulefront.metrics.scores import wilson_bounds
 
 RECALL, CLEARED = "recall", "cleared"
-# In standard errors. A share that is this far inside its limit keeps it on new rows four times in five.
-MARGIN = 0.84
+# In standard errors, how far inside its limit a recommended set's share must lie. A floor gets more, since the sets
+# that look best are those whose labels were kindest. Flags are counted without labels.
+FLOOR_MARGIN, BUDGET_MARGIN = 1.0, 0.5
 _ROUNDING_NOISE = 1e-12
 
 
@@ -48,6 +49,10 @@ class Limits:
 
     def admit(self, metrics: Metrics) -> bool:
         return (self.max_rules is None or metrics.rules <= self.max_rules) and not self.shortfall(metrics)
+
+    def shortfall_of_margins(self, figures: Confusions) -> float:
+        """Zero if the limits should hold on new rows too."""
+        return self.shortfall(figures, FLOOR_MARGIN, BUDGET_MARGIN)
 
     def shortfall(self, figures: Confusions, z: float = 0.0, z_flagged: float | None = None) -> float:
         """By how much the shares miss their limits, once each is moved `z` standard errors the wrong way."""

@@ -27,6 +27,7 @@ from rulefront.search.constraining import keeps, with_first
 _GAIN_OF_A_SPLIT = 0.03
 _SPLITS_COUNTED_EXACTLY = 4
 _CUTS_CHECKED = 12
+_MOST_RULES_REORDERED = 12
 _CUT_NOTE = "The cut-off was set to meet the limits."
 _SPLIT_NOTE = "One rule was split in two, to use the room that they leave."
 
@@ -54,7 +55,7 @@ class Dial:
             found = risks(ruleset, self._positive, training.rows)
         else:
             # Each rule is a step of its own, also where two are as risky.
-            self._order = np.argsort(-rule_risks(ruleset, self._positive), kind="stable")
+            self._order = self._by_risk(ruleset)
             found = -self._order.argsort()[ruleset.decide(training.rows).rule]
         self._risks = found.astype(float)
         for rule in reversed(training.constraints.first):
@@ -85,6 +86,17 @@ class Dial:
             ruleset = with_first(tidied(self._moved(cut), self._training, simplify=False), self._training)
         note = _CUT_NOTE if split is None else f"{_CUT_NOTE} {_SPLIT_NOTE}"
         return Finished(ruleset, self._learned.rules_before_simplifying + (split is not None), (note,))
+
+    def _by_risk(self, ruleset: RuleSet) -> np.ndarray:
+        """The rules' numbers. Under monotone columns, a rule waits until flagging it would break none."""
+        waiting = np.argsort(-rule_risks(ruleset, self._positive), kind="stable").tolist()
+        if not self._training.constraints.directions or len(ruleset) > _MOST_RULES_REORDERED:
+            return np.array(waiting)
+        order: list[int] = []
+        while waiting:
+            flagged = (with_first(flagging(ruleset, self._positive, [*order, n]), self._training) for n in waiting)
+            order.append(waiting.pop(next((at for at, each in enumerate(flagged) if keeps(each, self._training)), 0)))
+        return np.array(order)
 
     def _moved(self, cut: Cut) -> RuleSet:
         ruleset, level = self._learned.ruleset, self._levels[cut.place] if cut.place >= 0 else self._levels[0] + 1

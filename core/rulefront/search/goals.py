@@ -8,7 +8,6 @@ from rulefront.metrics.costs import position_of
 from rulefront.metrics.limits import Limits
 from rulefront.metrics.rates import Rates
 from rulefront.metrics.scores import Z_95
-from rulefront.search.recommending import has_margin
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 
@@ -25,7 +24,7 @@ def goal_cautions(settings: Settings, best: Solution | None, nearest: Solution |
     if best is None:
         return [f'No set flags any row as "{positive}", so none is recommended.'] * any_set
     cautions = []
-    if settings.goal and not has_margin(best, settings.goal):
+    if settings.goal and settings.goal.shortfall_of_margins(best.validation):
         cautions.append("The recommended rules meet the limits with nothing to spare, and may miss them on new rows.")
     if settings.goal and 0 < settings.goal.shortfall(best.test, -Z_95) < math.inf:
         does = rates_phrase(best.test, settings.goal)

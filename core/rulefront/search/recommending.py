@@ -8,7 +8,8 @@ from rulefront.data.labels import Label
 from rulefront.metrics.axes import SCORES, Axes
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import classes_predicted, is_constant, least_rows, sizeable_classes
-from rulefront.metrics.limits import MARGIN, Limits
+from rulefront.metrics.limits import RECALL
+from rulefront.metrics.rates import Rates
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 
@@ -26,7 +27,7 @@ def contenders(solutions: Sequence[Solution], settings: Settings) -> list[Soluti
     found = [solution for solution in solutions if positive is None or _flags_some(solution, positive)]
     found = [solution for solution in found if not is_constant(solution)] or found
     if limits:
-        found = [solution for solution in found if has_margin(solution, limits)] or found
+        found = [solution for solution in found if not limits.shortfall_of_margins(solution.validation)] or found
     widest = max(map(classes_predicted, found), default=0)
     found = [solution for solution in found if classes_predicted(solution) == widest]
     return [solution for solution in found if _is_well_supported(solution)] or found
@@ -40,12 +41,9 @@ def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
     # With more classes, sets must be larger, and one more split can gain less.
     scale = 2 / max(len(sizeable_classes(trains[0])), 2)
     unsteady = np.array([solution.method != _STEADIEST for solution in solutions])
-    return (scale * reading + _LEAD_NEEDED * unsteady) * _unit(solutions, axes)
-
-
-def has_margin(solution: Solution, limits: Limits) -> bool:
-    """Whether it should keep the limits on new rows. The share flagged needs no labels, so training rows tell it."""
-    return not limits.shortfall(solution.validation, MARGIN, 0) and not limits.shortfall(solution.train, 0, MARGIN)
+    unit = _unit(solutions, axes)
+    # Luck shrinks more slowly than the gain does.
+    return scale * reading * unit + _LEAD_NEEDED * unsteady * unit**0.5 + [_unspent(s, axes) for s in solutions]
 
 
 def _unit(solutions: Sequence[Solution], axes: Axes) -> float:
@@ -55,6 +53,15 @@ def _unit(solutions: Sequence[Solution], axes: Axes) -> float:
     best = max(solutions, key=axes.score_of).validation
     gain = abs(axes.shown(best) - axes.without_rules(best)[1]) / (axes.terms(best).stakes.sum() or 1)
     return min(gain / _FULL_GAIN, 1.0)
+
+
+def _unspent(solution: Solution, axes: Axes) -> float:
+    """The part of a cross-validated recall that the set itself forgoes, by flagging fewer rows than its folds' did."""
+    if axes.score != RECALL or axes.positive is None:
+        return 0.0
+    at = position_of(axes.positive, solution.train.classes)
+    own, judged = (Rates.of(part, at).flagged.value or 0.0 for part in (solution.train, solution.validation))
+    return axes.score_of(solution) * max(1 - own / judged, 0) if judged else 0.0
 
 
 def _flags_some(solution: Solution, positive: Label) -> bool:

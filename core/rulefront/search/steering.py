@@ -1,11 +1,14 @@
 """Aiming a search at limits: how much the class of interest weighs, and where each fitted set is cut."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rulefront.learners.base import RuleLearner
+from rulefront.learners.declaration import Choice, Space, Whole
 from rulefront.learners.finishing import Finished
+from rulefront.learners.registry import learner_class
 from rulefront.metrics.confusions import Confusions
-from rulefront.metrics.limits import MARGIN
 from rulefront.metrics.operating import Operating, falling_levels, level_after
 from rulefront.metrics.rows import LabelledRows
 from rulefront.search.constraining import fitted
@@ -15,9 +18,13 @@ from rulefront.search.problem import Problem
 from rulefront.search.settings import Settings
 
 # Rules look better on the rows that they were fitted to, so each margin there is tried until held-out rows agree.
-_TRAINING_MARGINS = (MARGIN, 1.4, 2.0, 2.7, 3.5, 4.5, 6.0)
+_TRAINING_MARGINS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.7, 3.5, 4.5, 6.0)
 _QUICK_MODEL = {"n_estimators": 40, "max_depth": 2, "learning_rate": 0.2, "reg_lambda": 5, "colsample_bynode": 0.5}
 _LEAST_CHANCE = 1e-3
+_COUNTS_RULES = {"cart": "max_leaves", "frontier": "max_rules", "scorecard": "max_conditions"}
+# With classes of equal weight: the share of errors that an ensemble saves, and what Frontier pays for a condition.
+_USUAL_GAIN, _USUAL_PRICE = 0.3, 0.01
+_LEAST_GAIN = 0.003
 
 
 def cutoff_for(chances: np.ndarray, rows: LabelledRows, settings: Settings) -> float:
@@ -39,6 +46,27 @@ def lean_for(problem: Problem) -> float:
     return float(f"{settings.lean * (1 - cutoff) / cutoff:.3g}")
 
 
+def aimed_space(space: Space, method: str, problem: Problem) -> Space:
+    """No trial is spent above a limit on rules. Under costs or limits, Frontier's price fits what there is to gain."""
+    settings, changed = problem.settings, dict(space)
+    most, name = settings.limits and settings.limits.max_rules, _COUNTS_RULES.get(method)
+    if most and name:
+        declared = space.get(name)
+        if isinstance(declared, Whole):
+            changed[name] = replace(
+                declared, high=min(max(most - (method == "scorecard"), declared.low), declared.high)
+            )
+        elif most in learner_class(method).parameters()[name].domain:
+            changed[name] = Choice((most,))
+    if method == "frontier" and (settings.goal or settings.costs) and not settings.complexity.endswith("crep"):
+        rows = problem.learning
+        right = np.average(rows.forest.predict(rows.features) == rows.y, weights=rows.weights)
+        gain = max(right - rows.strata.class_totals.max() / rows.weights.sum(), _LEAST_GAIN)
+        if gain < _USUAL_GAIN / 2:
+            changed["crep_penalty"] = Choice((float(f"{_USUAL_PRICE * gain / _USUAL_GAIN:.2g}"),))
+    return changed
+
+
 def steered(learner: RuleLearner, problem: Problem) -> list[Finished]:
     """The set to show and then each fold's, all cut in the same way: as boldly as the rows that judge them allow."""
     settings, limits = problem.settings, problem.settings.goal
@@ -46,13 +74,17 @@ def steered(learner: RuleLearner, problem: Problem) -> list[Finished]:
     trainings = [problem.learning, *(rows for rows, _ in problem.folds)]
     dials = [Dial(fitted(learner, rows), rows, limits, settings.axes) for rows in trainings]
     judged = list(zip(dials[1:], (held for _, held in problem.folds), strict=True)) or [(dials[0], problem.judges)]
-    # Flagging needs no labels, so a budget's margin need not grow for the sake of a floor.
-    margins = [(z, MARGIN if limits.min_recall or limits.min_precision else z) for z in _TRAINING_MARGINS]
-    shortfalls = {}
-    for margin in margins:
+    shortfalls, for_floors, for_budget = {}, 0, 0
+    while max(for_floors, for_budget) < len(_TRAINING_MARGINS):
+        margin = _TRAINING_MARGINS[for_floors], _TRAINING_MARGINS[for_budget]
         given = np.concatenate([rows.decide(dial.rough(dial.cut(*margin)))[1] for dial, rows in judged])
-        shortfalls[margin] = limits.shortfall(Confusions.of_answers(problem.judges, given), MARGIN, 0)
+        found = Confusions.of_answers(problem.judges, given)
+        shortfalls[margin] = limits.shortfall_of_margins(found)
         if not shortfalls[margin]:
             break
+        if replace(limits, max_flagged=1.0).shortfall_of_margins(found):
+            for_floors += 1
+        else:
+            for_budget += 1
     margin = min(shortfalls, key=shortfalls.__getitem__)
     return [dial.finished(dial.cut(*margin), settings.simplify) for dial in dials]

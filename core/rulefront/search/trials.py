@@ -9,7 +9,7 @@ import numpy as np
 from rulefront.ensembles.forest import Forest
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.codes import with_codes_apart
-from rulefront.learners.declaration import Choice, Space, Whole
+from rulefront.learners.declaration import Choice, Space
 from rulefront.learners.finishing import Finished
 from rulefront.learners.registry import learner_class
 from rulefront.learners.training import Training
@@ -25,11 +25,10 @@ from rulefront.search.problem import Problem
 from rulefront.search.records import Progress, Solution, params_key, solution_id
 from rulefront.search.sampling import Sampler
 from rulefront.search.settings import Settings
-from rulefront.search.steering import steered
+from rulefront.search.steering import aimed_space, steered
 
 # Told to Optuna for a set that gives every row one class, which would otherwise look ideally simple.
 _USELESS_COMPLEXITY = 1e6
-_COUNTS_RULES = {"cart": "max_leaves", "frontier": "max_rules", "scorecard": "max_conditions"}
 # Told to it for a set that breaks a constraint.
 _WORST_OBJECTIVES = (-1e12, -np.log2(_USELESS_COMPLEXITY))
 
@@ -82,8 +81,8 @@ class MethodSearch:
                 tell([scored[-1][0]])
                 yield Progress(done, sampler.total + trials)
             fixed |= max(scored, key=lambda entry: entry[0])[1]
-        space = _without((method.paper_space if settings.paper else None) or method.space, fixed)
-        space = _capped(space, method.name, settings)
+        space = (method.paper_space if settings.paper else None) or method.space
+        space = _without(aimed_space(space, method.name, self._problem), fixed)
         held = {
             name: each.options[0] for name, each in space.items() if isinstance(each, Choice) and len(each.options) == 1
         }
@@ -185,14 +184,3 @@ def _sample_note(problem: Problem) -> list[str]:
 
 def _without(space: Space, fixed: Mapping[str, Any]) -> Space:
     return {name: domain for name, domain in space.items() if name not in fixed}
-
-
-def _capped(space: Space, method: str, settings: Settings) -> Space:
-    """Where a parameter counts a method's rules, no trial is spent above the limit on them."""
-    most, name = settings.limits and settings.limits.max_rules, _COUNTS_RULES.get(method)
-    if not most or name is None or name in settings.params.get(method, {}):
-        return space
-    declared = space.get(name)
-    if isinstance(declared, Whole):
-        return {**space, name: replace(declared, high=min(max(most, declared.low), declared.high))}
-    return {**space, name: Choice((most,))} if most in learner_class(method).parameters()[name].domain else space
