@@ -130,14 +130,12 @@ def test_rejoined_rules_match_the_rows_that_they_did():
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("method", CLASS_NAMES)
 def test_every_method_keeps_codes_from_its_thresholds(table, method):
-    # By default Re-RX gives up a tenth of its AUC for fewer columns.
-    options = {"auc_loss": 0.01} if method == "rerx" else {}
-    rules, new = rulefront.learner(method, **options).fit(table.X, table.y).ruleset_, loans(seed=1)
+    rules, new = rulefront.learner(method).fit(table.X, table.y).ruleset_, loans(seed=1)
     assert set(rules.columns) <= {"months", "noise"}
     assert all(c.codes == {-9, -8, -7, 999} for c in rules.conditions if c.column == "months")
     loaded = RuleSet.from_text(rules.to_text())
     assert (loaded.predict(loans()) == rules.predict(table.X)).all()
-    assert (loaded.predict(new) == new["risk"]).mean() > (0.75 if method in ("one_r", "rerx") else 0.95)
+    assert (loaded.predict(new) == new["risk"]).mean() > 0.95
     assert rules.kind != "tree" or method == "fbt" or branches_of(rules)
 
 

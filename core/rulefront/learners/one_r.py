@@ -8,6 +8,7 @@ import numpy as np
 from rulefront.data.features import Column
 from rulefront.kernels import kernel
 from rulefront.learners.base import RuleLearner
+from rulefront.learners.codes import kinds_of_gap
 from rulefront.learners.declaration import Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
 from rulefront.learners.recoding import recoding_of
@@ -20,14 +21,15 @@ from rulefront.rules.conditions import Condition, Missing, OneOf, Threshold
 class _Blocks:
     """A column's known values in ascending order; rows `starts[i]` to `starts[i + 1]` of `strata` have `values[i]`.
 
-    `missing` has the class counts of the other rows. In all counts, a row counts by its relative weight in its class.
+    `missing` has the other rows by their kind of gap: its conditions and class counts. In all counts, a row counts by
+    its relative weight in its class.
     """
 
     column: Column
     values: np.ndarray
     starts: np.ndarray
     strata: np.ndarray
-    missing: np.ndarray
+    missing: list[tuple[list[Condition], np.ndarray]]
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -63,7 +65,7 @@ class OneRClassifier(RuleLearner):
             return _range_groups(blocks, strata, max(self.min_bucket, least_rows))
 
         def weight_right(blocks: _Blocks) -> float:
-            counts = np.vstack([grouped(blocks)[1], blocks.missing])
+            counts = np.vstack([grouped(blocks)[1], *(own for _, own in blocks.missing)])
             # Rounded, so that the order of summing settles no tie.
             return round((counts * strata.class_means).max(axis=1).sum(), 6)
 
@@ -72,10 +74,10 @@ class OneRClassifier(RuleLearner):
         best = max(columns, key=weight_right)
         heads, counts = grouped(best)
         groups = _categories(best, heads) if best.column.categorical else _ranges(best, heads)
-        if best.missing.any():
+        if best.missing:
             groups = [group or [Missing(best.column.name, negated=True)] for group in groups]
-            groups.append([Missing(best.column.name)])
-            counts = np.vstack([counts, best.missing])
+            groups += [conditions for conditions, _ in best.missing]
+            counts = np.vstack([counts, *(own for _, own in best.missing)])
         labels = (counts * strata.class_means).argmax(axis=1).tolist()
         return Draft("tree", recoding.restored_rules(zip(groups, labels, strict=True)))
 
@@ -89,7 +91,11 @@ def _sorted_columns(training: Training) -> list[_Blocks]:
         if len(order):
             ascending = cells[order]
             starts = np.flatnonzero(np.r_[True, ascending[1:] != ascending[:-1], True])
-            missing = np.bincount(training.y[gaps], strata.relative[strata.of_row[gaps]], strata.classes)
+            missing = [
+                (kind, np.bincount(training.y[rows], strata.relative[strata.of_row[rows]], strata.classes))
+                for kind in (kinds_of_gap(training.features, column.name) if gaps.any() else ())
+                if (rows := training.rows.mask(kind)).any()
+            ]
             in_order = strata.of_row[order].astype(np.int32)
             columns.append(_Blocks(column, ascending[starts[:-1]], starts, in_order, missing))
     return columns
