@@ -49,6 +49,9 @@ class Context:
         if not ruleset.way.reads_all:
             ruleset = with_probabilities(ruleset, self.problem.training)
         notes: tuple[str, ...] = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
+        notes += tuple(
+            f"Against the constraints: {each.sentence}" for each in self.problem.constraints.breaches(ruleset)
+        )
         if self.problem.partition.folds:
             notes = (*notes, _NOT_CROSS_VALIDATED)
         train, validation, test = (self._measure(ruleset, part) for part in self.problem.parts)

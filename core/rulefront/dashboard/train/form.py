@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, state
-from rulefront.dashboard.train import goal
+from rulefront.dashboard.train import constraints, goal
 from rulefront.dashboard.widgets import method_picker
 from rulefront.dashboard.widgets.run_progress import start_comparison
 from rulefront.data.table import Table
@@ -28,6 +28,7 @@ def show(table: Table) -> None:
     choices, launcher = st.columns([2, 1], gap="medium")
     with choices:
         methods = method_picker.show()
+        kept_to = constraints.ask(table)
         with st.expander("Your own model or test file"):
             model, test = _own_files()
         with st.expander("Advanced settings"):
@@ -48,7 +49,7 @@ def show(table: Table) -> None:
             **_KEPT,
         )
         advanced["trials"] = advanced["trials"] or (None if effort == "standard" else EFFORTS[str(effort)])
-        settings = Settings.given(**advanced)
+        settings = Settings.given(**advanced, constraints=kept_to)
         fewer = f", or {CROSS_VALIDATED_TRIALS} if they are cross-validated" * settings.usual_trials
         st.caption(f"Up to {settings.trials} trials for each method{fewer}.")
         if 0 < settings.sample_rows < len(table.frame) * (1 - settings.validation_share - settings.test_share):
