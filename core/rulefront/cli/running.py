@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
 from rulefront.cli.console import tell
@@ -10,7 +9,7 @@ from rulefront.cli.constraints import constraints_from
 from rulefront.cli.inputs import assignments, costs_from, limits_from, read_options, tables_from
 from rulefront.cli.progress import ProgressBars
 from rulefront.cli.results import print_results
-from rulefront.data.limits import read_within_limit
+from rulefront.ensembles.model_files import model_bytes
 from rulefront.errors import InputError
 from rulefront.reading.sheet import InputFile
 from rulefront.runs.executors import DaskExecutor, Executor, LocalExecutor
@@ -39,7 +38,7 @@ def new_comparison(store: Store, arguments: Namespace) -> str:
     if str(limits := limits_from(arguments, settings.class_of_interest)):
         settings = replace(settings, limits=limits)
     (table,) = tables_from(arguments, [arguments.data])
-    model = read_within_limit(Path(arguments.model)) if arguments.model else None
+    model = model_bytes(arguments.model) if arguments.model else None
     test_file = InputFile(arguments.test_file, read_options(arguments)) if arguments.test_file else None
     return create_comparison(store, table, settings, arguments.name, model, test_file)
 

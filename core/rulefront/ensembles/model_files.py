@@ -2,10 +2,12 @@
 
 import codecs
 import json
+import os
 from collections.abc import Sequence
 
 import numpy as np
 
+from rulefront.data.bounded import read_at_most
 from rulefront.data.features import Features
 from rulefront.data.labels import Label
 from rulefront.ensembles.forest import Forest
@@ -50,6 +52,10 @@ _PACKED = (
 )
 _UBJSON = (b"{L", b"{l", b"{I", b"{U", b"{i", b"{#")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+def model_bytes(path: str | os.PathLike[str]) -> bytes:
+    return read_at_most(path, MAX_MODEL_BYTES, "a model")
 
 
 def read_model_file(content: bytes, features: Features, classes: Sequence[Label]) -> tuple[Forest, str]:

@@ -2,5 +2,6 @@
 
 MOST_CHARACTERS = 20_000_000
 DEEPEST_NESTING = 50
-# Sub-concepts that each mention the one before twice would otherwise double the rules with every line.
-MOST_EXPANDED_CONDITIONS = 100_000
+# Counted with sub-concepts expanded: those that each mention the one before twice double the rules with every line.
+MOST_CONDITIONS = 100_000
+TOO_MANY_CONDITIONS = f"the rules stand for over {MOST_CONDITIONS:,} conditions, which is the limit."

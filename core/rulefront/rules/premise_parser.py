@@ -20,7 +20,7 @@ from rulefront.rules.conditions import (
     Threshold,
     number_in,
 )
-from rulefront.rules.limits import DEEPEST_NESTING, MOST_EXPANDED_CONDITIONS
+from rulefront.rules.limits import DEEPEST_NESTING, MOST_CONDITIONS, TOO_MANY_CONDITIONS
 from rulefront.rules.tokens import Token
 
 _OPERATORS = (*COMPARE, "=", "!=", "IS", "IN", "NOT")
@@ -121,7 +121,7 @@ class PremiseParser:
             self.expect("AND, OR or a closing bracket", ")")
         else:
             premise = self.condition()
-            self.conditions += 1
+            self.count(1)
             premise = premise if isinstance(premise, Missing) else self.widened(premise)
         if not isinstance(premise, AllOf | AnyOf) and self.accept_word("WORTH"):
             met = self.number()
@@ -168,13 +168,16 @@ class PremiseParser:
 
     def mention(self, defined: _Definition, depth: int) -> Premise:
         self.reach(depth + defined.depth)
-        self.expanded += defined.conditions
-        if self.expanded > MOST_EXPANDED_CONDITIONS:
-            raise self.ahead.error(f"the sub-concepts stand for over {MOST_EXPANDED_CONDITIONS:,} conditions.")
+        self.count(defined.conditions)
         self.position += 1
-        self.conditions += defined.conditions
         self.grades += defined.grades
         return defined.premise
+
+    def count(self, conditions: int) -> None:
+        self.conditions += conditions
+        self.expanded += conditions
+        if self.expanded > MOST_CONDITIONS:
+            raise self.ahead.error(TOO_MANY_CONDITIONS)
 
     def reach(self, depth: int) -> None:
         if depth > DEEPEST_NESTING:

@@ -6,11 +6,12 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from rulefront.data.bounded import read_at_most
 from rulefront.data.records import to_data
 from rulefront.errors import InputError
 from rulefront.reading.decoding import decode_text
 from rulefront.rules.json_format import parse_json
-from rulefront.rules.limits import MOST_CHARACTERS
+from rulefront.rules.limits import MOST_CHARACTERS, MOST_CONDITIONS, TOO_MANY_CONDITIONS
 from rulefront.rules.model_schema import ModelSchema
 from rulefront.rules.statement import Statement
 from rulefront.rules.text_parser import parse_text
@@ -27,15 +28,18 @@ def checked_suffix(path: str | os.PathLike[str]) -> str:
 
 
 def read_file(path: str | os.PathLike[str]) -> str:
-    if Path(path).stat().st_size > MOST_CHARACTERS:
-        raise InputError(f'"{path}" is larger than the limit of {MOST_CHARACTERS:,} bytes for rules.')
-    return decode_text(Path(path).read_bytes())[0]
+    return decode_text(read_at_most(path, MOST_CHARACTERS, "rules"))[0]
 
 
 def parse_either(text: str, columns: Collection[str] | None = None) -> Statement:
     # JSON past the size limit is left to the text parser, which refuses it unread.
     is_json = len(text) <= MOST_CHARACTERS and text.lstrip().startswith("{")
-    return parse_json(text) if is_json else parse_text(text, columns)
+    if not is_json:
+        return parse_text(text, columns)
+    stated = parse_json(text)
+    if sum(len(rule.conditions) for rule in stated.rules) > MOST_CONDITIONS:
+        raise InputError(TOO_MANY_CONDITIONS.capitalize())
+    return stated
 
 
 def schema_lines(schema: ModelSchema | None) -> list[str]:

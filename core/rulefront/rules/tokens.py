@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from rulefront.errors import InputError
-from rulefront.rules.limits import DEEPEST_NESTING
+from rulefront.rules.limits import DEEPEST_NESTING, MOST_CONDITIONS, TOO_MANY_CONDITIONS
 from rulefront.rules.text_writer import KEYWORDS
 
 _TOKEN = re.compile(
@@ -35,7 +35,7 @@ class Token:
 
 def tokenize(text: str) -> list[Token]:
     tokens = []
-    position, line, line_start, depth = 0, 1, 0, 0
+    position, line, line_start, depth, joins = 0, 1, 0, 0, 0
     # The parser refuses the text before such a depth, so the rest need not be read.
     while position < len(text) and depth < 2 * DEEPEST_NESTING:
         match = _TOKEN.match(text, position)
@@ -52,6 +52,10 @@ def tokenize(text: str) -> list[Token]:
             depth += (value == "(") - (value == ")")
         elif kind == "word":
             tokens.append(Token(value.upper() if value.upper() in KEYWORDS else kind, value, line, column))
+            # The parser counts exactly. This spares reading all of a text that is far past the limit.
+            joins += tokens[-1].kind in ("IF", "AND", "OR")
+            if joins > 4 * MOST_CONDITIONS:
+                raise tokens[-1].error(TOO_MANY_CONDITIONS)
         elif "\n" in value:
             line, line_start = line + value.count("\n"), position + value.rindex("\n") + 1
         position = match.end()

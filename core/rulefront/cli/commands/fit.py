@@ -1,14 +1,13 @@
 """`rulefront fit`: one rule set from all rows."""
 
 from argparse import Namespace
-from pathlib import Path
 from warnings import catch_warnings
 
 from rulefront.cli.console import refuse_overwriting, tell
 from rulefront.cli.inputs import assignments, costs_from, tables_from
 from rulefront.data.labels import encode_labels
-from rulefront.data.limits import read_within_limit
 from rulefront.data.summary import table_warnings
+from rulefront.ensembles.model_files import model_bytes
 from rulefront.errors import InputError, TableWarning
 from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.learners.base import Approximator
@@ -41,7 +40,7 @@ def main(arguments: Namespace) -> None:
     if arguments.model:
         if not isinstance(model, Approximator):
             raise InputError(f"{arguments.method} learns from the table alone, and cannot explain a model.")
-        model.set_params(ensemble=read_within_limit(Path(arguments.model)))
+        model.set_params(ensemble=model_bytes(arguments.model))
     with on_compile(lambda: tell(COMPILING_NOTICE)), catch_warnings(action="ignore", category=TableWarning):
         rules = model.fit_weighed(table.X, table.y, weights, by_row).ruleset_
     if arguments.positive is not None:

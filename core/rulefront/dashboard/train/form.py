@@ -12,6 +12,7 @@ from rulefront.dashboard.widgets import method_picker
 from rulefront.dashboard.widgets.run_progress import start_comparison
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
+from rulefront.ensembles.model_files import MAX_MODEL_BYTES
 from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.axes import COMPLEXITIES
@@ -79,6 +80,7 @@ def _own_files() -> tuple[Any, Any]:
     model = left.file_uploader(
         "A trained model to explain",
         key="model",
+        max_upload_size=MAX_MODEL_BYTES // 10**6,
         help="XGBoost (JSON or UBJ), LightGBM (text) or CatBoost (JSON). Pickles are refused. The approximators "
         "explain it instead of training an ensemble.",
     )
