@@ -9,6 +9,7 @@ from typing import Any
 from rulefront.data.table import Table
 from rulefront.ensembles.forest import Forest
 from rulefront.runs import figures
+from rulefront.runs.damage import decoding_records
 from rulefront.runs.store import Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.constraining import thinned_methods
@@ -20,6 +21,7 @@ from rulefront.search.records import EnsembleRecord, Solution, params_key
 from rulefront.validation.partition import PARTS
 
 
+@decoding_records()
 def load_problem(store: Store, run_id: str, table: Table | None = None) -> Problem:
     settings = store.run(run_id).settings
     dataset = Dataset.of_table(table or store.table(run_id), store.groups(run_id), settings.costs)
@@ -31,6 +33,7 @@ def load_context(store: Store, run_id: str) -> Context:
     return Context(table, load_problem(store, run_id, table), load_ensemble(store, run_id))
 
 
+@decoding_records()
 def load_comparison(store: Store, run_id: str) -> Comparison:
     run = store.run(run_id)
     trials = Counter(row[0] for row in store.db.execute("SELECT solution FROM trials WHERE run = ?", (run_id,)))
@@ -44,6 +47,7 @@ def load_comparison(store: Store, run_id: str) -> Comparison:
     return Comparison(run.settings, solutions, record, failures, basis=store.basis(run_id), thinned=thinned)
 
 
+@decoding_records()
 def load_trials(store: Store, run_id: str, method: str) -> dict[str, Solution]:
     """A method's finished trials, by `params_key`."""
     rows = store.db.execute("SELECT * FROM solutions WHERE run = ? AND method = ?", (run_id, method))
@@ -68,6 +72,7 @@ def save_trial(store: Store, run_id: str, params: Mapping[str, Any], solution: S
 def save_own_rules(store: Store, run_id: str, solution: Solution) -> None:
     """Saving the same rules again gives them their new name."""
     with store.writing(run_id):
+        store.make_room(len(solution.ruleset_json))
         save_trial(store, run_id, {"typed": solution.id}, solution)
         update_solutions(store, run_id, [solution])
 
@@ -88,11 +93,13 @@ def save_ensemble(store: Store, run_id: str, ensemble: Ensemble) -> None:
         note_change(store, run_id)
 
 
+@decoding_records()
 def ensemble_record(store: Store, run_id: str) -> EnsembleRecord | None:
     row = store.db.execute("SELECT record FROM ensembles WHERE run = ?", (run_id,)).fetchone()
     return row and EnsembleRecord(**json.loads(row[0]))
 
 
+@decoding_records()
 def load_ensemble(store: Store, run_id: str) -> Ensemble | None:
     row = store.db.execute("SELECT record, forest FROM ensembles WHERE run = ?", (run_id,)).fetchone()
     return row and Ensemble(EnsembleRecord(**json.loads(row[0])), Forest.from_json(row[1]))
