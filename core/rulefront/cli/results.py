@@ -10,7 +10,7 @@ from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Run, Store
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
-from rulefront.views.benchmark_tables import failure_lines, tables_as_text
+from rulefront.views.benchmark_tables import failure_lines, partial_note, tables_as_text
 from rulefront.views.diagnostics import diagnostics_line
 from rulefront.views.headline import headline
 from rulefront.views.wording import judged_phrase, method_title, one_answer_line, size_line
@@ -84,5 +84,5 @@ def _benchmark(store: Store, run: Run, arguments: Namespace) -> bool:
         print_json({"run": run.id, "status": run.status, "results": records})
     else:
         names = MEASURES if arguments.all_measures else STUDY_MEASURES
-        print(tables_as_text(records, names, run.plan["folds"], arguments.test, arguments.format))
+        print(tables_as_text(records, names, run.plan["folds"], arguments.test, arguments.format, partial_note(run)))
     return any("error" not in record for record in records)

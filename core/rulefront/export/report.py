@@ -13,7 +13,7 @@ from rulefront.analysis.differences import difference_on
 from rulefront.analysis.groups import MOST_GROUPS, group_columns, rates_in_run
 from rulefront.data.summary import summarize
 from rulefront.errors import InputError
-from rulefront.metrics.axes import COMPLEXITIES
+from rulefront.metrics.axes import COMPLEXITIES, Axes
 from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.fronts import DEFAULT_ALPHA
 from rulefront.metrics.limits import Limits
@@ -44,8 +44,12 @@ def report(
     limits: Limits | None = None,
     alpha: float = DEFAULT_ALPHA,
     versions: Mapping[str, str] | None = None,
+    chosen: Axes | None = None,
+    remark: str = "",
 ) -> str:
     """The page's HTML. `pins` are up to four solutions to set side by side; by default the three best picks.
+
+    `chosen` are the axes of the fronts and picks, and `remark` says which sets were left out beforehand.
 
     >>> from rulefront import compare, read_table
     >>> result = compare(read_table("heart"), methods=["cart"], trials=3)
@@ -59,11 +63,9 @@ def report(
     pins = narrowed.best_picks() if pins is None else pins
     if len(pins) > len(PIN_LETTERS):
         raise InputError(f"At most {len(PIN_LETTERS)} rule sets fit side by side.")
-    summary, picks = summarize(context.table), narrowed.picks(alpha=alpha)
-    axes = [
-        settings.axes,
-        replace(settings.axes, complexity="micro_crep" if settings.complexity == "rules" else "rules"),
-    ]
+    summary, picks = summarize(context.table), narrowed.picks(chosen, alpha)
+    first = chosen or settings.axes
+    axes = [first, replace(first, complexity="micro_crep" if first.complexity == "rules" else "rules")]
     cards = [card(solution, "test", letter, fold=False) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
     parts = {
         "title": title or context.table.name,
@@ -74,7 +76,7 @@ def report(
         "headline": headline(narrowed),
         "recommended": narrowed.recommended,
         "letter": dict(zip((pin.id for pin in pins), PIN_LETTERS, strict=False)),
-        "choice": f"{wording.limits_line(limits or Limits())} The picks use alpha {alpha:g}.".strip(),
+        "choice": f"{wording.limits_line(limits or Limits())} {remark} The picks use alpha {alpha:g}.".strip(),
         "goal": wording.goal_line(settings),
         "terms": _terms(comparison),
         "diagnostics": _diagnostics(comparison, pins),
@@ -89,7 +91,7 @@ def report(
             for i, a in enumerate(axes)
         ],
         "legend": Markup(legend_html(comparison.solutions[0].train.classes)),
-        "cards": cards and Markup(cards_html(cards, settings, narrowed, opened=True)),
+        "cards": cards and Markup(cards_html(cards, settings, narrowed, opened=True, chosen=chosen)),
         "calibration": _calibration(comparison, pins),
         "differences": _differences(comparison, pins),
         "groups": _groups(comparison, pins),

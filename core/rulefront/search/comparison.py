@@ -191,10 +191,14 @@ class Comparison:
             raise InputError("This comparison was loaded without its table.")
         return self.context
 
-    def best_picks(self, most: int = 3) -> list[Solution]:
-        """The recommended set and the best picks, those that differ first: methods often agree on a short set."""
-        best = self.recommended or self.nearest
-        picks = [*filter(None, [best]), *(s for s in self.picks() if s is not best)]
+    def best_picks(self, most: int = 3, axes: Axes | None = None, alpha: float = DEFAULT_ALPHA) -> list[Solution]:
+        """The recommended set and the best picks, those that differ first: methods often agree on a short set.
+
+        The recommendation knows no other axes or alpha than the usual, so with others there are only the picks.
+        """
+        usual = axes in (None, self.settings.axes) and alpha == DEFAULT_ALPHA
+        best = (self.recommended if usual else None) or self.nearest
+        picks = [*filter(None, [best]), *(s for s in self.picks(axes, alpha) if s is not best)]
         distinct: dict[frozenset, Solution] = {}
         for solution in picks:
             rules = frozenset((frozenset(rule.premises), rule.label) for rule in solution.ruleset.rules)

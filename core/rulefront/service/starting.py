@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
+import pandas as pd
+
 from rulefront.analysis.protocol import Repeats, protocol_dataset
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
@@ -24,11 +26,11 @@ def create_comparison(
     settings: Settings,
     name: str | None = None,
     model: bytes | None = None,
-    test_file: InputFile | None = None,
+    test_file: InputFile | pd.DataFrame | None = None,
 ) -> str:
     """`model` is the file of a trained model, to be explained instead of a tuned one."""
     check_installed(settings.ensemble)
-    test, notices = read_test_rows(table, test_file) if test_file else (None, ())
+    test, notices = read_test_rows(table, test_file) if isinstance(test_file, InputFile) else (test_file, ())
     context, basis = prepare(table, settings, test, model, [f"Test file: {notice}" for notice in notices])
     problem = context.problem
     with store.writing():

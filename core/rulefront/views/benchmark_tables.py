@@ -11,6 +11,7 @@ import pandas as pd
 
 from rulefront.analysis.statistics import SIGNIFICANCE, TESTS, ResultTable, result_table
 from rulefront.data.wording import counted
+from rulefront.runs.store import Run
 from rulefront.views.markup import render, spreadsheet_csv
 from rulefront.views.wording import method_title
 
@@ -49,18 +50,30 @@ def table_html(table: ResultTable) -> str:
     return render("tables", "table", grid.head, grid.body, grid.foot, grid.bold)
 
 
-def tables_as_text(records: Records, measures: Iterable[str], folds: int, test: str, form: str) -> str:
-    """`form` is "markdown", "latex" or "csv"."""
+def tables_as_text(
+    records: Records, measures: Iterable[str], folds: int, test: str, form: str, partial: str = ""
+) -> str:
+    """`form` is "markdown", "latex" or "csv". `partial` is from `partial_note`."""
     tables = [table for name in measures if (table := result_table(records, name, folds, test))]
     if form == "csv":
-        return spreadsheet_csv(pd.DataFrame([row for table in tables for row in _long_rows(table)]))
+        return _csv(pd.DataFrame([row for table in tables for row in _long_rows(table)]), partial)
     if form == "latex":
-        return "\n\n".join(_latex(_grid(table), bold_note(test)) for table in tables)
-    return "\n\n".join([*(_markdown(_grid(table)) for table in tables), bold_note(test)])
+        return "\n\n".join(_latex(_grid(table), f"{partial} {bold_note(test)}".strip()) for table in tables)
+    return "\n\n".join([*filter(None, [partial]), *(_markdown(_grid(table)) for table in tables), bold_note(test)])
 
 
-def records_csv(records: Records) -> str:
-    return spreadsheet_csv(pd.DataFrame(records).drop(columns=["front", "params"], errors="ignore"))
+def records_csv(records: Records, partial: str = "") -> str:
+    return _csv(pd.DataFrame(records).drop(columns=["front", "params"], errors="ignore"), partial)
+
+
+def partial_note(run: Run) -> str:
+    """For whatever leaves the app before the benchmark has ended. Empty once it has."""
+    done, total = (sum(getattr(step, count) for step in run.steps) for count in ("done", "total"))
+    return "" if run.status == "finished" else f"Partial results: {done} of {total} folds are done."
+
+
+def _csv(frame: pd.DataFrame, partial: str) -> str:
+    return spreadsheet_csv(frame.assign(partial=partial) if partial else frame)
 
 
 def failure_lines(records: Records) -> list[str]:

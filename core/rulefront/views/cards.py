@@ -7,6 +7,7 @@ from typing import Any
 
 from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
+from rulefront.metrics.axes import Axes
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.concepts import Concept
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
@@ -91,10 +92,12 @@ def cards_html(
     *,
     opened: bool = False,
     brief: bool = False,
+    chosen: Axes | None = None,
 ) -> str:
     """The set that is recommended `among` others is headed by what to expect of it.
 
     If `opened`, notes and confusion matrices start unfolded, for printing. If `brief`, folded rules are left out.
+    A `chosen` score that is not the run's own leads the card.
     """
     axes = settings.axes
 
@@ -102,6 +105,7 @@ def cards_html(
         return "–".join(map(axes.format, bounds) if settings.costs else (f"{100 * bound:.0f}" for bound in bounds))
 
     scoring = {
+        "chosen": chosen if chosen and chosen.score != axes.score else None,
         "costs": settings.costs,
         "name": "cost a row" if settings.costs else axes.title.lower(),
         "brief": "cost a row" if settings.costs else axes.title.lower() if settings.goal else "score",

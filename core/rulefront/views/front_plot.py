@@ -67,6 +67,8 @@ def front_figure(
             "line": {"color": faded(colour, 0.75), "width": 2, "shape": "hv"},
         }
         bold.append(_points(front, axes) | common | line | {"marker": {"color": colour, "symbol": marker, "size": 11}})
+    names = [plot_text(solution.params.get("name", "")) for solution in fronts[OWN_RULES]]
+    bold[-1] |= {"mode": "markers+text", "text": names, "textposition": "bottom center", "cliponaxis": False}
     ring = {"symbol": "circle-open", "size": 26, "line": {"width": 2}}
     shown_picks = [s for s in within(picks) if s.method in methods]
     rings = _points(shown_picks, axes) | {
