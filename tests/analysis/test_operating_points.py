@@ -40,7 +40,7 @@ def test_each_point_is_a_set_that_does_what_the_point_says(method, classes):
 
 def test_graded_trees_and_nearest_rules_have_points_too():
     result, (X, y) = comparison(2), mixed_table(rows=600, noise=0.4)
-    graded = rulefront.learner("abpt", evaluation="graded").fit(X, y).ruleset_
+    graded = rulefront.learner("abpt", evaluation="probabilistic").fit(X, y).ruleset_
     nearest = rulefront.make_characteristic(rulefront.learner("cart").fit(X, y).ruleset_, X, y)
     for rules in (graded, nearest):
         assert len(assert_points_come_true(result, result.with_rules(rules).own[0])) > 2

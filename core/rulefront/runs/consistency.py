@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from collections.abc import Mapping
 from typing import Any, get_args
 
 import numpy as np
@@ -13,8 +14,9 @@ from rulefront.analysis.statistics import MEASURES, result_table
 from rulefront.data.limits import check_shape, check_unpacked_size
 from rulefront.data.schema import Role
 from rulefront.metrics.axes import SCORES
+from rulefront.metrics.confusions import Confusions, as_weighed
 from rulefront.metrics.evaluation import measure
-from rulefront.metrics.scores import FROM_CONFUSION, confusion_matrix
+from rulefront.metrics.scores import FROM_CONFUSION
 from rulefront.runs import figures
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison, load_context
@@ -26,6 +28,8 @@ from rulefront.search.problem import Problem
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import OWN_MODEL
 from rulefront.validation.partition import PARTS
+
+_CONFUSIONS = ("confusion", "weighted", "money")
 
 
 def check_run(store: Store, run_id: str) -> None:
@@ -98,13 +102,16 @@ def _check_division(context: Context, basis: Basis) -> None:
     require(_texts([basis.division, *basis.notices, *basis.warnings]))
     if basis.y is not None:
         require(np.array_equal(basis.y, problem.judges.y) and np.array_equal(basis.groups, problem.judges.groups))  # type: ignore[arg-type]
+        worth = problem.judges.worth.scored_by
+        require(basis.worth is None if worth is None else np.allclose(basis.worth, worth))  # type: ignore[arg-type]
 
 
-def _check_answers(answers: str | None, confusion: Any, problem: Problem) -> None:
-    require(_is_confusion(confusion, problem))
+def _check_answers(answers: str | None, claims: Mapping[str, Any], problem: Problem) -> None:
+    require(_has_confusions(claims, problem))
     if (given := unpacked(answers)) is not None:
-        classes = len(problem.dataset.classes)
-        require(given.max() < classes and confusion_matrix(problem.judges.y, given, classes).tolist() == confusion)
+        require(given.max() < len(problem.dataset.classes))
+        found = Confusions.of_answers(problem.judges, given)
+        require(all(_agree(claims.get(name), getattr(found, name)) for name in _CONFUSIONS))
 
 
 def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
@@ -114,10 +121,11 @@ def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
     require(record.kind == OWN_MODEL or all(name.isidentifier() and _number(v) for name, v in record.params.items()))
     require(all(_number(record.validation[name]) for name in FROM_CONFUSION))
     require(_number(record.validation["roc_auc"] or 0))
-    _check_answers(record.answers, record.validation["confusion"], problem)
+    _check_answers(record.answers, record.validation, problem)
+    require(record.cutoff is None or (record.cutoff[0] == problem.positive and _number(record.cutoff[1])))
     if record.test is not None:
         require(
-            _is_confusion(record.test["confusion"], problem)
+            _has_confusions(record.test, problem)
             and all(_number(record.test[name] or 0) for name in SCORES if name != "fidelity")
         )
     inner, nodes = np.flatnonzero(forest.test >= 0), len(forest.test)
@@ -135,7 +143,7 @@ def _check_solution(solution: Solution, problem: Problem) -> None:
     """Measure the rules again, so that what the file claims is what they do."""
     require(re.fullmatch(r"[\w-]+", solution.id) and _texts(list(solution.notes)))
     require(isinstance(solution.params, dict) and _number(solution.rules_before_simplifying))
-    _check_answers(solution.answers, solution.validation.confusion, problem)
+    _check_answers(solution.answers, vars(solution.validation), problem)
     for part in PARTS:
         claims, measured = figures.encode(getattr(solution, part)), measure(solution.ruleset, problem.parts[part])
         # These would take the whole ensemble, or a refit on each fold, to confirm.
@@ -143,13 +151,19 @@ def _check_solution(solution: Solution, problem: Problem) -> None:
         if problem.partition.folds and part == "validation":
             require(all(_number(claims[name]) for name in (*FROM_CONFUSION, "rows")))
             trusted = [name for name, figure in claims.items() if figure is None or _number(figure)]
-            require("classes" not in trusted and claims.pop("confusion"))
+            require("classes" not in trusted)
+            trusted = [name for name in trusted if name not in _CONFUSIONS]
+            claims = {name: figure for name, figure in claims.items() if name not in _CONFUSIONS}
         require(all((figure := claims.pop(name)) is None or _number(figure) for name in trusted))
         require(all(_agree(figure, getattr(measured, name)) for name, figure in claims.items()))
 
 
-def _is_confusion(matrix: Any, problem: Problem) -> bool:
-    return np.array(matrix).dtype.kind == "i" and np.shape(matrix) == (len(problem.dataset.classes),) * 2
+def _has_confusions(claims: Mapping[str, Any], problem: Problem) -> bool:
+    shape, worth = (len(problem.dataset.classes),) * 2, problem.dataset.worth
+    for name, by_row in (("weighted", worth.weights), ("money", worth.stakes)):
+        require((claims.get(name) is None) == (by_row is None))
+        require(by_row is None or all(each.shape == shape and (each >= 0).all() for each in as_weighed(claims[name])))
+    return np.array(claims["confusion"]).dtype.kind == "i" and np.shape(claims["confusion"]) == shape
 
 
 def _agree(stored: Any, measured: Any) -> bool:

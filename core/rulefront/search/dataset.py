@@ -4,9 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from rulefront.data.codes import declared_codes
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, encode_labels
+from rulefront.data.spellings import find_name
 from rulefront.data.table import Table
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.rows import LabelledRows
@@ -36,7 +39,11 @@ class Dataset:
     @staticmethod
     def of_table(table: Table, groups: np.ndarray | None, costs: Costs | None = None) -> "Dataset":
         plain = Dataset.of(table.X, table.y)
-        by_row = costs.by_row(table.frame, plain.y, plain.classes) if costs and costs.columns else None
+        by_row = (
+            costs.by_row(_without_codes(table, costs.columns), plain.y, plain.classes)
+            if costs and costs.columns
+            else None
+        )
         return replace(plain, groups=groups, times=table.times, worth=Worth.of(weights_of(table), by_row))
 
     def __len__(self) -> int:
@@ -60,4 +67,10 @@ class Dataset:
 
 def weights_of(table: Table) -> np.ndarray | None:
     column = table.schema.only("weight")
-    return None if column is None else amounts_in(table.frame, column, "weight")
+    return None if column is None else amounts_in(_without_codes(table, [column]), column, "weight")
+
+
+def _without_codes(table: Table, columns: list[str]) -> pd.DataFrame:
+    """A special code is no amount."""
+    frame, codes = table.frame[list({find_name(name, table.kinds) for name in columns})], declared_codes(table)
+    return frame.mask(frame.isin(codes))
