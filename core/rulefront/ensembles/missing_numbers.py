@@ -27,7 +27,7 @@ class _Fit(NamedTuple):
     unreached: float
 
 
-class _Nodes(NamedTuple):
+class _CoveredTrees(NamedTuple):
     """Tree i adds to class `labels[i]`, and has the nodes from `starts[i]`, from which its children count.
 
     `numbers` has a split's cut or a leaf's value.
@@ -70,7 +70,7 @@ def missing_number(
     return number if found else None
 
 
-def _nodes_of(trees: Sequence[dict[str, Any]], labels: Sequence[int]) -> _Nodes:
+def _nodes_of(trees: Sequence[dict[str, Any]], labels: Sequence[int]) -> _CoveredTrees:
     sizes = [len(tree["left_children"]) for tree in trees]
 
     def joined(field: str, dtype: type) -> np.ndarray:
@@ -80,11 +80,11 @@ def _nodes_of(trees: Sequence[dict[str, Any]], labels: Sequence[int]) -> _Nodes:
 
     whole = (joined(field, np.int64) for field in ("left_children", "right_children", "split_indices", "default_left"))
     fractions = (joined(field, float) for field in ("split_conditions", "sum_hessian"))
-    return _Nodes(np.cumsum([0, *sizes]), np.array(labels[: len(trees)], dtype=np.int64), *whole, *fractions)
+    return _CoveredTrees(np.cumsum([0, *sizes]), np.array(labels[: len(trees)], dtype=np.int64), *whole, *fractions)
 
 
 @kernel
-def _misfit(nodes: _Nodes, base: np.ndarray, cells: np.ndarray) -> tuple[float, float]:
+def _misfit(nodes: _CoveredTrees, base: np.ndarray, cells: np.ndarray) -> tuple[float, float]:
     """The parts of a `_Fit`, given the first margins `base` (classes,) and `cells` (inputs, rows)."""
     rows, classes = cells.shape[1], len(base)
     margins, shares = np.empty((rows, classes)), np.empty((rows, classes))
@@ -136,7 +136,7 @@ def _softmax(margins: np.ndarray, shares: np.ndarray) -> None:
 
 
 @kernel
-def _leaves(nodes: _Nodes, first: int, size: int, cells: np.ndarray) -> np.ndarray:
+def _leaves(nodes: _CoveredTrees, first: int, size: int, cells: np.ndarray) -> np.ndarray:
     """The leaf of one tree that each row of `cells` (inputs, rows) reaches. A model file may point anywhere."""
     source, cuts = np.zeros(size, np.uint32), np.zeros(size, np.float32)
     # By node: where a row goes if it is below the cut, if it is not, and if it has a gap. A leaf leads to itself.
