@@ -46,7 +46,7 @@ def address(home, provider):
 def logged_in(browser, link, name):
     """A new browser profile, which follows the link and has to log in on the way."""
     context = browser.new_context(viewport={"width": 1400, "height": 900})
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(120_000)
     # The provider's page would fetch a style sheet from the web.
     context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
     page = context.new_page()

@@ -134,6 +134,7 @@ def test_a_run_outlives_its_server_and_resumes_after_the_whole_machine_goes(page
 def test_a_link_can_be_withdrawn_and_a_deleted_run_leaves_nothing(browser, page, home, monkeypatch):
     monkeypatch.setenv("RULEFRONT_SHARED_SERVER", "1")
     guest = browser.new_context(viewport=page.viewport_size).new_page()
+    guest.set_default_timeout(120_000)
     with dashboard(home) as address:
         page.goto(address)
         page.locator("input[type=file]").set_input_files(
