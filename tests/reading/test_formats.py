@@ -127,6 +127,13 @@ def test_an_arff_date_is_read_by_its_pattern(pattern, text):
     assert load_sheet(f'@relation r\n@attribute d date "{pattern}"\n@data\n{text}'.encode()).frame["d"][0].day == 2
 
 
+def test_the_encoding_of_a_sas_file_is_asked_for():
+    content = saved(pyreadstat.write_xport).replace(b"own", b"\xf6wn")
+    with pytest.raises(InputError, match="another encoding"):
+        read_table(content)
+    assert read_table(content, options=ReadOptions(encoding="cp1252")).X["home"][0] == "öwn"
+
+
 def test_stata_months():
     frame = pd.DataFrame({"m": pd.to_datetime(["2019-12-01", None, "1959-02-01"])})
     content = saved(pd.DataFrame.to_stata, frame, write_index=False, convert_dates={"m": "tm"})
@@ -306,7 +313,7 @@ def test_a_kind_can_be_corrected_to_numeric():
         ((ARFF + "one,p,a").encode(), 'hold numbers, but has "one"'),
         ((ARFF + "1,z,a").encode(), '"k" has "z", which'),
         (ARFF.encode(), "no data rows"),
-        (b"$FL2@(#) SPSS", "SPSS file, and may be damaged"),
+        (b"$FL2@(#) SPSS", "file of SPSS, and may be damaged"),
         (csv(f'"{HEADER}"', *(f'"{row}"' for row in ROWS)), "whole lines"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

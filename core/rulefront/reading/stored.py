@@ -4,11 +4,12 @@ import base64
 import io
 import json
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
 from dataclasses import replace
-from functools import cache, partial
-from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,6 @@ from rulefront.reading.cells import Cells
 from rulefront.reading.grid import CellGrid, refusing
 from rulefront.reading.options import ReadOptions
 
-_IDLE_SECONDS = 20
 _NEXT_RECORD = re.compile(r"[^\s,\[\]]")
 _ROWS_BETWEEN_CHECKS = 10_000
 # How each kind of file starts, with its maker and pyreadstat's name for it.
@@ -86,40 +86,33 @@ def json_grid(text: str, encoding: str) -> CellGrid:
 
 
 def package_grid(content: bytes, maker: str, kind: str, encoding: str | None, catalogue: bytes | None) -> CellGrid:
-    given: dict[str, Any] = {"encoding": encoding} if encoding and kind != "por" else {}
-    read = partial(_read_apart, **given)
-    with refusing(f"a {maker} file"):
+    with refusing(f"a file of {maker}"):
         if kind == "xport" and len(content) % 80:
             raise ValueError("it ends in the middle of a record.")
-        facts = read(kind, content, metadataonly=True)[1]
-        width = sum(facts.variable_storage_width.values())
-        rows = facts.number_rows or len(content) // max(width, 1)
-        limits.check_shape(rows, facts.number_columns)
-        limits.check_unpacked_size(rows * width)
-        # SPSS's missing codes are plain numbers, which a later file may hold too. Stata's and SAS's come as gaps.
-        extra = {"user_missing": True} if kind == "sav" else {}
-        frame, facts = read(kind, content, **extra)
-        sets = read("sas7bcat", catalogue)[1].value_labels if catalogue else facts.value_labels
-        columns = [_labelled(frame[name], facts, sets.get(facts.variable_to_label.get(name), {})) for name in frame]
-    return CellGrid(columns, ReadOptions(), names=list(frame))
+        facts = _read_apart(content, kind, encoding)
+        limits.check_shape(facts.rows, facts.number_columns)
+        limits.check_unpacked_size(facts.bytes)
+        frame = pd.DataFrame(facts.values)
+        sets = (_read_apart(catalogue, "sas7bcat", encoding) if catalogue else facts).value_labels
+        columns = [
+            _labelled(frame[name], facts, dict(sets.get(facts.variable_to_label.get(name), ()))) for name in frame
+        ]
+    # Stata has written UTF-8 since its format 118.
+    usual = "cp1252" if kind == "dta" and not re.search(rb"<release>1(1[89]|2)", content[:40]) else "utf-8"
+    return CellGrid(columns, ReadOptions(encoding=encoding or facts.file_encoding or usual), names=list(frame))
 
 
-@cache
-def _other_process() -> Any:
-    # Slow to import, and most files do without it. Unlike Python's own pool, it does not run the user's script again.
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS)
-
-
-def _read_apart(kind: str, content: bytes, **options: Any) -> tuple[pd.DataFrame, Any]:
-    """A damaged file can crash the library, which must not take a server with it."""
-    reader = getattr(import_module("pyreadstat"), f"read_{kind}")
-    try:
-        return _other_process().submit(reader, io.BytesIO(content), **options).result()
-    except BrokenExecutor:
-        _other_process.cache_clear()
-        raise ValueError("it stopped the reader.") from None
+def _read_apart(content: bytes, kind: str, encoding: str | None) -> SimpleNamespace:
+    """In another process, since a damaged file can crash the library, which must not take a server with it."""
+    options = json.dumps([kind, encoding, limits.MAX_CELLS, limits.MAX_UNPACKED_BYTES])
+    command = [sys.executable, "-P", str(Path(__file__).with_name("package_reader.py")), options]
+    ended = subprocess.run(command, input=content, capture_output=True, check=False)
+    cause = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2].partition(": ")[2]
+    if ended.returncode and re.search(r"(?i)codec|encoding|character set", cause):
+        raise InputError("The file's text is in another encoding than was assumed. Name it, such as cp1252.")
+    if ended.returncode:
+        raise ValueError(cause or "it stopped the reader.")
+    return SimpleNamespace(**json.loads(ended.stdout))
 
 
 def _labelled(values: pd.Series, facts: Any, labels: dict[Any, str]) -> Cells:
