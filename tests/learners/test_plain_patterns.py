@@ -3,13 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import balanced_accuracy_score
 
 import rulefront
 from rulefront import RuleSet, learner
+from rulefront.ensembles.adopting import adopt
 from rulefront.learners.rerx import notes
 from rulefront.learners.sharp_cuts import sharp_steps
 from rulefront.rules.conditions import Missing
+from tests.learners.countries import training_of
 from tests.tables import mixed_table
 
 ROWS = 1200
@@ -115,14 +118,14 @@ def test_small_values_among_large_ones(method, random):
 
 def test_sharp_steps_are_found_through_noise_and_none_in_noise_alone(random):
     places = np.arange(2000)
-    assert sharp_steps(places, random.integers(0, 2, 2000)) == []
-    (step,) = sharp_steps(places, flipped(places > 1870, 0.1, random).astype(int))
+    assert sharp_steps(places, places, random.integers(0, 2, 2000)) == []
+    (step,) = sharp_steps(places, places, flipped(places > 1870, 0.1, random).astype(int))
     assert abs(step - 1870) < 5
 
 
 def test_rerx_says_when_it_does_without_its_network(random):
-    X = pd.DataFrame({"x": random.random(ROWS)})
-    model = learner("rerx").fit(X, X["x"] > 0.85)
+    X = pd.DataFrame({"x": random.random(ROWS), "z": random.normal(size=ROWS)})
+    model = learner("rerx").fit(X, X["x"] > 0.9)
     assert (model.notes_, len(model.ruleset_)) == ((notes.NETWORK_MISLED,), 2)
 
 
@@ -160,3 +163,19 @@ def test_defrag_keeps_a_rule_for_each_of_many_small_classes(random):
     y = np.tile(np.arange(16), 24)
     columns = {f"bit {place}": y >> place & 1 for place in range(4)} | {"z": random.normal(size=len(y))}
     assert held_out("defrag", columns, y)[0] == 1
+
+
+@every_method
+def test_a_trial_learns_as_a_single_fit_does_where_the_commonest_class_is_not_the_first(method):
+    X, y = mixed_table(rows=150, classes=3, noise=0.4)
+    sizes = pd.Series(np.asarray(y)).value_counts()
+    y = pd.Series(np.asarray(y)).map(dict(zip(sizes.index, "bca", strict=True)))
+    training, given = training_of(X, y, "balanced"), {}
+    if "ensemble" in learner(method).get_params():
+        numbers = X.select_dtypes("number").fillna(0)
+        X, given = numbers, {"ensemble": RandomForestClassifier(5, max_depth=3, random_state=0).fit(numbers, y)}
+        training = training_of(X, y, "balanced")
+        training.attach(adopt(given["ensemble"], training.features, training.classes).forest)
+    trial, single = learner(method).fit_prepared(training).ruleset, learner(method, **given).fit(X, y)
+    assert trial == single.ruleset_
+    assert trial.predict_proba(X) == pytest.approx(single.predict_proba(X))

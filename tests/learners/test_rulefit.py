@@ -103,7 +103,7 @@ def test_the_printed_weights_are_a_ridge_refit_of_the_printed_terms_by_importanc
     terms = printed.rules[:-1]
     values = np.column_stack([term_values(term, training.rows) for term in terms]).astype(float)
     scaled = values * np.where([term.linear is None for term in terms], 1, 0.4 / values.std(axis=0))
-    theirs = LogisticRegression(tol=1e-8).fit(scaled, y, training.weights)
+    theirs = LogisticRegression(tol=1e-8).fit(scaled, y == printed.sums.scored[0], training.weights)
     importance = abs(theirs.coef_[0]) * scaled.std(axis=0)
     assert (len(terms), any(term.linear for term in terms)) == (6, linear)
     above_cutoff = printed.way.totals(training.rows)[0] - printed.way.cutoffs[0]

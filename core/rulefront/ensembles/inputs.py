@@ -257,6 +257,9 @@ def inputs_for(
     inputs: list[Input] = []
     features = features.codes_apart
     as_published = as_published or categories == "one_hot"
+    if not as_published:
+        # Which end of an order of values comes first settles ties, and must not rest on the classes' names.
+        y = np.argsort(-np.bincount(y), kind="stable").argsort()[y]
     groups = {} if as_published else value_groups(features, y)
     for column, cells in zip(features.columns, features.matrix, strict=True):
         if column.values is None:

@@ -1,5 +1,6 @@
 """Which values of a large category rules may name. A value of a few rows fits them by chance, and is then memorised."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +60,8 @@ def _groups(features: Features, position: int, y: np.ndarray) -> ValueGroups:
     doubtful = ~believed & (real >= _REAL_PART_IF_LEADING)
     if doubtful.any():
         others = (other for other in range(len(features.columns)) if other != position)
-        if _foretold(counts) >= sum(_foretold(_binned(features, other, y)) for other in others):
+        own, rivals = _foretold(counts), accumulate(_foretold(_binned(features, other, y)) for other in others)
+        if all(own >= total for total in rivals):
             believed |= doubtful
     lifts = counts / overall.clip(min=1e-12)
     strong = lifts.max(axis=1) > (1 + 1 / len(overall)) / 2 * lifts.sum(axis=1)

@@ -1,10 +1,12 @@
-"""Where in a numeric column the classes change abruptly: at a sharp threshold, or around a special code."""
+"""Where in a numeric column the classes change abruptly: at a sharp threshold, or around a special code.
 
-import heapq
+In kernels, `below` is (values + 1, classes): the rows of each class below each distinct value, and last those of all.
+A range of values runs from `start` up to `end`, and a cut at `middle` lies just below that value.
+"""
+
 import math
 
 import numpy as np
-from scipy.special import xlogy
 
 from rulefront.kernels import kernel
 
@@ -13,81 +15,84 @@ _MOST_CUTS, _MOST_CODES = 12, 4
 _TIMES_USUAL, _LEAST_CODE_ROWS = 3, 5
 
 
-def sharp_steps(places: np.ndarray, y: np.ndarray) -> list[int]:
-    """The distinct values that a cut should follow, given each row's place among them and its class.
+def sharp_steps(values: np.ndarray, cells: np.ndarray, y: np.ndarray) -> list[int]:
+    """Which of a column's distinct `values`, in rising order, a cut should follow. `cells` and `y` are by row.
 
     Ranges are cut in two, best first, for as long as a cut saves more bits than it takes to state (Fayyad and Irani
     1993). A code amid the range needs two cuts at once, and so is looked for apart.
     """
-    values, classes = int(places.max()) + 1, int(y.max()) + 1
-    counts = np.bincount(places * classes + y, minlength=values * classes).reshape(values, classes)
-    steps = {step for code in _codes(counts) for step in (code - 1, code) if 0 <= step < values - 1}
-    queue: list[tuple[float, int, int, int]] = []
-
-    def offer(start: int, end: int) -> None:
-        if end - start > 1:
-            size, below, above = _purest_cut(counts[start:end])
-            if (saved := _bits_saved(below, above, end - start - 1)) > 0:
-                heapq.heappush(queue, (-saved, start, start + size, end))
-
-    offer(0, values)
-    for _ in range(_MOST_CUTS):
-        if not queue:
-            break
-        _, start, middle, end = heapq.heappop(queue)
-        steps.add(middle - 1)
-        offer(start, middle)
-        offer(middle, end)
-    return sorted(steps)
+    below, rows = np.zeros((len(values) + 1, y.max() + 1)), np.zeros(len(values) + 1, dtype=np.intp)
+    for label in range(below.shape[1]):
+        # Sorting values is several times quicker than ranking rows. Gaps sort last, and so are not counted.
+        below[1:, label] = counts = np.sort(cells[y == label]).searchsorted(values, "right")
+        rows[1:] += counts
+    sizes = np.diff(rows)
+    cuts = {*_cuts(below).tolist(), *(cut for code in _codes(below, sizes) for cut in (code, code + 1))}
+    return sorted(cut - 1 for cut in cuts if 0 < cut < len(sizes))
 
 
-def _codes(counts: np.ndarray) -> list[int]:
+def _codes(below: np.ndarray, sizes: np.ndarray) -> list[int]:
     """The values with many rows, whose classes differ from those of as many rows on either side."""
-    sizes = counts @ np.ones(counts.shape[1], dtype=counts.dtype)
-    if sizes.max() < _LEAST_CODE_ROWS:
-        return []
-    heaped = np.flatnonzero(sizes >= max(_TIMES_USUAL * np.median(sizes), _LEAST_CODE_ROWS))
+    usual = np.sort(sizes)[len(sizes) // 2]
+    heaped = np.flatnonzero(sizes >= max(_TIMES_USUAL * usual, _LEAST_CODE_ROWS))
     ends, codes = sizes.cumsum(), []
     for code in heaped[np.argsort(-sizes[heaped], kind="stable")[:_MOST_CODES]].tolist():
-        first, last = ends.searchsorted([ends[code] - 2 * sizes[code], ends[code] + sizes[code]])
-        sides = [side for side in (counts[first:code], counts[code + 1 : last + 1]) if len(side)]
-        if all(_bits_saved(counts[code], side.sum(axis=0), len(heaped)) > 0 for side in sides):
+        first, last = ends.searchsorted((ends[code] - 2 * sizes[code], ends[code] + sizes[code])).tolist()
+        sides = (first, code, code + 1), (code, code + 1, min(last + 1, len(sizes)))
+        if all(_saved(below, *side, len(heaped)) > 0 for side in sides if side[0] < side[1] < side[2]):
             codes.append(code)
     return codes
 
 
-def _bits_saved(below: np.ndarray, above: np.ndarray, choices: int) -> float:
-    """By stating the classes of two parts apart, less the cost of the cut and of the parts' own rates."""
-    counts = np.array([below + above, below, above])
-    sizes, present = counts.sum(axis=1), (counts > 0).sum(axis=1)
-    bits = (xlogy(sizes, sizes) - xlogy(counts, counts).sum(axis=1)) / math.log(2)
-    rates = math.log2(3 ** int(present[0]) - 2) - (present * bits / sizes) @ (1, -1, -1)
-    return float(bits @ (1, -1, -1) - math.log2(choices) - rates)
+@kernel
+def _cuts(below: np.ndarray) -> np.ndarray:
+    """The start of each range that is left at the end."""
+    starts, ends = np.zeros(_MOST_CUTS + 1, np.int64), np.zeros(_MOST_CUTS + 1, np.int64)
+    middles, savings = np.zeros(_MOST_CUTS + 1, np.int64), np.zeros(_MOST_CUTS + 1)
+    ends[0] = len(below) - 1
+    middles[0], savings[0] = _offer(below, starts[0], ends[0])
+    for new in range(1, _MOST_CUTS + 1):
+        best = 0
+        for other in range(new):
+            best = other if savings[other] > savings[best] else best
+        if savings[best] <= 0:
+            return starts[:new]
+        starts[new], ends[new], ends[best] = middles[best], ends[best], middles[best]
+        middles[best], savings[best] = _offer(below, starts[best], ends[best])
+        middles[new], savings[new] = _offer(below, starts[new], ends[new])
+    return starts[:]
 
 
 @kernel
-def _purest_cut(counts: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
-    """Of `counts` (values, classes), how many lie below the cut of least Gini impurity, and each side's counts."""
-    values, classes = counts.shape
-    total, below, best_below = np.zeros(classes), np.zeros(classes), np.zeros(classes)
-    rows = rows_below = record = 0.0
-    for value in range(values):
-        for label in range(classes):
-            total[label] += counts[value, label]
-            rows += counts[value, label]
-    best = 1
-    for value in range(values - 1):
-        low = high = 0.0
-        for label in range(classes):
-            below[label] += counts[value, label]
-            rows_below += counts[value, label]
-            low += below[label] ** 2
-            high += (total[label] - below[label]) ** 2
-        purity = low / rows_below + high / (rows - rows_below)
+def _offer(below: np.ndarray, start: int, end: int) -> tuple[int, float]:
+    """A range's cut of least Gini impurity, which needs no logarithms, and the bits that it saves."""
+    best, record = start, 0.0
+    for middle in range(start + 1, end):
+        low_rows = high_rows = low_squares = high_squares = 0.0
+        for label in range(below.shape[1]):
+            low, high = below[middle, label] - below[start, label], below[end, label] - below[middle, label]
+            low_rows, low_squares = low_rows + low, low_squares + low * low
+            high_rows, high_squares = high_rows + high, high_squares + high * high
+        purity = low_squares / low_rows + high_squares / high_rows
         if purity > record:
-            best, record = value + 1, purity
-            for label in range(classes):
-                best_below[label] = below[label]
-    for label in range(classes):
-        total[label] -= best_below[label]
-    return best, best_below, total
+            best, record = middle, purity
+    return best, _saved(below, start, best, end, end - start - 1) if best > start else 0.0
+
+
+@kernel
+def _saved(below: np.ndarray, start: int, middle: int, end: int, choices: int) -> float:
+    """The bits saved by stating the classes of two parts apart, less the cost of the cut and of the parts' rates."""
+    whole, classes = _bits(below, start, end)
+    parts = _bits(below, start, middle)[0] + _bits(below, middle, end)[0]
+    return whole - parts - math.log2(choices * (3.0**classes - 2))
+
+
+@kernel
+def _bits(below: np.ndarray, start: int, end: int) -> tuple[float, int]:
+    """The bits that state the classes of a range's rows and their rates, and how many classes occur there."""
+    rows, bits, classes = 0.0, 0.0, 0
+    for label in range(below.shape[1]):
+        count = below[end, label] - below[start, label]
+        if count:
+            rows, bits, classes = rows + count, bits - count * math.log2(count), classes + 1
+    return (bits + rows * math.log2(rows)) * (1 + classes / rows), classes

@@ -127,15 +127,14 @@ class YesNo:
 
 def _cuts(cells: np.ndarray, y: np.ndarray | None) -> list[float]:
     """Every midpoint between neighbouring values or, of too many, those above the deciles and where `y` changes."""
-    present = ~np.isnan(cells)
-    known = np.sort(cells[present])
-    steps = np.flatnonzero(rises := known[1:] > known[:-1])
+    known = np.sort(cells[~np.isnan(cells)])
+    steps = np.flatnonzero(known[1:] > known[:-1])
     if len(steps) > MOST_CUTS:
         deciles = (np.arange(1, MOST_CUTS + 1) * len(known) - 1) // (MOST_CUTS + 1)
         # Nothing lies above a decile that is the greatest value, so it takes the midpoint below.
         chosen = steps.searchsorted(deciles).clip(max=len(steps) - 1).tolist()
         if y is not None:
-            chosen += sharp_steps(np.append(0, rises.cumsum()), y[present][cells[present].argsort()])
+            chosen += sharp_steps(np.append(known[steps], known[-1]), cells, y)
         steps = steps[sorted(set(chosen))]
     return [_midpoint(low, high) for low, high in zip(known[steps].tolist(), known[steps + 1].tolist(), strict=True)]
 

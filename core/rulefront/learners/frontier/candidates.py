@@ -108,7 +108,7 @@ def _edges(cells: np.ndarray, y: np.ndarray, as_published: bool) -> np.ndarray:
         lower = np.union1d(changes[spread], quantiles.clip(max=len(values) - 2))
         # In a noisy column the class changes everywhere, and an even spread of those cuts misses a sharp boundary.
         if len(changes) > _CLASS_CHANGES and not as_published:
-            lower = np.union1d(lower, np.array(sharp_steps(places, y[present]), dtype=np.intp))
+            lower = np.union1d(lower, np.array(sharp_steps(values, cells, y), dtype=np.intp))
     return np.concatenate([[-np.inf], values[lower] / 2 + values[lower + 1] / 2, [np.inf]])
 
 
