@@ -125,3 +125,16 @@ def test_a_condition_that_gains_too_little_is_left_out_and_the_notes_say_so():
     X = pd.DataFrame({"x": [0] * 20 + [1] * 20})
     model = ScorecardClassifier().fit(X, ["a"] * 11 + ["b"] * 9 + ["a"] * 10 + ["b"] * 10)
     assert (len(model.ruleset_), model.notes_) == (1, ('No condition earns points for "b".',))
+
+
+@pytest.mark.parametrize(
+    ("cells", "risky", "condition"),
+    [
+        ([*"aaaaaabcd"], [*"bcd"], 'x != "a"'),
+        ([*"abcdef"], [*"be"], 'x IN {"b", "e"}'),
+        ([1, 2, 3, 4, 5, 6, None], [1, None], "(x <= 1 OR MISSING)"),
+    ],
+)
+def test_one_condition_can_take_several_categories_or_the_gaps_too(cells, risky, condition):
+    model = ScorecardClassifier(max_conditions=1).fit(pd.DataFrame({"x": cells * 20}), [c in risky for c in cells * 20])
+    assert f"IF {condition} THEN ADD 1" in model.ruleset_.to_text()

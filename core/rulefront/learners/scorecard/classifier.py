@@ -11,8 +11,9 @@ from rulefront.learners.declaration import Choice, Method, Whole, parameter
 from rulefront.learners.finishing import Finished, rounded
 from rulefront.learners.probabilities import with_probabilities
 from rulefront.learners.scorecard.growing import Growth, Scorecard
+from rulefront.learners.scorecard.questions import questions_for
 from rulefront.learners.training import Training
-from rulefront.learners.yes_no import YesNo, yes_no_features
+from rulefront.learners.yes_no import YesNo
 from rulefront.rules.readings import Sums
 from rulefront.rules.ruleset import Rule, RuleSet
 
@@ -37,7 +38,7 @@ class ScorecardClassifier(RuleLearner):
     )
 
     def learn(self, training: Training) -> Finished:
-        features, classes = yes_no_features(training, gap_tests=True), training.classes
+        features, classes = questions_for(training), training.classes
         if len(classes) == 2:
             rarer = int(training.class_sizes[1] <= training.class_sizes[0])
             scored, against = [rarer], classes[1 - rarer]
