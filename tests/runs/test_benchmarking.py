@@ -1,8 +1,9 @@
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
+from distributed import LocalCluster
 
 from benchmarks.browser import free_port, wait_for_port
 from rulefront import InputError, read_table
@@ -10,9 +11,11 @@ from rulefront.analysis.protocol import Repeats
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.executors import DaskExecutor
 from rulefront.runs.store import Store
+from rulefront.runs.task_process import Hung
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
 from rulefront.service.starting import create_benchmark, resume
+from tests.runs.hanging_on_dask import hang
 from tests.waiting import until
 
 SETTINGS = Settings(methods=("cart", "rulecosi"), trials=6)
@@ -80,21 +83,14 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(local_reco
     assert load_records(store, run.id) == local_records
 
 
-def test_a_trial_that_hangs_on_a_cluster_is_stopped(start, tmp_path, monkeypatch):
-    port = free_port()
-    address = f"tcp://127.0.0.1:{port}"
-    quiet = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    wait_for_port(port, start("dask", "scheduler", "--port", str(port), *quiet))
-    # Under a nanny, as `dask worker` starts it by default.
-    start(
-        "tests.runs.hanging_on_dask", "worker", address, "--nthreads", "1", "--local-directory", str(tmp_path), *quiet
-    )
-    # Only now, because a cluster's machines do not have the user's environment.
-    monkeypatch.setenv("RULEFRONT_TRIAL_SECONDS", "5")
-    store, settings = Store(), Settings(methods=("cart", "one_r"), trials=1)
-    run = work(store, create_benchmark(store, [read_table("heart")], settings, Repeats(1, 2)), DaskExecutor(address))
-    records = [(r["method"], "time limit of 5 s" in r.get("error", "")) for r in load_records(store, run.id)]
-    assert (run.status, records) == ("finished", [("cart", True), ("one_r", False)] * 2)
+def test_a_trial_that_hangs_on_a_cluster_is_stopped():
+    # The worker is under a nanny, as `dask worker` starts it by default.
+    cluster = LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with cluster, closing(DaskExecutor(cluster.scheduler_address)) as executor:
+        with pytest.raises(Hung, match="time limit of 1 s") as stopped:
+            executor.submit(hang).result()
+        # The coordinator needs `doing` to go on without that method.
+        assert stopped.value.doing == "cart" and executor.submit(abs, -1).result() == 1
 
 
 def test_a_killed_coordinator_resumes_without_repeating_work(local_records, start, home):
