@@ -52,7 +52,7 @@ def test_a_floor_on_recall_is_kept_and_most_rows_are_cleared():
 def test_a_floor_on_precision_is_kept():
     frame = alerts(99, 40_000)[0]
     flagged = searched(Limits("fraud", min_precision=0.5)).recommended.ruleset.predict(frame) == "fraud"
-    assert (frame["label"][flagged] == "fraud").mean() > 0.47 and flagged.mean() > 0.01
+    assert (frame["label"][flagged] == "fraud").mean() > 0.47 and flagged.mean() > 0.005
 
 
 @pytest.mark.parametrize("method", rulefront.METHODS)

@@ -41,7 +41,7 @@ class Contender(Protocol):
     def validation(self) -> Metrics: ...
 
 
-class Terms(NamedTuple):
+class ClassShares(NamedTuple):
     """A run's score is the mean of the classes' `shares` by their `stakes`. Each rests on so many separate `rows`."""
 
     shares: np.ndarray
@@ -96,7 +96,7 @@ class Axes:
         true, given = np.indices((len(classes), len(classes)))
         return given != self._position(classes) if self.score == CLEARED else true == given
 
-    def terms(self, figures: Confusions) -> Terms:
+    def terms(self, figures: Confusions) -> ClassShares:
         """Of the cost, the recall or the share cleared; for any other score, those of the balanced accuracy."""
         weighed = self.costs.at_stake(figures) if self.costs and self.score == COST else figures.weighed
         totals = weighed.sums.sum(axis=1)
@@ -108,7 +108,7 @@ class Axes:
             stakes = 1.0 * (np.arange(len(totals)) == self._position(figures.classes))
         else:
             stakes = (totals > 0) / np.count_nonzero(totals)
-        return Terms(shares, totals**2 / divisors[1] / (figures.design_effect or 1), stakes)
+        return ClassShares(shares, totals**2 / divisors[1] / (figures.design_effect or 1), stakes)
 
     def shown_from_score(self, score: float, figures: Confusions) -> float:
         """The figure that a `score_of` stands for, on rows with the same classes."""
