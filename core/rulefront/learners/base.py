@@ -22,7 +22,7 @@ from rulefront.data.strays import small_class_warnings
 from rulefront.ensembles.adopting import adopt
 from rulefront.ensembles.models import default_ensemble, is_fitted, train_forest
 from rulefront.errors import InputError, TableWarning, listing
-from rulefront.learners.class_order import commonest_first, with_class_order
+from rulefront.learners.class_order import commonest_first, in_own_order, with_class_order
 from rulefront.learners.codes import rejoined, with_codes_apart
 from rulefront.learners.declaration import SWITCH, Method, Parameter, Whole, check_value, parameter
 from rulefront.learners.finishing import Draft, Finished, finish
@@ -81,9 +81,11 @@ class RuleLearner(ClassifierMixin, BaseEstimator):
             check_value("random_state", self.random_state, _SEEDS, optional=True)
 
     def fit_prepared(self, training: Training) -> Finished:
-        seen = with_codes_apart(training)
+        own = in_own_order(training)
+        seen = with_codes_apart(own)
         learned = self.learn(seen)
-        return rejoined(learned if isinstance(learned, Finished) else finish(learned, seen, self.simplify), training)
+        finished = rejoined(learned if isinstance(learned, Finished) else finish(learned, seen, self.simplify), own)
+        return replace(finished, ruleset=with_class_order(finished.ruleset, training.classes))
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A row of a small whole weight is learned from as if it were there so many times, and one of 0 not at all."""

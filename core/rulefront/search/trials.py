@@ -8,6 +8,7 @@ import numpy as np
 
 from rulefront.ensembles.forest import Forest
 from rulefront.learners.base import RuleLearner
+from rulefront.learners.class_order import in_own_order
 from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.declaration import Choice, Space
 from rulefront.learners.finishing import Finished
@@ -77,7 +78,7 @@ class MethodSearch:
             sampler = Sampler(base_space, settings.base_trials, settings.seed, objectives=1)
             scored, tuning = [], self._problem.prepared(self._problem.partition.tuning)
             for done, (point, tell) in enumerate(sampler, start=1):
-                scored.append((self._learner(fixed | point).base_score(with_codes_apart(learning_rows(tuning))), point))
+                scored.append((self._learner(fixed | point).base_score(_as_seen(tuning)), point))
                 tell([scored[-1][0]])
                 yield Progress(done, sampler.total + trials)
             fixed |= max(scored, key=lambda entry: entry[0])[1]
@@ -86,8 +87,7 @@ class MethodSearch:
         held = {
             name: each.options[0] for name, each in space.items() if isinstance(each, Choice) and len(each.options) == 1
         }
-        seen = with_codes_apart(learning_rows(self._problem.learning))
-        points = self._learner(fixed | held).sweep(seen, trials, settings.complexity)
+        points = self._learner(fixed | held).sweep(_as_seen(self._problem.learning), trials, settings.complexity)
         sampler = Sampler(space, trials, settings.seed, objectives=2, points=points)
         total = done + sampler.total
         for step, (point, tell) in enumerate(sampler, start=done + 1):
@@ -180,6 +180,11 @@ def _sample_note(problem: Problem) -> list[str]:
     seen, every = len(problem.learning), len(problem.training)
     note = f"The method saw a sample of {seen:,} of the {every:,} training rows. Coverage and CREP are of them all."
     return [note] if seen < every else []
+
+
+def _as_seen(training: Training) -> Training:
+    """The rows as a fit gives them to its method, so that both share their work."""
+    return with_codes_apart(in_own_order(learning_rows(training)))
 
 
 def _without(space: Space, fixed: Mapping[str, Any]) -> Space:
