@@ -1,5 +1,7 @@
 """Costs from a column and row weights, against sums by hand and scikit-learn."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,8 @@ from sklearn.metrics import balanced_accuracy_score, f1_score, precision_score, 
 
 import rulefront
 from rulefront import Costs, InputError, Table, compare, difference, evaluate, learner
+from rulefront.analysis.calibration import calibration_on
+from rulefront.cli import main
 from rulefront.runs.consistency import check_run
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store
@@ -138,3 +142,26 @@ def test_weights_that_undo_oversampling_restore_the_probabilities():
     sample = sample.assign(stands_for=np.where(sample["label"] == "bad", 1, 5))
     rules = compare(sample, "label", ["cart"], 3, weight="stands_for").recommended.ruleset
     assert rules.predict_proba(frame)[:, 0].mean() == pytest.approx((frame["label"] == "bad").mean(), abs=0.02)
+
+
+def test_calibration_goes_by_weight():
+    frame = loans(0, 6000)
+    sample = frame[(frame["label"] == "bad") | (frame.index % 5 == 0)]
+    result = compare(
+        sample.assign(cases=np.where(sample["label"] == "bad", 1, 5)), "label", ["cart"], 3, weight="cases"
+    )
+    found = calibration_on(result.recommended.ruleset, result.rows_context.problem.parts["test"], 0)
+    assert found.gap < 0.06 and not found.beyond_chance
+
+
+def test_the_commands_take_money_and_weights(tmp_path, capsys):
+    frame = loans(0, 400).assign(cases=np.arange(400) % 3 + 0.5)
+    data, rules = str(tmp_path / "loans.csv"), str(tmp_path / "rules.json")
+    frame.to_csv(data, index=False)
+    flags = ["--target", "label", "--positive", "bad", "--costs", "0.5*amount,300", "--weight", "cases"]
+    assert not main(["fit", data, "--method", "cart", *flags, "-o", rules])
+    assert not main(["score", rules, data, *flags, "--json"])
+    found, fitted = json.loads(capsys.readouterr().out), rulefront.RuleSet.load(rules)
+    assert found["cost"] == pytest.approx(np.average(lost(fitted, frame), weights=frame["cases"]))
+    assert "amount" in fitted.columns and "cases" not in fitted.columns
+    assert found["intervals"]["specificity"][0] < found["specificity"]

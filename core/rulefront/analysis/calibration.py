@@ -15,20 +15,20 @@ _ROWS_FOR_A_BAND = 25
 
 @dataclass(frozen=True)
 class Band:
-    """`hits` of these `rows` have the class, and their mean probability of it is `predicted`."""
+    """`hits` of these `rows` have the class. Its mean probability is `predicted`, and its share is `observed`.
+
+    Those two go by weight. `design_effect` of the rows tell as much as one that stands alone.
+    """
 
     predicted: float
     hits: int
     rows: int
+    observed: float
     design_effect: float = 1.0
 
     @property
-    def observed(self) -> float:
-        return self.hits / self.rows
-
-    @property
     def interval(self) -> tuple[float, float]:
-        return wilson_interval(self.hits, self.rows, self.design_effect)
+        return wilson_interval(self.observed * self.rows, self.rows, self.design_effect)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,10 @@ class Calibration:
     @property
     def beyond_chance(self) -> bool:
         """Whether some band is further off than true probabilities would leave any, 19 times in 20."""
-        apart = [(b.hits / b.design_effect, max(round(b.rows / b.design_effect), 1), b.predicted) for b in self.bands]
+        sizes = [band.rows / band.design_effect for band in self.bands]
+        apart = [
+            (round(b.observed * n, 9), max(round(n), 1), b.predicted) for b, n in zip(self.bands, sizes, strict=True)
+        ]
         tails = (min(binom.cdf(np.ceil(k), n, p), binom.sf(np.floor(k) - 1, n, p)) for k, n, p in apart)
         return bool(min(tails) < 0.025 / len(self.bands))
 
@@ -57,9 +60,11 @@ def calibration_on(ruleset: RuleSet, rows: LabelledRows, positive: int) -> Calib
     middles = sizes.cumsum() - sizes / 2
     band = np.arange(len(sizes)) if len(sizes) <= count else (middles * count // len(rows)).astype(np.intp)
     members = (band[level] == number for number in np.unique(band))
-    hit = rows.y == positive
-    bands = (
-        Band(float(chances[own].mean()), int(hit[own].sum()), int(own.sum()), rows.design_effect(hit, own))
-        for own in members
-    )
-    return Calibration(tuple(bands))
+    hit, weights = rows.y == positive, np.ones(len(rows)) if rows.worth.weights is None else rows.worth.weights
+
+    def band_of(own: np.ndarray) -> Band:
+        predicted, observed = (float(np.average(each[own], weights=weights[own])) for each in (chances, hit))
+        uneven = float(np.mean(weights[own] ** 2) / np.mean(weights[own]) ** 2)
+        return Band(predicted, int(hit[own].sum()), int(own.sum()), observed, uneven * rows.design_effect(hit, own))
+
+    return Calibration(tuple(band_of(own) for own in members if weights[own].any()))

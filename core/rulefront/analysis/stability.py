@@ -9,9 +9,11 @@ import numpy as np
 from rulefront.data.features import Features
 from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import Metrics
+from rulefront.metrics.limits import BUDGET_MARGIN, FLOOR_MARGIN
 from rulefront.rules.regions import Interval, box_of
 from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.search.constraining import fitted, with_first
+from rulefront.search.dial import Dial
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import Solution
@@ -99,7 +101,11 @@ class Refitter:
     def learned_on(self, training: Training) -> RuleSet:
         if self._ensemble is not None and self._learner.method.base == "ensemble" and not training.has_forest:
             training.attach(forest_to_explain(self._ensemble.refitted(training)))
-        return with_first(fitted(self._learner, training).ruleset, training)
+        learned, settings = fitted(self._learner, training), self._problem.settings
+        if settings.goal is None:
+            return with_first(learned.ruleset, training)
+        dial = Dial(learned, training, settings.goal, settings.axes)
+        return dial.finished(dial.cut(FLOOR_MARGIN, BUDGET_MARGIN), settings.simplify).ruleset
 
 
 def predictivity(train: Metrics, held_out: Metrics) -> float | None:

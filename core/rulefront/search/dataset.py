@@ -39,12 +39,8 @@ class Dataset:
     @staticmethod
     def of_table(table: Table, groups: np.ndarray | None, costs: Costs | None = None) -> "Dataset":
         plain = Dataset.of(table.X, table.y)
-        by_row = (
-            costs.by_row(_without_codes(table, costs.columns), plain.y, plain.classes)
-            if costs and costs.columns
-            else None
-        )
-        return replace(plain, groups=groups, times=table.times, worth=Worth.of(weights_of(table), by_row))
+        worth = Worth.of(weights_of(table), costs_by_row(table, costs))
+        return replace(plain, groups=groups, times=table.times, worth=worth)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -63,6 +59,14 @@ class Dataset:
         return LabelledRows(
             self.features.take(numbers), self.y[numbers], self.classes, groups, self.worth.take(numbers)
         )
+
+
+def costs_by_row(table: Table, costs: Costs | None) -> np.ndarray | None:
+    """None unless they vary by row."""
+    if not (costs and costs.columns):
+        return None
+    classes, y = encode_labels(table.y)
+    return costs.by_row(_without_codes(table, costs.columns), y, classes)
 
 
 def weights_of(table: Table) -> np.ndarray | None:

@@ -16,7 +16,7 @@ from rulefront.metrics.costs import position_of
 from rulefront.metrics.evaluation import evaluate
 from rulefront.model.describing import with_flagged
 from rulefront.rules.stored import checked_suffix
-from rulefront.search.dataset import weights_of
+from rulefront.search.dataset import costs_by_row, weights_of
 from rulefront.search.preparing import without_strays
 from rulefront.search.problem import class_weight_for
 from rulefront.search.settings import Settings
@@ -33,10 +33,9 @@ def main(arguments: Namespace) -> None:
     # The user's model has learned the stray labels as classes.
     table, strays = (table, []) if arguments.model else without_strays(table, Settings(costs=costs))
     tell(*table.notices, *strays, *table_warnings(table))
-    (classes, y), weights = encode_labels(table.y), weights_of(table)
+    weights, by_row = weights_of(table), costs_by_row(table, costs)
     if costs:
-        model.set_params(class_weight=class_weight_for(Settings(costs=costs), classes))
-    by_row = costs.by_row(table.frame, y, classes) if costs and costs.columns else None
+        model.set_params(class_weight=class_weight_for(Settings(costs=costs), encode_labels(table.y)[0]))
     if arguments.model:
         if not isinstance(model, Approximator):
             raise InputError(f"{arguments.method} learns from the table alone, and cannot explain a model.")
