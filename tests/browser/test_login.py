@@ -78,6 +78,7 @@ def test_runs_follow_a_login_to_another_browser(browser, address, home):
     again = logged_in(browser, f"{address}/runs", "ann")
     expect(again.get_by_role("button", name="Rename")).to_have_count(1)
     press(again, "Log out")
+    press(again, "End session")
     expect(again.get_by_text("Log in to Rulefront")).to_be_visible()
     again.goto(f"{address}/runs")
     expect(again.get_by_text("Log in to Rulefront")).to_be_visible()
