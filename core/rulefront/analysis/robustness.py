@@ -27,12 +27,16 @@ _MOST_CELLS = 1_000_000
 
 @dataclass(frozen=True)
 class Curve:
-    """For each share blanked, the mean score over the masks, and the least and greatest."""
+    """For each share blanked, the mean score over the masks, and the least and greatest.
+
+    `answered` has the mean share of rows that the set decides. It is None for a set that decides them all.
+    """
 
     shares: list[float]
     mean: list[float]
     low: list[float]
     high: list[float]
+    answered: list[float] | None = None
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,12 @@ class BlankingTrial:
         return self._sample("train")
 
     def score(self, ruleset: RuleSet, rows: LabelledRows) -> float:
-        return self.axes.shown(Confusions.of_answers(rows, rows.decide(ruleset)[1]))
+        """A row that is left undecided counts as an error: the set's guess for it is never given."""
+        decisions = ruleset.decide(rows.rows)
+        given = rows.positions_of(ruleset)[decisions.label]
+        if decisions.answered is not None:
+            given = np.where(decisions.answered, given, (rows.y + 1) % len(rows.classes))
+        return self.axes.shown(Confusions.of_answers(rows, given))
 
     def masked(self, share: float, mask: int = 0) -> LabelledRows:
         return self._with(blanked(self.rows.features, share, self._settings.seed + mask))
@@ -143,10 +152,16 @@ class BlankingTrial:
         return self._trainings[share, on_tuned]
 
     def _curve(self, rulesets: Sequence[RuleSet]) -> Curve:
+        def on_mask(ruleset: RuleSet, rows: LabelledRows) -> tuple[float, float]:
+            answered = ruleset.decide(rows.rows).answered if ruleset.way.can_abstain else None
+            return self.score(ruleset, rows), 1.0 if answered is None else float(answered.mean())
+
         pairs = zip(rulesets, self.shares, strict=True)
-        scores = np.array([[self.score(r, self.masked(share, mask)) for mask in range(MASKS)] for r, share in pairs])
+        found = np.array([[on_mask(r, self.masked(share, mask)) for mask in range(MASKS)] for r, share in pairs])
+        scores, answered = found[..., 0], found[..., 1].mean(axis=1)
         low, high = scores.min(axis=1), scores.max(axis=1)
-        return Curve(self.shares, scores.mean(axis=1).clip(low, high).tolist(), low.tolist(), high.tolist())
+        mean = scores.mean(axis=1).clip(low, high).tolist()
+        return Curve(self.shares, mean, low.tolist(), high.tolist(), answered.tolist() if answered.min() < 1 else None)
 
     def _with(self, features: Features) -> LabelledRows:
         return LabelledRows(features, self.rows.y, self.rows.classes, worth=self.rows.worth)

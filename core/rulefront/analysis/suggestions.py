@@ -76,10 +76,10 @@ def suggestions(
             continue
         weighted = sides[best] * class_weights
         keep = int((weighted[:, label] / weighted.sum(axis=1)).argmax())
-        condition = condition_at(roomy[best])
+        condition = condition_at(roomy[best], bool(keep))
         kept = sides[best, keep]
         rivals = np.where(np.arange(len(total)) == label, -1, weighted[1 - keep])
-        condition = rejoiner.condition(without_needless_gaps(~condition if keep else condition, features.with_gaps))
+        condition = rejoiner.condition(without_needless_gaps(condition, features.with_gaps))
         found.append(
             Suggestion(
                 condition,
@@ -119,17 +119,18 @@ def _counts(levels: np.ndarray, y: np.ndarray, classes: int) -> np.ndarray:
 
 
 def _number_cuts(column: Column, cells: np.ndarray, y: np.ndarray, class_weights: np.ndarray) -> tuple[np.ndarray, Any]:
-    """Class counts on the left of each cut, and a function from a cut's position to its condition."""
+    """Class counts on the left of each cut, and a function from a cut's position and a side to its condition."""
     known = ~np.isnan(cells)
     values, levels = np.unique(cells[known], return_inverse=True)
     below = _counts(levels, y[known], len(class_weights)).cumsum(axis=0)[:-1]
     gaps = np.bincount(y[~known], minlength=len(class_weights))
 
-    def condition_at(cut: int) -> Condition:
+    def condition_at(cut: int, right: bool) -> Condition:
         if cut == 2 * len(below):
-            return Missing(column.name)
+            return Missing(column.name, negated=right)
         low, high = values[cut % len(below) :][:2].tolist()
-        return Threshold(column.name, "<=", roundest(low, high), or_missing=bool(cut >= len(below)))
+        left = Threshold(column.name, "<=", roundest(low, high), or_missing=bool(cut >= len(below)))
+        return ~left if right else left
 
     return np.concatenate([below, below + gaps, gaps[None]]), condition_at
 
@@ -143,9 +144,10 @@ def _category_cuts(
     counts = _counts(levels, y, len(class_weights))[order]
     ordered = [names[code] for code in codes[order]]
 
-    def condition_at(cut: int) -> Condition:
-        if cut < len(ordered):
-            return values_test(column.name, [ordered[cut]], ordered[:cut] + ordered[cut + 1 :])
-        return values_test(column.name, ordered[: cut - len(ordered) + 1], ordered[cut - len(ordered) + 1 :])
+    def condition_at(cut: int, right: bool) -> Condition:
+        left = [ordered[cut]] if cut < len(ordered) else ordered[: cut - len(ordered) + 1]
+        rest = [name for name in ordered if name not in left]
+        # Worded from the side that is kept, so that one of two values is named and not the other denied.
+        return values_test(column.name, rest, left) if right else values_test(column.name, left, rest)
 
     return np.concatenate([counts, counts.cumsum(axis=0)]), condition_at

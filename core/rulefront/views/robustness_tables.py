@@ -1,6 +1,6 @@
 """Scores under blanking, as a sentence and a table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rulefront.analysis.robustness import Curve
 from rulefront.metrics.axes import COST, Axes
@@ -11,27 +11,41 @@ _SHARES_LISTED = (0.0, 0.1, TYPICAL_SHARE, 0.5)
 
 
 def blanking_verdict(curves: Mapping[str, Curve], axes: Axes) -> str:
-    """Which set is ahead without blanks, and which with a typical share."""
-
-    def best(share: float) -> tuple[str, str]:
-        scores = {name: curve.mean[curve.shares.index(share)] for name, curve in curves.items()}
-        name = (min if axes.score == COST else max)(scores, key=scores.__getitem__)
-        return name, axes.format(scores[name])
-
-    (before, whole), (after, blanked) = best(0.0), best(TYPICAL_SHARE)
+    """Which sets are ahead without blanks, and which with a typical share."""
+    (before, whole), (after, blanked) = (_leaders(curves, share, axes) for share in (0.0, TYPICAL_SHARE))
     opening = f"With {TYPICAL_SHARE:.0%} of values blanked,"
+    at_first = f"With none blanked, {_all_of(before)} {'is ahead' if len(before) == 1 else 'are level'}, at {whole}."
     if len(curves) == 1:
-        return f"{opening} {after} goes from {whole} to {blanked}."
-    place = curves[after].shares.index(TYPICAL_SHARE)
-    low, high = curves[after].low[place], curves[after].high[place]
-    close = any(low <= curve.mean[place] <= high for name, curve in curves.items() if name != after)
-    doubt = " The lead is within what the choice of mask changes." * close
-    if before == after:
-        return f"{opening} {after} is still ahead, though it goes from {whole} to {blanked}.{doubt}"
-    return f"{opening} {after} is ahead, at {blanked}.{doubt} With none blanked it is {before}, at {whole}."
+        verdict = f"{opening} {after[0]} goes from {whole} to {blanked}."
+    elif len(after) > 1:
+        verdict = f"{opening} {_all_of(after)} cannot be told apart, and the best reaches {blanked}. {at_first}"
+    elif before == after:
+        verdict = f"{opening} {after[0]} is still ahead, though it goes from {whole} to {blanked}."
+    else:
+        verdict = f"{opening} {after[0]} is ahead, at {blanked}. {at_first}"
+    abstaining = [name for name, curve in curves.items() if curve.answered]
+    return verdict + (f" Rows left undecided by {_all_of(abstaining)} count as errors." if abstaining else "")
 
 
 def blanking_html(curves: Mapping[str, Curve], axes: Axes) -> str:
     shares = [share for share in next(iter(curves.values())).shares if share in _SHARES_LISTED]
-    lines = [(name, *(axes.format(c.mean[c.shares.index(share)]) for share in shares)) for name, c in curves.items()]
+    lines = []
+    for name, curve in curves.items():
+        places = [curve.shares.index(share) for share in shares]
+        lines.append((name, *(axes.format(curve.mean[place]) for place in places)))
+        if curve.answered:
+            lines.append(("    rows answered", *(f"{curve.answered[place]:.0%}" for place in places)))
     return render("tables", "table", ["Blanked", *(f"{share:.0%}" if share else "None" for share in shares)], lines)
+
+
+def _leaders(curves: Mapping[str, Curve], share: float, axes: Axes) -> tuple[list[str], str]:
+    """The best score, and the sets that are level with it as printed or within what the choice of mask changes."""
+    at = {name: curve.shares.index(share) for name, curve in curves.items()}
+    scores = {name: curve.mean[at[name]] for name, curve in curves.items()}
+    first = (min if axes.score == COST else max)(scores, key=scores.__getitem__)
+    low, high, best = curves[first].low[at[first]], curves[first].high[at[first]], axes.format(scores[first])
+    return [name for name, score in scores.items() if low <= score <= high or axes.format(score) == best], best
+
+
+def _all_of(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -86,6 +86,9 @@ def _print_tables(solutions: list[Solution], found: list[analysis.Robustness], a
                 scores = [result.original, *(s for s, share in zip(curve.mean, curve.shares, strict=True) if share)]
                 lines.append((*facts, setting, *map(axes.format, scores)))
                 facts = ("", "", "")
+            if curve is not None and curve.answered:
+                answered = (f"{rows:.0%}" for rows, share in zip(curve.answered, curve.shares, strict=True) if share)
+                lines.append((*facts, "  answers", "" if curve.shares[0] else f"{curve.answered[0]:.0%}", *answered))
     print_rows(lines)
     print("\nWith one column missing throughout, the worst first:")
     print_rows(
