@@ -167,8 +167,8 @@ def test_a_link_can_be_withdrawn_and_a_deleted_run_leaves_nothing(browser, page,
         guest.reload()
         with guest.expect_download() as download:
             press(guest, "Save the run")
-        assert Store(home).table(unpack_run(Store(home), download.value.path().read_bytes())).frame["name"].isna().all()
-        Store(home).delete(Store(home).runs()[0].id)
+        elsewhere = Store(home.with_name("elsewhere"))
+        assert elsewhere.table(unpack_run(elsewhere, download.value.path().read_bytes())).frame["name"].isna().all()
 
         page.keyboard.press("Escape")
         assert holding(home, SECRET)
