@@ -17,7 +17,7 @@ from rulefront.search.context import Context
 from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
-from rulefront.search.records import EnsembleRecord, Solution, params_key
+from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution, params_key
 from rulefront.validation.partition import PARTS
 
 
@@ -75,6 +75,15 @@ def save_own_rules(store: Store, run_id: str, solution: Solution) -> None:
         store.make_room(len(solution.ruleset_json))
         save_trial(store, run_id, {"typed": solution.id}, solution)
         update_solutions(store, run_id, [solution])
+
+
+def delete_own_rules(store: Store, run_id: str, solution_id: str) -> None:
+    """A learned set is left alone."""
+    which = (run_id, OWN_RULES, solution_id)
+    with store.writing(run_id):
+        store.db.execute("DELETE FROM trials WHERE run = ? AND method = ? AND solution = ?", which)
+        store.db.execute("DELETE FROM solutions WHERE run = ? AND method = ? AND id = ?", which)
+        note_change(store, run_id)
 
 
 def update_solutions(store: Store, run_id: str, solutions: Iterable[Solution]) -> None:

@@ -44,6 +44,7 @@ _COLUMNS = {
         "versions",
         "pins",
         "notes",
+        "draft",
     ),
     "run_tables": ("position", "name", "target", "rows", "split", "content", "groups", "basis"),
     "steps": ("name", "state", "done", "total", "message"),
@@ -56,7 +57,7 @@ _TYPES = {"TEXT": str, "INTEGER": int, "REAL": int | float, "BLOB": bytes}
 
 
 def pack_run(store: Store, run_id: str, *, all_columns: bool = False) -> bytes:
-    """The run with its table, results, pins and notes. Kept-out columns have their values only with `all_columns`."""
+    """The run with its table, results, pins, notes and draft. Kept-out columns have values only with `all_columns`."""
     rows, packed = _rows(store, run_id), io.BytesIO()
     for row in () if all_columns else rows["run_tables"]:
         _leave_out_values(row, store.run(run_id).settings)
@@ -96,12 +97,14 @@ def copy_run(store: Store, run_id: str) -> str:
 
 
 def _rows(store: Store, run_id: str) -> _Rows:
-    if store.run(run_id).active:
+    if (run := store.run(run_id)).active:
         raise InputError("This run is still going. Save it when it has ended.")
     rows = {}
     for table, columns in _COLUMNS.items():
         query = f"SELECT {', '.join(columns)} FROM {table} WHERE {_run_column(table)} = ? ORDER BY rowid"
         rows[table] = [dict(row) for row in store.db.execute(query, (run_id,))]
+    # Another visitor's draft is theirs alone.
+    rows["runs"][0]["draft"] = run.draft
     return rows
 
 
@@ -126,6 +129,7 @@ def _contents(content: bytes) -> _Rows:
         require(data["format"] == _FORMAT and isinstance(data["version"], int))
         if data["version"] > FILE_VERSION:
             raise InputError(f"This run file is version {data['version']}, from a newer Rulefront. Please upgrade.")
+        data["runs"] = [{"draft": ""} | row for row in data["runs"]]
         for position, row in enumerate(data["run_tables"]):
             if data["version"] < 3:
                 row |= {"groups": None, "basis": None}

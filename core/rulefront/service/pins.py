@@ -1,17 +1,21 @@
 """The sets that stand side by side, each under the letter of its place, and adding the user's own to them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, count
 from typing import Any
 
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.characteristic import characteristic_on
-from rulefront.runs.results import load_comparison, save_own_rules
+from rulefront.runs.results import delete_own_rules, load_comparison, save_own_rules
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
-from rulefront.search.records import Solution
+from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import characteristic_name
+from rulefront.views.wording import characteristic_name, method_title
+
+_UNNAMED = method_title(OWN_RULES)
 
 
 def current_pins(run: Run, comparison: Comparison, chosen: Sequence[str] | None = None) -> list[str] | None:
@@ -38,6 +42,25 @@ def with_pin(comparison: Comparison, pins: Sequence[str], new: str, keep: str | 
     worth = {pick.id: -1 for pick in comparison.best_picks()} | {s.id: n for n, s in enumerate(comparison.own, start=1)}
     leaving = min((pin for pin in pins if pin != keep), key=lambda pin: worth.get(pin, 0))
     return [new if pin == leaving else pin for pin in pins]
+
+
+def named_apart(comparison: Comparison, solution: Solution) -> Solution:
+    """With a name that no other saved set has. Rules that are saved already keep theirs, unless given a free one."""
+    others = {s.params.get("name", _UNNAMED).casefold() for s in comparison.own if s.id != solution.id}
+    given = solution.params.get("name", "")
+    if (saved := comparison.by_id.get(solution.id)) and (not given or given.casefold() in others):
+        return replace(solution, params=saved.params)
+    stem = given or _UNNAMED
+    name = next(n for n in chain([stem], (f"{stem} ({number})" for number in count(2))) if n.casefold() not in others)
+    return solution if name == stem else replace(solution, params={**solution.params, "name": name})
+
+
+def remove_rules(store: Store, run: Run, solution_id: str) -> None:
+    """Delete a saved set, and its pin."""
+    with store.writing(run.id):
+        delete_own_rules(store, run.id, solution_id)
+        if (pins := store.run(run.id).pins) is not None:
+            store.set_pins(run.id, [pin for pin in pins if pin != solution_id])
 
 
 def add_rules(
