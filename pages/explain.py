@@ -12,7 +12,7 @@ with layout.page():
     if opened and (pins := pinning.pins_or_guidance(*opened)):
         run = opened[0]
         one_row, new_file = st.tabs(["One row", "Decide a new file"])
-        with one_row:
+        with one_row, layout.errors_shown():
             explain_panels.one_row(run.id, loading.context_of(run), pins)
         with new_file, layout.errors_shown():
             explain_panels.new_file(loading.context_of(run), pins)

@@ -11,13 +11,11 @@ with layout.page():
         "What shall we try?", "Each method is trained many times over, from very short rule sets to long ones."
     )
     run = loading.current_run()
-    if run is not None:
-        run_progress.show(run)
+    with st.container(key="occasional_run"):
+        if run is not None:
+            run_progress.show(run)
     if run is None or not run.active:
-        table = loading.current_table()
-        if table is None:
+        if (table := loading.current_table()) is None:
             layout.start_here("There is no table to train on yet.")
         else:
-            if run is not None:
-                st.subheader("Start a new comparison", anchor=False)
-            form.show(table)
+            form.show(table, run)

@@ -102,4 +102,4 @@ def test_bad_files_are_refused_with_their_cause(page, address):
         press(page, "Use another table")
         settle(page)
     page.goto(f"{address}/?data=sample:german&target=clas")
-    expect(page.get_by_role("alert")).to_contain_text('Did you mean "class"')
+    expect(page.get_by_role("status").filter(has_text='Did you mean "class"')).to_be_visible()

@@ -106,7 +106,7 @@ def test_a_run_outlives_its_server_and_resumes_after_the_whole_machine_goes(page
     with dashboard(home) as address:
         page.goto(f"{address}/train?data=sample:german")
         for method in set(DEFAULT_METHODS) - {"cart"}:
-            page.locator(f".st-key-method_{method} label").click()
+            page.locator(f".st-key-train_{method} label").click()
             settle(page)
         page.get_by_role("radio", name="Thorough").click()
         settle(page)
@@ -144,7 +144,7 @@ def test_a_link_can_be_withdrawn_and_a_deleted_run_leaves_nothing(browser, page,
         settle(page)
         press(page, "Next: choose methods")
         for method in set(DEFAULT_METHODS) - {"cart"}:
-            page.locator(f".st-key-method_{method} label").click()
+            page.locator(f".st-key-train_{method} label").click()
             settle(page)
         press(page, "Start training")
         page.wait_for_url("**/fronts?*pin=*", timeout=300_000)

@@ -67,9 +67,9 @@ def test_every_kind_is_learned_again_with_gaps(run, methods):
 def test_the_abstention_curve_needs_a_set_that_can_abstain(run):
     plain, nearest = (longest(run, method).id for method in ("cart", "covering"))
     assert "None of the pinned sets can abstain" in text(
-        opened("robustness", {"views": "Abstaining"}, run=run, pin=plain)
+        opened("robustness", view="robustness:Abstaining", run=run, pin=plain)
     )
-    assert opened("robustness", {"views": "Abstaining"}, run=run, pin=[plain, nearest]).get("plotly_chart")
+    assert opened("robustness", view="robustness:Abstaining", run=run, pin=[plain, nearest]).get("plotly_chart")
 
 
 def test_a_set_that_cannot_be_made_characteristic_says_why(run):
@@ -80,9 +80,9 @@ def test_a_set_that_cannot_be_made_characteristic_says_why(run):
 def test_a_weight_is_edited_in_the_form(run):
     app = opened("workshop", run=run)
     app.text_area[0].set_value("SCORE high AGAINST low\nIF age > 50 THEN ADD 1.5\nALWAYS ADD -1")
-    app.session_state["editor"] = "In a form"
+    app.session_state["view"].looks["editor"] = "In a form"
     labelled(app.run().number_input, "eight").set_value(0.25)
-    app.session_state["editor"] = "In a form"
+    app.session_state["view"].looks["editor"] = "In a form"
     assert "rf-error" not in text(app.run())
     assert RuleSet.from_text(app.session_state[f"draft_{run}"].text).rules[0].weights == (0.25,)
 
@@ -90,9 +90,9 @@ def test_a_weight_is_edited_in_the_form(run):
 @pytest.mark.parametrize(("preset", "methods"), [("The study's five", STUDY_METHODS), ("Everything", METHODS)])
 def test_a_preset_ticks_its_methods(preset, methods):
     app = opened("train", data="sample:zoo")
-    app.pills(key="method_preset").set_value(preset).run()
-    assert {method for method in METHODS if app.checkbox(key=f"method_{method}").value} == set(methods)
-    assert app.checkbox(key="method_cart").uncheck().run().pills(key="method_preset").value is None
+    app.pills[0].set_value(preset).run()
+    assert {box.key.removeprefix("train_").split("--")[0] for box in app.checkbox if box.value} == set(methods)
+    assert labelled(app.checkbox, "CART").uncheck().run().pills[0].value is None
 
 
 def test_twenty_solutions_on_one_spot_can_each_be_read(run):

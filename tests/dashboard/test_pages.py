@@ -43,11 +43,9 @@ def ids(stored, monkeypatch):
     return stored[1]
 
 
-def opened(page, state=(), **query):
+def opened(page, **query):
     app = AppTest.from_file(str(APP), default_timeout=120)
     app.query_params.update(query)
-    for key, value in dict(state).items():
-        app.session_state[key] = value
     return app.switch_page(f"pages/{page}.py").run()
 
 
@@ -81,7 +79,7 @@ def test_every_page_shows_a_finished_run_without_complaint(ids, page):
     ],
 )
 def test_the_tabs_under_the_cards(ids, tab, shown):
-    assert shown in text(opened("rules", {"details": tab}, **ids))
+    assert shown in text(opened("rules", view=f"details:{tab}", **ids))
 
 
 def test_the_test_score_is_told_only_of_a_pinned_set(ids):
@@ -101,7 +99,7 @@ def test_filters_that_let_nothing_through_leave_the_page_standing(ids):
 
 def test_editing_in_the_form_with_undo(ids):
     def rules():
-        app.session_state["editor"] = "In a form"
+        app.session_state["view"].looks["editor"] = "In a form"
         assert "rf-error" not in text(app.run())
         return RuleSet.from_text(app.session_state[f"draft_{ids['run']}"].text)
 

@@ -35,7 +35,7 @@ def command(capsys, tmp_path, monkeypatch):
 def trained_in_dashboard(test_file=None):
     app = opened("train", data="sample:heart")
     for box in app.checkbox:
-        box.set_value(box.key in ("method_cart", "method_one_r"))
+        box.set_value(box.key in ("train_cart", "train_one_r"))
     labelled(app.number_input, "Trials per method").set_value(4)
     labelled(app.slider, "Validation rows").set_value(30)
     labelled(app.slider, "Test rows").set_value(10)

@@ -6,17 +6,20 @@ from typing import Any
 
 import streamlit as st
 
-from rulefront.dashboard.shell import layout, loading, state
+from rulefront.dashboard.shell import fields, layout, loading, state
+from rulefront.dashboard.shell.draft import current_draft, in_step
+from rulefront.dashboard.shell.lens import lens_on
 from rulefront.dashboard.widgets.run_saving import all_columns_wanted, save_button
 from rulefront.errors import InputError
 from rulefront.export.formats import DIALECTS, FORMATS, export_rules
-from rulefront.runs.store import Run, Store
+from rulefront.metrics.limits import Limits
+from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
 from rulefront.service.exporting import file_name
 from rulefront.service.opening import run_report
 from rulefront.views.frames import rules_frame
-from rulefront.views.wording import limits_line, pin_names, size_line
+from rulefront.views.wording import pin_names, size_line
 
 
 def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> None:
@@ -27,34 +30,32 @@ def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> 
             "by side, their differences, the groups that were kept out, your notes, and CREP in plain words. It "
             "holds no single row."
         )
-        key = f"notes_{run.id}"
+        notes = in_step(current_draft(run, "notes"))
         st.text_area(
             "Your notes for the reader",
-            run.notes,
+            notes.text,
             height=180,
-            key=key,
-            on_change=lambda: _keep_notes(run.id, st.session_state[key]),
             placeholder="Which set you recommend, and why.",
             disabled=not run.editable,
+            **fields.watch("notes", notes.text, notes.write),
         )
-        whole = replace(comparison, context=loading.context_of(run))
-
-        view = state.view()
-        if narrowing := limits_line(view.limits):
-            layout.notice("info", f"The report keeps the filters of the Fronts page. {narrowing}")
+        chosen = lens_on(comparison)
+        if chosen.filters:
+            layout.notice("info", f"The report keeps the filters of the Fronts page. {chosen.filters}")
 
         def made() -> str:
-            # Read afresh: the click that asks for the report is often what submits the notes.
-            return run_report(Store().run(run.id), whole, pins, view.limits, view.alpha)
+            shown = replace(chosen.comparison, context=loading.context_of(run))
+            noted = replace(run, notes=notes.text if run.editable else run.notes)
+            return run_report(noted, shown, pins, Limits(), chosen.alpha, chosen=chosen.axes, remark=chosen.filters)
 
-        layout.download("Download the report", made, "report.html", type="primary")
+        layout.download_as_typed("Download the report", made, "report.html", type="primary")
     with layout.panel("run_file"):
         st.subheader("The whole run", anchor=False)
         st.caption(
-            "One file with every rule set, your pins and notes, and the table itself. Open it from the Runs page of "
-            "another installation."
+            "One file with every rule set, your pins, notes and Workshop draft, and the table itself. Open it from "
+            "the Runs page of another installation."
         )
-        save_button("Save the run", run, all_columns_wanted("report_all_columns"), "save_run")
+        save_button("Save the run", run, all_columns_wanted("report_all_columns"), "save_run", beside_notes=True)
 
 
 def exports_panel(run: Run, pins: Sequence[Solution]) -> None:
@@ -65,17 +66,10 @@ def exports_panel(run: Run, pins: Sequence[Solution]) -> None:
             "monitor files on the command line. Per-rule figures are on the training rows."
         )
         with st.container(horizontal=True):
-            dialect = st.selectbox(
-                "SQL for",
-                [None, *DIALECTS],
-                format_func=lambda name: DIALECTS[name].title if name else "SQLite and DuckDB",
-                placeholder="SQLite and DuckDB",
-                key="sql_dialect",
-                persist_state="session",
-            )
-            table = st.text_input(
-                "Table that it reads", placeholder="data, or schema.table", key="sql_table", persist_state="session"
-            )
+            titles = {None: "SQLite and DuckDB"} | {name: DIALECTS[name].title for name in DIALECTS}
+            dialect = state.looks().one(st.selectbox, "sql", "SQL for", titles, None)
+            hint = "data, or schema.table"
+            table = state.looks().text(st.text_input, "sql_table", "Table that it reads", placeholder=hint)
         sql = {"dialect": dialect, "table": table.strip() or "data"}
         if not pins:
             layout.link("fronts", "Pin a set first")
@@ -84,13 +78,10 @@ def exports_panel(run: Run, pins: Sequence[Solution]) -> None:
             with st.container(horizontal=True, gap="xsmall"):
                 refusals = [refusal for form in FORMATS if (refusal := _export_button(run, solution, form, sql))]
                 figures = file_name(run, solution, ".csv")
-                layout.download("Per-rule CSV", rules_frame(solution, "train"), figures, key=f"{solution.id}.csv")
+                layout.download_as_typed(
+                    "Per-rule CSV", rules_frame(solution, "train"), figures, key=f"{solution.id}.csv"
+                )
             layout.notice("warning", *refusals)
-
-
-def _keep_notes(run_id: str, notes: str) -> None:
-    with layout.errors_shown():
-        Store().set_notes(run_id, notes)
 
 
 def _export_button(run: Run, solution: Solution, form: str, sql: dict[str, Any]) -> str | None:
@@ -100,7 +91,9 @@ def _export_button(run: Run, solution: Solution, form: str, sql: dict[str, Any])
     except InputError as error:
         return str(error)
     suffix = FORMATS[form].suffix
-    layout.download(FORMATS[form].title, lambda: content, file_name(run, solution, suffix), key=solution.id + suffix)
+    layout.download_as_typed(
+        FORMATS[form].title, lambda: content, file_name(run, solution, suffix), key=solution.id + suffix
+    )
     return None
 
 

@@ -10,7 +10,7 @@ from rulefront.analysis.abstention import abstention_on
 from rulefront.analysis.coverage_space import coverage_on
 from rulefront.analysis.decision_regions import BACKGROUND_ROWS, regions, scale_of
 from rulefront.analysis.robustness import MASKS, SHARES, BlankingTrial, Curve
-from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets import characteristic_form
 from rulefront.dashboard.widgets.row_tables import class_of_interest
 from rulefront.data.wording import counted
@@ -45,14 +45,9 @@ def show(run: Run, pins: Sequence[Solution]) -> None:
     context = loading.context_of(run)
     parts = context.problem.settings.design.held_out_parts
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        part = st.segmented_control(
-            "Rows",
-            parts,
-            default=parts[0],
-            required=True,
-            format_func=lambda part: f"{PART_TITLES[part]} rows",
-            label_visibility="collapsed",
-            key=f"held_out_{run.id}",
+        titles = {part: f"{PART_TITLES[part]} rows" for part in parts}
+        part = state.looks().one(
+            st.segmented_control, "held_out", "Rows", titles, parts[0], label_visibility="collapsed"
         )
         st.space("stretch")
         characteristic_form.button(run, pins)
@@ -64,17 +59,13 @@ def show(run: Run, pins: Sequence[Solution]) -> None:
         "Coverage space": _coverage,
         "Abstaining": _abstaining,
     }
-    for tab, section in zip(st.tabs(list(sections), key="views", on_change="rerun"), sections.values(), strict=True):
-        if tab.open:
-            with tab, layout.errors_shown():
-                section(scene)
+    with state.looks().tabs("robustness", sections) as section, layout.errors_shown():
+        section(scene)
 
 
 def _missing_values(scene: _Scene) -> None:
     run, pins, axes = scene.run, scene.pins, scene.trial.axes
-    setting = st.segmented_control(
-        "Values are missing", list(_SETTINGS), default="mixed", required=True, format_func=_SETTINGS.__getitem__
-    )
+    setting = state.looks().one(st.segmented_control, "missing", "Values are missing", _SETTINGS, "mixed")
     curves = [_curve(run.id, scene.part, str(setting), pin.id, scene.trial, pin) for pin in pins]
     names = pin_names(pins)
     if fixed := [name for name, curve in zip(names, curves, strict=True) if curve is None]:
@@ -143,8 +134,9 @@ def _regions(scene: _Scene) -> None:
     if len(columns) < 2:
         return layout.notice("info", "Regions need two columns, and this table has one.")
     with st.container(horizontal=True):
-        first = st.selectbox("Across", columns, width=300)
-        second = st.selectbox("Up", [column for column in columns if column != first], width=300)
+        first = state.looks().one(st.selectbox, "across", "Across", {c: c for c in columns}, columns[0], width=300)
+        others = {column: column for column in columns if column != first}
+        second = state.looks().one(st.selectbox, "up", "Up", others, next(iter(others)), width=300)
     across, up = (scale_of(column, rows.features, rulesets) for column in (first, second))
     for pin in _side_by_side(scene.pins, "regions"):
         right = rows.decide(pin.ruleset)[1] == rows.y
@@ -160,7 +152,7 @@ def _regions(scene: _Scene) -> None:
 
 def _coverage(scene: _Scene) -> None:
     sample, rows = scene.pins[0].train, loading.context_of(scene.run).problem.training
-    positive = class_of_interest(scene.run, sample, f"positive_{scene.run.id}")
+    positive = class_of_interest(scene.run, sample)
     for pin in _side_by_side(scene.pins, "coverage"):
         paths = coverage_on(pin.ruleset, rows, sample.classes.index(positive))
         layout.chart(coverage_figure(paths, positive), f"coverage_{pin.id}")
@@ -181,7 +173,8 @@ def _abstaining(scene: _Scene) -> None:
             "None of the pinned sets can abstain. One that decides by the nearest rule can, where a row meets too "
             'little of every rule: use "Make it characteristic".',
         )
-    share = st.select_slider("Values blanked", SHARES, TYPICAL_SHARE, format_func="{:.0%}".format, width=360)
+    titles = {share: f"{share:.0%}" for share in SHARES}
+    share = state.looks().one(st.select_slider, "blanked", "Values blanked", titles, TYPICAL_SHARE, width=360)
     rows = scene.trial.masked(share)
     with layout.panel("abstaining"):
         layout.chart(abstention_figure(scene.pins, [abstention_on(pin.ruleset, rows) for pin in scene.pins]), "answers")

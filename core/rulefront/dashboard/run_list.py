@@ -81,8 +81,7 @@ def _open(run: Run) -> None:
         view.benchmark = run.id
         layout.go_to("benchmark")
     else:
-        view.open_run(run.id)
-        view.choose_source(None)
+        view.open_with_table(run.id)
         layout.go_to("train" if run.active else "fronts")
 
 
@@ -104,10 +103,9 @@ def _delete(run: Run) -> None:
             # The server's memory holds tables too.
             st.cache_resource.clear()
             view = state.view()
-            if not state.can_read(view.source):
-                view.choose_source(None)
             if view.run == run.id:
                 view.open_run(None)
+            view.mend_source()
             if view.benchmark == run.id:
                 view.benchmark = None
             st.rerun()

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
+
+import pandas as pd
 
 from rulefront.data.table import Table
 from rulefront.errors import InputError
@@ -20,13 +23,20 @@ def open_with_rows(store: Store, run: Run) -> Comparison:
     return replace(load_comparison(store, run.id), context=load_context(store, run.id))
 
 
-def without_test_file(table: Table, run: Run) -> Table:
-    """The run's table as it was given, to start another run from."""
-    return replace(table, frame=table.frame.iloc[: len(table.frame) - run.settings.design.given_test_rows])
+def separate_test_rows(table: Table, run: Run) -> pd.DataFrame:
+    """Those of the run's table that came from a separate file, to test another run on."""
+    return table.frame.iloc[len(table.frame) - run.settings.test_rows :]
 
 
 def run_report(
-    run: Run, comparison: Comparison, pins: Sequence[Solution] | None, limits: Limits, alpha: float = DEFAULT_ALPHA
+    run: Run,
+    comparison: Comparison,
+    pins: Sequence[Solution] | None,
+    limits: Limits,
+    alpha: float = DEFAULT_ALPHA,
+    **view: Any,
 ) -> str:
     """Under the run's name and notes, and with the package versions that it was made with."""
-    return report(comparison, pins, title=run.name, notes=run.notes, limits=limits, alpha=alpha, versions=run.versions)
+    return report(
+        comparison, pins, title=run.name, notes=run.notes, limits=limits, alpha=alpha, versions=run.versions, **view
+    )

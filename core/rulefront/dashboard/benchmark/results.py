@@ -5,13 +5,21 @@ from functools import partial
 import streamlit as st
 
 from rulefront.analysis.statistics import MEASURES, STUDY_MEASURES, TESTS, result_table
-from rulefront.dashboard.shell import layout, loading, sharing
+from rulefront.dashboard.shell import layout, loading, sharing, state
 from rulefront.dashboard.widgets.run_progress import step_bar, stop_or_resume, tell_if_held_up
 from rulefront.metrics.axes import COMPLEXITIES
 from rulefront.runs.benchmarking import load_records, seconds_left
 from rulefront.runs.store import Run, Store
 from rulefront.views.benchmark_plots import spread_figure, summary_figure
-from rulefront.views.benchmark_tables import Records, bold_note, failure_lines, records_csv, table_html, tables_as_text
+from rulefront.views.benchmark_tables import (
+    Records,
+    bold_note,
+    failure_lines,
+    partial_note,
+    records_csv,
+    table_html,
+    tables_as_text,
+)
 from rulefront.views.palette import NEUTRAL
 from rulefront.views.wording import duration
 
@@ -49,7 +57,7 @@ def show(run: Run) -> None:
             )
         st.caption("The median front, in a band that holds the middle half of the folds.")
         layout.chart(spread_figure(records, dataset, complexity), "spread")
-    _tables(records, run.plan["folds"])
+    _tables(records, run.plan["folds"], partial_note(run))
 
 
 def _progress(shown: Run) -> None:
@@ -71,24 +79,24 @@ def _progress(shown: Run) -> None:
                 st.caption(f"{eta} You can close this tab.")
 
 
-def _tables(records: Records, folds: int) -> None:
-    known = [name for name in MEASURES if any(record.get(name) is not None for record in records)]
+def _tables(records: Records, folds: int, unfinished: str) -> None:
+    stem = "benchmark-partial" if unfinished else "benchmark"
+    known = {name: MEASURES[name].title for name in MEASURES if any(r.get(name) is not None for r in records)}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        measures = st.multiselect("Measures", known, STUDY_MEASURES, lambda name: MEASURES[name].title, key="measures")
-        test = str(
-            st.segmented_control(
-                "Bold by", list(TESTS), default="welch", required=True, format_func=str.capitalize, help=_TEST_HELP
-            )
-        )
+        measures = state.looks().several(st.multiselect, "measures", "Measures", known, STUDY_MEASURES)
+        tests = {name: name.capitalize() for name in TESTS}
+        test = state.looks().one(st.segmented_control, "bold_by", "Bold by", tests, "welch", help=_TEST_HELP)
         with st.popover("Download", icon=":material/download:"):
             for label, (form, suffix) in _DOWNLOADS.items():
                 layout.download(
                     f"These tables as {label}",
-                    partial(tables_as_text, records, measures, folds, test, form),
-                    f"benchmark.{suffix}",
+                    partial(tables_as_text, records, measures, folds, test, form, unfinished),
+                    f"{stem}.{suffix}",
                 )
-            layout.download("Every fold's results as CSV", partial(records_csv, records), "benchmark-folds.csv")
-    st.caption(f"{bold_note(test)} Scores are on the test rows, and sizes on the training rows.")
+            layout.download(
+                "Every fold's results as CSV", partial(records_csv, records, unfinished), f"{stem}-folds.csv"
+            )
+    st.caption(f"{unfinished} {bold_note(test)} Scores are on the test rows, and sizes on the training rows.")
     for name in measures:
         if table := result_table(records, name, folds, test):
             with layout.panel(name):

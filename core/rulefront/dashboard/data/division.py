@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.shell import fields, layout, state
 from rulefront.data.table import Table
-from rulefront.reading.sheet import Sheet
 from rulefront.search.basis import Basis
+from rulefront.service.stored_table import AnySheet
 
 # Beside the columns' positions, in a list of choices.
 _AUTOMATIC, _NONE = -2, -1
 
 
-def show(sheet: Sheet, table: Table | None, basis: Basis | None) -> None:
+def show(sheet: AnySheet, table: Table | None, basis: Basis | None) -> None:
     view = state.view()
     names = [name for name in sheet.kinds if table is None or name != table.target]
     with layout.panel("division"):
@@ -51,15 +51,12 @@ def show(sheet: Sheet, table: Table | None, basis: Basis | None) -> None:
 
 def _choice(role: str, label: str, plain: dict[int, str], names: list[str], help: str) -> None:
     view = state.view()
-    chosen = getattr(view, role)
+    # A column that has become the target takes up its role again when it no longer is.
+    chosen = None if getattr(view, role) == view.target else getattr(view, role)
     # A link may name a column that is not on the list, and it must be possible to clear that too.
     names = names if not chosen or chosen in names else [*names, chosen]
     values: dict[int, str | None] = {_AUTOMATIC: None, _NONE: "", **dict(enumerate(names))}
     titles = plain | dict(enumerate(names))
-    key = f"{role}_{view.source}_{view.target}_{chosen}_{plain}"
-    current = next((place for place, option in enumerate(titles) if values[option] == chosen), 0)
-
-    def choose() -> None:
-        setattr(view, role, values[st.session_state.pop(key)])
-
-    st.selectbox(label, list(titles), current, titles.__getitem__, key, help=help, on_change=choose)
+    current = next((option for option in titles if values[option] == chosen), _AUTOMATIC)
+    watched = fields.watch(role, current, lambda option: setattr(view, role, values[option]), titles)
+    st.selectbox(label, list(titles), list(titles).index(current), titles.__getitem__, help=help, **watched)

@@ -1,20 +1,22 @@
 """How a file was read, and the controls that correct it."""
 
 from contextlib import suppress
+from functools import partial
 from typing import get_args
 
 import pandas as pd
 import streamlit as st
 
 from rulefront.dashboard.data import codes, division
-from rulefront.dashboard.shell import layout, loading, state
+from rulefront.dashboard.shell import fields, layout, loading, state
 from rulefront.data.schema import ColumnKind
 from rulefront.data.summary import TableSummary
 from rulefront.data.table import Table
-from rulefront.errors import InputError, listing
-from rulefront.reading.sheet import ReadOptions, Sheet
+from rulefront.errors import InputError, listing, unknown_name
+from rulefront.reading.sheet import ReadOptions
 from rulefront.reading.workbooks import sheet_names
 from rulefront.runs.store import Store
+from rulefront.service.stored_table import AnySheet, StoredSheet
 from rulefront.views.palette import class_colour
 from rulefront.views.wording import column_contents
 
@@ -57,10 +59,9 @@ def show() -> None:
     layout.heading("Was my file read properly?", "Check the target and the kind of each column. Then go on to train.")
     sheet = table = summary = basis = problem = None
     try:
-        sheet = loading.current_sheet()
-        if gone := [name for name in view.kinds if name not in sheet.kinds]:
-            view.kinds = {name: kind for name, kind in view.kinds.items() if name not in gone}
-            layout.notice("warning", f"Read this way, the file has no column {listing(gone)}. Check what is kept out.")
+        with st.container(key="occasional_absent"):
+            sheet = loading.current_sheet()
+            _tell_of_absent_columns(sheet)
         table, summary = loading.chosen_table()
         basis = loading.usual_division(table)[0]
     except InputError as error:
@@ -69,11 +70,14 @@ def show() -> None:
         if sheet is not None:
             _target_choice(sheet, table)
             _kept_out(sheet, table)
-        _reading_options(sheet)
+        if not str(view.source).startswith("run:"):
+            _reading_options(sheet)
         st.button("Use another table", icon=":material/swap_horiz:", on_click=view.choose_source, args=(None,))
         layout.link("train", "Next: choose methods", primary=True, disabled=basis is None)
     if sheet is not None and (assumed := _as_assumed(sheet.assumed)):
         layout.say(f"Read with: {assumed}.")
+    if isinstance(sheet, StoredSheet):
+        layout.say("This is the table as the run stored it. A change here goes into the next run only.")
     if problem is not None:
         layout.notice("error", problem)
     if sheet is None:
@@ -93,45 +97,45 @@ def show() -> None:
     st.dataframe((table or sheet).frame.head(_PREVIEW_ROWS), hide_index=True, height=320, placeholder="")
 
 
-def _target_choice(sheet: Sheet, table: Table | None) -> None:
+def _tell_of_absent_columns(sheet: AnySheet) -> None:
+    view = state.view()
+    if view.target is not None and loading.chosen_target(sheet) is None:
+        layout.notice("warning", f"{unknown_name('column', view.target, sheet.kinds)} Check the target.")
+    if gone := [name for name in view.kinds if name not in sheet.kinds]:
+        layout.notice("warning", f"Read this way, the file has no column {listing(gone)}. Check what is kept out.")
+
+
+def _target_choice(sheet: AnySheet, table: Table | None) -> None:
     view, names = state.view(), list(sheet.kinds)
-    target = table.target if table else view.target if view.target in names else _default_target(sheet)
-    key = f"target_{view.source}_{target}"
-
-    def choose() -> None:
-        view.target = st.session_state[key]
-        view.kinds.pop(str(view.target), None)
-        view.group, view.time = (None if name == view.target else name for name in (view.group, view.time))
-
-    st.selectbox("Target: the column to predict", names, names.index(target), key=key, on_change=choose, width=240)
+    target = table.target if table else loading.chosen_target(sheet) or _default_target(sheet)
+    watched = fields.watch("target", target, partial(setattr, view, "target"), names)
+    st.selectbox("Target: the column to predict", names, names.index(target), width=240, **watched)
 
 
-def _default_target(sheet: Sheet) -> str:
+def _default_target(sheet: AnySheet) -> str:
     with suppress(InputError):
         return sheet.target_for()
     return list(sheet.kinds)[-1]
 
 
-def _kept_out(sheet: Sheet, table: Table | None) -> None:
+def _kept_out(sheet: AnySheet, table: Table | None) -> None:
     view = state.view()
     names = [name for name in sheet.kinds if table is None or name != table.target]
-    ignored = [name for name in names if view.kinds.get(name) == "ignored"]
-    key = f"kept_out_{view.source}_{view.target}_{ignored}"
+    ignored = [name for name, kind in view.kinds.items() if kind == "ignored" and name in names]
 
-    def choose() -> None:
-        others = {name: kind for name, kind in view.kinds.items() if kind != "ignored"}
-        view.kinds = others | dict.fromkeys(st.session_state.pop(key), "ignored")
+    def choose(chosen: list[str]) -> None:
+        others = {name: kind for name, kind in view.kinds.items() if name not in ignored}
+        view.kinds = others | dict.fromkeys(chosen, "ignored")
 
     help = "No rule will test these columns. You can still compare how their groups are treated, on the Rules page."
     st.multiselect(
         "Keep out of training",
         names,
         ignored,
-        key=key,
-        on_change=choose,
         help=help,
         placeholder="No column",
         select_all=False,
+        **fields.watch("kept_out", ignored, choose, names),
     )
 
 
@@ -154,24 +158,25 @@ def _sheets_of_unread_file() -> tuple[str, ...]:
     return ()
 
 
-def _reading_options(sheet: Sheet | None) -> None:
+def _reading_options(sheet: AnySheet | None) -> None:
     view = state.view()
 
     def option(name: str, label: str, choices: dict[str, str]) -> None:
         assumed = getattr(sheet.assumed, name) if sheet else None
         if sheet is not None and assumed is None:
             return
-        key, current = f"read_{name}_{view.source}", view.reading.get(name)
+        current = view.reading.get(name)
 
-        def choose() -> None:
-            chosen = view.reading | {name: st.session_state[key]}
-            view.reading = {option: value for option, value in chosen.items() if value}
+        def choose(chosen: str | None) -> None:
+            view.reading = {option: value for option, value in (view.reading | {name: chosen}).items() if value}
 
         # A link may carry a choice that is not on the list, and it must be possible to clear that too.
         choices = choices if current is None else choices | {current: choices.get(current, current)}
-        index = list(choices).index(current) if current in choices else None
         placeholder = "Automatic" if assumed is None else f"Automatic: {choices.get(str(assumed), assumed)}"
-        st.selectbox(label, list(choices), index, choices.__getitem__, key, on_change=choose, placeholder=placeholder)
+        # "Automatic" is on the list, since a box that starts with a value cannot be cleared.
+        titles = {"": placeholder} | choices
+        watched = fields.watch(f"read_{name}", current or "", choose, titles)
+        st.selectbox(label, list(titles), list(titles).index(current or ""), titles.__getitem__, **watched)
 
     with st.popover("How it was read", icon=":material/tune:"):
         if sheets := sheet.sheets if sheet else _sheets_of_unread_file():
@@ -208,7 +213,7 @@ def _overview(table: Table, summary: TableSummary) -> None:
     st.caption("Scores are balanced accuracies, in which every class counts equally, however rare it is.")
 
 
-def _column_kinds(sheet: Sheet, table: Table | None, summary: TableSummary | None) -> None:
+def _column_kinds(sheet: AnySheet, table: Table | None, summary: TableSummary | None) -> None:
     view = state.view()
     names = [name for name in sheet.kinds if table is None or name != table.target]
     frame = pd.DataFrame({"Column": names, "Kind": [view.kinds.get(name, sheet.kinds[name]) for name in names]})
@@ -221,7 +226,9 @@ def _column_kinds(sheet: Sheet, table: Table | None, summary: TableSummary | Non
 
     def keep_edits() -> None:
         edits = {names[row]: cells["Kind"] for row, cells in st.session_state.pop(key)["edited_rows"].items()}
-        view.kinds = {name: kind for name, kind in (view.kinds | edits).items() if kind != sheet.kinds.get(name)}
+        view.kinds = {
+            name: kind for name, kind in (view.kinds | edits).items() if name not in edits or kind != sheet.kinds[name]
+        }
 
     kind = st.column_config.SelectboxColumn("Kind", options=get_args(ColumnKind), required=True)
     fixed = ["Column", "Role", "Missing", "Contents"]

@@ -26,6 +26,10 @@ def show() -> None:
             if visitors.server_is_shared()
             else "The table stays on the computer that runs Rulefront."
         )
+        if left := next((source for source in reversed(state.view().tables_left) if state.can_read(source)), None):
+            st.button(
+                "Back to the last table", icon=":material/undo:", on_click=state.view().choose_source, args=(left,)
+            )
     st.subheader("Or try a sample", anchor=False)
     for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES.values(), strict=True):
         with column, layout.panel(sample.name, height="stretch"):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.labels import as_text
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
@@ -14,7 +14,8 @@ from rulefront.views.calibration import CALIBRATION_NOTE, calibration_view, clas
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     problem = loading.context_of(run).problem
     names = [as_text(label) for label in problem.dataset.classes]
-    chosen = st.selectbox("Class", names, class_of_interest(problem), key=f"calibrated_{run.id}", width=260)
+    usual = names[class_of_interest(problem)]
+    chosen = state.looks().one(st.selectbox, "class", "Class", {name: name for name in names}, usual, width=260)
     view = calibration_view(problem, pins, part, names.index(chosen))
     layout.say(view.sentence)
     with layout.panel("calibration"):

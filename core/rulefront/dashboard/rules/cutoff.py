@@ -21,7 +21,7 @@ def show(run: Run, pins: Sequence[Solution], _part: str) -> None:
     context, axes, folds = loading.context_of(run), run.settings.axes_for_any_set, run.settings.design.folds
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         solution = one_of(pins, pins, "cutoff")
-        positive = class_of_interest(run, solution.train, f"cutoff_class_{run.id}")
+        positive = class_of_interest(run, solution.train)
     points = points_of(solution.ruleset, context, positive)
     if len(points) < 2:
         return layout.notice("info", "This set finds all rows equally risky, so it has no cut-off to move.")

@@ -15,7 +15,7 @@ from rulefront.analysis.stability import (
     simplicities,
 )
 from rulefront.dashboard.rules import calibration, cutoff, diagnostics, differences, groups, overlap
-from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets.row_tables import one_of, rows_table
 from rulefront.data.wording import counted
 from rulefront.metrics.structure import structure
@@ -43,11 +43,8 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
         "All measures": _measures,
         "Would it come back?": _recurrence,
     }
-    # Only the open tab is worked out.
-    for tab, section in zip(st.tabs(list(sections), key="details", on_change="rerun"), sections.values(), strict=True):
-        if tab.open:
-            with tab, layout.errors_shown():
-                section(run, pins, part)
+    with state.looks().tabs("details", sections) as section, layout.errors_shown():
+        section(run, pins, part)
 
 
 def _rows_of_rule(run: Run, pins: Sequence[Solution], part: str) -> None:
@@ -55,7 +52,7 @@ def _rows_of_rule(run: Run, pins: Sequence[Solution], part: str) -> None:
         solution = one_of(pins, pins, "rows")
         lines = {line.number: line for line in rule_lines(solution.ruleset, getattr(solution, part), solution.train)}
         labels = {n: f"{n}. {line.opening} → {line.outcome}" for n, line in lines.items()}
-        number = st.selectbox("Rule", list(lines), format_func=labels.__getitem__, key=f"rule_{solution.id}")
+        number = state.looks().one(st.selectbox, "rule", "Rule", labels, next(iter(lines)))
     ruleset, rows = solution.ruleset, loading.context_of(run).problem.parts[part].rows
     behind = ruleset.way.rows_behind(number, rows)
     how_many = counted(int(behind.sum()), PART_TITLES[part].lower() + " row")

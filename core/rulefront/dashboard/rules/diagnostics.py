@@ -12,6 +12,6 @@ from rulefront.views.wording import pin_names
 
 
 def show(run: Run, pins: Sequence[Solution], _part: str) -> None:
-    positive = class_of_interest(run, pins[0].train, f"diagnosed_{run.id}")
+    positive = class_of_interest(run, pins[0].train)
     st.html(diagnostics_html(pin_names(pins), [solution.test for solution in pins], positive))
     st.caption(f"On the {pins[0].test.rows:,} test rows. {DIAGNOSTICS_NOTE}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulefront.analysis.groups import group_columns, rates_in_run
-from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets.row_tables import class_of_interest
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
@@ -16,8 +16,9 @@ from rulefront.views.wording import PART_TITLES, pin_names
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     context = loading.context_of(run)
     with st.container(horizontal=True):
-        column = st.selectbox("Compare the groups of", group_columns(context.table), key=f"groups_{run.id}", width=320)
-        positive = class_of_interest(run, pins[0].train, f"positive_{run.id}")
+        names = {name: name for name in group_columns(context.table)}
+        column = state.looks().one(st.selectbox, "groups", "Compare the groups of", names, next(iter(names)), width=320)
+        positive = class_of_interest(run, pins[0].train)
     if context.table.schema.roles[column] == "ignored":
         layout.say(f'No rule tests "{column}", but other columns may stand in for it.')
     frames = [rates_in_run(solution.ruleset, context, part, column, positive) for solution in pins]

@@ -5,35 +5,25 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.shell.lens import Lens
 from rulefront.dashboard.widgets import characteristic_form, pinning
 from rulefront.runs.store import Run
-from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
 from rulefront.views.cards import card, cards_html, legend_html
 from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.wording import CREP_HELP, PART_TITLES
 
 
-def toolbar(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> str:
+def toolbar(run: Run, chosen: Lens, pins: Sequence[Solution]) -> str:
     """Returns the part of the rows on which coverage is shown."""
     parts = ["train", *run.settings.design.held_out_parts]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        part = str(
-            st.segmented_control(
-                "Show coverage on these rows",
-                parts,
-                default="train",
-                required=True,
-                format_func=PART_TITLES.__getitem__,
-                key=f"part_{run.id}",
-                persist_state="session",
-            )
-        )
+        titles = {part: PART_TITLES[part] for part in parts}
+        part = state.looks().one(st.segmented_control, "part", "Show coverage on these rows", titles, "train")
         st.space("stretch")
         with st.popover("Pins", icon=":material/keep:"):
             pinning.unpin_buttons(pins)
-            best = [solution.id for solution in comparison.best_picks()]
-            st.button("Pin the best automatic picks", on_click=pinning.set_pins, args=(best,))
+            pinning.best_picks_button(chosen)
             layout.link("fronts", "Pick from the fronts")
         characteristic_form.button(run, pins)
         layout.link("workshop", "Add or edit rules")
@@ -41,16 +31,17 @@ def toolbar(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> str:
     return part
 
 
-def cards(comparison: Comparison, pins: Sequence[Solution], part: str) -> None:
+def cards(chosen: Lens, pins: Sequence[Solution], part: str) -> None:
+    comparison = chosen.comparison
     if len(pins) < 2:
         layout.notice("info", f"{'One set is' if pins else 'Nothing is'} pinned. Pin two to four to compare them here.")
         layout.link("fronts", "Pick from the fronts", primary=True, key="more_pins")
     if pins:
         st.html(legend_html(pins[0].train.classes))
         shown = [card(solution, part, letter) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
-        st.html(cards_html(shown, comparison.settings, comparison.narrowed(state.view().limits)))
+        st.html(cards_html(shown, comparison.settings, comparison, chosen=chosen.axes))
         st.caption(
-            f"The test figure is the {comparison.settings.axes.title.lower()} on rows "
+            f"The test figure is the {chosen.axes.title.lower()} on rows "
             "that played no part in training or in the fronts, with a "
             "95% interval; trying many pins and keeping the best would make it too hopeful. CREPs are on the "
             f"training rows. **micro-CREP**: {CREP_HELP['micro_crep']} **macro-CREP**: {CREP_HELP['macro_crep']}"

@@ -1,15 +1,17 @@
 """The frame of every page. User text goes through these helpers, since Streamlit would read it as Markdown."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from rulefront.dashboard.shell import state, visitors
+from rulefront.dashboard.shell import fields, state, visitors
 from rulefront.dashboard.shell.navigation import ASSETS, PAGES, ensure_navigation, page_path
 from rulefront.errors import InputError
 from rulefront.runs.store import Run
@@ -17,7 +19,10 @@ from rulefront.views.markup import STYLE, render, spreadsheet_csv
 from rulefront.views.palette import NEUTRAL
 from rulefront.views.wording import run_facts
 
+_Content: TypeAlias = pd.DataFrame | Callable[[], str | bytes]
+
 _STYLE = STYLE + (ASSETS / "page.css").read_text(encoding="utf-8")
+_SCRIPTS = {name: (ASSETS / f"{name}.js").read_text(encoding="utf-8") for name in ("history", "download")}
 _PLOT_CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 
@@ -33,7 +38,11 @@ class Bar:
 @contextmanager
 def page() -> Iterator[None]:
     ensure_navigation()
+    fields.take_changes()
     apply_style()
+    _run_in_browser(_SCRIPTS["history"])
+    # The top bar's links clear the address, and a slow page may be reloaded before it has ended.
+    state.write_address()
     with errors_shown():
         yield
     state.write_address()
@@ -96,7 +105,11 @@ def link(name: str, label: str, primary: bool = False, **options: Any) -> None:
 
 
 def go_to(name: str) -> None:
-    st.switch_page(page_path(name))
+    # A poll that the browser sent from the page being left would wait for the next page to end, and then replace it
+    # with the old page, empty. Streamlit drops the polls of fragments that it does not know.
+    if context := get_script_run_ctx():
+        context.fragment_storage.clear()
+    st.switch_page(page_path(name), query_params=state.address())
 
 
 def start_here(problem: str) -> None:
@@ -104,15 +117,31 @@ def start_here(problem: str) -> None:
     link("data", "Choose a table", primary=True)
 
 
-def download(label: str, content: pd.DataFrame | Callable[[], str | bytes], file_name: str, **options: Any) -> None:
+def download(label: str, content: _Content, file_name: str, **options: Any) -> None:
     """The file is made when the button is clicked. A frame becomes CSV, with the BOM that Excel needs for UTF-8."""
 
-    def made() -> str | bytes:
-        return spreadsheet_csv(content).encode("utf-8-sig") if isinstance(content, pd.DataFrame) else content()
+    made = visitors.on_their_behalf(lambda: _file(content))
+    st.download_button(label, made, file_name, on_click="ignore", icon=":material/download:", **options)
 
-    st.download_button(
-        label, visitors.on_their_behalf(made), file_name, on_click="ignore", icon=":material/download:", **options
-    )
+
+def _file(content: _Content) -> str | bytes:
+    return spreadsheet_csv(content).encode("utf-8-sig") if isinstance(content, pd.DataFrame) else content()
+
+
+def download_as_typed(label: str, content: _Content, file_name: str, **options: Any) -> None:
+    """For a page with text fields. `download` asks for its file apart from the script, and so races with their text.
+
+    This click reaches the script together with the text. The browser is then told to fetch what the script made.
+    """
+    if st.button(label, icon=":material/download:", **options):
+        key = f"made_{secrets.token_hex(8)}"
+        with errors_shown():
+            st.download_button("Made", _file(content), file_name, key=key, on_click="ignore")
+            _run_in_browser(_SCRIPTS["download"].replace("KEY", key))
+
+
+def _run_in_browser(script: str) -> None:
+    st.html(f'<div class="rf-script"></div><script>{script}</script>', unsafe_allow_javascript=True)
 
 
 def literal(text: str) -> str:

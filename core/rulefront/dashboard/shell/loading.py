@@ -11,12 +11,14 @@ from streamlit.runtime.scriptrunner import add_script_run_ctx
 
 from rulefront.dashboard.shell import layout, sharing, state
 from rulefront.dashboard.shell.reach import server_is_shared
+from rulefront.dashboard.shell.run_choices import choices_of
 from rulefront.data.codes import with_codes
+from rulefront.data.spellings import find_name
 from rulefront.data.summary import TableSummary, summarize
 from rulefront.data.table import Table
 from rulefront.errors import InputError, unknown_name
 from rulefront.reading.samples import SAMPLES
-from rulefront.reading.sheet import ReadOptions, Sheet, load_sheet
+from rulefront.reading.sheet import ReadOptions, load_sheet
 from rulefront.runs.folder import home_folder
 from rulefront.runs.queue import advance
 from rulefront.runs.results import load_comparison, load_context
@@ -26,7 +28,7 @@ from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
 from rulefront.search.preparing import prepare
 from rulefront.search.settings import Settings
-from rulefront.service.opening import without_test_file
+from rulefront.service.stored_table import AnySheet, StoredSheet
 from rulefront.views.wording import step_title
 
 # Ten visitors, each with a table of their own, should not push each other's out.
@@ -34,29 +36,38 @@ _TABLES_KEPT = 12 if server_is_shared() else 4
 _ROWS_TO_LOAD_AHEAD = 10_000
 
 
-def current_sheet() -> Sheet:
+def current_sheet() -> AnySheet:
     view = state.view()
-    return _sheet(_readable(view.source), view.read_options())
+    sheet = _sheet(_readable(view.source), view.read_options())
+    if isinstance(sheet, StoredSheet) and view.target is None:
+        vars(view).update(vars(choices_of(sheet, Store().run(str(view.source).removeprefix("run:")).settings)))
+    return sheet
 
 
 def current_table() -> Table | None:
-    """The table of the Data page or, failing that, of the open run."""
-    view = state.view()
-    if view.source is not None:
-        return chosen_table()[0]
-    run = current_run()
-    return None if run is None else without_test_file(context_of(run).table, run)
+    return None if state.view().source is None else chosen_table()[0]
+
+
+def chosen_target(sheet: AnySheet) -> str | None:
+    """None if the sheet has no such column, as when another sheet has been chosen since."""
+    with suppress(InputError):
+        return None if (target := state.view().target) is None else find_name(target, sheet.kinds)
+    return None
 
 
 def chosen_table() -> tuple[Table, TableSummary]:
-    view = state.view()
-    roles = (False if view.group == "" else view.group, view.time, False if view.weight == "" else view.weight)
-    return _table(_readable(view.source), view.read_options(), view.target, view.kinds, roles, view.codes)
+    sheet, view = current_sheet(), state.view()
+    target = chosen_target(sheet)
+    columns = {name for name in sheet.kinds if name != target}
+    kinds = {name: kind for name, kind in view.kinds.items() if name in columns}
+    group, time, weight = (None if name and name == target else name for name in (view.group, view.time, view.weight))
+    roles = (False if group == "" else group, time, False if weight == "" else weight)
+    return _table(str(view.source), view.read_options(), target, kinds, roles, view.codes)
 
 
 def current_run() -> Run | None:
     run = _run(state.view().run, "comparison")
-    if run is None:
+    if run is None and state.view().run is not None:
         state.view().open_run(None)
     return run
 
@@ -158,7 +169,7 @@ def _load_ahead(home: Path, run_id: str, has_ensemble: bool) -> None:
 def _readable(source: str | None) -> str:
     """Asked before the caches, which all visitors share."""
     if not state.can_read(source):
-        raise InputError(UPLOAD_GONE)
+        raise InputError(UPLOAD_GONE if str(source).startswith("upload:") else "The run with this table is gone.")
     return str(source)
 
 
@@ -177,8 +188,10 @@ def _comparison(home: Path, run_id: str, version: tuple) -> Comparison:
 
 
 @st.cache_resource(max_entries=_TABLES_KEPT, show_spinner="Reading the table...")
-def _sheet(source: str, options: ReadOptions) -> Sheet:
+def _sheet(source: str, options: ReadOptions) -> AnySheet:
     kind, _, name = source.partition(":")
+    if kind == "run":
+        return StoredSheet(Store().table(name), Store().run(name).settings.test_rows)
     if kind == "upload":
         file_name, content = Store().upload(name)
         return load_sheet(content, name=file_name, options=options)

@@ -51,6 +51,7 @@ def _open_a_copy(run: Run) -> None:
         view.benchmark = copy.id
     else:
         view.run = copy.id
+        view.source = f"run:{copy.id}" if view.source == f"run:{run.id}" else view.source
         current_draft(copy).write(current_draft(run).text)
         if view.pins is not None:
             store.set_pins(copy.id, view.pins)

@@ -6,19 +6,22 @@ from typing import Any
 
 import streamlit as st
 
+from rulefront.dashboard.shell.fields import Answers
 from rulefront.data.codes import codes_flag, codes_from_flags
 from rulefront.errors import InputError
-from rulefront.metrics.fronts import DEFAULT_ALPHA
-from rulefront.metrics.limits import Limits
 from rulefront.reading.sheet import InputFile, ReadOptions
 from rulefront.runs.store import Store
 
+# By their names in the address, the fields that hold one text, and those that hold texts by name.
+_SINGLE = {"run": "run", "benchmark": "benchmark", "data": "source", "key": "key"}
+_SINGLE |= {name: name for name in ("target", "group", "time", "weight")}
+_NAMED = {"read": "reading", "goal": "goal", "train": "training", "view": "looks"}
+
 
 @dataclass
-class View:
-    """`source` is "sample:NAME" or "upload:ID". `pins` is None until they are settled for the run."""
+class TableChoices:
+    """What belongs to one table. A choice for a column that is absent, or is the target, waits until it applies."""
 
-    source: str | None = None
     target: str | None = None
     kinds: dict[str, str] = field(default_factory=dict)
     reading: dict[str, str] = field(default_factory=dict)
@@ -28,29 +31,50 @@ class View:
     time: str | None = None
     # An empty weight undoes a file's own.
     weight: str | None = None
-    # The answers to the Train page's first question.
+    # The Train page's answers: the goal with its constraints, and the methods with their settings.
     goal: dict[str, str] = field(default_factory=dict)
+    training: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class View(TableChoices):
+    """`source` is "sample:NAME", "upload:ID" or "run:ID". `pins` is None until they are settled for the run."""
+
+    source: str | None = None
     run: str | None = None
     pins: list[str] | None = None
+    # How the run is looked at: axes, alpha, filters, tabs and the like.
+    looks: dict[str, str] = field(default_factory=dict)
     benchmark: str | None = None
     # From a link to another visitor's run.
     key: str | None = None
-    # These last only as long as the tab.
-    limits: Limits = field(default_factory=Limits)
-    alpha: float = DEFAULT_ALPHA
-    previewed: str | None = None
-    awaiting_run: bool = False
+    # These last only as long as the tab: each table that was left, with its run, and the looks of each run.
+    tables_left: dict[str, tuple[dict[str, Any], str | None]] = field(default_factory=dict)
+    runs_left: dict[str | None, dict[str, str]] = field(default_factory=dict)
 
     def choose_source(self, source: str | None) -> None:
-        self.source, self.target, self.kinds, self.reading = source, None, {}, {}
-        self.codes = {}
-        self.group = self.time = self.weight = None
-        self.goal = {}
+        """A table's choices and its run are put away with it, and come back with it."""
+        if self.source is not None:
+            self.tables_left[self.source] = {name: getattr(self, name) for name in vars(TableChoices())}, self.run
+        choices, run_id = self.tables_left.pop(str(source), (vars(TableChoices()), None))
+        vars(self).update(choices, source=source)
+        self.open_run(run_id)
 
-    def open_run(self, run_id: str | None, awaiting: bool = False) -> None:
-        """If `awaiting`, the Train page moves on to the fronts when the run ends."""
-        self.run, self.pins, self.previewed, self.awaiting_run = run_id, None, None, awaiting
-        self.limits, self.alpha = Limits(), DEFAULT_ALPHA
+    def open_run(self, run_id: str | None) -> None:
+        self.runs_left[self.run] = self.looks
+        self.run, self.pins, self.looks = run_id, None, self.runs_left.pop(run_id, {})
+
+    def open_with_table(self, run_id: str) -> None:
+        """The table's choices start as the run's own, which `loading` fills in when they are first needed."""
+        self.choose_source(f"run:{run_id}")
+        vars(self).update(vars(TableChoices()))
+        self.open_run(run_id)
+
+    def mend_source(self) -> None:
+        """Where the table is not at hand, take the open run's. A link names the upload that its sender had open."""
+        if self.source is None or not can_read(self.source):
+            own = f"run:{self.run}"
+            vars(self).update(vars(TableChoices()), source=own if self.run and can_read(own) else None)
 
     def read_options(self) -> ReadOptions:
         chosen: dict[str, Any] = {option.name: self.reading.get(option.name) for option in fields(ReadOptions)}
@@ -67,50 +91,59 @@ class View:
 def view() -> View:
     if "view" not in st.session_state:
         query = st.query_params
-        st.session_state["view"] = View(
-            source=query.get("data"),
-            target=query.get("target"),
+        given: dict[str, Any] = {own: query.get(name) for name, own in _SINGLE.items()}
+        given |= {own: dict(_pairs(query.get_all(name))) for name, own in _NAMED.items()}
+        st.session_state["view"] = opened = View(
             kinds={column: kind for kind, column in _pairs(query.get_all("kind"))},
-            reading=dict(_pairs(query.get_all("read"))),
             codes=_codes(query.get_all("codes")),
-            group=query.get("group"),
-            time=query.get("time"),
-            weight=query.get("weight"),
-            goal=dict(_pairs(query.get_all("goal"))),
-            run=query.get("run"),
+            # A lone empty pin says that all were unpinned.
             pins=query.get_all("pin") or None,
-            benchmark=query.get("benchmark"),
-            key=query.get("key"),
+            **given,
         )
-        opened = st.session_state["view"]
-        if (opened.run or opened.benchmark) and not can_read(opened.source):
-            # A link to a run also names the upload that its sender had open.
-            opened.choose_source(None)
+        if opened.run or opened.benchmark:
+            opened.mend_source()
     return st.session_state["view"]
 
 
+def looks() -> Answers:
+    return Answers("view", view().looks)
+
+
+def goal() -> Answers:
+    return Answers("goal", view().goal)
+
+
+def training() -> Answers:
+    return Answers("train", view().training)
+
+
 def can_read(source: str | None) -> bool:
-    """False for an upload that has expired, or is another visitor's."""
+    """False for an upload or a run that is gone, or is another visitor's."""
     kind, _, name = (source or "").partition(":")
-    return kind != "upload" or Store().has_upload(name)
+    if kind != "run":
+        return kind != "upload" or Store().has_upload(name)
+    try:
+        return Store().run(name).kind == "comparison"
+    except InputError:
+        return False
+
+
+def address() -> dict[str, list[str]]:
+    current = view()
+    wanted = {name: [value] for name, own in _SINGLE.items() if (value := getattr(current, own)) is not None}
+    if not (current.run or current.benchmark):
+        wanted.pop("key", None)
+    repeated = {
+        "pin": [""] if current.pins == [] else current.pins,
+        "kind": [f"{kind}:{column}" for column, kind in current.kinds.items()],
+        "codes": [codes_flag(column, codes) for column, codes in current.codes.items()],
+    }
+    repeated |= {name: [":".join(pair) for pair in getattr(current, own).items()] for name, own in _NAMED.items()}
+    return wanted | {name: values for name, values in repeated.items() if values}
 
 
 def write_address() -> None:
-    current = view()
-    single = {"run": current.run, "benchmark": current.benchmark, "data": current.source, "target": current.target}
-    single |= {"group": current.group, "time": current.time, "weight": current.weight}
-    single["key"] = current.key if current.run or current.benchmark else None
-    wanted = {name: [value] for name, value in single.items() if value is not None}
-    repeated = {
-        "pin": current.pins,
-        "kind": [f"{kind}:{column}" for column, kind in current.kinds.items()],
-        "codes": [codes_flag(column, codes) for column, codes in current.codes.items()],
-        "goal": [f"{question}:{answer}" for question, answer in current.goal.items()],
-        "read": [f"{option}:{value}" for option, value in current.reading.items()],
-    }
-    wanted |= {name: values for name, values in repeated.items() if values}
-    # Each write is an entry in the browser's history.
-    if wanted != {name: st.query_params.get_all(name) for name in st.query_params}:
+    if (wanted := address()) != {name: st.query_params.get_all(name) for name in st.query_params}:
         st.query_params.from_dict(wanted)
 
 

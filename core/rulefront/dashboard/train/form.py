@@ -4,34 +4,41 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.train import constraints, goal
 from rulefront.dashboard.widgets import method_picker
 from rulefront.dashboard.widgets.run_progress import start_comparison
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
 from rulefront.ensembles.model_files import MAX_MODEL_BYTES
+from rulefront.errors import InputError
 from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.axes import COMPLEXITIES
+from rulefront.reading.sheet import InputFile
+from rulefront.runs.store import Run
 from rulefront.search.own_model import NO_UNSEEN_ROWS
-from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, ENSEMBLES, MOST_TRIALS, SAMPLE_ROWS, Settings
+from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, ENSEMBLES, OWN_MODEL, SAMPLE_ROWS, Settings
+from rulefront.service.opening import separate_test_rows
+from rulefront.views.setting_changes import changed_settings
+from rulefront.views.wording import goal_line
 
-_ANSWERS = {"Not set": None, "Yes": True, "No": False}
-_CAREFUL = {"If rows are few": None, "Always": True, "Never": False}
-_KEPT: dict[str, Any] = {"persist_state": "session"}
+_ANSWERS = {None: "Not set", True: "Yes", False: "No"}
+_CAREFUL = {None: "If rows are few", True: "Always", False: "Never"}
 
 
-def show(table: Table) -> None:
-    goal.ask(table)
-    choices, launcher = st.columns([2, 1], gap="medium")
+def show(table: Table, run: Run | None) -> None:
+    """`run` is the table's open run, which has ended."""
+    choices, launcher = st.columns([5, 2], gap="medium")
     with choices:
+        aim = goal.ask(table)
         methods = method_picker.show()
         kept_to = constraints.ask(table)
         with st.expander("Your own model or test file"):
-            model, test = _own_files()
+            model, test_file = _own_files()
         with st.expander("Advanced settings"):
             advanced = _advanced(methods)
     with launcher, layout.panel("start"):
@@ -39,40 +46,61 @@ def show(table: Table) -> None:
             table.name,
             f'{counted(len(table.frame), "row")}, {counted(table.X.shape[1], "column")}; target "{table.target}"',
         )
-        effort = st.segmented_control(
-            "Effort",
-            list(EFFORTS),
-            default="standard",
-            required=True,
-            format_func=str.capitalize,
-            key="effort",
-            width="stretch",
-            **_KEPT,
-        )
-        advanced["trials"] = advanced["trials"] or (None if effort == "standard" else EFFORTS[str(effort)])
-        settings = Settings.given(**advanced, constraints=kept_to)
-        fewer = f", or {CROSS_VALIDATED_TRIALS} if they are cross-validated" * settings.usual_trials
-        st.caption(f"Up to {settings.trials} trials for each method{fewer}.")
-        if 0 < settings.sample_rows < len(table.frame) * (1 - settings.validation_share - settings.test_share):
-            st.caption(f"The methods see a sample of {settings.sample_rows:,} rows, and are measured on all.")
-        careful = _CAREFUL[
-            st.selectbox(
-                "Cross-validate",
-                list(_CAREFUL),
-                key="careful",
-                help="Each trial is then scored over five folds, and the rules learn from more rows. That is steadier, "
-                "and takes longer.",
-                **_KEPT,
-            )
-        ]
-        if st.button(
-            "Start training", type="primary", icon=":material/play_arrow:", width="stretch", disabled=not methods
-        ):
-            with layout.errors_shown():
-                settings = replace(settings, methods=tuple(methods), careful=careful, **goal.settings_of(table))
-                start_comparison(table, settings, model and model.getvalue(), test and state.view().second_file(test))
-        if not methods:
-            st.caption("Tick at least one method.")
+        effort = _effort(advanced.pop("trials"))
+        keep_test_rows = run is not None and test_file is None and _test_rows_wanted(run)
+        # Never disabled: the click that starts is often what submits a correction.
+        starting = st.button("Start training", type="primary", icon=":material/play_arrow:", width="stretch")
+        try:
+            settings = Settings.given(methods=tuple(methods), **effort, **advanced, **aim(), constraints=kept_to())
+            settings.check_params()
+            held_to = constraints.checked_sentences(settings, table)
+            if starting:
+                test: InputFile | pd.DataFrame | None = test_file and state.view().second_file(test_file)
+                if run is not None and keep_test_rows:
+                    test = separate_test_rows(loading.context_of(run).table, run)
+                start_comparison(table, settings, model and model.getvalue(), test)
+        except InputError as error:
+            return layout.notice("error", str(error))
+        if run is not None:
+            _beside_run(settings, run, has_model=model is not None)
+        _plan(table, settings, held_to)
+
+
+def _effort(trials: int | None) -> dict[str, Any]:
+    answers, titles = state.training(), {name: name.capitalize() for name in EFFORTS}
+    fixed = trials is not None
+    effort = answers.one(st.segmented_control, "effort", "Effort", titles, "standard", width="stretch", disabled=fixed)
+    help = "Each trial is then scored over five folds, and the rules learn from more rows: steadier, but slower."
+    careful = answers.one(st.selectbox, "careful", "Cross-validate", _CAREFUL, None, help=help)
+    return {"trials": trials if fixed or effort == "standard" else EFFORTS[effort], "careful": careful}
+
+
+def _test_rows_wanted(run: Run) -> bool:
+    label = f"Test on the {counted(run.settings.test_rows, 'row')} of the open run's test file"
+    return bool(run.settings.test_rows) and state.training().switch(st.checkbox, "same_test_file", label, True)
+
+
+def _beside_run(settings: Settings, run: Run, has_model: bool) -> None:
+    if run.settings.ensemble == OWN_MODEL:
+        if not has_model:
+            layout.notice("warning", "The open run explained your own model. Upload it again, or one is trained.")
+        else:
+            settings = replace(settings, ensemble=OWN_MODEL)
+    changes = changed_settings(run.settings, settings)
+    layout.say(
+        f"Changed since the open run: {', '.join(changes)}." if changes else "These settings are the open run's."
+    )
+
+
+def _plan(table: Table, settings: Settings, held_to: Sequence[str]) -> None:
+    if settings.costs or settings.limits:
+        layout.say(goal_line(settings))
+    layout.notice("info", *held_to)
+    settled = settings if settings.careful is None else settings.settled(settings.careful)
+    fewer = f", or {CROSS_VALIDATED_TRIALS} if they are cross-validated" * settled.usual_trials
+    st.caption(f"Up to {settled.trials} trials for each method{fewer}.")
+    if 0 < settings.sample_rows < len(table.frame) * (1 - settings.validation_share - settings.test_share):
+        st.caption(f"The methods see a sample of {settings.sample_rows:,} rows, and are measured on all.")
 
 
 def _own_files() -> tuple[Any, Any]:
@@ -95,75 +123,59 @@ def _own_files() -> tuple[Any, Any]:
 
 
 def _advanced(methods: Sequence[str]) -> dict[str, Any]:
+    answers, found = state.training(), dict[str, Any]()
     left, middle, right = st.columns(3)
-    complexities = [name for name in COMPLEXITIES if name != "macro_crep"]
-    settings = {
-        "complexity": left.selectbox(
-            "Search for sets with low", complexities, format_func=COMPLEXITIES.__getitem__, key="search_for", **_KEPT
-        ),
-        "ensemble": middle.selectbox(
-            "Ensemble to approximate", list(ENSEMBLES), format_func=ENSEMBLES.__getitem__, key="ensemble", **_KEPT
-        ),
-        "trials": right.number_input(
-            "Trials per method", 1, MOST_TRIALS, None, placeholder="Set by the effort", key="trials", **_KEPT
-        ),
-        "validation_share": left.slider("Validation rows", 5, 40, 20, 5, "%d%%", key="validation_share", **_KEPT) / 100,
-        "test_share": middle.slider("Test rows", 5, 40, 20, 5, "%d%%", key="test_share", **_KEPT) / 100,
-        "seed": right.number_input(
-            "Seed", 0, 2**31 - 1, 0, help="The same seed gives the same result.", key="seed", **_KEPT
-        ),
-        "class_weight": "balanced" if left.toggle("Weight the classes equally", True, key="weights", **_KEPT) else None,
-        "simplify": middle.toggle(
-            "Simplify the rules",
-            True,
-            key="simplify",
-            help="Merges and shortens rules without changing any training row's class.",
-            **_KEPT,
-        ),
-        "sample_rows": right.number_input(
-            "Rows to learn from, at most",
-            0,
-            10**9,
-            SAMPLE_ROWS,
-            10_000,
-            help="Of a larger table the methods see a sample. Every figure is still measured on all rows. 0 means all.",
-            key="sample_rows",
-            **_KEPT,
-        ),
-    }
-    params = {method: fixed for method in methods if (fixed := _method_settings(method))}
-    return settings | {"params": params}
+    with left:
+        complexities = {name: title for name, title in COMPLEXITIES.items() if name != "macro_crep"}
+        found["complexity"] = answers.one(st.selectbox, "complexity", "Search for sets with low", complexities, "rules")
+        found["validation_share"] = answers.percentage("validation_share", "Validation rows", 5, 40, 20)
+        equally = answers.switch(st.toggle, "weights", "Weight the classes equally", True)
+        found["class_weight"] = "balanced" if equally else None
+        help = "The search spaces of Onishi et al. (2024), one-hot categories, no weights and no simplifying."
+        found["preset"] = (
+            "paper" if answers.switch(st.toggle, "paper", "Follow the study", False, help=help) else "default"
+        )
+    with middle:
+        found["ensemble"] = answers.one(st.selectbox, "ensemble", "Ensemble to approximate", ENSEMBLES, "xgboost")
+        found["test_share"] = answers.percentage("test_share", "Test rows", 5, 40, 20)
+        help = "Merges and shortens rules without changing any training row's class."
+        found["simplify"] = answers.switch(st.toggle, "simplify", "Simplify the rules", True, help=help)
+    with right:
+        found["trials"] = answers.number("trials", "Trials per method", None, True, placeholder="Set by the effort")
+        found["seed"] = answers.number("seed", "Seed", 0, True, help="The same seed gives the same result.")
+        help = "Of a larger table the methods see a sample. Every figure is still measured on all rows. 0 means all."
+        label = "Rows to learn from, at most"
+        found["sample_rows"] = answers.number("sample_rows", label, SAMPLE_ROWS, True, step=10_000, help=help)
+    return found | {"params": {method: fixed for method in methods if (fixed := _method_settings(method))}}
 
 
 def _method_settings(method: str) -> dict[str, Any]:
-    """Those of the method's own settings that the user has changed."""
-    estimator = learner_class(method)
-    offered = {name: declared for name, declared in estimator.parameters().items() if declared.in_form}
+    """Those that the user has changed. One that is otherwise searched for is offered only if a run had fixed it."""
+    estimator, answers = learner_class(method), state.training()
+    declared = estimator.parameters()
+    offered = [name for name in declared if declared[name].in_form or f"{method}.{name}" in answers.texts]
     if not offered:
         return {}
     st.markdown(f"**{estimator.method.title}**")
     changed = {}
-    for index, (name, declared) in enumerate(offered.items()):
+    for index, name in enumerate(offered):
         if index % 3 == 0:
             columns = st.columns(3, vertical_alignment="bottom")
-        default = getattr(estimator(), name)
+        default = getattr(estimator(), name) if declared[name].in_form else None
         with columns[index % 3]:
-            value = _field(declared, default, f"{method}_{name}")
+            value = _field(declared[name], default, f"{method}.{name}")
         if value != default:
             changed[name] = value
     return changed
 
 
-def _field(declared: Parameter, default: Any, key: str) -> Any:
-    domain, common = declared.domain, {"key": key, "help": declared.help, **_KEPT}
+def _field(declared: Parameter, default: Any, name: str) -> Any:
+    answers, domain, label, help = state.training(), declared.domain, declared.label, declared.help
     if domain == SWITCH and default is None:
-        return _ANSWERS[st.selectbox(declared.label, list(_ANSWERS), **common)]
+        return answers.one(st.selectbox, name, label, _ANSWERS, None, help=help)
     if domain == SWITCH:
-        return st.toggle(declared.label, default, **common)
+        return answers.switch(st.toggle, name, label, default, help=help)
     if isinstance(domain, Choice):
-        return st.selectbox(declared.label, domain.options, domain.options.index(default), **common)
-    number: Any = int if isinstance(domain, Whole) else float
-    start = None if default is None else number(default)
-    return st.number_input(
-        declared.label, number(domain.low), number(domain.high), start, placeholder="No limit", **common
-    )
+        titles = {option: "Not set" if option is None else str(option) for option in (default, *domain.options)}
+        return answers.one(st.selectbox, name, label, titles, default, help=help)
+    return answers.number(name, label, default, isinstance(domain, Whole), placeholder="Not set", help=help)

@@ -1,5 +1,6 @@
 """The Train page's first question. Its answers belong to the table, and are kept in the address."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -24,52 +25,51 @@ _LEVELS = {
     "recall": ("min_recall", "Catch at least this % of them", 95),
     "precision": ("min_precision", "At least this % of flags are right", 50),
 }
-_NONE = ""
 
 
-def ask(table: Table) -> None:
+def ask(table: Table) -> Callable[[], dict[str, Any]]:
+    """What it returns gives the answers as fields of `Settings`, or says what is wrong with them."""
+    answers, classes = state.goal(), _rarest_first(table)
     with layout.panel("goal"):
         st.subheader("What must the rules achieve?", anchor=False)
-        titles, captions = ({aim: texts[at] for aim, texts in _AIMS.items()} for at in (0, 1))
-        aim = _choice(
-            st.radio,
-            "aim",
-            "Goal",
-            titles,
-            horizontal=True,
-            captions=list(captions.values()),
-            label_visibility="collapsed",
+        titles, captions = {aim: texts[0] for aim, texts in _AIMS.items()}, [texts[1] for texts in _AIMS.values()]
+        aim = answers.one(
+            st.radio, "aim", "Goal", titles, "classes", horizontal=True, captions=captions, label_visibility="collapsed"
         )
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-            classes = {label: label for label in _rarest_first(table)}
-            optional = {_NONE: "None in particular"} if aim == "classes" else {}
+            labels: dict[str | None, str] = {None: "None in particular"} if aim == "classes" else {}
+            labels |= {label: label for label in classes}
             help = "The class that the rules flag. Sensitivity, specificity and lift are told for it."
-            _choice(st.selectbox, "positive", "Class of interest", optional | classes, width=220, help=help)
-            if aim in _LEVELS:
-                _number(aim, _LEVELS[aim][1], _LEVELS[aim][2], 280)
+            usual = next(iter(labels))
+            positive = answers.one(st.selectbox, "positive", "Class of interest", labels, usual, width=220, help=help)
+            prices = []
             if aim == "money":
-                _price(table, "missed", "Missing one costs", 5)
-                _price(table, "other", "A false alarm costs" if len(classes) == 2 else "Any other error costs", 1)
-                _number("cap", "Flag at most this %", None, 160)
+                other = "A false alarm costs" if len(classes) == 2 else "Any other error costs"
+                prices = [_price(table, "missed", "Missing one costs", 5), _price(table, "other", other, 1)]
+            levels = _levels(aim)
+            most_rules = None
+            if "rules" in answers.texts:
+                most_rules = answers.number("rules", "Rules, at most", None, True, placeholder="No limit", width=160)
+
+    def settings() -> dict[str, Any]:
+        shares: dict = {_LEVELS[name][0]: _share(level, _LEVELS[name][1]) for name, level in levels.items()}
+        limits = Limits(positive, **shares, max_rules=most_rules) if shares or most_rules is not None else None
+        costs = Costs(str(positive), *prices) if prices else None
+        return {"positive": positive if aim == "classes" else None, "limits": limits, "costs": costs}
+
+    return settings
 
 
-def settings_of(table: Table) -> dict[str, Any]:
-    """The answers as fields of `Settings`."""
-    answers, classes = state.view().goal, _rarest_first(table)
-    aim, named = answers.get("aim"), answers.get("positive") if answers.get("positive") in classes else None
-    positive = named or classes[0]
-    if aim in _LEVELS:
-        field, label, usual = _LEVELS[aim]
-        return {"limits": Limits(positive, **{field: _share(_typed(aim, usual), label)})}  # type: ignore[arg-type]
-    if aim != "money":
-        return {"positive": named}
-    prices = [
-        f"{_typed(name, usual) or 0}*{column}" if (column := answers.get(f"{name}_of")) else _typed(name, usual) or 0
-        for name, usual in (("missed", 5), ("other", 1))
-    ]
-    cap = _typed("cap", None)
-    limits = None if cap is None else Limits(positive, max_flagged=_share(cap, "Flag at most this %"))
-    return {"costs": Costs(positive, *prices), "limits": limits}
+def _levels(aim: str) -> dict[str, float | None]:
+    """The aim's own level, and further ones: a cap beside money, and any that a run from the command line had."""
+    answers, levels = state.goal(), {}
+    for name, (_, label, usual) in _LEVELS.items():
+        if name == aim:
+            levels[name] = answers.number(name, label, usual, width=240)
+        elif (aim, name) == ("money", "budget") or f"also_{name}" in answers.texts:
+            level = answers.number(f"also_{name}", label, None, placeholder="No limit", width=220)
+            levels |= {} if level is None else {name: level}
+    return levels
 
 
 def _share(percentage: float | None, label: str) -> float:
@@ -82,41 +82,13 @@ def _rarest_first(table: Table) -> list[str]:
     return [as_text(label) for label, rows in table.y.value_counts(ascending=True).items() if rows]
 
 
-def _price(table: Table, name: str, label: str, usual: float) -> None:
+def _price(table: Table, name: str, label: str, usual: float) -> float | str:
+    answers = state.goal()
     numeric = [column for column, values in table.frame.items() if values.dtype.kind == "f" and column != table.target]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", width="content"):
-        _number(name, label, usual, 150)
-        units = {_NONE: "a row"} | {column: f"× {column}" for column in numeric}
-        _choice(st.selectbox, f"{name}_of", f"{label}, per", units, width=160, label_visibility="hidden")
-
-
-def _typed(name: str, usual: float | None) -> float | None:
-    text = state.view().goal.get(name)
-    try:
-        return usual if text is None else float(text) if text else None
-    except ValueError:
-        return usual
-
-
-def _number(name: str, label: str, usual: float | None, width: int) -> None:
-    # No bounds: a refused number would leave the old one in force unseen. Starting says what is wrong.
-    key, typed = _key(name), _typed(name, usual)
-    st.session_state[key] = None if typed is None else float(typed)
-    options: dict[str, Any] = {"format": "%g", "placeholder": "No limit" * (usual is None), "width": width}
-    st.number_input(label, value=None, step=1.0, key=key, on_change=_keep, args=(name, key), **options)
-
-
-def _choice(widget: Any, name: str, label: str, titles: dict[str, str], **options: Any) -> str:
-    key, kept = f"{_key(name)}_{len(titles)}", state.view().goal.get(name)
-    st.session_state[key] = kept if kept in titles else next(iter(titles))
-    return widget(label, list(titles), format_func=titles.get, key=key, on_change=_keep, args=(name, key), **options)
-
-
-def _key(name: str) -> str:
-    view = state.view()
-    return f"goal_{name}_{view.source}_{view.target}"
-
-
-def _keep(name: str, key: str) -> None:
-    value = st.session_state[key]
-    state.view().goal[name] = "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
+        factor = answers.number(name, label, usual, width=150) or 0
+        # A chosen column that no longer fits stays in view and is refused, since the cost must not change unseen.
+        columns = filter(None, [*numeric, answers.texts.get(f"{name}_of")])
+        units = {"": "a row"} | {column: f"× {column}" for column in columns}
+        of = answers.one(st.selectbox, f"{name}_of", f"{label}, per", units, "", width=160, label_visibility="hidden")
+    return f"{factor:.15g}*{of}" if of else factor

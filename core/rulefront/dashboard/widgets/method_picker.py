@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rulefront.dashboard.shell import layout
+from rulefront.dashboard.shell import fields, layout, state
 from rulefront.learners.declaration import Family
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS, learner_class
 
@@ -24,20 +24,22 @@ def presets() -> dict[str, tuple[str, ...]]:
 
 def show() -> list[str]:
     """The ticked methods. The preset that they amount to, if any, is lit."""
-    state, offered = st.session_state, presets()
-    chosen = [name for name in METHODS if state.setdefault(f"method_{name}", name in DEFAULT_METHODS)]
-    state["method_preset"] = next((title for title, names in offered.items() if set(names) == set(chosen)), None)
+    answers, offered = state.training(), presets()
+    chosen = [name for name in METHODS if answers.chosen(name, (True, False), name in DEFAULT_METHODS)]
+    lit = next((title for title, names in offered.items() if set(names) == set(chosen)), None)
 
-    def tick_preset() -> None:
-        state.update({f"method_{name}": name in offered.get(state["method_preset"], ()) for name in METHODS})
+    def tick(preset: str | None) -> None:
+        for name in METHODS:
+            answers.set(name, name in offered.get(preset or "", ()), name in DEFAULT_METHODS)
 
-    st.pills("Presets", list(offered), key="method_preset", on_change=tick_preset, label_visibility="collapsed")
+    watched = fields.watch("method_preset", lit, tick)
+    st.pills("Presets", list(offered), default=lit, label_visibility="collapsed", **watched)
     methods = [learner_class(name).method for name in METHODS]
     for column, families in zip(st.columns(2), _COLUMNS, strict=True):
         for family in families:
             with column, layout.panel(family, gap="xxsmall"):
                 st.caption(family.upper())
                 for method in (method for method in methods if method.family == family):
-                    st.checkbox(f"**{method.title}**", key=f"method_{method.name}", persist_state="session")
+                    answers.switch(st.checkbox, method.name, f"**{method.title}**", method.name in DEFAULT_METHODS)
                     st.caption(method.description)
     return chosen

@@ -1,15 +1,17 @@
 """The two to four rule sets that the user has set aside to compare."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, state
+from rulefront.dashboard.shell.lens import Lens
 from rulefront.data.wording import counted
 from rulefront.runs.store import Run, Store
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
-from rulefront.service.pins import add_rules, current_pins, named_solutions, with_pin
+from rulefront.service.pins import add_rules, current_pins, named_apart, named_solutions, with_pin
 from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.wording import pin_names
 
@@ -29,15 +31,16 @@ def pins_or_guidance(run: Run, comparison: Comparison) -> list[Solution]:
 
 def pin(solution_id: str) -> None:
     view = state.view()
-    view.previewed = solution_id
+    state.looks().set("reading", solution_id)
     if solution_id not in (pins := view.pins or []):
         set_pins(with_pin(loading.comparison_of(Store().run(str(view.run))), pins, solution_id))
 
 
 def save_and_pin(run: Run, solution: Solution, keep: str | None = None) -> None:
     """`keep` is a pin that must not give way to it."""
+    solution = named_apart(loading.comparison_of(Store().run(run.id)), solution)
     _show(run, add_rules(Store(), run, solution, state.view().pins, keep))
-    state.view().previewed = solution.id
+    state.looks().set("reading", solution.id)
 
 
 def unpin(solution_id: str) -> None:
@@ -78,10 +81,17 @@ def unpin_buttons(pins: Sequence[Solution]) -> None:
         )
 
 
-def strip(pins: Sequence[Solution]) -> None:
+def best_picks_button(chosen: Lens, **options: Any) -> None:
+    best = [solution.id for solution in chosen.best_picks]
+    hint = "By the axes, alpha and filters of the Fronts page. They replace the present pins."
+    st.button("Pin the best automatic picks", help=hint, disabled=not best, on_click=set_pins, args=(best,), **options)
+
+
+def strip(pins: Sequence[Solution], chosen: Lens) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         layout.link("rules", "Read side by side", primary=True, disabled=not pins)
         unpin_buttons(pins)
+        best_picks_button(chosen, type="tertiary")
         if pins:
             st.button("Unpin all", type="tertiary", on_click=set_pins, args=([],))
         else:

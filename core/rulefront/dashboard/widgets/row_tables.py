@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.wording import counted
 from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.evaluation import Metrics
@@ -24,15 +24,18 @@ def one_of(
     label: str = "Rule set",
     first: Solution | None = None,
 ) -> Solution:
-    names = {name: s for name, s in zip(pin_names(pins, layout.literal), pins, strict=True) if s in choices}
-    default = next(name for name, solution in names.items() if first is None or solution is first)
-    name = st.segmented_control(label, list(names), default=default, required=True, key=f"{key}_{list(names)}")
-    return names[str(name)]
+    names = {s.id: name for name, s in zip(pin_names(pins, layout.literal), pins, strict=True) if s in choices}
+    chosen = state.looks().one(
+        st.segmented_control, f"set_{key}", label, names, first.id if first else next(iter(names))
+    )
+    return next(solution for solution in pins if solution.id == chosen)
 
 
-def class_of_interest(run: Run, sample: Metrics, key: str) -> str:
-    start = position_of_interest(sample.confusion, sample.classes, run.settings.class_of_interest)
-    return st.selectbox("Class of interest", sample.classes, start, key=key, persist_state="session", width=260)
+def class_of_interest(run: Run, sample: Metrics, key: str = "class") -> str:
+    """The tabs that describe the pinned sets share one. A filter has its own."""
+    usual = sample.classes[position_of_interest(sample.confusion, sample.classes, run.settings.class_of_interest)]
+    titles = {label: label for label in sample.classes}
+    return state.looks().one(st.selectbox, key, "Class of interest", titles, usual, width=260)
 
 
 def rows_table(run: Run, part: str, rows: np.ndarray, tested: Sequence[str], extra: dict, file_name: str) -> None:

@@ -1,5 +1,6 @@
 """A run as it goes: progress per method, the front growing, and starting, stopping, resuming and extending."""
 
+import pandas as pd
 import streamlit as st
 
 from rulefront.dashboard.shell import layout, loading, sharing, state
@@ -20,24 +21,22 @@ _SECONDS_BETWEEN_LOOKS = 1.5 if server_is_shared() else 0.5
 
 
 def start_comparison(
-    table: Table, settings: Settings, model: bytes | None = None, test_file: InputFile | None = None
+    table: Table, settings: Settings, model: bytes | None = None, test_file: InputFile | pd.DataFrame | None = None
 ) -> None:
     store = Store()
     run_id = create_comparison(store, table, settings, model=model, test_file=test_file)
     launch(store, run_id)
-    state.view().open_run(run_id, awaiting=True)
+    state.view().open_run(run_id)
     layout.go_to("train")
 
 
 def show(run: Run) -> None:
-    view = state.view()
-    if view.awaiting_run and not run.active:
-        view.awaiting_run = False
-        if run.status == "finished":
-            layout.go_to("fronts")
     sharing.tell_if_shared(run)
     layout.notice("warning", *loading.comparison_of(run).basis.warnings)
-    st.fragment(_panel, run_every=_SECONDS_BETWEEN_LOOKS if run.active else None)(run.id, run.active)
+    if run.active:
+        st.fragment(_panel, run_every=_SECONDS_BETWEEN_LOOKS)(run.id)
+    else:
+        _ended(run)
 
 
 def step_bar(step: RunStep, run: Run, title: str, colour: str) -> layout.Bar:
@@ -74,9 +73,11 @@ def tell_if_held_up(run: Run) -> None:
         layout.notice("warning", f"This run was {run.status}; what it finished is kept. {run.message}")
 
 
-def _panel(run_id: str, was_active: bool) -> None:
+def _panel(run_id: str) -> None:
     run = loading.polled(run_id)
-    if run.active != was_active:
+    if run.status == "finished":
+        layout.go_to("fronts")
+    if not run.active:
         st.rerun()
     comparison = loading.comparison_of(run)
     with layout.panel("progress"):
@@ -86,16 +87,29 @@ def _panel(run_id: str, was_active: bool) -> None:
         layout.bars([step_bar(step, run, step_title(step.name), method_colour(step.name)) for step in run.steps])
         tell_if_held_up(run)
         with st.container(horizontal=True):
-            layout.link("fronts", "See the fronts", primary=not run.active, disabled=not comparison.solutions)
+            layout.link("fronts", "See the fronts", disabled=not comparison.solutions)
             stop_or_resume(run)
-            if run.editable and not run.active:
-                _extension(run)
-        if run.editable and run.active:
+        if run.editable:
             st.caption("You can close this tab: the run goes on, and is listed under Runs.")
     with plot:
         # Drawn while still empty, so that the browser has loaded Plotly by the time the first points come.
-        if comparison.solutions or (run.active and not run.place):
-            layout.chart(front_figure(comparison, run.settings.axes, height=420 if run.active else 330), "live_front")
+        if not run.place:
+            layout.chart(front_figure(comparison, run.settings.axes, height=420), "live_front")
+
+
+def _ended(run: Run) -> None:
+    """One line, and bars only for what is unfinished, so that the next run's form stays in view."""
+    with layout.panel("progress"), layout.errors_shown():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            layout.titled(f"The open run: {run.name}", run_facts(run))
+            layout.link("fronts", "See the fronts", disabled=not loading.comparison_of(run).solutions)
+            stop_or_resume(run)
+            if run.editable:
+                _extension(run)
+        tell_if_held_up(run)
+        if left := [step for step in run.steps if step.state != "finished"]:
+            with st.expander("What is unfinished", expanded=any(step.state == "failed" for step in left)):
+                layout.bars([step_bar(step, run, step_title(step.name), method_colour(step.name)) for step in left])
 
 
 def _extension(run: Run) -> None:

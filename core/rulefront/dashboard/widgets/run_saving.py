@@ -16,9 +16,9 @@ def all_columns_wanted(key: str) -> bool:
     )
 
 
-def save_button(label: str, run: Run, all_columns: bool, key: str) -> None:
+def save_button(label: str, run: Run, all_columns: bool, key: str, beside_notes: bool = False) -> None:
     """The label and the file's name show which kind it is."""
-    layout.download(
+    (layout.download_as_typed if beside_notes else layout.download)(
         f"{label} with all columns" if all_columns else label,
         lambda: pack_run(Store(), run.id, all_columns=all_columns),
         f"run-{run.id[:8]}{'-all-columns' * all_columns}{SUFFIX}",

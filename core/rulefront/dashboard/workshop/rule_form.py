@@ -9,8 +9,8 @@ import numpy as np
 import streamlit as st
 
 from rulefront.analysis.suggestions import CRITERIA, suggestions
-from rulefront.dashboard.shell import layout
-from rulefront.dashboard.shell.draft import RuleDraft
+from rulefront.dashboard.shell import layout, state
+from rulefront.dashboard.shell.draft import Draft
 from rulefront.data.labels import as_text
 from rulefront.rules import editing
 from rulefront.rules.conditions import COMPARE, Condition, OneOf, Premise, Threshold
@@ -22,7 +22,7 @@ from rulefront.search.records import Solution
 _MOST_SUGGESTIONS = 5
 
 
-def show(draft: RuleDraft, context: Context, solution: Solution | None, broken: bool) -> None:
+def show(draft: Draft, context: Context, solution: Solution | None, broken: bool) -> None:
     if broken:
         return layout.notice("info", "The form needs rules that can be read. Correct the text, or undo.")
     training = context.problem.training
@@ -41,15 +41,26 @@ def show(draft: RuleDraft, context: Context, solution: Solution | None, broken: 
 
 
 class _Form:
-    def __init__(self, draft: RuleDraft, context: Context, ruleset: RuleSet) -> None:
+    def __init__(self, draft: Draft, context: Context, ruleset: RuleSet) -> None:
         self.draft, self.ruleset, self.training = draft, ruleset, context.problem.training
         self.features = context.problem.dataset.features
         self.index = draft.rule = min(draft.rule, len(ruleset) - 1)
         self.rule = ruleset.rules[self.index]
 
     def apply(self, edited: RuleSet, select: int | None = None) -> None:
+        """The form stays on the rule that was edited, which goes first if a tree cannot hold the edit."""
         self.draft.write(edited.to_text())
-        self.draft.rule = self.index if select is None else select
+        self.draft.rule = self._place_in(edited) if select is None else select
+
+    def _place_in(self, edited: RuleSet) -> int:
+        before, after = ([(rule.premises, rule.label) for rule in rules.rules] for rules in (self.ruleset, edited))
+        others = before[: self.index] + before[self.index + 1 :]
+        places = (
+            place
+            for place in (self.index, *range(len(after)))
+            if after[:place] + after[place + 1 :][: len(others) - place] == others
+        )
+        return next(places, self.index)
 
     def field(self, name: str, edit: Callable[[Any], RuleSet | None]) -> dict[str, Any]:
         """Arguments for a widget whose new value edits the rules. If the edit gives None, the widget is reset."""
@@ -82,7 +93,7 @@ class _Form:
                 "Remove rule",
                 icon=":material/delete:",
                 disabled=index not in movable,
-                on_click=lambda: self.apply(editing.without_rule(ruleset, index)),
+                on_click=lambda: self.apply(editing.without_rule(ruleset, index), index),
             )
         if ruleset.kind == "tree":
             st.caption(
@@ -220,16 +231,8 @@ class _Form:
         )
 
     def suggested(self) -> None:
-        criterion = str(
-            st.segmented_control(
-                "Suggested next conditions, by",
-                list(CRITERIA),
-                default="gain",
-                required=True,
-                format_func=CRITERIA.__getitem__,
-                key="criterion",
-            )
-        )
+        label = "Suggested next conditions, by"
+        criterion = state.looks().one(st.segmented_control, "criterion", label, CRITERIA, "gain")
         found = suggestions(self.ruleset, self.index + 1, self.training, self.training.strata.class_means, criterion)
         for place, suggestion in enumerate(found[:_MOST_SUGGESTIONS]):
             text, button = st.columns([6, 1], vertical_alignment="center")
