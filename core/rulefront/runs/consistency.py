@@ -86,7 +86,7 @@ def _check_comparison(store: Store, run: Run) -> None:
         _check_ensemble(context.ensemble, context.problem)
     solutions = load_comparison(store, run.id).solutions
     for solution in solutions:
-        require(solution.method in (*run.settings.methods, OWN_RULES))
+        require(solution.method in (("frontier",) if solution.is_alternative else (*run.settings.methods, OWN_RULES)))
         _check_solution(solution, context.problem)
     trials = store.db.execute("SELECT method, solution FROM trials WHERE run = ?", (run.id,))
     require({tuple(trial) for trial in trials} <= {(solution.method, solution.id) for solution in solutions})

@@ -42,7 +42,7 @@ def load_comparison(store: Store, run_id: str) -> Comparison:
     solutions = [replace(_solution(row), trials=max(trials[row["id"]], 1)) for row in rows]
     failures = {step.name: step.message for step in run.steps if step.state == "failed"}
     finished = [step.name for step in run.steps if step.state == "finished" and step.name in run.settings.methods]
-    thinned = thinned_methods(run.settings.constraints, finished, solutions)
+    thinned = thinned_methods(run.settings.constraints, finished, [s for s in solutions if s.is_trial])
     record = ensemble_record(store, run_id)
     return Comparison(run.settings, solutions, record, failures, basis=store.basis(run_id), thinned=thinned)
 

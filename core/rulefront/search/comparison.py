@@ -15,10 +15,12 @@ from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.fronts import DEFAULT_ALPHA, is_constant, pareto_front, pick, standing
 from rulefront.metrics.limits import Limits
 from rulefront.rules.ruleset import RuleSet
+from rulefront.search.alternatives import Alternatives
 from rulefront.search.basis import Basis
 from rulefront.search.context import Context
 from rulefront.search.estimate import Estimate, Evidence, scores_disagree, tested
 from rulefront.search.goals import goal_cautions
+from rulefront.search.near_trees import near_trees
 from rulefront.search.own_model import model_cautions
 from rulefront.search.recommending import contenders, handicaps
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
@@ -73,19 +75,22 @@ class Comparison:
             missed = over + max(limits.shortfall(solution.validation), limits.shortfall(solution.train))
             return missed, -self.settings.axes.score_of(solution)
 
-        return min((s for s in self.solutions if s.method != OWN_RULES), key=distance, default=None)
+        return min((s for s in self.solutions if s.is_trial), key=distance, default=None)
 
     @cached_property
     def estimate(self) -> Estimate | None:
         """What to expect of the recommended set on new cases, corrected for its having been chosen."""
-        best, settings = self.recommended, self.settings
-        if best is None:
-            return None
+        return self.recommended and self.estimate_of(self.recommended)
+
+    def estimate_of(self, solution: Solution) -> Estimate:
+        """The same for a set that was chosen by hand, which has had as many rivals."""
+        settings = self.settings
         # The user's model has seen the validation rows, and the paper preset chooses in another way.
         own_with_file = settings.ensemble == OWN_MODEL and settings.design.given_test_rows
-        if self.basis.fresh_test_rows and (settings.paper or own_with_file):
-            return tested(best, settings.axes)
-        return Evidence(best, self.basis, settings.axes).estimate(self._contenders, self.typical(best))
+        if solution.method == OWN_RULES or (self.basis.fresh_test_rows and (settings.paper or own_with_file)):
+            return tested(solution, settings.axes)
+        rivals = list({each.id: each for each in (*self._contenders, solution)}.values())
+        return Evidence(solution, self.basis, settings.axes).estimate(rivals, self.typical(solution))
 
     def typical(self, solution: Solution) -> Metrics:
         """Its figures on the rows whose class shares new cases will have. For costs, a test file knows those best."""
@@ -104,6 +109,37 @@ class Comparison:
         if best is None or self.margin is None:
             return []
         return [s for s in self._learned if s is not best and abs(score_of(s) - score_of(best)) <= self.margin]
+
+    def alternatives(self, solution: Solution | str | None = None, without: Sequence[str] = ()) -> list[Solution]:
+        """Sets that cannot be told from this one, or else from the recommended one. Each has other columns.
+
+        None uses a column in `without`. If the set itself does, the first is the best that can take its place,
+        however far behind that is. `alternatives_to` tells more.
+
+        >>> from rulefront import compare, read_table
+        >>> result = compare(read_table("heart"), methods=["cart"], trials=3)
+        >>> column = result.recommended.ruleset.columns[0]
+        >>> column in result.alternatives(without=[column])[0].ruleset.columns
+        False
+        """
+        chosen = solution or self.recommended or self.nearest
+        return [] if chosen is None else self.alternatives_to(chosen, without).solutions
+
+    def alternatives_to(self, solution: Solution | str, without: Sequence[str] = ()) -> Alternatives:
+        """From all methods' sets, and from a search for trees in other columns. `solution` may be an id."""
+        context, limits = self.rows_context, self.settings.limits
+        if isinstance(solution, str) and solution not in self.by_id:
+            raise InputError(unknown_name("solution", solution, self.by_id))
+        chosen = self.by_id[solution] if isinstance(solution, str) else solution
+        names = list(dict.fromkeys([without] if isinstance(without, str) else without))
+        for name in names:
+            if name not in context.table.kinds:
+                raise InputError(unknown_name("column", name, context.table.kinds))
+        # One that was pinned keeps the figures that it was pinned with.
+        trees = [self.by_id.get(tree.id) or context.described(tree) for tree in near_trees(context, chosen, names)]
+        candidates = [*self._learned, *(tree for tree in trees if limits is None or self._is_within(tree, limits))]
+        margin = Evidence(chosen, self.basis, self.settings.axes).margin(self._learned)
+        return Alternatives.among(candidates, chosen, names, margin, self.settings)
 
     @property
     def notices(self) -> list[str]:
@@ -142,7 +178,7 @@ class Comparison:
     @cached_property
     def _within_limits(self) -> list[Solution]:
         limits = self.settings.limits
-        return [s for s in self.solutions if s.method != OWN_RULES and (limits is None or self._is_within(s, limits))]
+        return [s for s in self.solutions if s.is_trial and (limits is None or self._is_within(s, limits))]
 
     def _is_within(self, solution: Solution, limits: Limits) -> bool:
         # Cross-validated rates are those of the folds' rules, so the set shown must pass too.

@@ -13,6 +13,7 @@ from rulefront.metrics.costs import position_of
 from rulefront.metrics.evaluation import Metrics, measure
 from rulefront.model.describing import TrainingRows
 from rulefront.rules.checking import idle_rules, respelled, unknown_classes, unknown_values
+from rulefront.rules.conflicts import in_deciding_order, is_typed
 from rulefront.rules.files import parse_rules
 from rulefront.rules.model_schema import ModelSchema, Promise
 from rulefront.rules.ruleset import RuleSet
@@ -43,12 +44,15 @@ class Context:
         for column in set(ruleset.columns) & set(self.table.kinds) - set(features.positions):
             why = "is the target" if column == self.table.target else "was kept out of this run"
             raise InputError(f'The column "{column}" {why}, so rules cannot test it.')
+        typed = is_typed(ruleset)
         ruleset = respelled(ruleset.with_schema(None), features, classes)
         if unknown := unknown_classes(ruleset, classes):
             raise InputError(" ".join(unknown))
+        ruleset, reread = in_deciding_order(ruleset, self.problem.training.rows) if typed else (ruleset, [])
         if not ruleset.way.reads_all:
             ruleset = with_probabilities(ruleset, self.problem.training)
         notes: tuple[str, ...] = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
+        notes += tuple(reread)
         notes += tuple(
             f"Against the constraints: {each.sentence}" for each in self.problem.constraints.breaches(ruleset)
         )

@@ -17,6 +17,8 @@ from rulefront.validation.partition import PARTS
 
 # Stands for the method of a rule set that the user typed.
 OWN_RULES = "own"
+# Starts the id of a tree that was found after the search, as an alternative to another set.
+ALTERNATIVE = "alternative"
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,6 +57,15 @@ class Solution:
     def __getstate__(self) -> dict[str, Any]:
         # A copy takes the schema along, and not the run's rows.
         return {**vars(self), "describe": None, "ruleset": self.ruleset} if self.describe else vars(self)
+
+    @property
+    def is_trial(self) -> bool:
+        """Whether the search itself found it. Only such sets stand on a front or can be recommended."""
+        return self.method != OWN_RULES and not self.is_alternative
+
+    @property
+    def is_alternative(self) -> bool:
+        return self.id.startswith(f"{ALTERNATIVE}-")
 
     @property
     def text(self) -> str:

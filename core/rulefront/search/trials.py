@@ -12,6 +12,7 @@ from rulefront.learners.class_order import in_own_order
 from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.declaration import Choice, Space
 from rulefront.learners.finishing import Finished
+from rulefront.learners.frontier.near_best import NearBestTree
 from rulefront.learners.registry import learner_class
 from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import Metrics, measure
@@ -49,7 +50,8 @@ def forest_to_explain(ensemble: Ensemble) -> Forest:
 
 def configured(method: str, settings: Settings, params: Mapping[str, Any]) -> RuleLearner:
     """For `fit_prepared`, which takes the class weights and the seed from the rows."""
-    return learner_class(method)(**{"simplify": settings.simplify, **params})
+    kind = NearBestTree if method == "frontier" and "without" in params else learner_class(method)
+    return kind(**{"simplify": settings.simplify, **params})
 
 
 class MethodSearch:
@@ -95,7 +97,7 @@ class MethodSearch:
             key = params_key(params)
             if key in self._by_params:
                 yield Progress(step, total)
-            elif solution := self._solve(params):
+            elif solution := self.solve(params):
                 self._by_params[key] = solution
                 yield Progress(step, total, params, solution)
             else:
@@ -114,7 +116,7 @@ class MethodSearch:
         missed = limits and not limits.admit(solution.validation)
         return [0.0 if missed else axes.score_of(solution), -float(complexity)]
 
-    def _solve(self, params: dict[str, Any]) -> Solution | None:
+    def solve(self, params: dict[str, Any]) -> Solution | None:
         """None if the set breaks a constraint."""
         problem, learner = self._problem, self._learner(params)
         finished, *on_folds = steered(learner, problem) if self._settings.goal else [_whole(learner, problem.learning)]

@@ -16,6 +16,7 @@ from rulefront.metrics.worth import amounts_in
 from rulefront.model.scoring import uncovered_notices
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
+from rulefront.rules.conflicts import in_deciding_order, is_typed
 from rulefront.views.diagnostics import diagnostics_line
 from rulefront.views.readings import abstention_line
 from rulefront.views.wording import costs_line, one_answer_line, percent, size_line
@@ -24,6 +25,9 @@ from rulefront.views.wording import costs_line, one_answer_line, percent, size_l
 def main(arguments: Namespace) -> None:
     costs = costs_from(arguments)
     (rules,), X, y = labelled_input(arguments, [arguments.rules])
+    if is_typed(rules):
+        rules, reread = in_deciding_order(rules, RowSets(rules.features(X)))
+        tell(*reread)
     weights = amounts_in(X, arguments.weight, "weight") if arguments.weight else None
     metrics, groups = evaluate(rules, X, y, sample_weight=weights, costs=costs), None
     data = metrics.to_data(costs, arguments.positive)

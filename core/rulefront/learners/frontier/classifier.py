@@ -10,13 +10,14 @@ from rulefront.learners.base import Approximator
 from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft, finish
 from rulefront.learners.frontier.candidates import candidate_tests
-from rulefront.learners.frontier.examples import examples_for, is_noisy
+from rulefront.learners.frontier.examples import Examples, examples_for, is_noisy
 from rulefront.learners.frontier.overlap import Loosener
 from rulefront.learners.frontier.search import MOST_RULES, Leaf, TreeSearch
 from rulefront.learners.frontier.sweep import front_points
-from rulefront.learners.frontier.table import tabulate
+from rulefront.learners.frontier.table import BitTable, tabulate
 from rulefront.learners.training import Training
 from rulefront.metrics.fronts import least_rows
+from rulefront.rules.conditions import Condition
 
 # By whether the ensemble labels the invented rows.
 _SMOOTHING_IN_A_SEARCH = {True: 3000, False: 200}
@@ -123,8 +124,7 @@ class FrontierClassifier(Approximator):
 
     def sweep(self, training: Training, trials: int, complexity: str) -> list[dict[str, Any]]:
         """A penalty that was changed from its default is taken as fixed."""
-        taught = is_noisy(training) if self.taught is None else self.taught
-        smoothing = _SMOOTHING_IN_A_SEARCH[taught] if self.smoothing is None else self.smoothing
+        smoothing, taught = self._teaching(training)
         crep_penalty = None if self.crep_penalty == type(self).crep_penalty else self.crep_penalty
         rule_penalty = None if self.rule_penalty == type(self).rule_penalty else self.rule_penalty
 
@@ -143,6 +143,11 @@ class FrontierClassifier(Approximator):
         supported = points(trials // 3, ample, price, bool(self.overlap))
         return supported + points(trials - len(supported), 1, crep_penalty, self.overlap)
 
+    def _teaching(self, training: Training) -> tuple[int, bool]:
+        """`smoothing` and `taught` in a search."""
+        taught = is_noisy(training) if self.taught is None else self.taught
+        return _SMOOTHING_IN_A_SEARCH[taught] if self.smoothing is None else self.smoothing, taught
+
     def _search(self, training: Training, smoothing: int, min_rows: int, taught: bool) -> tuple[TreeSearch, Loosener]:
         def is_monotone(leaves: Sequence[Leaf]) -> bool:
             # As it will be shown: finishing moves blanks and unseen values.
@@ -151,17 +156,29 @@ class FrontierClassifier(Approximator):
 
         def run() -> tuple[TreeSearch, Loosener]:
             deadline = time.monotonic() + (math.inf if self.time_limit is None else self.time_limit)
-            examples = examples_for(training, self.aim == "fidelity", smoothing, taught)
-            constraints = training.constraints
-            tests = list(filter(constraints.allows, candidate_tests(examples, training.forest, training.as_published)))
-            leans = list(map(constraints.lean, tests))
-            positive = training.classes.index(constraints.positive) if any(leans) else -1
-            table = tabulate(examples, tests, min_rows, self.categories_first, self.unmixed, leans, positive)
+            table, tests = self._table(training, smoothing, min_rows, taught)
             search = TreeSearch(table, tests, self.max_depth, deadline, is_monotone)
             return search, Loosener(search, deadline - time.monotonic())
 
         limits = (self.max_depth, min_rows, self.categories_first, self.unmixed, self.time_limit, self.simplify)
         return training.shared(("frontier", self.aim, smoothing, taught, limits), run)
+
+    def _table(
+        self, training: Training, smoothing: int, min_rows: int, taught: bool
+    ) -> tuple[BitTable, list[Condition]]:
+        def build() -> tuple[BitTable, list[Condition]]:
+            examples = examples_for(training, self.aim == "fidelity", smoothing, taught)
+            candidates = candidate_tests(examples, training.forest, training.as_published)
+            tests = list(filter(training.constraints.allows, candidates))
+            return self._tabulated(training, examples, tests, min_rows), tests
+
+        limits = (min_rows, self.categories_first, self.unmixed)
+        return training.shared(("frontier's table", self.aim, smoothing, taught, limits), build)
+
+    def _tabulated(self, training: Training, examples: Examples, tests: list[Condition], min_rows: int) -> BitTable:
+        leans = list(map(training.constraints.lean, tests))
+        positive = training.classes.index(training.constraints.positive) if any(leans) else -1
+        return tabulate(examples, tests, min_rows, self.categories_first, self.unmixed, leans, positive)
 
     def _limits_met(self, search: TreeSearch, loosener: Loosener) -> list[str]:
         notes = []

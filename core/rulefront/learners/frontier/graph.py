@@ -31,10 +31,11 @@ class Graph(NamedTuple):
     lean: np.ndarray  # (branches,) as in `BitTable`
 
 
-def explore(table: BitTable, depth: int, deadline: float) -> tuple[Graph, int, bool]:
+def explore(table: BitTable, depth: int, deadline: float, most_nodes: int | None = None) -> tuple[Graph, int, bool]:
     """Look into the root, all its branches, and then deeper ones by their error and the ranks of their tests.
 
     Also returns the depth up to which the graph holds a best tree for any penalties, and whether time ran out.
+    A short search of `most_nodes` follows the root's branches only as far as they are urgent.
     """
     numbers: dict[frozenset[int], int] = {}
     paths: list[tuple[int, ...]] = []
@@ -46,7 +47,7 @@ def explore(table: BitTable, depth: int, deadline: float) -> tuple[Graph, int, b
 
     def offer_next(node: int) -> None:
         for urgency, trust, branch in islice(waiting[node], 1):
-            heapq.heappush(queue, (node > 0, -urgency, node, trust, int(branch)))
+            heapq.heappush(queue, (node > 0 and most_nodes is None, -urgency, node, trust, int(branch)))
 
     def add(path: tuple[int, ...], trust: float) -> int:
         node = numbers.setdefault(frozenset(path), len(paths))
@@ -60,7 +61,7 @@ def explore(table: BitTable, depth: int, deadline: float) -> tuple[Graph, int, b
 
     add((), 1.0)
     most = min(_NODES_PER_CLASS * table.classes, _MOST_NODES, _MOST_NODES_BY_CLASSES // table.classes)
-    most = max(most, len(table.branches) + 1)
+    most = max(most, len(table.branches) + 1) if most_nodes is None else min(most, most_nodes)
     while queue and len(paths) < most and time.monotonic() < deadline:
         node, trust, branch = heapq.heappop(queue)[2:]
         offer_next(node)

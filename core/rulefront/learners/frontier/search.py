@@ -30,13 +30,14 @@ class TreeSearch:
         depth: int,
         deadline: float = math.inf,
         is_monotone: Callable[[Sequence[Leaf]], bool] = lambda _leaves: False,
+        most_nodes: int | None = None,
     ) -> None:
         self.table = table
         self.tests = tests
         self.depth = depth
         self._conditions = [side for test in tests for side in (test, ~test)]
         self._most_leaves = min(2**depth, MOST_RULES)
-        self._graph, self.exact_depth, self.timed_out = explore(table, depth, deadline)
+        self._graph, self.exact_depth, self.timed_out = explore(table, depth, deadline, most_nodes)
         self.best_trees = lru_cache(maxsize=64)(self._best_trees)
         self._free_trees = lru_cache(maxsize=64)(partial(self._solved, self._graph._replace(lean=0 * table.lean)))
         self._is_monotone = lru_cache(maxsize=1024)(lambda paths: is_monotone(list(map(self.rule, paths))))
