@@ -1,6 +1,5 @@
 """Files of runs, rules and models are refused for their size before they are read."""
 
-import json
 import os
 import threading
 import tracemalloc
@@ -11,7 +10,7 @@ import pytest
 from rulefront import InputError, RuleSet
 from rulefront.cli import main
 from rulefront.data.bounded import read_at_most
-from rulefront.rules import premise_parser, stored, tokens
+from rulefront.rules import premise_parser, tokens
 
 COMMANDS = {
     "a saved run": ["runs", "open", "FILE"],
@@ -58,16 +57,20 @@ def test_a_pipe_is_read_as_far_as_the_limit(tmp_path):
         lambda n: "IF " + " AND ".join(f"a{i} > 1" for i in range(n)) + " THEN x ELSE y",
         lambda n: " ELSE ".join(f"IF a > {i} OR MISSING THEN x" for i in range(n)) + " ELSE y",
         lambda n: "IF " + " OR ".join(f"a{i} IN {{p, q}}" for i in range(n)) + " THEN x ELSE y",
-        lambda n: json.dumps(
-            json.loads(RuleSet.from_text("ELSE y").to_json())
-            | {"rules": [{"if": [{"column": "a", "op": ">", "value": 1}], "then": "y"}] * n + [{"if": [], "then": "y"}]}
-        ),
     ],
 )
 def test_plain_conditions_count_towards_the_limit(written, monkeypatch):
-    for module in (premise_parser, stored, tokens):
+    for module in (premise_parser, tokens):
         monkeypatch.setattr(module, "MOST_CONDITIONS", 20)
     assert sum(len(rule.conditions) for rule in RuleSet.parse(written(20)).rules) == 20
     for too_many in (21, 1000):
         with pytest.raises(InputError, match="conditions, which is the limit"):
             RuleSet.parse(written(too_many))
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".json"])
+def test_a_saved_set_opens_however_many_conditions_it_has(suffix, monkeypatch):
+    rules = RuleSet.from_text(" ELSE ".join(f"IF a > {i} THEN x" for i in range(100)) + " ELSE y")
+    for module in (premise_parser, tokens):
+        monkeypatch.setattr(module, "MOST_CONDITIONS", 20)
+    assert RuleSet.parse(rules.file_content(suffix)) == rules

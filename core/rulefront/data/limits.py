@@ -1,6 +1,5 @@
 """The largest tables that are accepted."""
 
-from pathlib import Path
 from typing import BinaryIO
 
 from rulefront.errors import InputError
@@ -26,15 +25,6 @@ def check_stream(stream: BinaryIO) -> None:
         size += len(piece)
         check_file_size(size, "unpacks to over")
         check_unpacked_size(size)
-
-
-def read_within_limit(path: Path) -> bytes:
-    """A pipe has no size to ask for, so its reading stops at the limit."""
-    check_file_size(path.stat().st_size)
-    with path.open("rb") as file:
-        content = file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
-    check_file_size(len(content), "has over")
-    return content
 
 
 def check_unpacked_size(size: int) -> None:

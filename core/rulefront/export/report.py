@@ -114,7 +114,12 @@ def _terms(comparison: Comparison) -> list[list[str]]:
     why = {"ignored": "by choice", "key": "a key", "group": "makes the groups", "time": "orders the rows"}
     why |= {"weight": "weighs the rows", "unused": "no rule could test it"}
     kept_out = [f"{name} ({why[role]})" for name, role in schema.roles.items() if role in why]
-    rows = {"Rows": comparison.basis.division, "Kept out of the rules": ", ".join(kept_out) or "No column."}
+    constraints = " ".join(comparison.settings.constraints.sentences(comparison.settings.class_of_interest))
+    rows = {
+        "Constraints": constraints or "None.",
+        "Rows": comparison.basis.division,
+        "Kept out of the rules": ", ".join(kept_out) or "No column.",
+    }
     return [[title, text] for title, text in rows.items() if text]
 
 

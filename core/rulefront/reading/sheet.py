@@ -9,8 +9,9 @@ from typing import Literal, TypeAlias
 
 import pandas as pd
 
+from rulefront.data import limits
+from rulefront.data.bounded import read_at_most
 from rulefront.data.codes import with_codes
-from rulefront.data.limits import check_file_size, read_within_limit
 from rulefront.data.schema import ColumnKind, kind_overrides, left_out_notices, resolve_choices
 from rulefront.data.table import Table, labelled_rows
 from rulefront.data.target import default_target, passed_over_notice, refuse_measurement, unlabelled_notice
@@ -226,13 +227,13 @@ def _open(
 def _fetch(source: Source) -> tuple[bytes, str, SampleTable | None]:
     """The content, the file's name, and the sample that it is."""
     if isinstance(source, bytes):
-        check_file_size(len(source))
+        limits.check_file_size(len(source))
         return source, "table", None
     path = Path(source)
     try:
         sample = None if path.is_file() else SAMPLES.get(str(source))
         path = path if sample is None else sample.path
-        return read_within_limit(path), path.name, sample
+        return read_at_most(path, limits.MAX_FILE_BYTES, "a table"), path.name, sample
     except FileNotFoundError:
         raise InputError(f'There is no such file or sample: "{source}". The samples are {listing(SAMPLES)}.') from None
     except OSError as error:

@@ -37,7 +37,8 @@ class _Definition:
 class PremiseParser:
     """Words such as WORTH count only where no name or value can stand, so they remain free as names and values."""
 
-    def __init__(self, tokens: list[Token], columns: Collection[str] | None) -> None:
+    def __init__(self, tokens: list[Token], columns: Collection[str] | None, saved: bool = False) -> None:
+        self.saved = saved
         self.tokens = tokens
         self.columns = columns
         self.position = 0
@@ -121,7 +122,7 @@ class PremiseParser:
             self.expect("AND, OR or a closing bracket", ")")
         else:
             premise = self.condition()
-            self.count(1)
+            self.count(1, limited=not self.saved)
             premise = premise if isinstance(premise, Missing) else self.widened(premise)
         if not isinstance(premise, AllOf | AnyOf) and self.accept_word("WORTH"):
             met = self.number()
@@ -173,9 +174,9 @@ class PremiseParser:
         self.grades += defined.grades
         return defined.premise
 
-    def count(self, conditions: int) -> None:
+    def count(self, conditions: int, limited: bool = True) -> None:
         self.conditions += conditions
-        self.expanded += conditions
+        self.expanded += conditions * limited
         if self.expanded > MOST_CONDITIONS:
             raise self.ahead.error(TOO_MANY_CONDITIONS)
 

@@ -11,7 +11,7 @@ from rulefront.data.records import to_data
 from rulefront.errors import InputError
 from rulefront.reading.decoding import decode_text
 from rulefront.rules.json_format import parse_json
-from rulefront.rules.limits import MOST_CHARACTERS, MOST_CONDITIONS, TOO_MANY_CONDITIONS
+from rulefront.rules.limits import MOST_CHARACTERS
 from rulefront.rules.model_schema import ModelSchema
 from rulefront.rules.statement import Statement
 from rulefront.rules.text_parser import parse_text
@@ -34,12 +34,7 @@ def read_file(path: str | os.PathLike[str]) -> str:
 def parse_either(text: str, columns: Collection[str] | None = None) -> Statement:
     # JSON past the size limit is left to the text parser, which refuses it unread.
     is_json = len(text) <= MOST_CHARACTERS and text.lstrip().startswith("{")
-    if not is_json:
-        return parse_text(text, columns)
-    stated = parse_json(text)
-    if sum(len(rule.conditions) for rule in stated.rules) > MOST_CONDITIONS:
-        raise InputError(TOO_MANY_CONDITIONS.capitalize())
-    return stated
+    return parse_json(text) if is_json else parse_text(text, columns)
 
 
 def schema_lines(schema: ModelSchema | None) -> list[str]:

@@ -31,7 +31,8 @@ def parse_text(text: str, columns: Collection[str] | None = None) -> Statement:
     is_old = header and int(header[1]) < 3
     if header and not is_old and not _END_MARK.search(text):
         raise InputError("This rule file is cut short: its last line, END, is missing. Save or copy it again.")
-    parser = _Parser(tokenize(text), columns)
+    # A learned set may be of any length, and what was saved must open. Its size in characters bounds it.
+    parser = _Parser(tokenize(text, saved=bool(header)), columns, saved=bool(header))
     codes, stated = parser.read_codes(), parser.statement()
     stated = replace(stated, rules=with_codes(stated.rules, codes))
     return _in_order_of_mention(stated) if is_old and not stated.classes else stated

@@ -33,7 +33,7 @@ class Token:
         return InputError(f"Line {self.line}, column {self.column}: {problem}")
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, saved: bool = False) -> list[Token]:
     tokens = []
     position, line, line_start, depth, joins = 0, 1, 0, 0, 0
     # The parser refuses the text before such a depth, so the rest need not be read.
@@ -54,7 +54,7 @@ def tokenize(text: str) -> list[Token]:
             tokens.append(Token(value.upper() if value.upper() in KEYWORDS else kind, value, line, column))
             # The parser counts exactly. This spares reading all of a text that is far past the limit.
             joins += tokens[-1].kind in ("IF", "AND", "OR")
-            if joins > 4 * MOST_CONDITIONS:
+            if joins > 4 * MOST_CONDITIONS and not saved:
                 raise tokens[-1].error(TOO_MANY_CONDITIONS)
         elif "\n" in value:
             line, line_start = line + value.count("\n"), position + value.rindex("\n") + 1
