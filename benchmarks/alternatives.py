@@ -20,7 +20,7 @@ from benchmarks.recommendation import _table as public_table
 from rulefront.search.records import Solution
 
 # By table, the rows in a sample.
-TABLES = {"copies": 1000, "copies-4": 1500, "spambase": 800, "magic": 500, "adult": 800, "credit": 800, "lending": 1500}
+TABLES = {"copies": 1000, "copies-4": 1500, "spambase": 800, "adult": 800, "credit": 800, "lending": 1500}
 _TRUE_ROWS = 4000
 
 

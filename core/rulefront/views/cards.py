@@ -12,9 +12,9 @@ from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.concepts import Concept
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.deciding.way import Way
-from rulefront.rules.ruleset import RuleSet
 from rulefront.rules.text_writer import codes_text, concept_text, operator_and_values, premises_text, signed
 from rulefront.search.comparison import Comparison
+from rulefront.search.estimate import Estimate
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
 from rulefront.views.markup import render
@@ -104,6 +104,9 @@ def cards_html(
     def span(*bounds: float) -> str:
         return "–".join(map(axes.format, bounds) if settings.costs else (f"{100 * bound:.0f}" for bound in bounds))
 
+    def expected(found: Estimate) -> tuple[str, str]:
+        return axes.format(found.score), span(found.low, found.high)
+
     scoring = {
         "chosen": chosen if chosen and chosen.score != axes.score else None,
         "costs": settings.costs,
@@ -115,7 +118,8 @@ def cards_html(
         "figure": lambda metrics: axes.format(axes.shown(metrics)),
         "interval": lambda test: span(*axes.interval(test)),
         "recommended": among and among.recommended and among.recommended.id,
-        "expected": among and (found := among.estimate) and (axes.format(found.score), span(found.low, found.high)),
+        "expected": among and among.estimate and expected(among.estimate),
+        "estimate": lambda solution: among and solution.method != OWN_RULES and expected(among.estimate_of(solution)),
         "judged": lambda solution: judged_phrase(settings, solution),
         "unbeaten": lambda solution: one_answer_line(solution.test, axes),
     }
@@ -124,21 +128,16 @@ def cards_html(
         "cards",
         cards,
         scoring,
-        _HELPERS | {"opened": opened, "most_folded": 0 if brief else _MOST_FOLDED_RULES},
+        HELPERS | {"opened": opened, "most_folded": 0 if brief else _MOST_FOLDED_RULES},
     )
 
 
 def explanations_html(pins: Sequence[Solution], explanations: Sequence[Explanation]) -> str:
-    return render("explanation", "explanations", list(zip(PIN_LETTERS, pins, explanations, strict=False)), _HELPERS)
-
-
-def example_html(ruleset: RuleSet, metrics: Metrics) -> str:
-    """The sum behind a set's CREP, rule by rule."""
-    return render("cards", "example", rule_lines(ruleset, metrics, metrics)[: len(ruleset)], metrics, _HELPERS)
+    return render("explanation", "explanations", list(zip(PIN_LETTERS, pins, explanations, strict=False)), HELPERS)
 
 
 def legend_html(classes: Sequence[str]) -> str:
-    return render("cards", "legend", classes, _HELPERS)
+    return render("cards", "legend", classes, HELPERS)
 
 
 def _chip(premise: Premise) -> dict[str, Any]:
@@ -158,7 +157,7 @@ def _chip(premise: Premise) -> dict[str, Any]:
     }
 
 
-_HELPERS = {
+HELPERS = {
     "chip": _chip,
     "class_colour": class_colour,
     "method_colour": method_colour,

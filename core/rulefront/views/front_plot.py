@@ -1,5 +1,6 @@
 """All methods' fronts on one plot. A point's `customdata` starts with its solution's id."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -23,6 +24,9 @@ PLAIN_LAYOUT = {
     "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom", "x": 0, "font": {"size": 14}},
 }
 _METHODS_IN_A_LINE, _HEIGHT_PER_METHOD = 7, 12
+# In pixels: the plot's width on a laptop, the height that its legend and axis take, and half a pin's letter.
+_NARROW_PLOT, _AROUND_THE_PLOT, _LETTER = 600, 130, 14
+_STEPS = [cmath.rect(length, math.radians(225 + turn)) for length in (42, 64, 90) for turn in range(0, 360, 30)]
 _TICKS = (0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 _FINE_TICKS = (0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000)
 
@@ -60,7 +64,7 @@ def front_figure(
         faint.append(
             _points(beaten, axes)
             | common
-            | {"showlegend": False, "marker": {"color": colour, "symbol": marker, "size": 7, "opacity": 0.25}}
+            | {"showlegend": False, "marker": {"color": colour, "symbol": marker, "size": 7, "opacity": 0.55}}
         )
         line = {
             "mode": "markers" if method == OWN_RULES else "lines+markers",
@@ -69,6 +73,11 @@ def front_figure(
         bold.append(_points(front, axes) | common | line | {"marker": {"color": colour, "symbol": marker, "size": 11}})
     names = [plot_text(solution.params.get("name", "")) for solution in fronts[OWN_RULES]]
     bold[-1] |= {"mode": "markers+text", "text": names, "textposition": "bottom center", "cliponaxis": False}
+    # They came after the search, so they are on no front.
+    alternatives = within([s for s in pins if s.is_alternative])
+    hollow = {"color": method_colour("frontier"), "symbol": "diamond-open", "size": 12, "line": {"width": 2}}
+    bold.append(_points(alternatives, axes) | {"name": "Alternative", "marker": hollow})
+    drawn += alternatives
     ring = {"symbol": "circle-open", "size": 26, "line": {"width": 2}}
     shown_picks = [s for s in within(picks) if s.method in methods]
     rings = _points(shown_picks, axes) | {
@@ -88,9 +97,6 @@ def front_figure(
         dragmode="zoom",
         legend={"itemclick": False, "itemdoubleclick": False},
         xaxis=log_axis(f"{COMPLEXITIES[axes.complexity]} (fewer is simpler)", complexities),
-        annotations=[
-            _pin_label(letter, s, axes, pins) for letter, s in zip(PIN_LETTERS, pins, strict=False) if within([s])
-        ],
     )
     if best:
         _add_recommendation(figure, comparison, axes, best[0])
@@ -100,6 +106,8 @@ def front_figure(
     floor = min(scores) - max(0.4 * (max(scores) - min(scores)), 0.03)
     in_range = [s for s in (*drawn, *leading) if axes.score_of(s) >= floor]
     _add_score_axis(figure, comparison, axes, [axes.shown(solution.validation) for solution in in_range])
+    lettered = {letter: s for letter, s in zip(PIN_LETTERS, pins, strict=False) if within([s])}
+    _add_pin_labels(figure, lettered, [*shown_picks, *best], drawn, axes)
     return figure
 
 
@@ -155,24 +163,42 @@ def _add_recommendation(figure: go.Figure, comparison: Comparison, axes: Axes, b
         figure.add_shape(type="rect", xref="paper", x0=0, x1=1, y0=y0, y1=y1, **band)
 
 
-def _pin_label(letter: str, solution: Solution, axes: Axes, pins: Sequence[Solution]) -> dict[str, Any]:
-    # Each letter points from its own side, so that pins on one spot stay apart.
-    across, up = ((-26, -30), (26, -30), (30, 28), (-26, 30))[pins.index(solution)]
-    colour = method_colour(solution.method)
-    return {
-        "x": math.log10(axes.complexity_of(solution)),
-        "y": axes.shown(solution.validation),
-        "text": f"<b>{letter}</b>",
-        "ax": across,
-        "ay": up,
-        "standoff": 7,
-        "arrowhead": 0,
-        "arrowcolor": colour,
-        "arrowwidth": 1.5,
-        "bgcolor": colour,
-        "borderpad": 4,
-        "font": {"color": "#0b0d12", "size": 14},
-    }
+def _add_pin_labels(
+    figure: go.Figure, pins: dict[str, Solution], marked: Sequence[Solution], others: Sequence[Solution], axes: Axes
+) -> None:
+    """Each letter goes where it hides least: never outside the plot, and last of all over what is `marked`."""
+    (left, right), (bottom, top) = figure.layout.xaxis.range, figure.layout.yaxis.range
+    size = complex(_NARROW_PLOT, figure.layout.height - _AROUND_THE_PLOT)
+
+    def place(solution: Solution) -> complex:
+        """In pixels from the top left."""
+        across = (math.log10(axes.complexity_of(solution)) - left) / (right - left)
+        return complex(across * size.real, (axes.shown(solution.validation) - top) / (bottom - top) * size.imag)
+
+    taken = [(place(s), 10) for s in (*marked, *pins.values())] + [(place(s), 1) for s in others]
+
+    def hidden(at: complex) -> float:
+        inside = _LETTER < at.real < size.real - _LETTER and _LETTER < at.imag < size.imag - _LETTER
+        return sum(worth * max(3 * _LETTER - abs(at - other), 0) for other, worth in taken) if inside else math.inf
+
+    for letter, solution in pins.items():
+        start, colour = place(solution), method_colour(solution.method)
+        step = min(_STEPS, key=lambda step: hidden(start + step) + abs(step) / 2)
+        taken.append((start + step, 10))
+        figure.add_annotation(
+            x=math.log10(axes.complexity_of(solution)),
+            y=axes.shown(solution.validation),
+            text=f"<b>{letter}</b>",
+            ax=round(step.real),
+            ay=round(step.imag),
+            standoff=7,
+            arrowhead=0,
+            arrowcolor=colour,
+            arrowwidth=1.5,
+            bgcolor=colour,
+            borderpad=4,
+            font={"color": "#0b0d12", "size": 14},
+        )
 
 
 def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, values: list[float]) -> None:

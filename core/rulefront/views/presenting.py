@@ -1,0 +1,45 @@
+"""The pinned sets for a projector: large, with one sentence each and nothing to click."""
+
+from collections.abc import Sequence
+
+from rulefront.data.wording import counted
+from rulefront.metrics.axes import COST
+from rulefront.metrics.limits import CLEARED, RECALL
+from rulefront.search.comparison import Comparison
+from rulefront.search.records import Solution
+from rulefront.views.cards import HELPERS, card
+from rulefront.views.markup import render
+from rulefront.views.palette import PIN_LETTERS
+
+
+def expectation(comparison: Comparison, solution: Solution) -> str:
+    """What a chosen set will do on new cases, corrected for its having been chosen."""
+    return f"Expect it to {_outlook(comparison, solution)}."
+
+
+def plain_sentence(comparison: Comparison, solution: Solution) -> str:
+    train = solution.train
+    checks = f"{train.conditions_checked or train.micro_crep:.1f}".removesuffix(".0")
+    reading = f"With {counted(train.rules, 'rule')} and about {checks} check{'s' * (checks != '1')} a case"
+    return f"{reading}, it should {_outlook(comparison, solution)}."
+
+
+def slides_html(comparison: Comparison, pins: Sequence[Solution]) -> str:
+    best = comparison.recommended
+    slides = [
+        (card(solution, letter=letter), plain_sentence(comparison, solution), bool(best and best.id == solution.id))
+        for solution, letter in zip(pins, PIN_LETTERS, strict=False)
+    ]
+    return render("presenting", "slides", slides, HELPERS)
+
+
+def _outlook(comparison: Comparison, solution: Solution) -> str:
+    axes, found = comparison.settings.axes, comparison.estimate_of(solution)
+    figure = axes.format(found.score)
+    aims = {
+        COST: f"cost {figure} for each new case",
+        RECALL: f'catch {figure} of new "{axes.positive}" cases',
+        CLEARED: f"clear {figure} of new cases",
+    }
+    aim = aims.get(axes.score, f"get {figure} of new cases right, with each class counting equally")
+    return f"{aim} (likely {axes.format(found.low)} to {axes.format(found.high)})"
