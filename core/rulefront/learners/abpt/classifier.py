@@ -43,7 +43,11 @@ class AbptClassifier(RuleLearner):
     )
 
     def learn(self, training: Training) -> Finished:
-        grown = (self._grown(training, label) for label in range(len(training.classes)))
+        labels = list(range(len(training.classes)))
+        if not training.as_published:
+            # Of equally reliable trees the rarer class's is read first, since Else already speaks for the commonest.
+            labels.sort(key=training.class_sizes.tolist().__getitem__)
+        grown = (self._grown(training, label) for label in labels)
         trees = most_reliable_first([tree for tree in grown if tree], training)
         if self.evaluation == "probabilistic" and trees:
             ruleset, before = self._graded(trees, training), len(trees)
