@@ -79,6 +79,12 @@ def build_parser() -> argparse.ArgumentParser:
     _comparison_flags(compare, DEFAULT_METHODS)
     _limit_flags(compare)
 
+    others = _command(commands, "alternatives", "list the sets that are just as good as one of a run")
+    others.add_argument("run", metavar="RUN", help=_RUN)
+    others.add_argument("chosen", nargs="?", metavar="SET", help="an id, a method or a pin (default: the recommended)")
+    others.add_argument("--without", type=_names, action="extend", default=[], metavar="a,b", help="columns to avoid")
+    others.add_argument("--pin", metavar="ID", help="keep this one of them with the run, and pin it")
+
     robustness = _command(commands, "robustness", "score sets with values blanked")
     _table_flags(robustness, nargs="?")
     _comparison_flags(robustness, _ROBUSTNESS_METHODS)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from rulefront.dashboard.rules import alternatives
 from rulefront.dashboard.shell import fields, layout, state
 from rulefront.dashboard.shell.lens import ALPHAS, SHARES, Lens, clear_filters, score_titles
 from rulefront.dashboard.widgets import pinning
@@ -34,6 +35,7 @@ def recommendation(comparison: Comparison) -> None:
             with st.container():
                 layout.titled(f"{first} {others[0]}", " ".join(others[1:]))
             layout.link("rules", "Read it", on_click=pinning.pin, args=(best.id,), help=_HOW_CHOSEN)
+            alternatives.link(best)
     layout.notice("warning", *comparison.cautions, *comparison.basis.warnings)
 
 

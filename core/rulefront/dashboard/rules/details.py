@@ -14,7 +14,7 @@ from rulefront.analysis.stability import (
     predictivity,
     simplicities,
 )
-from rulefront.dashboard.rules import calibration, cutoff, diagnostics, differences, groups, overlap
+from rulefront.dashboard.rules import alternatives, calibration, cutoff, diagnostics, differences, groups, overlap
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets.row_tables import one_of, rows_table
 from rulefront.data.wording import counted
@@ -33,6 +33,7 @@ _MOST_RULES_SHOWN = 30
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     sections = {
         "Differences": differences.show,
+        alternatives.TITLE: alternatives.show,
         "Sensitivity": diagnostics.show,
         "Cut-off": cutoff.show,
         "Groups": groups.show,

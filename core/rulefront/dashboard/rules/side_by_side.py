@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from rulefront.dashboard.rules import presenting
 from rulefront.dashboard.shell import layout, state
 from rulefront.dashboard.shell.lens import Lens
 from rulefront.dashboard.widgets import characteristic_form, pinning
@@ -27,6 +28,7 @@ def toolbar(run: Run, chosen: Lens, pins: Sequence[Solution]) -> str:
             layout.link("fronts", "Pick from the fronts")
         characteristic_form.button(run, pins)
         layout.link("workshop", "Add or edit rules")
+        presenting.button(disabled=not pins)
         layout.link("report", "Download")
     return part
 

@@ -40,7 +40,7 @@ def page() -> Iterator[None]:
     ensure_navigation()
     fields.take_changes()
     apply_style()
-    _run_in_browser(_SCRIPTS["history"])
+    run_in_browser(_SCRIPTS["history"])
     # The top bar's links clear the address, and a slow page may be reloaded before it has ended.
     state.write_address()
     with errors_shown():
@@ -137,10 +137,10 @@ def download_as_typed(label: str, content: _Content, file_name: str, **options: 
         key = f"made_{secrets.token_hex(8)}"
         with errors_shown():
             st.download_button("Made", _file(content), file_name, key=key, on_click="ignore")
-            _run_in_browser(_SCRIPTS["download"].replace("KEY", key))
+            run_in_browser(_SCRIPTS["download"].replace("KEY", key))
 
 
-def _run_in_browser(script: str) -> None:
+def run_in_browser(script: str) -> None:
     st.html(f'<div class="rf-script"></div><script>{script}</script>', unsafe_allow_javascript=True)
 
 
