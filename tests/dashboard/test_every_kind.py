@@ -39,20 +39,20 @@ def longest(run, method):
 
 @pytest.mark.parametrize("half", [0, 1])
 @pytest.mark.parametrize(
-    ("page", "state", "charts"),
+    ("page", "view", "charts"),
     [
-        ("robustness", {"views": "Missing values"}, (1, 1)),
-        ("robustness", {"views": "Decision regions"}, (4, 4)),
-        ("robustness", {"views": "Coverage space"}, (4, 4)),
-        ("rules", {"details": "Differences"}, (1, 1)),
-        ("rules", {"details": "Overlap"}, (1, 1)),
-        ("rules", {"details": "All measures"}, (0, 0)),
-        ("explain", {}, (0, 0)),
+        ("robustness", "robustness:Missing values", (1, 1)),
+        ("robustness", "robustness:Decision regions", (4, 4)),
+        ("robustness", "robustness:Coverage space", (4, 4)),
+        ("rules", "details:Differences", (1, 1)),
+        ("rules", "details:Overlap", (1, 1)),
+        ("rules", "details:All measures", (0, 0)),
+        ("explain", [], (0, 0)),
     ],
 )
-def test_every_view_takes_every_kind(run, half, page, state, charts):
+def test_every_view_takes_every_kind(run, half, page, view, charts):
     methods = (KINDS[:4], KINDS[4:])[half]
-    app = opened(page, state, run=run, pin=[longest(run, method).id for method in methods])
+    app = opened(page, view=view, run=run, pin=[longest(run, method).id for method in methods])
     assert "rf-error" not in text(app) and len(app.get("plotly_chart")) == charts[half]
 
 

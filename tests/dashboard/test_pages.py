@@ -43,9 +43,11 @@ def ids(stored, monkeypatch):
     return stored[1]
 
 
-def opened(page, **query):
+def opened(page, state=(), **query):
     app = AppTest.from_file(str(APP), default_timeout=120)
     app.query_params.update(query)
+    for key, value in dict(state).items():
+        app.session_state[key] = value
     return app.switch_page(f"pages/{page}.py").run()
 
 
@@ -148,7 +150,7 @@ def test_an_uploaded_model_and_test_file_are_used_and_a_pickle_is_refused():
     assert (comparison.ensemble.kind, comparison.failures, comparison.pick("fbt").test.rows) == ("own_model", {}, 40)
 
 
-@pytest.mark.parametrize(("answer", "fixed"), [("Not set", None), ("No", {"overlap": False})])
+@pytest.mark.parametrize(("answer", "fixed"), [("", None), ("False", {"overlap": False})])
 def test_frontier_can_be_held_to_trees(answer, fixed):
     app = opened("train", data="sample:heart")
     labelled(app.selectbox, "Overlapping rules").set_value(answer)

@@ -28,6 +28,7 @@ from tests.dashboard.test_pages import labelled, opened
 from tests.dashboard.test_pages import text as escaped_text
 
 HEART = read_table("heart")
+WEIGHT = HEART.X.select_dtypes("number").columns[2]
 KEYED = HEART.frame.assign(patient=[f"P-{1000 + row}" for row in range(270)]).to_csv(index=False).encode()
 
 
@@ -199,7 +200,7 @@ def test_corrections_wait_while_another_sheet_or_target_is_chosen():
         HEART.frame.to_excel(book, sheet_name="Heart", index=False)
         read_table("zoo").frame.to_excel(book, sheet_name="Zoo", index=False)
     source = f"upload:{Store().add_upload('two.xlsx', content.getvalue())}"
-    app = opened("data", data=source, read="sheet:Heart", kind="categorical:age")
+    app = opened("data", data=source, read="sheet:Heart", kind="categorical:age", weight=WEIGHT)
     labelled(app.multiselect, "Keep out").set_value(["sex"]).run()
     labelled(app.selectbox, "Target").set_value("sex").run()
     assert 'predict "sex"' in text(app)
@@ -211,6 +212,7 @@ def test_corrections_wait_while_another_sheet_or_target_is_chosen():
     click(click(app, "Use another table"), "Back to the last table")
     table = Store().table(started(reloaded(app, "train")).id)
     assert (table.target, table.kinds["sex"], table.kinds["age"]) == (HEART.target, "ignored", "categorical")
+    assert table.schema.only("weight") == WEIGHT
 
 
 def test_the_goal_and_constraints_belong_to_their_table():

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rulefront.dashboard.shell import fields, layout, state
+from rulefront.dashboard.shell import fields, layout, loading, state
 from rulefront.data.table import Table
 from rulefront.search.basis import Basis
 from rulefront.service.stored_table import AnySheet
@@ -51,8 +51,10 @@ def show(sheet: AnySheet, table: Table | None, basis: Basis | None) -> None:
 
 def _choice(role: str, label: str, plain: dict[int, str], names: list[str], help: str) -> None:
     view = state.view()
-    # A column that has become the target takes up its role again when it no longer is.
-    chosen = None if getattr(view, role) == view.target else getattr(view, role)
+    chosen = getattr(view, role)
+    # A column that is the target, or is not in this sheet, takes up its role again when that changes.
+    if chosen and (chosen == view.target or chosen not in loading.current_sheet().kinds):
+        chosen = None
     # A link may name a column that is not on the list, and it must be possible to clear that too.
     names = names if not chosen or chosen in names else [*names, chosen]
     values: dict[int, str | None] = {_AUTOMATIC: None, _NONE: "", **dict(enumerate(names))}

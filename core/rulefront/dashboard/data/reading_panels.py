@@ -101,8 +101,9 @@ def _tell_of_absent_columns(sheet: AnySheet) -> None:
     view = state.view()
     if view.target is not None and loading.chosen_target(sheet) is None:
         layout.notice("warning", f"{unknown_name('column', view.target, sheet.kinds)} Check the target.")
-    if gone := [name for name in view.kinds if name not in sheet.kinds]:
-        layout.notice("warning", f"Read this way, the file has no column {listing(gone)}. Check what is kept out.")
+    named = filter(None, dict.fromkeys([*view.kinds, view.group, view.time, view.weight]))
+    if gone := [name for name in named if name not in sheet.kinds]:
+        layout.notice("warning", f"Read this way, the file has no column {listing(gone)}. Check your choices.")
 
 
 def _target_choice(sheet: AnySheet, table: Table | None) -> None:

@@ -60,7 +60,9 @@ def chosen_table() -> tuple[Table, TableSummary]:
     target = chosen_target(sheet)
     columns = {name for name in sheet.kinds if name != target}
     kinds = {name: kind for name, kind in view.kinds.items() if name in columns}
-    group, time, weight = (None if name and name == target else name for name in (view.group, view.time, view.weight))
+    group, time, weight = (
+        None if name and name not in columns else name for name in (view.group, view.time, view.weight)
+    )
     roles = (False if group == "" else group, time, False if weight == "" else weight)
     return _table(str(view.source), view.read_options(), target, kinds, roles, view.codes)
 
