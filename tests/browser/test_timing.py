@@ -65,6 +65,7 @@ def test_the_fronts_show_when_training_ends(page, opened):
 def test_the_report_has_the_notes_typed_just_before_the_click(page, opened):
     _, run_id, address = opened
     page.goto(f"{address}/report?run={run_id}")
+    # The second report is as long as the first, and differs only in a few letters.
     for _ in range(2):
         page.get_by_role("textbox", name="Your notes").fill(notes := f"We recommend {secrets.token_hex(4)}.")
         assert notes.encode() in downloaded(page, "Download the report")

@@ -121,7 +121,12 @@ def download(label: str, content: _Content, file_name: str, **options: Any) -> N
     """The file is made when the button is clicked. A frame becomes CSV, with the BOM that Excel needs for UTF-8."""
 
     made = visitors.on_their_behalf(lambda: _file(content))
-    st.download_button(label, made, file_name, on_click="ignore", icon=":material/download:", **options)
+    st.download_button(label, made, file_name, _unique_type(), on_click="ignore", icon=":material/download:", **options)
+
+
+def _unique_type() -> str:
+    """Streamlit knows a large file by its type, its length and three samples, and would serve an older look-alike."""
+    return f"application/octet-stream; copy={secrets.token_hex(8)}"
 
 
 def _file(content: _Content) -> str | bytes:
@@ -136,7 +141,7 @@ def download_as_typed(label: str, content: _Content, file_name: str, **options: 
     if st.button(label, icon=":material/download:", **options):
         key = f"made_{secrets.token_hex(8)}"
         with errors_shown():
-            st.download_button("Made", _file(content), file_name, key=key, on_click="ignore")
+            st.download_button("Made", _file(content), file_name, _unique_type(), key=key, on_click="ignore")
             run_in_browser(_SCRIPTS["download"].replace("KEY", key))
 
 
