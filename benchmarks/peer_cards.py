@@ -57,7 +57,7 @@ def optbinning_card(
 ) -> tuple[int, np.ndarray]:
     cards = []
     for limit, summary in ranked.items():
-        names, conditions = [], 0
+        names, conditions = list[str](), 0
         for name, bins in zip(summary["name"], summary["n_bins"], strict=True):
             if conditions + bins - 1 <= size:
                 names, conditions = [*names, name], conditions + bins - 1

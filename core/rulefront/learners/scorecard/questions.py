@@ -48,6 +48,6 @@ def _value_sets(column: Column, cells: np.ndarray, training: Training) -> list[C
         shares = (inside + _IMAGINED_ROWS * size / len(training)) / (rows + _IMAGINED_ROWS)
         ranked = [values[code] for code in shares.argsort(kind="stable")]
         for place in range(2, len(values) - 1):
-            test = OneOf(column.name, frozenset(min(ranked[:place], ranked[place:], key=len)))
+            test = OneOf(column.name, frozenset(ranked[:place] if 2 * place <= len(values) else ranked[place:]))
             sets += [test, ~test]
     return sets
