@@ -62,6 +62,15 @@ def test_the_fronts_show_when_training_ends(page, opened):
     expect(page.locator(".rf-card")).to_be_visible()
 
 
+def test_a_run_that_only_seemed_interrupted_is_followed_to_its_end(page, opened):
+    store, run_id, address = opened
+    store.set_status(run_id, "running")
+    page.goto(f"{address}/train?run={run_id}")
+    expect(page.get_by_text("This run was interrupted")).to_be_visible()
+    store.set_status(run_id, "finished")
+    expect(page.locator(".rf-card")).to_be_visible()
+
+
 def test_the_report_has_the_notes_typed_just_before_the_click(page, opened):
     _, run_id, address = opened
     page.goto(f"{address}/report?run={run_id}")

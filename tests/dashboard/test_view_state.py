@@ -102,6 +102,14 @@ def test_the_view_survives_a_reload_and_the_best_picks_follow_it(run):
     assert "Hidden" not in text(click(reloaded(app, "fronts"), "Clear the filters"))
 
 
+def test_the_report_follows_the_view(run, monkeypatch):
+    files = {}
+    monkeypatch.setattr(layout, "download_as_typed", lambda label, content, name, **_: files.update({name: content}))
+    opened("report", run=run, view=["score:accuracy", 'hidden:["cart"]', "alpha:2"])
+    report = files["report.html"]()
+    assert all(said in report for said in ("Recommended: 1R", "Hidden: CART. The picks use alpha 2.", "test accuracy"))
+
+
 def test_a_macro_crep_limit_may_be_under_one(run):
     app = opened("fronts", run=run, view="against:macro_crep")
     labelled(app.number_input, "at most").set_value(0.75).run()

@@ -44,6 +44,8 @@ def report_panel(run: Run, comparison: Comparison, pins: Sequence[Solution]) -> 
             layout.notice("info", f"The report keeps the filters of the Fronts page. {chosen.filters}")
 
         def made() -> str:
+            if not chosen.comparison.solutions:
+                raise InputError("The filters let no rule set through. Clear them on the Fronts page.")
             shown = replace(chosen.comparison, context=loading.context_of(run))
             noted = replace(run, notes=notes.text if run.editable else run.notes)
             return run_report(noted, shown, pins, Limits(), chosen.alpha, chosen=chosen.axes, remark=chosen.filters)

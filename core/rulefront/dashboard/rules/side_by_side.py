@@ -43,7 +43,7 @@ def cards(chosen: Lens, pins: Sequence[Solution], part: str) -> None:
         shown = [card(solution, part, letter) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
         st.html(cards_html(shown, comparison.settings, comparison, chosen=chosen.axes))
         st.caption(
-            f"The test figure is the {chosen.axes.title.lower()} on rows "
+            f"The test figure is the {comparison.settings.axes.title.lower()} on rows "
             "that played no part in training or in the fronts, with a "
             "95% interval; trying many pins and keeping the best would make it too hopeful. CREPs are on the "
             f"training rows. **micro-CREP**: {CREP_HELP['micro_crep']} **macro-CREP**: {CREP_HELP['macro_crep']}"

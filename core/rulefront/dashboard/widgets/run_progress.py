@@ -37,6 +37,17 @@ def show(run: Run) -> None:
         st.fragment(_panel, run_every=_SECONDS_BETWEEN_LOOKS)(run.id)
     else:
         _ended(run)
+    if run.status == "interrupted":
+        _in_case_it_starts(run.id)
+
+
+@st.fragment(run_every=3)
+def _in_case_it_starts(run_id: str) -> None:
+    """On a busy machine a worker can be so slow to start that its run is taken for interrupted."""
+    if (status := loading.polled(run_id).status) == "finished":
+        layout.go_to("fronts")
+    if status != "interrupted":
+        st.rerun()
 
 
 def step_bar(step: RunStep, run: Run, title: str, colour: str) -> layout.Bar:

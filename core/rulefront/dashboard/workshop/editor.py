@@ -113,6 +113,8 @@ def _figures(run: Run, context: Context, solution: Solution) -> None:
         breaches.show(found, run.settings)
     layout.notice("warning", *(note for note in solution.notes if not any(each.sentence in note for each in found)))
     titles = {part: PART_TITLES[part] for part in parts}
-    part = looks.one(st.segmented_control, "edited_part", "Coverage", titles, "train", label_visibility="collapsed")
+    part = "train"
+    if len(parts) > 1:
+        part = looks.one(st.segmented_control, "edited_part", "Coverage", titles, part, label_visibility="collapsed")
     st.html(cards_html([card(solution, str(part))], run.settings))
     st.caption("The test figure appears once the set is pinned, so that edits are not fitted to the test rows.")

@@ -21,7 +21,7 @@ def show(run: Run, saved: Sequence[Solution], copy: Callable[[Solution], None]) 
         _dialog(run, saved, copy)
 
 
-@st.dialog("The sets saved with this run", width="medium")
+@st.dialog("The sets saved with this run", width="large")
 def _dialog(run: Run, saved: Sequence[Solution], copy: Callable[[Solution], None]) -> None:
     for solution in saved:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"), layout.errors_shown():
