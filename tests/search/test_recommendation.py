@@ -241,3 +241,12 @@ def test_the_expected_cost_follows_the_test_files_class_shares():
     stake = 5 * (new["class"] == "bad").mean() + (new["class"] == "good").mean()
     assert result.settings.axes.stakes(result.typical(result.recommended)).sum() == pytest.approx(stake)
     assert result.estimate.low < result.settings.axes.shown(result.recommended.test) < result.estimate.high
+
+
+def test_renaming_the_classes_changes_no_comparison():
+    table = read_table("german")
+    renamed = table.frame.assign(**{table.target: table.y.astype(str).map({"good": "accept", "bad": "reject"})})
+    first, second = (compare(frame, methods=["cart", "c45"], trials=3) for frame in (table.frame, renamed))
+    assert [s.validation.balanced_accuracy for s in first.solutions] == pytest.approx(
+        [s.validation.balanced_accuracy for s in second.solutions]
+    )

@@ -45,6 +45,12 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.y)
 
+    def rarest_first(self, among: int) -> "Dataset":
+        """For drawing rows, which must not rest on the classes' names. Only the first `among` rows have a say."""
+        found, first, sizes = np.unique(self.y[:among], return_index=True, return_counts=True)
+        order = [*found[np.lexsort((first, sizes))], *np.setdiff1d(np.arange(len(self.classes)), found)]
+        return replace(self, y=np.argsort(order)[self.y], classes=tuple(self.classes[at] for at in order))
+
     @property
     def splitter(self) -> Splitter:
         return self.shuffler if self.times is None else Chronological(self.y, self.times, self.groups)

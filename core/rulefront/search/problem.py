@@ -28,8 +28,10 @@ class Problem:
     def __init__(self, dataset: Dataset, settings: Settings, split: Split | None = None) -> None:
         self.dataset = dataset
         self.settings = settings
-        self.split = split or settings.design.split(dataset.splitter)
-        self.partition = settings.design.partition(dataset.splitter, self.split)
+        as_released = settings.paper or not settings.same_classes
+        self._nameless = dataset if as_released else dataset.rarest_first(len(dataset) - settings.test_rows)
+        self.split = split or settings.design.split(self._nameless.splitter)
+        self.partition = settings.design.partition(self._nameless.splitter, self.split)
         self.row_numbers = self.partition.measured
         self.class_weight = class_weight_for(settings, dataset.classes)
         self._prepared: dict[Fold, Training] = {}
@@ -103,7 +105,7 @@ class Problem:
             return rows
         most = self.settings.sample_rows
         least = int(most * _SHARE_KEPT_FOR_RARE_CLASSES) // len(self.dataset.classes)
-        return rows[stratified_sample(self.dataset.y[rows], most, self.settings.seed, least)]
+        return rows[stratified_sample(self._nameless.y[rows], most, self.settings.seed, least)]
 
     def _training_of(
         self,

@@ -76,7 +76,7 @@ class Settings:
     base_trials: int = 0
     # Whether `trials` is only the usual number, which cross-validation lowers.
     usual_trials: bool = False
-    # Whether the folds hold out only the classes that the test rows have.
+    # Whether the folds hold out only the classes that the test rows have, and are drawn whatever those are named.
     same_classes: bool = True
     constraints: Constraints = field(default_factory=Constraints)
 
