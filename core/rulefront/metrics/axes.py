@@ -1,6 +1,6 @@
 """What a front trades off: one score against one measure of complexity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -10,7 +10,7 @@ from rulefront.errors import InputError, unknown_name
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.costs import Costs, position_of
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.limits import CLEARED, RECALL
+from rulefront.metrics.limits import CLEARED, RECALL, Limits
 from rulefront.metrics.rates import Rates
 from rulefront.metrics.scores import FROM_CONFUSION, mean_share_interval
 
@@ -72,6 +72,8 @@ class Axes:
     complexity: str = "rules"
     costs: Costs | None = None
     positive: Label | None = None
+    # A cost is compared only with single answers that these allow.
+    limits: Limits | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         scores = [*SCORES, *([COST] if self.costs else []), *([] if self.positive is None else [RECALL, CLEARED])]
@@ -123,7 +125,9 @@ class Axes:
         """By class, what giving it to every row would reach. Empty for a score of which that says nothing."""
         if self.score != COST and self.score not in FROM_CONFUSION:
             return {}
-        return {label: self.shown(figures.all_given(at)) for at, label in enumerate(figures.classes)}
+        answers = {label: figures.all_given(at) for at, label in enumerate(figures.classes)}
+        limits = self.limits if self.score == COST else None
+        return {label: self.shown(each) for label, each in answers.items() if not limits or limits.allow_answer(each)}
 
     def without_rules(self, figures: Confusions) -> tuple[str, float]:
         """The best that can be done on these rows without reading them, in words and as a figure."""
@@ -133,6 +137,8 @@ class Axes:
                 return "flagging as many rows at random", rates.flagged.value or 0.0
             return "clearing rows at random, with as many missed", 1 - (rates.recall.value or 0.0)
         found, sign = self.same_answer_figures(figures), -1 if self.score == COST else 1
+        if self.limits and self.score == COST and not found:
+            return "flagging as many rows at random", self._cost_at_random(figures)
         sizes = dict(zip(figures.classes, map(sum, figures.confusion), strict=True))
         label = max(found, key=lambda label: (round(sign * found[label], 9), sizes[label]))
         return f'answering "{label}" for every row', found[label]
@@ -156,6 +162,12 @@ class Axes:
 
     def complexity_of(self, candidate: Contender) -> float:
         return float(getattr(candidate.train, self.complexity))
+
+    def _cost_at_random(self, figures: Confusions) -> float:
+        at = self._position(figures.classes)
+        costs = [self.shown(figures.all_given(label)) for label in range(len(figures.classes))]
+        share = Rates.of(figures, at).flagged.value or 0.0
+        return share * costs.pop(at) + (1 - share) * min(costs)
 
     def _position(self, classes: list[str]) -> int:
         assert self.positive is not None

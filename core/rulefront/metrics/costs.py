@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulefront.data.labels import Label, as_text, find_label
+from rulefront.data.labels import BOOLEANS, Label, as_text, find_label
 from rulefront.errors import InputError, unknown_name
 from rulefront.metrics.confusions import Confusions, Weighed, as_weighed
 from rulefront.metrics.worth import amounts_in
@@ -18,12 +18,20 @@ _FACTOR = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|-?inf|nan)\s*(%?)"
 _FORMS = (rf"{_FACTOR}()", rf"{_FACTOR}\s*[*×]\s*(.+)", rf"(?=.*[*×]\s*{_FACTOR}$)(.+?)\s*[*×][^*×]*")
 
 
+def class_key(label: Label | None) -> str:
+    """The same for all the ways to name one class."""
+    text = as_text(label).casefold()
+    return str(int(BOOLEANS[text])) if text in BOOLEANS else text
+
+
 def position_of(label: Label, classes: Sequence[Label]) -> int:
-    """The class that the user names, letter case aside."""
+    """The class that the user names, letter case aside. 1 and 0 also name true and false."""
     texts = [as_text(known) for known in classes]
     position = find_label(label, classes)
     if position is None:
         position = find_label(as_text(label).casefold(), [text.casefold() for text in texts])
+    if position is None and len(classes) == 2:
+        position = find_label(class_key(label), [class_key(text) for text in texts])
     if position is None:
         raise InputError(unknown_name("class", as_text(label), texts))
     return position

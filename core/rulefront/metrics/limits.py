@@ -50,6 +50,11 @@ class Limits:
     def admit(self, metrics: Metrics) -> bool:
         return (self.max_rules is None or metrics.rules <= self.max_rules) and not self.shortfall(metrics)
 
+    def allow_answer(self, figures: Confusions) -> bool:
+        """For one answer given to every row. Flagging nobody is open to anyone who has no floor on recall."""
+        missed = self.shortfall(figures)
+        return not (self.min_recall if missed == np.inf else missed)
+
     def shortfall_of_margins(self, figures: Confusions) -> float:
         """Zero if the limits should hold on new rows too."""
         return self.shortfall(figures, FLOOR_MARGIN, BUDGET_MARGIN)
