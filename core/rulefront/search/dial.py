@@ -16,7 +16,7 @@ from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import least_rows
 from rulefront.metrics.limits import Limits
 from rulefront.metrics.operating import Operating, falling_levels, level_after
-from rulefront.rules.conditions import Condition, without_needless_gaps
+from rulefront.rules.conditions import Condition, Threshold, without_needless_gaps
 from rulefront.rules.cutoffs import flagging, risks, rule_risks, with_cutoff
 from rulefront.rules.rejoining import Rejoiner
 from rulefront.rules.rule import Rule
@@ -27,6 +27,8 @@ from rulefront.search.constraining import keeps, with_first
 _GAIN_OF_A_SPLIT = 0.03
 _SPLITS_COUNTED_EXACTLY = 4
 _CUTS_CHECKED = 12
+_CUTS_IN_A_TAIL = 8
+_CLEARED_PER_MARGIN = 0.125
 _MOST_RULES_REORDERED = 12
 _CUT_NOTE = "The cut-off was set to meet the limits."
 _SPLIT_NOTE = "One rule was split in two, to use the room that they leave."
@@ -65,14 +67,13 @@ class Dial:
         self._sums = np.roll(self._operating.sums(self._risks, np.append(np.inf, self._levels)), -1, axis=0)
         self._offers: dict[int, tuple[list[Condition], np.ndarray]] = {}
         self._cuts: dict[tuple[float, float], Cut] = {}
+        self._allowed: dict[Cut, bool] = {}
 
     def cut(self, z: float, z_flagged: float) -> Cut:
         """The best whose shares lie `z` standard errors inside the limits; failing that, the nearest."""
         if (z, z_flagged) not in self._cuts:
             cuts = list(islice(self._best_first(z, z_flagged), _CUTS_CHECKED))
-            monotone = self._training.constraints.directions
-            kept = (cut for cut in cuts if not monotone or keeps(self.rough(cut), self._training))
-            self._cuts[z, z_flagged] = next(kept, cuts[0])
+            self._cuts[z, z_flagged] = next(filter(self._is_allowed, cuts), cuts[0])
         return self._cuts[z, z_flagged]
 
     def rough(self, cut: Cut) -> RuleSet:
@@ -86,6 +87,14 @@ class Dial:
             ruleset = with_first(tidied(self._moved(cut), self._training, simplify=False), self._training)
         note = _CUT_NOTE if split is None else f"{_CUT_NOTE} {_SPLIT_NOTE}"
         return Finished(ruleset, self._learned.rules_before_simplifying + (split is not None), (note,))
+
+    def _is_allowed(self, cut: Cut) -> bool:
+        """A cut may not break a monotone column, nor a split take the set past a limit on its rules."""
+        if cut not in self._allowed:
+            most, monotone = self._limits.max_rules, self._training.constraints.directions
+            short = most is None or cut.condition is None or len(self.finished(cut, simplify=True).ruleset) <= most
+            self._allowed[cut] = short and (not monotone or keeps(self.rough(cut), self._training))
+        return self._allowed[cut]
 
     def _by_risk(self, ruleset: RuleSet) -> np.ndarray:
         """The rules' numbers. Under monotone columns, a rule waits until flagging it would break none."""
@@ -122,7 +131,13 @@ class Dial:
         flags = self._operating.flags(sums)
         merits, split = flags.merits(self._axes), np.arange(len(cuts)) >= len(self._sums)
         merits = merits - split * _GAIN_OF_A_SPLIT * abs(merits)
-        return (cuts[index] for index in np.lexsort((-merits, flags.shortfalls(self._limits, z, z_flagged))))
+        shortfalls = flags.shortfalls(self._limits, z, z_flagged)
+        if z and self._limits.min_recall == 1 and self._order is None:
+            # No share can lie inside a floor of 100%, so a sum's margin is taken off the rows that it clears.
+            cleared = 1 - flags.flagged
+            most = cleared.max(where=flags.recall > 1 - 1e-9, initial=0) * (1 - z * _CLEARED_PER_MARGIN)
+            shortfalls += np.maximum(cleared - max(most, cleared.min(where=cleared > 1e-9, initial=1)), 0)
+        return (cuts[index] for index in np.lexsort((-merits, shortfalls)))
 
     def _ranked(self, sums: np.ndarray, z: float, z_flagged: float) -> np.ndarray:
         return self._operating.flags(sums).best_first(self._limits, self._axes, z, z_flagged)
@@ -136,7 +151,7 @@ class Dial:
             return
         members = self._risks == self._levels[place]
         if place not in self._offers:
-            self._offers[place] = self._conditions_within(members)
+            self._offers[place] = self._conditions_within(members, before if place == 0 else None)
         conditions, sums = self._offers[place]
         for index in self._ranked(before + sums, z, z_flagged)[:_SPLITS_COUNTED_EXACTLY]:
             condition = Rejoiner(training.features).condition(rounded(conditions[index], with_codes_apart(training)))  # type: ignore[arg-type]
@@ -144,8 +159,11 @@ class Dial:
                 exact = self._operating.by_row[members & training.rows.mask([condition])].sum(axis=0)
                 yield Cut(place, condition), before + exact
 
-    def _conditions_within(self, members: np.ndarray) -> tuple[list[Condition], np.ndarray]:
-        """Those that leave enough of these rows on either side, and about what each would flag."""
+    def _conditions_within(self, members: np.ndarray, before: np.ndarray | None) -> tuple[list[Condition], np.ndarray]:
+        """Those that leave enough of these rows on either side, and about what each would flag.
+
+        The usual cuts are deciles. Finer ones join them if, with the sums `before`, even those overrun the budget.
+        """
         training, strata, constraints = self._training, self._training.strata, self._training.constraints
         features, least = yes_no_features(with_codes_apart(training)), least_rows(training.class_sizes)
         rows = features.pack(members)
@@ -155,7 +173,27 @@ class Dial:
         conditions = [features.conditions[index] for index in fit]
         conditions += [~condition for condition in conditions]
         sums = np.vstack([met[fit], features.sizes(rows) - met[fit]]) @ means
+        if before is not None and (self._operating.flags(before + sums).flagged > self._limits.max_flagged).all():
+            for condition, exact in self._tails(members, least):
+                conditions.append(condition)
+                sums = np.vstack([sums, exact])
         if not constraints:
             return conditions, sums
         allowed = [constraints.allows(each) and constraints.lean(each) >= 0 for each in conditions]
         return [each for each, fits in zip(conditions, allowed, strict=True) if fits], sums[allowed]
+
+    def _tails(self, members: np.ndarray, least: int) -> Iterator[tuple[Condition, np.ndarray]]:
+        """Thresholds that leave a few of these rows at either end of a column, and what each would flag."""
+        features = with_codes_apart(self._training).features
+        most = self._limits.max_flagged * len(members)
+        sizes = np.linspace(least, max(most, least), _CUTS_IN_A_TAIL).astype(int)
+        for column, cells in zip(features.columns, features.matrix, strict=True):
+            rows = np.flatnonzero(members & ~np.isnan(cells) & (not column.categorical))
+            for sign in (1, -1):
+                order = rows[np.argsort(sign * cells[rows], kind="stable")]
+                values, sums = cells[order], self._operating.by_row[order].cumsum(axis=0)
+                ends = np.flatnonzero(values[1:] != values[:-1])
+                for end in np.unique(ends[(ends.searchsorted(sizes) - 1).clip(min=0)] if len(ends) else ends):
+                    if end + 1 >= least:
+                        cut = float(values[end] / 2 + values[end + 1] / 2)
+                        yield Threshold(column.name, "<=" if sign > 0 else ">", cut), sums[end]

@@ -26,10 +26,23 @@ def goal_cautions(settings: Settings, best: Solution | None, nearest: Solution |
     cautions = []
     if settings.goal and settings.goal.shortfall_of_margins(best.validation):
         cautions.append("The recommended rules meet the limits with nothing to spare, and may miss them on new rows.")
+    if settings.goal:
+        cautions += _perfect_floors(settings.goal, best.validation)
     if settings.goal and 0 < settings.goal.shortfall(best.test, -Z_95) < math.inf:
         does = rates_phrase(best.test, settings.goal)
         cautions.append(f"On the test rows the recommended set {does}, which misses the limits beyond chance.")
     return cautions
+
+
+def _perfect_floors(limits: Limits, figures: Confusions) -> list[str]:
+    assert limits.positive is not None
+    rates = Rates.of(figures, position_of(limits.positive, figures.classes))
+    floors = (("recall", limits.min_recall, rates.recall), ("precision", limits.min_precision, rates.precision))
+    return [
+        f"No number of rows can promise a {name} of 100%. On new rows it may be as low as {share.bounds()[0]:.1%}."
+        for name, floor, share in floors
+        if floor == 1
+    ]
 
 
 def rates_phrase(figures: Confusions, limits: Limits) -> str:

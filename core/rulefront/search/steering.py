@@ -51,6 +51,7 @@ def aimed_space(space: Space, method: str, problem: Problem) -> Space:
     settings, changed = problem.settings, dict(space)
     most, name = settings.limits and settings.limits.max_rules, _COUNTS_RULES.get(method)
     if most and name:
+        most = max(most - len(problem.constraints.first), min(most, 2))
         declared = space.get(name)
         if isinstance(declared, Whole):
             changed[name] = replace(
