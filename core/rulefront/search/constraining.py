@@ -1,22 +1,26 @@
 """Constraints in a search: what the methods learn from, and which of their sets may be shown."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from rulefront.data.table import Table
 from rulefront.ensembles.inputs import Number, inputs_for
 from rulefront.errors import InputError
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.finishing import Finished, with_probabilities
 from rulefront.learners.registry import learner_class
 from rulefront.learners.training import Training
+from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import is_constant
+from rulefront.metrics.limits import Limits
 from rulefront.rules.checking import idle_rules, unknown_values
 from rulefront.rules.constraints import Constraints
-from rulefront.rules.constraints.first_rules import in_front
-from rulefront.rules.constraints.forbidding import reworded, stand_ins, without_forbidden
+from rulefront.rules.constraints.first_rules import in_front, parse_first
+from rulefront.rules.constraints.forbidding import banned_column, reworded, stand_ins, without_forbidden
 from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.search.records import Solution
 
@@ -95,7 +99,24 @@ def xgboost_directions(training: Training) -> dict[str, Any]:
     return {"monotone_constraints": tuple(signs)}
 
 
-def checked_for_search(training: Training) -> list[str]:
+def on_table(constraints: Constraints, table: Table) -> Constraints:
+    """A column that is kept out needs no ban, and can be in no other constraint."""
+    tested = table.schema.named("feature")
+    kept_out = [name for name in table.kinds if name not in tested]
+    by_case = {name.casefold(): name for name in (*kept_out, *tested)}
+    named = [name if name in table.kinds else by_case.get(name.casefold()) for name in constraints.monotone]
+    with suppress(InputError):
+        # What is wrong with the text is told later, with the columns that rules can test.
+        named += [each.column for rule in parse_first(constraints.first, table.kinds) for each in rule.conditions]
+    for name in named:
+        if name in kept_out:
+            why = "is the target" if name == table.target else "is kept out of this run"
+            raise InputError(f'The column "{name}" {why}, so no rule can test it. Take it out of the constraints.')
+    forbid = [text for text in constraints.forbid if banned_column(text, table.kinds) not in kept_out]
+    return replace(constraints, forbid=forbid)
+
+
+def checked_for_search(training: Training, limits: Limits | None = None) -> list[str]:
     """Refuses first rules that leave no search to do, and gives warnings of likely slips in them."""
     constraints = training.constraints
     if not constraints.first:
@@ -105,7 +126,27 @@ def checked_for_search(training: Training) -> list[str]:
         raise InputError("The rules that come first leave training rows of one class at most, so nothing to learn.")
     listed = RuleSet("list", (*constraints.first, Rule((), training.classes[0])))
     slips = (*unknown_values(listed, constraints.features), *idle_rules(listed, training.rows))
-    return [f"In the rules that come first: {slip}" for slip in slips]
+    return [f"In the rules that come first: {slip}" for slip in slips] + (_beyond(limits, training) if limits else [])
+
+
+def _beyond(limits: Limits, training: Training) -> list[str]:
+    """The limits that the first rules miss, whatever follows them."""
+    first, missed = training.constraints.first, []
+    if limits.max_rules is not None and len(first) + 1 >= limits.max_rules:
+        missed.append(f"leave no room for a learned rule among {limits.max_rules}, since Else counts too")
+    if limits.positive is not None:
+        at, given = position_of(limits.positive, training.classes), np.full(len(training), -1)
+        for rule in reversed(first):
+            given[training.rows.mask(rule.premises)] = training.classes.index(rule.label)
+        flagged = np.average(given == at, weights=training.cases)
+        lost = np.average((given >= 0) & (given != at), weights=training.cases * (training.y == at))
+        if flagged > limits.max_flagged:
+            missed.append(f"alone flag {flagged:.1%} of the training rows, which is over the budget")
+        if 1 - lost < limits.min_recall:
+            missed.append(
+                f'alone clear {lost:.1%} of "{limits.positive}" in training, which is more than may be missed'
+            )
+    return [f"The rules that come first {each}." for each in missed]
 
 
 def thinned_methods(constraints: Constraints, methods: Sequence[str], solutions: Sequence[Solution]) -> list[str]:

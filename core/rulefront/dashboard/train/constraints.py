@@ -12,6 +12,7 @@ from rulefront.errors import InputError
 from rulefront.metrics.costs import position_of
 from rulefront.rules.constraints import Constraints
 from rulefront.rules.constraints.bound import BoundConstraints
+from rulefront.search.constraining import on_table
 from rulefront.search.settings import Settings
 
 _OPPOSITES = {"up": "down", "down": "up"}
@@ -38,7 +39,7 @@ def ask(table: Table) -> Callable[[], Constraints]:
 
 
 def checked_sentences(settings: Settings, table: Table) -> list[str]:
-    if not (constraints := settings.constraints):
+    if not (constraints := on_table(settings.constraints, table)):
         return []
     classes, named = encode_labels(table.y)[0], settings.class_of_interest
     if named is None and constraints.monotone:

@@ -1,7 +1,7 @@
 """Columns and values that rules may not use: telling a condition that does, and hiding them from a learner."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -69,6 +69,16 @@ def parse_ban(text: str, features: Features) -> Ban:
         return Ban(text, column, _as_in_table(condition, column))
     except InputError as error:
         raise InputError(f'In the forbidden condition "{text}": {error}') from None
+
+
+def banned_column(text: str, columns: Collection[str]) -> str | None:
+    """The one of these that a ban is about, if it can be read."""
+    if alike := [name for name in columns if name.casefold() == text.strip("`\"'").casefold()]:
+        return text if text in alike else alike[0]
+    try:
+        return PremiseParser(tokenize(text), columns).condition().column
+    except InputError:
+        return None
 
 
 def _as_in_table(condition: Condition, column: Column) -> Condition:
