@@ -1,6 +1,7 @@
 """Alternatives use other columns, are as good on new rows, and leave the run as it was."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -90,7 +91,10 @@ def test_a_needed_column_and_its_price_and_an_interchangeable_one():
     assert set(result.alternatives(without=twin)[0].ruleset.columns) == {"alone", other}
     costly = result.alternatives_to(result.recommended.id, ["alone"])
     assert costly.solutions == [costly.substitute] and "alone" not in costly.substitute.ruleset.columns
-    assert "beyond chance" in summary(costly, result.settings)[0]
+    price = re.search(
+        r"reaches (.+)% against (.+)%. That costs (.+) points, which is beyond", summary(costly, result.settings)[0]
+    )
+    assert float(price[2]) - float(price[1]) == pytest.approx(float(price[3]))
     assert result.alternatives(without=["a0", "a1", "alone", "noise0"]) == []
     assert robustness(result, costly.substitute, shares=[0, 0.2])[0].incomplete.mean[1] > 0.5
     with pytest.raises(InputError, match='"alone"'):

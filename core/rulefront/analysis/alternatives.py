@@ -40,20 +40,17 @@ class Disagreement:
 
 
 def column_roles(found: Alternatives) -> ColumnRoles:
-    own = [name for name in found.chosen.ruleset.columns if name not in found.without]
-    sets = [frozenset(solution.ruleset.columns) for solution in (found.chosen, *(group[0] for group in found.groups))]
-    swaps: dict[str, list[str]] = {}
-    for first in sets:
-        for second in sets:
-            if len(first - second) == len(second - first) == 1:
-                (gone,), (come,) = first - second, second - first
-                if gone in sets[0] and come not in sets[0] and come not in swaps.setdefault(gone, []):
-                    swaps[gone].append(come)
-    needed = [name for name in own if all(name in used for used in sets)] if found.groups else []
-    spare = [name for name in own if any(used == sets[0] - {name} for used in sets)]
-    swaps = {name: swaps[name] for name in found.chosen.ruleset.columns if name in swaps}
-    told = {*needed, *spare, *swaps}
-    return ColumnRoles(needed, spare, swaps, [name for name in own if name not in told and found.groups])
+    columns = found.chosen.ruleset.columns
+    own, sets = frozenset(columns), [frozenset(group[0].ruleset.columns) for group in found.groups]
+    asked = [name for name in columns if name not in found.without] if sets else []
+    needed = [name for name in asked if all(name in used for used in sets)]
+    spare = [name for name in asked if own - {name} in sets]
+    swaps = {
+        name: others
+        for name in columns
+        if (others := [new for used in sets if own - used == {name} and len(used) == len(own) for new in used - own])
+    }
+    return ColumnRoles(needed, spare, swaps, [name for name in asked if name not in {*needed, *spare, *swaps}])
 
 
 def disagreement(chosen: RuleSet, others: Sequence[RuleSet], problem: Problem) -> Disagreement:

@@ -89,11 +89,9 @@ class _Passes:
         return found
 
     def spreading(self, without: frozenset[str], used: Sequence[str]) -> Iterator[list[_Tree]]:
-        """First without each column that is `used`. Then the best tree so far gives up one more, and so on."""
-        order, seen, grown = count(), {without}, {frozenset(used)}
-        waiting = [(-1.0, next(order), without | {column}) for column in used]
-        if not waiting:
-            waiting, seen = [(-1.0, next(order), without)], set()
+        """Without each column that is `used`, then with them all. Then the best tree so far gives up one, and so on."""
+        order, seen, grown = count(), set(), {frozenset(used)}
+        waiting = [(-1.0, next(order), avoided) for avoided in (*(without | {column} for column in used), without)]
         while waiting:
             avoided = heapq.heappop(waiting)[2]
             if avoided in seen:

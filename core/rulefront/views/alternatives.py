@@ -52,8 +52,9 @@ def disagreement_line(found: Disagreement) -> str:
 
 
 def change_in_score(solution: Solution, chosen: Solution, axes: Axes) -> str:
-    change = axes.shown(solution.validation) - axes.shown(chosen.validation)
-    size = axes.format(abs(change)) if axes.score == COST else f"{100 * abs(change):.1f}"
+    """Between the figures as they are printed."""
+    change = _printed(solution, axes) - _printed(chosen, axes)
+    size = axes.format(abs(change)) if axes.score == COST else f"{abs(change):.1f}"
     return f"{'±' if not float(size.replace(',', '')) else '-' if change < 0 else '+'}{size}"
 
 
@@ -86,7 +87,8 @@ def _price(found: Alternatives, axes: Axes) -> list[str]:
     if best is None:
         return [f"No set without {names} was found that keeps this run's limits and constraints."]
     loss = axes.score_of(chosen) - axes.score_of(best)
-    gap = _gap(abs(loss), chosen, axes)
+    change = change_in_score(best, chosen, axes)
+    gap, loss = f"{change[1:]} {'a row' if axes.score == COST else 'points'}", loss * (change[0] != "±")
     price = f"That costs {gap}" if loss > 0 else f"That is {gap} better" if loss < 0 else "That costs nothing"
     chance = "" if not loss else ", which could be chance" if abs(loss) <= found.margin else ", which is beyond chance"
     size = f"{counted(best.train.rules, 'rule')} and CREP {best.train.micro_crep:.2f}"
@@ -98,6 +100,10 @@ def _price(found: Alternatives, axes: Axes) -> list[str]:
 
 def _figure(solution: Solution, axes: Axes) -> str:
     return axes.format(axes.shown(solution.validation))
+
+
+def _printed(solution: Solution, axes: Axes) -> float:
+    return float(_figure(solution, axes).rstrip("%").replace(",", ""))
 
 
 def _gap(score: float, chosen: Solution, axes: Axes) -> str:

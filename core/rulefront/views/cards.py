@@ -14,7 +14,6 @@ from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Th
 from rulefront.rules.deciding.way import Way
 from rulefront.rules.text_writer import codes_text, concept_text, operator_and_values, premises_text, signed
 from rulefront.search.comparison import Comparison
-from rulefront.search.estimate import Estimate
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
 from rulefront.views.markup import render
@@ -94,7 +93,7 @@ def cards_html(
     brief: bool = False,
     chosen: Axes | None = None,
 ) -> str:
-    """The set that is recommended `among` others is headed by what to expect of it.
+    """A learned set that is recommended or pinned `among` others is headed by what to expect of it.
 
     If `opened`, notes and confusion matrices start unfolded, for printing. If `brief`, folded rules are left out.
     A `chosen` score that is not the run's own leads the card.
@@ -104,7 +103,15 @@ def cards_html(
     def span(*bounds: float) -> str:
         return "–".join(map(axes.format, bounds) if settings.costs else (f"{100 * bound:.0f}" for bound in bounds))
 
-    def expected(found: Estimate) -> tuple[str, str]:
+    def foreseen(each: RuleSetCard) -> bool:
+        # Beside the recommended set's estimate, another's luckier test score would look like a lead.
+        if among is None or each.solution.method == OWN_RULES:
+            return False
+        return bool(each.letter or (among.recommended and among.recommended.id == each.solution.id))
+
+    def expected(solution: Solution) -> tuple[str, str]:
+        assert among is not None
+        found = among.estimate_of(solution)
         return axes.format(found.score), span(found.low, found.high)
 
     scoring = {
@@ -118,8 +125,8 @@ def cards_html(
         "figure": lambda metrics: axes.format(axes.shown(metrics)),
         "interval": lambda test: span(*axes.interval(test)),
         "recommended": among and among.recommended and among.recommended.id,
-        "expected": among and among.estimate and expected(among.estimate),
-        "estimate": lambda solution: among and solution.method != OWN_RULES and expected(among.estimate_of(solution)),
+        "expected": expected,
+        "foreseen": foreseen,
         "judged": lambda solution: judged_phrase(settings, solution),
         "unbeaten": lambda solution: one_answer_line(solution.test, axes),
     }

@@ -176,6 +176,10 @@ def _add_pin_labels(
         return complex(across * size.real, (axes.shown(solution.validation) - top) / (bottom - top) * size.imag)
 
     taken = [(place(s), 10) for s in (*marked, *pins.values())] + [(place(s), 1) for s in others]
+    for line in (shape for shape in figure.layout.shapes if shape.label.text):
+        middle = size.real / 2 if line.label.textposition == "middle" else size.real - 5 * _LETTER
+        down = (line.y0 - top) / (bottom - top) * size.imag - _LETTER / 2
+        taken += [(complex(middle + step * _LETTER, down), 3) for step in (-4, -2, 0, 2, 4)]
 
     def hidden(at: complex) -> float:
         inside = _LETTER < at.real < size.real - _LETTER and _LETTER < at.imag < size.imag - _LETTER

@@ -14,7 +14,8 @@ def blanking_verdict(curves: Mapping[str, Curve], axes: Axes) -> str:
     """Which sets are ahead without blanks, and which with a typical share."""
     (before, whole), (after, blanked) = (_leaders(curves, share, axes) for share in (0.0, TYPICAL_SHARE))
     opening = f"With {TYPICAL_SHARE:.0%} of values blanked,"
-    at_first = f"With none blanked, {_all_of(before)} {'is ahead' if len(before) == 1 else 'are level'}, at {whole}."
+    level = "all" if len(before) == len(curves) > 2 else _all_of(before)
+    at_first = f"With none blanked, {level} {'is ahead' if len(before) == 1 else 'are level'}, at {whole}."
     if len(curves) == 1:
         verdict = f"{opening} {after[0]} goes from {whole} to {blanked}."
     elif len(after) > 1:

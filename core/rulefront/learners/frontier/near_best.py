@@ -9,6 +9,7 @@ import numpy as np
 
 from rulefront.ensembles.models import default_ensemble, train_forest
 from rulefront.errors import listing
+from rulefront.learners.class_order import in_own_order
 from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.finishing import Draft, Finished
 from rulefront.learners.frontier.classifier import _USUAL_CREP_PRICE, FrontierClassifier
@@ -51,14 +52,14 @@ class NearBestTree(FrontierClassifier):
 
     def usual_params(self, training: Training) -> dict[str, Any]:
         """What a comparison would choose for these rows."""
-        smoothing, taught = self._teaching(with_codes_apart(_with_teacher(training)))
+        smoothing, taught = self._teaching(_as_seen(training))
         price = round(_USUAL_CREP_PRICE / len(training.classes), 5)
         least = self.min_rows or least_rows(training.class_sizes)
         return {"crep_penalty": price, "smoothing": smoothing, "min_rows": least, "taught": taught}
 
     def cost(self, training: Training) -> float:
         """The tree's error and price of reading, on the training rows and the invented ones."""
-        search = self._pass(with_codes_apart(_with_teacher(training)), self._hidden(training))
+        search = self._pass(_as_seen(training), self._hidden(training))
         leaves = len(search.tree(self.crep_penalty, self.rule_penalty, self.max_rules))
         return float(search.best_trees(self.crep_penalty).costs[leaves])
 
@@ -122,6 +123,11 @@ def _only(table: BitTable, tests: list[int]) -> BitTable:
         may_follow=np.ascontiguousarray(table.may_follow[tests][:, tests]),
         lean=table.lean[branches],
     )
+
+
+def _as_seen(training: Training) -> Training:
+    """The very rows that `learn` gets, so that its passes are not made twice."""
+    return with_codes_apart(in_own_order(_with_teacher(training)))
 
 
 def _with_teacher(training: Training) -> Training:

@@ -12,8 +12,8 @@ _MOST_ROWS = 2000
 _FOR_EACH_TEST = 3
 # Of the rows on a test's smaller side, the share that a stand-in may send the other way.
 _MOST_UNLIKE = 0.4
-# A column of many more categories can mimic any test.
-_MOST_VALUES = 32
+# A column with fewer rows for each of its categories can mimic any test.
+_ROWS_PER_VALUE = 8
 
 _Mimics = tuple[np.ndarray, Callable[[int], Condition]]
 
@@ -62,4 +62,4 @@ def _by_categories(column: Column, cells: np.ndarray, signs: np.ndarray) -> _Mim
         inside, outside = ([names[code] for code in codes[side]] for side in (leads[test] > 0, leads[test] <= 0))
         return values_test(column.name, inside, outside)
 
-    return np.abs(leads).sum(axis=1) * (len(codes) <= _MOST_VALUES), condition
+    return np.abs(leads).sum(axis=1) * (_ROWS_PER_VALUE * len(codes) <= len(cells)), condition
