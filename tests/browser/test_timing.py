@@ -48,6 +48,7 @@ def downloaded(page, label):
 
 
 def test_the_fronts_show_when_training_ends(page, opened):
+    """It comes first: only on a fresh server is the Fronts page slow enough for a poll to arrive within it."""
     store, run_id, address = opened
     page.add_init_script(LATE_POLLS)
     with FileLock(store.lock_path(run_id)):
