@@ -147,6 +147,50 @@ def test_a_file_that_crashes_the_library_is_refused_and_the_next_is_read():
     assert len(read_table(content).frame) == 24
 
 
+@pytest.mark.parametrize(
+    ("above", "names", "separator"),
+    [
+        ("1,2,3\n", ["age", "score", "home"], ","),
+        ("Loans\n101,102,205\n", ["age", "score", "home"], ","),
+        ("Q1_1,Q1_2,Q2\n", ["age", "score", "home"], ","),
+        ("Loans\n", ["age", "home"], " "),
+        ("Loan book\n\n", ["age", "home"], " "),
+    ],
+)
+def test_titles_and_codes_above_the_names(above, names, separator):
+    frame = FRAME.assign(home=[0, 1] * 12)[names]
+    found = read_table((above + frame.to_csv(index=False, sep=separator)).encode())
+    pd.testing.assert_frame_equal(found.frame, read_table(frame.to_csv(index=False).encode()).frame)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FRAME.to_csv(index=False, sep=" ").encode(),
+        b"The loan book of the spring of last year\n\n" + FRAME.to_string(index=False).encode(),
+        zipped(**{"licences.csv": CSV, "Index": b"Index of loans", "Thumbs.db": b"x", "LICENSE": b"Free"}),
+    ],
+    ids=["a blank between single spaces", "a long title", "enclosures"],
+)
+def test_no_cell_is_shifted_or_lost(content):
+    pd.testing.assert_frame_equal(read_table(content).frame, read_table(CSV).frame)
+
+
+def test_a_tab_that_was_typed_twice_is_no_cell():
+    rows = (f"{20 + i}\t{i / 2}\t" + "\t" * (i == 5) + "ab"[i % 2] for i in range(24))
+    assert read_table(csv("age\tscore\ty", *rows)).y.tolist() == ["a", "b"] * 12
+
+
+def test_apostrophes_in_two_cells_are_no_pair():
+    table = read_table(csv("born,age,name,y", *["'80s,40,Jones',a", "2000,20,Smith,b"] * 6))
+    assert table.X["name"].tolist() == ["Jones'", "Smith"] * 6
+
+
+def test_a_null_in_place_of_a_json_object_is_no_column():
+    table = read_table(csv('{"home": null, "y": "a"}', '{"home": {"rooms": 3}, "y": "b"}'))
+    assert list(table.frame) == ["home.rooms", "y"]
+
+
 def test_one_column_of_words_is_not_split():
     assert list(load_sheet(csv("city", "New York", "San Jose", "Los Angeles", "New York")).frame) == ["city"]
 
@@ -233,6 +277,9 @@ def test_a_parquet_category_of_numbers_stays_one():
         ("x", [f"{i * 37 % 1009:05}" for i in range(30)], "numeric"),
         ("age", ["018", "045", "102"] * 8, "numeric"),
         ("x", ["018", "045", "102"] * 8, "categorical"),
+        ("LoanAmount", ["0500", "1500", "2000"] * 8, "numeric"),
+        ("branch_balance", [f"{i * 37 % 1009:05}" for i in range(30)], "numeric"),
+        ("income_code", ["018", "045", "102"] * 8, "categorical"),
         ("zip", [f"{i * 37 % 1009:05}" for i in range(20)] * 2, "categorical"),
         ("x", [f"{i:04}" for i in range(1, 30)], "identifier"),
         ("x", range(1990, 2020), "numeric"),
@@ -252,7 +299,9 @@ def test_a_sorted_column_without_a_header_is_a_measurement():
     assert load_sheet(csv(*(f"{50 + 3 * i},{'ab'[i % 2]}" for i in range(20)))).kinds["column 1"] == "numeric"
 
 
-@pytest.mark.parametrize("form", ["%b-%Y", "%b-%y", "%B %Y", "%Y-%m", "%m/%Y", "%Ym%m", "%m/01/%Y", "01/%m/%Y"])
+@pytest.mark.parametrize(
+    "form", ["%b-%Y", "%b-%y", "%b/%y", "%Y-%b-%d", "%B %Y", "%Y-%m", "%m/%Y", "%Ym%m", "%m/01/%Y", "01/%m/%Y"]
+)
 def test_months(form):
     months = pd.date_range("2020-02-01", periods=9, freq="MS")
     assert column(months.strftime(form))[:2] == ("date", list(months))
@@ -296,6 +345,7 @@ def test_a_kind_can_be_corrected_to_numeric():
     [
         (gzip.compress(CSV)[:-20], "compressed file, and may be damaged"),
         (zipped(a=CSV, b=CSV), 'one table, and this holds "a"'),
+        (zipped(**{"data.txt": CSV, "codebook.csv": b"name,type\nage,years"}), 'holds "data.txt", "codebook.csv"'),
         (zipped(), "holds none"),
         (zipped(a=zipped(b=CSV)), "archive within an archive"),
         (FRAME.to_parquet()[:-30], "Parquet, and may be damaged"),
@@ -306,6 +356,7 @@ def test_a_kind_can_be_corrected_to_numeric():
         (b"%PDF-1.7\n\xe2\xe3", "PDF"),
         (b'{"a": 1}\n{"a": 2\n{"a": 3}', "JSON.*line 3"),
         (FRAME.to_json().encode(), "one JSON object"),
+        (b'{"data": [{"a": 1}, {"a": 2}], "count": 2}', "one JSON object"),
         (FRAME.to_json(orient="values").encode(), "each row is an object"),
         ((ARFF + "1,p").encode(), "Line 7 has 2 values, but 3"),
         ((ARFF + "1,'p,a").encode(), "Line 7 has a quote"),

@@ -29,12 +29,12 @@ from rulefront.reading.numbers import BOUND, Numbers, parse_numbers
 from rulefront.reading.profiles import Profile
 
 _CODE_NAME = re.compile(
-    r"(?i)zip|post|plz|code|phone|mobile|fips|branch|account$|acct$"
+    r"(?i)zip|post(?!age|ed)|plz|code|phone|mobile|fips|branch|account$|acct$"
     r"|(^|[\W_])(cp|cap|tel|ssn|ref|sku|ean|isbn|icd\d*|pin|num|county|store|customer|patient)$"
 )
 _AMOUNT_NAME = re.compile(
-    r"(?i)(^|[\W_])(age|amount|amt|balance|income|salary|deposit|price|cost|score|weight|height|count|duration"
-    r"|(year|month|week|day|hour)s?|time)($|[\W_\d])"
+    r"(?i)age|amt|balance|income|salary|price|score|weight|height|count|duration|time|spend|revenue|debt|total|qty"
+    r"|quantity|dose|(amount|deposit|cost|limit|payment|fee|year|month|week|day|hour)s?"
 )
 _DRESSED_DIGITS = r"\d[,' \x{a0}\x{202f}]\d|^\(|\d-$|\x{2212}|" + BOUND
 _IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^unnamed: 0$)|[a-z](Id|ID)$")
@@ -321,7 +321,15 @@ class FileColumn:
             return True
         named = any(pattern.search(self.name) for pattern in (_CODE_NAME, _IDENTIFIER_NAME, _COUNTER_NAME))
         varied = self._present.sum() > max(_MANY, min(len(self.cells.codes) / 2, _MOST_CODES))
-        return self._is_padded and (named or not (varied or _AMOUNT_NAME.search(self.name)))
+        # The last word says what a column holds: a branch balance is an amount, and a balance code is none.
+        return (
+            self._is_padded and not any(self._amount_words[-1:]) and (named or not (varied or any(self._amount_words)))
+        )
+
+    @cached_property
+    def _amount_words(self) -> list[bool]:
+        words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name))
+        return [_AMOUNT_NAME.fullmatch(word) is not None for word in words]
 
     def _is_serial_number(self) -> bool:
         """Being unique and sorted is not enough, since incomes and years may be too."""
@@ -339,7 +347,7 @@ class FileColumn:
             return False
         if _COUNTER_NAME.search(self.name):
             return True
-        if _AMOUNT_NAME.search(self.name) or (values[0] >= 1700 and values[-1] <= 2100):
+        if any(self._amount_words) or (values[0] >= 1700 and values[-1] <= 2100):
             return False
         # Counting starts at 0 or 1, or at a number chosen to give all as many digits.
         return self.unnamed or bool((steps == 1).all() and (values[0] in (0, 1, 100, 101) or values[0] >= 1000))

@@ -29,7 +29,7 @@ _MONTHS = {
 _MONTH = f"(?:{'|'.join(_MONTHS.values())})[a-zçû]{{0,6}}"
 # Without a day, more must look like a month: "Market 2020" and "Decile 10" are none.
 _MONTH_ALONE = (
-    rf"(?:{'|'.join(_MONTHS.values())})(?:[a-z]?-\d\d|"
+    rf"(?:{'|'.join(_MONTHS.values())})(?:[a-z]?[-/]\d\d|"
     r"(?:[a-z]?|[a-zçû]{0,4}(?:ry|ari?|ch|ile?|st|us|ber|bre|ier|let|rt|o))(?: de)?[-/.,' ]*(?:19|20)\d\d)"
 )
 _FILLER = r"(?i)(?<=\d)(?:st|nd|rd|th)\b|\b(?:de|of)\b|[-/., 年月日']|(?<=\d)m(?=\d)"
@@ -38,6 +38,7 @@ _DAY = (
     r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?[.日]?|\d\d?[-/.] ?\d\d?[-/.] ?\d{4}|\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d"
     rf"|\d\d?(?:st|nd|rd|th| de| of)?[-/. ]*{_MONTH}(?: de)?[-/., ]*(?:\d{{4}}|\d\d)"
     rf"|{_MONTH}[-. ]+\d\d?(?:st|nd|rd|th)?[-, ]+\d{{4}}"
+    rf"|(?:19|20)\d\d[-/ ](?:{'|'.join(_MONTHS.values())})[a-z]?[-/ ]\d\d?"
     rf"|{_MONTH_ALONE}|(?:19|20)\d\d[-/m年](?:0?[1-9]|1[0-2])月?|(?:0?[1-9]|1[0-2])[-/](?:19|20)\d\d"
 )
 _TIME = r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.? ?m\.?)?"
@@ -47,7 +48,7 @@ _WRITTEN = rf"(?i)^{_WEEKDAY}(?P<day>{_DAY})(?:(?:,? +| at |[T:]){_TIME}(?:Z| [a
 _YEAR_LAST = r"^(\w{3} \w{3} +\d\d?) (\d\d:\d\d:\d\d(?: [-+\w]+)?) (\d{4})$"
 _ORDERS = (
     *("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %m %y", "%m %d %y"),
-    *("%d %b %Y", "%d %b %y", "%b %d %Y"),
+    *("%d %b %Y", "%d %b %y", "%b %d %Y", "%Y %b %d"),
     *("%b %Y", "%b %y", "%Y %m", "%m %Y"),
 )
 _SEASONS = [f"{year}{mark}{(year + 1) % 100:02}" for year in range(1990, 2050) for mark in "-/"]

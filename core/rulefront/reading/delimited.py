@@ -59,7 +59,12 @@ def _separator(sample: str) -> str:
     widths, body = [len(line.split()) for line in lines], lines[len(lines) // 2 : -1] or lines[-1:]
     # One column of text has spaces too, but seldom as many in its name as in every row.
     width = min((len(line.split()) for line in body), default=0)
-    spaced = width > 1 and any(width - 1 <= count > 1 for count in widths[:1] + widths[1:5] * (width > 3))
+    figures = all(re.search(r"\d", line) for line in body)
+    names = lines[:1] + [line for line in lines[1:5] if width > 3 or (figures and not re.search(r"\d", line))]
+    spaced = width > 1 and any(width - 1 <= len(line.split()) > 1 for line in names)
+    # Somebody has pressed Tab twice to line up a short value.
+    if " " not in sample and len({*widths[:-1]}) == 1 < len({line.strip().count("\t") for line in lines[:-1]}):
+        return " " if mark == "\t" else mark
     # A comma between digits may be a number's own, and a tab may follow columns that are lined up.
     signs = {",": r"\D,|,\D", "\t": r"^(?!.*\d {2,}[-\d])"}.get(mark, "")
     marked = 2 * sum(bool(re.search(signs, line)) for line in body) > len(body)
@@ -77,15 +82,26 @@ def _with_double_quotes(content: bytes, separator: str) -> bytes:
         text = re.sub(rb"""\\(['"%\\])|'(')""", rb"\1\2", found[2] or b"").replace(b'"', b'""')
         return found[0] if found[2] is None else b'%s"%s"' % (found[1], text)
 
-    return re.sub(cell if separator == " " else cell.replace(b"| ))", b"))"), requoted, content)
+    def widths(text: bytes) -> int:
+        return len({line.count(separator.encode()) for line in re.sub(rb'"[^"]*"', b"", text).splitlines()})
+
+    if separator == " ":
+        return re.sub(cell, requoted, content)
+    # The apostrophes of '80s and 5' are no pair if joining those cells makes the rows uneven.
+    return min(re.sub(cell.replace(b"| ))", b"))"), requoted, content), content, key=widths)
 
 
 def _from_spaces(content: bytes) -> tuple[bytes, str]:
     """The content and its separator. Where columns are lined up, a cell may be blank or hold spaces."""
     lines = content.decode().expandtabs().splitlines() or [""]
+    if b"\t" not in content and "  " not in lines[0] and len({*map(len, csv.reader(lines, delimiter=" "))}) == 1:
+        # Each space ends a cell, so two in a row stand around a blank one.
+        parts = content.split(b'"')
+        return b'"'.join(part if at % 2 else part.replace(b" ", b"\t") for at, part in enumerate(parts)), "\t"
     widths = np.array([len(line.split()) for line in lines])
+    sentences = np.array(["  " not in line.strip() for line in lines]) & (np.append(widths[1:], 1) == 0)
     titles = np.array([line.startswith("#") for line in lines]) | (widths <= np.median(widths) / 2)
-    top = int(titles.argmin())
+    top = int((titles | (sentences & (widths > np.median(widths)))).argmin())
     if b'"' not in content and b"  " in content and len(set(widths[top:]) - {0}) > 1:
         spans = _lined_up(lines[top:])
         if len(spans) >= max(np.median(widths) / 2, 2):

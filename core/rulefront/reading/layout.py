@@ -27,7 +27,7 @@ _TOTAL_WORDS = r"((grand |sub-?)?total[es]?|totaal|(zwischen|gesamt)?sum(me|a)?|
 _TOTAL = re.compile(_TOTAL_WORDS, re.IGNORECASE)
 _TOTAL_ALONE = r"(?i)^(grand |sub-?)?totals?:?$"
 _RULED_LINE = re.compile(r"[-=:+_ ]{3,}")
-_CODE_NAME = re.compile(r"[A-Z]|(?i:(var|col|column|field|attr|[a-z]{0,2})[ _.]?\d+[a-z]?)")
+_CODE_NAME = re.compile(r"[A-Z]|(?i:(var|col|column|field|attr|[a-z]{0,2})[ _.]?\d+[a-z]?([_.]\d+)*)")
 _OTHER_SEPARATOR = "Check that the header has the same separator as the rows, and name it."
 _MOST_ROWS_ABOVE, _MOST_SUBHEADERS, _MOST_ROWS_BELOW = 100, 3, 30
 _FEWEST_SUMMED = 5
@@ -121,7 +121,7 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
     early = _texts(columns, rows[:EARLY_ROWS])
     pattern = _Pattern(early)
     if header_row is None:
-        found = _find_header(early, pattern, expected)
+        found = _find_header(early, np.diff(rows[:EARLY_ROWS], append=0) > 1, pattern, expected)
         header_row = 0 if found is None else int(rows[found]) + 1
     elif header_row and header_row - 1 not in rows:
         fault = "is empty" if header_row <= len(empty) else "lies past the end of the file"
@@ -182,8 +182,8 @@ def _texts(columns: list[Cells], rows: np.ndarray) -> list[list[str]]:
     return [list(row) for row in zip(*(cells.at(rows) for cells in columns), strict=True)]
 
 
-def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection[str]) -> int | None:
-    """The row with the most expected names, or else the fullest row above the data."""
+def _find_header(early: list[list[str]], apart: np.ndarray, pattern: _Pattern, expected: Collection[str]) -> int | None:
+    """The row with the most expected names, or else the fullest above the data. Titles stand `apart` from the next."""
     top = early[:_MOST_ROWS_ABOVE]
     if wanted := {fold(name) for name in expected}:
         hits = [len(wanted.intersection(map(fold, row))) for row in top]
@@ -193,12 +193,13 @@ def _find_header(early: list[list[str]], pattern: _Pattern, expected: Collection
     # Some names may be values too, as "smoker" is in a column of smokers and non-smokers.
     if start == 0 and len({*top[0], ""}) > len(top[0]) and pattern.could_be_names(top[0]):
         return 0
-    # A line such as "Exported, 2024-03-01" passes for data until a wider heading follows it.
+    # A line such as "Exported, 2024-03-01", or one of column numbers, passes for data until a heading follows it.
     filled = [sum(map(bool, row)) for row in top]
     for index in range(start + 1, len(top)):
-        if filled[index] > max(filled[:index]) and pattern.is_heading(top[index]):
+        under_codes = index == start + 1 and 2 * pattern.judge(top[index])["word"] > filled[start]
+        if filled[index] > max(filled[: index - under_codes], default=0) and pattern.is_heading(top[index]):
             start = index + 1
-    merits = [pattern.merit_as_header(row) for row in top[:start]]
+    merits = [(pattern.merit_as_header(row), not apart[index]) for index, row in enumerate(top[:start])]
     return merits.index(max(merits)) if merits else None
 
 

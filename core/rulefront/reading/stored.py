@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -72,12 +73,16 @@ def json_grid(text: str, encoding: str) -> CellGrid:
             rows.append(dict(_flat(record)))
             if len(rows) % _ROWS_BETWEEN_CHECKS == 1:
                 limits.check_shape(text.count("\n{") if len(rows) == 1 else len(rows), len(rows[0]))
-        nested = (isinstance(value, list | dict) for value in record.values()) if len(rows) == 1 else [False]
-        if all(nested):
+        nested = [value for value in record.values() if isinstance(value, list | dict)] if len(rows) == 1 else None
+        if nested is not None and (len(nested) == len(record) or any(str(value)[:2] == "[{" for value in nested)):
             raise InputError("The file holds one JSON object. A table needs one for each row, on a line or in a list.")
-        # The fullest row gives the order, so that a key which the first one lacks does not become the target.
-        names = list(dict.fromkeys(name for row in (max(rows, key=len, default={}), *rows) for name in row))
+        # The fullest row gives the order, and its last key stays last, so that an optional one is not the target.
+        fullest = [*max(rows or [{}], key=len)]
+        names = sorted(dict.fromkeys(chain(fullest, *rows)), key=lambda name: [name] == fullest[-1:])
         limits.check_shape(len(rows), len(names))
+        # A null in place of an object is a gap in that object's columns, and no column itself.
+        objects = {name[: dot.start()] for name in names for dot in re.finditer(r"\.", name)}
+        names = [name for name in names if name not in objects or any(row.get(name) is not None for row in rows)]
         for name in names:
             values = [row.get(name) for row in rows]
             texts = pa.array(["" if value is None else as_text(value) for value in values], pa.large_string())
