@@ -272,3 +272,11 @@ def test_best_cuts_equal_plain_counting():
             for last in range(6)
         ]
         assert (cut, gain) == (np.argmin(left), pytest.approx(left[-1] - min(left)))
+
+
+@pytest.mark.parametrize("heavy", [False, True])
+def test_very_uneven_class_weights_leave_a_clean_pattern_worth_its_rules(heavy):
+    X = pd.DataFrame(np.random.default_rng(0).integers(0, 10, (400, 2)), columns=["a", "b"])
+    y = (X["a"] > 3) | (X["b"] > 5)
+    model = learner("frontier", ensemble=TEACHER, class_weight={heavy: 20, not heavy: 1}).fit(X, y)
+    assert (model.predict(X) == y).all()

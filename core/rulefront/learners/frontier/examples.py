@@ -13,17 +13,20 @@ _INVENTED_ROWS, _BORROWED = {True: 6000, False: 2500}, {True: 0.15, False: 0.25}
 # The standard deviation by which a number moves, as a share of its column's sorted values.
 _JITTER = 0.05
 _NOISY_ERROR = 0.04
+# The error of one answer for all, with two classes of equal weight. The penalties are set against that.
+_LEAST_AT_STAKE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """The first `real` are the training rows. Weights add up to 1 at most."""
+    """The first `real` are the training rows. Weights add up to 1 at most. An error costs its weight times `scale`."""
 
     features: Features
     y: np.ndarray
     weights: np.ndarray
     classes: int
     real: int
+    scale: float = 1.0
 
 
 def examples_for(training: Training, fidelity: bool, smoothing: int, taught: bool = False) -> Examples:
@@ -36,9 +39,13 @@ def examples_for(training: Training, fidelity: bool, smoothing: int, taught: boo
     if fidelity:
         # The class weights have shaped the ensemble already, and fidelity counts plain rows.
         y, weights = training.forest.predict(features), np.ones(len(y))
+    shares = np.bincount(y, weights, classes) / len(y)
+    # Under very uneven class weights, one answer for all errs on so little that no rule could earn its price.
+    at_stake = 1 - shares.max() / shares.sum() if training.weighs_classes and not fidelity else 1.0
+    scale = round(max(_LEAST_AT_STAKE / max(float(at_stake), 1e-6), 1.0), 6)
     if not smoothing:
-        return Examples(features, y.astype(np.int64), weights / weights.sum(), classes, len(training))
-    random, shares = np.random.default_rng(training.seed), np.bincount(y, weights, classes) / len(y)
+        return Examples(features, y.astype(np.int64), weights / weights.sum(), classes, len(training), scale)
+    random = np.random.default_rng(training.seed)
     invented, labels = _invent(features, y, weights, random, _INVENTED_ROWS[taught], _BORROWED[taught])
     belief = training.forest.predict_proba(invented)
     if taught and not fidelity:
@@ -58,7 +65,7 @@ def examples_for(training: Training, fidelity: bool, smoothing: int, taught: boo
         total = np.append(weights, added).sum()
     features = Features(features.columns, np.hstack([features.matrix, invented.matrix[:, kept]]))
     y = np.append(y, labels[kept]).astype(np.int64)
-    return Examples(features, y, np.append(weights, added) / total, classes, len(training))
+    return Examples(features, y, np.append(weights, added) / total, classes, len(training), scale)
 
 
 def is_noisy(training: Training) -> bool:

@@ -60,7 +60,7 @@ def tabulate(
         layout.everyone,
         layout.starts,
         strata.labels // 2,
-        strata.weights,
+        strata.weights * examples.scale,
         strata.labels % 2,
         _slots(tests),
         may_follow,
