@@ -181,8 +181,13 @@ class Comparison:
         return [s for s in self.solutions if s.is_trial and (limits is None or self._is_within(s, limits))]
 
     def _is_within(self, solution: Solution, limits: Limits) -> bool:
-        # Cross-validated rates are those of the folds' rules, so the set shown must pass too.
-        return limits.admit(solution.validation) and (not self.settings.design.folds or limits.admit(solution.train))
+        if not limits.admit(solution.validation):
+            return False
+        if self.settings.design.folds:
+            # Cross-validated rates are those of the folds' rules, so the set shown must pass too.
+            return limits.admit(solution.train)
+        # A few kind validation rows do not make up for missing the limits on the training rows.
+        return limits != self.settings.goal or not limits.shortfall(solution.validation.pooled(solution.train))
 
     @cached_property
     def by_id(self) -> dict[str, Solution]:

@@ -53,6 +53,8 @@ class Evidence:
         New cases are taken to have their classes in the shares of the `typical` rows.
         """
         chosen, axes, fresh = self._chosen, self._axes, self._basis.fresh_test_rows
+        # Test rows without the class of interest say nothing of the share caught.
+        fresh = fresh and bool(axes.terms(chosen.test).rows[self._terms.stakes > 0].any())
         if fresh and (not self._has_answers(rivals) or scores_disagree(chosen)):
             return tested(chosen, axes)
         parts = ("validation", "test") if fresh else ("validation",)

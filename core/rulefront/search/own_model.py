@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rulefront.data.table import Table
@@ -42,10 +43,13 @@ def own_model(model: Any, table: Table, given: pd.DataFrame | None, problem: Pro
     return scored(Ensemble(EnsembleRecord(OWN_MODEL, {}, {}), adopted.forest, real), problem), list(adopted.notes)
 
 
-def rows_as_given(frame: pd.DataFrame, test: pd.DataFrame | None, target: str) -> pd.DataFrame:
+def rows_as_given(
+    frame: pd.DataFrame, test: pd.DataFrame | None, target: str, weights: np.ndarray | None
+) -> pd.DataFrame:
     """The table's rows, and then the test rows, with the types and the infinities that the user's model knows."""
     labels = {str(label): label for label in frame.columns}
     frame = frame[frame[labels[target]].notna()].drop(columns=labels[target])
+    frame = frame if weights is None else frame[weights > 0]
     if test is None:
         return frame.reset_index(drop=True)
     test = test.rename(columns=lambda label: labels.get(str(label), label))

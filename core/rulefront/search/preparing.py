@@ -19,7 +19,7 @@ from rulefront.errors import InputError, listing
 from rulefront.metrics.costs import position_of
 from rulefront.reading.new_rows import with_test_rows
 from rulefront.search.basis import Basis
-from rulefront.search.constraining import checked_for_search
+from rulefront.search.constraining import checked_for_search, on_table
 from rulefront.search.context import Context
 from rulefront.search.dataset import Dataset, weights_of
 from rulefront.search.division import division_line, division_warnings, seen_test_rows
@@ -46,9 +46,11 @@ def prepare(
     `model` is the user's own, fitted or as a file's bytes. `frame` is what the table was made from, if anything.
     """
     settings.check_params()
+    settings = replace(settings, constraints=on_table(settings.constraints, table))
     # The user's model has learned the stray labels as classes.
     table, warnings = without_strays(table, settings) if model is None else (table, [])
-    table, weightless = _without_weightless(table)
+    weights = weights_of(table)
+    table, weightless = _without_weightless(table, weights)
     warnings += [*weightless, *table_warnings(table), *test_notices]
     together = belonging(table, by_key_alone=settings.paper)
     warnings += together.warnings
@@ -70,10 +72,10 @@ def prepare(
     if settings.goal:
         problem = _leaning(problem)
     warnings += division_warnings(table, problem)
-    warnings += checked_for_search(problem.training) if settings.constraints.first else []
+    warnings += checked_for_search(problem.training, settings.limits) if settings.constraints.first else []
     ensemble = None
     if model is not None:
-        given = None if frame is None else rows_as_given(frame, test, table.target)
+        given = None if frame is None else rows_as_given(frame, test, table.target, weights)
         ensemble, notes = own_model(model, table, given, problem)
         warnings += notes
     judged = problem.judges if problem.kept(lambda: problem.judges.y) else None
@@ -98,8 +100,7 @@ def _leaning(problem: Problem) -> Problem:
     return Problem(dataset, replace(settings, lean=lean_for(Problem(dataset, level, problem.split))), problem.split)
 
 
-def _without_weightless(table: Table) -> tuple[Table, list[str]]:
-    weights = weights_of(table)
+def _without_weightless(table: Table, weights: np.ndarray | None) -> tuple[Table, list[str]]:
     if weights is None or weights.all():
         return table, []
     notice = f"Left out {counted(int((weights == 0).sum()), 'row')} of weight zero."

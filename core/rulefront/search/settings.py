@@ -10,7 +10,7 @@ from rulefront.errors import InputError, unknown_name
 from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole, check_value
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
 from rulefront.metrics.axes import COST, Axes
-from rulefront.metrics.costs import Costs
+from rulefront.metrics.costs import Costs, class_key
 from rulefront.metrics.limits import Limits
 from rulefront.rules.constraints import Constraints
 from rulefront.validation.design import Design
@@ -91,8 +91,8 @@ class Settings:
                 raise InputError(unknown_name("method", method, METHODS))
         Axes(complexity=self.complexity)
         for what, record in (("costs", self.costs), ("limits", self.limits)):
-            named = record and record.positive
-            if named is not None and str(named).casefold() != str(self.class_of_interest).casefold():
+            named = record.positive if record else None
+            if named is not None and class_key(named) != class_key(self.class_of_interest):
                 raise InputError(
                     f'The class of interest is "{self.class_of_interest}", but the {what} are for "{named}".'
                 )
@@ -137,7 +137,7 @@ class Settings:
     @property
     def axes(self) -> Axes:
         score = COST if self.costs else (self.limits and self.limits.score) or "balanced_accuracy"
-        return Axes(score, self.complexity, self.costs, self.class_of_interest)
+        return Axes(score, self.complexity, self.costs, self.class_of_interest, self.goal)
 
     @property
     def axes_for_any_set(self) -> Axes:
