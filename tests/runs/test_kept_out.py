@@ -12,6 +12,7 @@ import pytest
 from rulefront import Costs, read_table
 from rulefront.analysis.protocol import Repeats, protocol_dataset
 from rulefront.cli import main
+from rulefront.runs.kept_out import without_values
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.run_file import pack_run, unpack_run
 from rulefront.runs.store import Store
@@ -108,3 +109,11 @@ def test_the_command_says_what_it_left_out_and_keeps_it_if_asked(tmp_path, capsy
     assert 'leaves out the values of "ssn", "name"' in capsys.readouterr().err and not found_in(file.read_bytes())
     assert main(["runs", "save", run_id, "-o", str(file), "--all-columns"]) == 0
     assert "078-05-" in found_in(file.read_bytes())
+
+
+def test_notices_that_name_no_column_quote_no_cell():
+    rows = (f"Zygmunt {n} Müller,{20 + n},{'ab'[n % 2]}\n" for n in range(30))
+    table = read_table(f"name,age,risk\n{''.join(rows)}\nZygmunt 31 Müller\n".encode("cp1252"))
+    assert all(secret in " ".join(table.notices) for secret in ("Zygmunt", "ller"))
+    kept = " ".join(without_values(table, ["name"]).notices)
+    assert "Skipped row" in kept and "encoding" in kept and "Zygmunt" not in kept and "ller" not in kept

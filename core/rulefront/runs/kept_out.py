@@ -14,6 +14,10 @@ from rulefront.errors import listing
 from rulefront.search.settings import Settings
 
 _NOTICE = "This run was saved without the values of the columns that are kept out of its rules"
+# These quote a cell without naming its column.
+_QUOTING_ANY_CELL = re.compile(
+    r'^(Skipped row [^"]*): ".*|^(The text was read in the encoding \S+)\. If ".*', re.DOTALL
+)
 
 
 def kept_out_columns(schema: Schema, settings: Settings) -> list[str]:
@@ -54,4 +58,5 @@ def discreet(notices: Iterable[str], table: Table, names: Collection[str]) -> tu
         named = {name[1:-1] for name in columns.findall(notice)}
         return '"' in columns.sub("", notice) and not named.isdisjoint(names)
 
-    return tuple(notice for notice in notices if not quotes_a_cell(notice))
+    shortened = (_QUOTING_ANY_CELL.sub(r"\1\2.", notice) for notice in notices)
+    return tuple(notice for notice in shortened if not quotes_a_cell(notice))
