@@ -22,9 +22,9 @@ _TRAINING_MARGINS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.7, 3.5, 4.5, 6.0)
 _QUICK_MODEL = {"n_estimators": 40, "max_depth": 2, "learning_rate": 0.2, "reg_lambda": 5, "colsample_bynode": 0.5}
 _LEAST_CHANCE = 1e-3
 _COUNTS_RULES = {"cart": "max_leaves", "frontier": "max_rules", "scorecard": "max_conditions"}
-# With classes of equal weight: the share of errors that an ensemble saves, and what Frontier pays for a condition.
-_USUAL_GAIN, _USUAL_PRICE = 0.3, 0.01
-_LEAST_GAIN = 0.003
+# Of the errors of one answer for all, the share that an ensemble usually saves; and what Frontier pays for a condition.
+_USUAL_GAIN, _USUAL_PRICE = 0.6, 0.01
+_LEAST_GAIN = 0.01
 
 
 def cutoff_for(chances: np.ndarray, rows: LabelledRows, settings: Settings) -> float:
@@ -62,7 +62,8 @@ def aimed_space(space: Space, method: str, problem: Problem) -> Space:
     if method == "frontier" and (settings.goal or settings.costs) and not settings.complexity.endswith("crep"):
         rows = problem.learning
         right = np.average(rows.forest.predict(rows.features) == rows.y, weights=rows.weights)
-        gain = max(right - rows.strata.class_totals.max() / rows.weights.sum(), _LEAST_GAIN)
+        at_stake = 1 - rows.strata.class_totals.max() / rows.weights.sum()
+        gain = max(1 - (1 - right) / at_stake, _LEAST_GAIN)
         if gain < _USUAL_GAIN / 2:
             changed["crep_penalty"] = Choice((float(f"{_USUAL_PRICE * gain / _USUAL_GAIN:.2g}"),))
     return changed
