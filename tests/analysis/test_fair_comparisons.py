@@ -12,6 +12,7 @@ from rulefront.cli import main
 from rulefront.metrics.axes import Axes
 from rulefront.rules.text_writer import premises_text
 from rulefront.views.robustness_tables import blanking_html, blanking_verdict
+from rulefront.views.wording import difference_line
 
 GERMAN = read_table("german")
 FIRST = 'IF checking_status = "no checking" THEN good '
@@ -73,6 +74,7 @@ def test_sets_that_decide_alike_have_no_interval():
     first, same = RuleSet.from_text(CONFLICTING), RuleSet.from_text(CONFLICTING.replace("good IF", "good ELSE IF"))
     found = difference(first, same, GERMAN.X, GERMAN.y)
     assert (found.change, found.low, found.high) == (0, 0, 0)
+    assert difference_line(found, "A", "B", Axes()).endswith("from A to B. The two decide alike.")
     other = difference(first, RuleSet.from_text(CONFLICTING.replace("19", "20")), GERMAN.X, GERMAN.y)
     assert other.low < other.change < other.high
 

@@ -75,10 +75,15 @@ def test_a_kept_alternative_moves_neither_the_recommendation_nor_the_fronts(resu
 
 
 def test_the_luck_of_a_chosen_alternative_is_taken_off(result, found):
-    luckiest = max(found.solutions, key=result.settings.axes.score_of)
-    estimate, pooled = result.estimate_of(luckiest), luckiest.validation.pooled(luckiest.test)
-    assert estimate.score < result.settings.axes.shown(pooled)
-    assert estimate.low < true_score(luckiest) < estimate.high
+    axes, tree = result.settings.axes, next(each for each in found.solutions if each.is_alternative)
+    (right, wrong), others = result.recommended.validation.confusion
+    # Five more rows right than the recommended set.
+    confusion = [[right + 5, wrong - 5], others]
+    score = (confusion[0][0] / (right + wrong) + others[1] / sum(others)) / 2
+    lucky = replace(tree, validation=replace(tree.validation, confusion=confusion, balanced_accuracy=score))
+    estimate = result.estimate_of(lucky)
+    assert estimate.score < axes.shown(lucky.validation.pooled(lucky.test)) - 0.005
+    assert estimate.low < true_score(tree) < estimate.high
 
 
 def test_a_needed_column_and_its_price_and_an_interchangeable_one():

@@ -80,7 +80,7 @@ class Comparison:
     @cached_property
     def estimate(self) -> Estimate | None:
         """What to expect of the recommended set on new cases, corrected for its having been chosen."""
-        return self.recommended and self.estimate_of(self.recommended)
+        return None if self.recommended is None else self.estimate_of(self.recommended)
 
     def estimate_of(self, solution: Solution) -> Estimate:
         """The same for a set that was chosen by hand, which has had as many rivals."""
@@ -90,6 +90,10 @@ class Comparison:
         if solution.method == OWN_RULES or (self.basis.fresh_test_rows and (settings.paper or own_with_file)):
             return tested(solution, settings.axes)
         rivals = list({each.id: each for each in (*self._contenders, solution)}.values())
+        if solution.is_alternative and self.recommended and self.margin is not None:
+            # The trees that it was chosen among are not kept. So any lead that chance could explain is taken as luck.
+            lead = settings.axes.score_of(solution) - settings.axes.score_of(self.recommended)
+            rivals = self._contenders if lead <= self.margin else rivals
         return Evidence(solution, self.basis, settings.axes).estimate(rivals, self.typical(solution))
 
     def typical(self, solution: Solution) -> Metrics:

@@ -134,6 +134,8 @@ def difference_line(found: Difference, first: str, second: str, axes: Axes) -> s
         return f"{'-' if value < 0 else '+'}{axes.format(abs(value))}" if costly else f"{100 * value:+.1f}"
 
     moved = f"{len(found.changed_rows):,} of {counted(found.rows, 'row')} change decision from {first} to {second}."
+    if not found.changed_rows:
+        return f"{moved} The two decide alike."
     figures = f"goes from {axes.format(found.first)} to {axes.format(found.second)}"
     change = f"{gap(found.change)}{'' if costly else ' points'} (95% interval {gap(found.low)} to {gap(found.high)})"
     better = second if (found.change < 0) == costly else first
