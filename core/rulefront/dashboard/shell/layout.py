@@ -138,11 +138,20 @@ def download_as_typed(label: str, content: _Content, file_name: str, **options: 
 
     This click reaches the script together with the text. The browser is then told to fetch what the script made.
     """
-    if st.button(label, icon=":material/download:", **options):
-        key = f"made_{secrets.token_hex(8)}"
-        with errors_shown():
-            st.download_button("Made", _file(content), file_name, _unique_type(), key=key, on_click="ignore")
-            run_in_browser(_SCRIPTS["download"].replace("KEY", key))
+    # The request and its file outlast this script run, which the next interaction may cut short at any point.
+    wanted, name = st.session_state.setdefault("wanted_file", {}), (label, file_name)
+    st.button(label, icon=":material/download:", on_click=lambda: wanted.update(name=name, made=None), **options)
+    if wanted.get("name") != name:
+        return
+    if wanted["made"] is None:
+        try:
+            wanted["made"] = f"made_{secrets.token_hex(8)}", _file(content), _unique_type()
+        except InputError as error:
+            wanted.clear()
+            return notice("error", str(error))
+    key, made, file_type = wanted["made"]
+    st.download_button("Made", made, file_name, file_type, key=key, on_click="ignore")
+    run_in_browser(_SCRIPTS["download"].replace("KEY", key))
 
 
 def run_in_browser(script: str) -> None:
