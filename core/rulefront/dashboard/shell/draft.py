@@ -14,7 +14,7 @@ _WORDS = {"draft": "rules", "notes": "notes"}
 
 
 @dataclass
-class Draft:
+class TypedText:
     """`stored` is the run's text as this tab last knew it. A newer one, from another tab, is never overwritten unasked.
 
     The form's keys hold `edits`, so that every change gives it fresh fields. `rule` is the one that it shows.
@@ -78,12 +78,12 @@ class Draft:
             self.save()
 
 
-def current_draft(run: Run, kind: Literal["draft", "notes"] = "draft") -> Draft:
+def current_draft(run: Run, kind: Literal["draft", "notes"] = "draft") -> TypedText:
     text = getattr(run, kind)
-    return st.session_state.setdefault(f"{kind}_{run.id}", Draft(run.id, kind, text, text))
+    return st.session_state.setdefault(f"{kind}_{run.id}", TypedText(run.id, kind, text, text))
 
 
-def in_step(draft: Draft) -> Draft:
+def in_step(draft: TypedText) -> TypedText:
     """Follow what another tab has written. If both have written, ask."""
     words = _WORDS[draft.kind]
     # Always drawn, so that the fields below keep their places and their focus.

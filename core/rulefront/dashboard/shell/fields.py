@@ -43,7 +43,7 @@ def take_changes() -> None:
 
 
 @dataclass(frozen=True)
-class Answers:
+class Form:
     """Choices by name, as the text that the address carries. One that is absent or unreadable is the usual one."""
 
     topic: str

@@ -1,6 +1,6 @@
 """The choices on the Data and Train pages that would start a stored run again."""
 
-from rulefront.dashboard.shell.fields import Answers
+from rulefront.dashboard.shell.fields import Form
 from rulefront.dashboard.shell.state import TableChoices
 from rulefront.data.codes import declared_codes
 from rulefront.data.labels import as_text
@@ -23,17 +23,17 @@ def choices_of(sheet: StoredSheet, settings: Settings) -> TableChoices:
         time=schema.only("time"),
         weight=schema.only("weight"),
     )
-    goal = Answers("goal", choices.goal)
+    goal = Form("goal", choices.goal)
     if settings.class_of_interest is not None:
         classes = [as_text(label) for label in sheet.stored.y.unique()]
         goal.set("positive", classes[position_of(settings.class_of_interest, classes)])
     _aim(goal, settings)
     _constraints(goal, settings, sheet)
-    _training(Answers("train", choices.training), settings)
+    _training(Form("train", choices.training), settings)
     return choices
 
 
-def _aim(goal: Answers, settings: Settings) -> None:
+def _aim(goal: Form, settings: Settings) -> None:
     limits = settings.limits or Limits()
     shares = {"budget": limits.max_flagged % 1, "recall": limits.min_recall, "precision": limits.min_precision}
     aim = "money" if settings.costs else next((name for name, share in shares.items() if share), None)
@@ -46,7 +46,7 @@ def _aim(goal: Answers, settings: Settings) -> None:
         goal.set(f"{name}_of", price.column)
 
 
-def _constraints(goal: Answers, settings: Settings, sheet: StoredSheet) -> None:
+def _constraints(goal: Form, settings: Settings, sheet: StoredSheet) -> None:
     constraints = settings.constraints
     for direction in ("up", "down"):
         goal.set(direction, [column for column, way in constraints.monotone.items() if way == direction], [])
@@ -55,7 +55,7 @@ def _constraints(goal: Answers, settings: Settings, sheet: StoredSheet) -> None:
     goal.set("first", constraints.first, "")
 
 
-def _training(training: Answers, settings: Settings) -> None:
+def _training(training: Form, settings: Settings) -> None:
     usual = Settings()
     for method in METHODS:
         training.set(method, method in settings.methods, method in DEFAULT_METHODS)

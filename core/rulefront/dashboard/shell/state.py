@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from rulefront.dashboard.shell.fields import Answers
+from rulefront.dashboard.shell.fields import Form
 from rulefront.data.codes import codes_flag, codes_from_flags
 from rulefront.errors import InputError
 from rulefront.reading.sheet import InputFile, ReadOptions
@@ -105,16 +105,16 @@ def view() -> View:
     return st.session_state["view"]
 
 
-def looks() -> Answers:
-    return Answers("view", view().looks)
+def looks() -> Form:
+    return Form("view", view().looks)
 
 
-def goal() -> Answers:
-    return Answers("goal", view().goal)
+def goal() -> Form:
+    return Form("goal", view().goal)
 
 
-def training() -> Answers:
-    return Answers("train", view().training)
+def training() -> Form:
+    return Form("train", view().training)
 
 
 def can_read(source: str | None) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rulefront.dashboard.shell import fields, layout, loading, state
-from rulefront.dashboard.shell.draft import Draft, current_draft, in_step
+from rulefront.dashboard.shell.draft import TypedText, current_draft, in_step
 from rulefront.dashboard.widgets import pinning
 from rulefront.dashboard.workshop import breaches, rule_form, saved_sets
 from rulefront.errors import InputError
@@ -64,7 +64,7 @@ def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
     context.prepare()
 
 
-def _toolbar(run: Run, draft: Draft, pins: Sequence[Solution], saved: Sequence[Solution]) -> None:
+def _toolbar(run: Run, draft: TypedText, pins: Sequence[Solution], saved: Sequence[Solution]) -> None:
     def copy(solution: Solution) -> None:
         draft.write(solution.text)
         draft.rule = 0
@@ -80,7 +80,7 @@ def _toolbar(run: Run, draft: Draft, pins: Sequence[Solution], saved: Sequence[S
         st.button("Redo", icon=":material/redo:", on_click=draft.redo, disabled=not draft.undone)
 
 
-def _text_editor(draft: Draft) -> None:
+def _text_editor(draft: TypedText) -> None:
     st.text_area(
         "Rules",
         draft.text,

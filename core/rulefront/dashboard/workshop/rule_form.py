@@ -10,7 +10,7 @@ import streamlit as st
 
 from rulefront.analysis.suggestions import CRITERIA, suggestions
 from rulefront.dashboard.shell import layout, state
-from rulefront.dashboard.shell.draft import Draft
+from rulefront.dashboard.shell.draft import TypedText
 from rulefront.data.labels import as_text
 from rulefront.rules import editing
 from rulefront.rules.conditions import COMPARE, Condition, OneOf, Premise, Threshold
@@ -22,7 +22,7 @@ from rulefront.search.records import Solution
 _MOST_SUGGESTIONS = 5
 
 
-def show(draft: Draft, context: Context, solution: Solution | None, broken: bool) -> None:
+def show(draft: TypedText, context: Context, solution: Solution | None, broken: bool) -> None:
     if broken:
         return layout.notice("info", "The form needs rules that can be read. Correct the text, or undo.")
     training = context.problem.training
@@ -41,7 +41,7 @@ def show(draft: Draft, context: Context, solution: Solution | None, broken: bool
 
 
 class _Form:
-    def __init__(self, draft: Draft, context: Context, ruleset: RuleSet) -> None:
+    def __init__(self, draft: TypedText, context: Context, ruleset: RuleSet) -> None:
         self.draft, self.ruleset, self.training = draft, ruleset, context.problem.training
         self.features = context.problem.dataset.features
         self.index = draft.rule = min(draft.rule, len(ruleset) - 1)
