@@ -144,7 +144,7 @@ def test_the_analysts_job(run, tmp_path):
     result, _ = run(f"compare german --methods cart --trials 8 --ignore age {costs} --min-recall 0.86 --json")
     whole = run(f"runs show {result['run']} --json")[0]["methods"]["cart"]["front"]
     assert min(solution["validation"]["recall"] for solution in result["methods"]["cart"]["front"]) >= 0.86
-    assert min(solution["validation"]["recall"] for solution in whole) < 0.86
+    assert whole == result["methods"]["cart"]["front"]
     (tmp_path / "pick.txt").write_text(result["methods"]["cart"]["pick"]["text"])
     own, _ = run(f"runs add {result['run']} policy.txt --name Current --json")
     scored, _ = run(f"score policy.txt german {costs} --groups age --json")

@@ -92,9 +92,9 @@ def test_the_view_survives_a_reload_and_the_best_picks_follow_it(run):
     app, comparison = opened("fronts", run=run), load_comparison(Store(), run)
     labelled(app.selectbox, "Score").set_value("accuracy")
     labelled(app.selectbox, "Against").set_value("micro_crep")
-    app.select_slider[0].set_value("0.02")
+    app.select_slider[0].set_value("5")
     labelled(app.pills, "Hide methods").set_value(["one_r"]).run()
-    pick = comparison.pick("cart", Axes("accuracy", "micro_crep"), 0.02)
+    pick = comparison.pick("cart", Axes("accuracy", "micro_crep"), 5)
     assert pick not in comparison.best_picks()
     cards = text(click(reloaded(app, "rules"), "Pin the best automatic picks"))
     assert Store().run(run).pins == [pick.id]

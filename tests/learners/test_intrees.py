@@ -129,10 +129,10 @@ def test_every_rule_decides_its_share_and_the_list_beats_the_majority(least):
 
 
 def test_a_pure_rule_comes_before_a_larger_one_unless_it_is_too_rare():
-    X = pd.DataFrame({"a": [0] * 2 + [1] * 18, "b": [1] * 2 + [0] * 8 + [1] * 10})
-    labels = ["y"] * 9 + ["n"] * 9 + ["y"] * 2
+    X = pd.DataFrame({"a": [0] * 2 + [1] * 19, "b": [1] * 2 + [0] * 8 + [1] * 11})
+    labels = ["y"] * 9 + ["n"] * 10 + ["y"] * 2
     training = training_with(forest_of((B, None, None), (A, None, None)), X, labels)
-    small, large = (InTreesClassifier(min_frequency=f, simplify=False).fit_prepared(training) for f in (0.1, 0.15))
+    small, large = (InTreesClassifier(min_frequency=f, simplify=False).fit_prepared(training) for f in (0.09, 0.15))
     assert small.ruleset == RuleSet.from_text('IF a <= 0.5 THEN "y"\nELSE IF b <= 0.5 THEN "y"\nELSE "n"')
     assert large.ruleset == RuleSet.from_text('IF b <= 0.5 THEN "y"\nELSE IF a > 0.5 THEN "n"\nELSE "y"')
 

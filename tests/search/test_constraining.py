@@ -35,7 +35,7 @@ def loans(seed=0, rows=500, classes=2):
             "sex": random.choice(["f", "m"], rows),
         }
     )
-    risk = 0.5 * (frame.debt - frame.income) + 3 * frame.income.between(7, 8) + 2 * (frame.job == "none")
+    risk = 0.5 * (frame.debt - frame.income) + 5 * frame.income.between(7, 8) + 2 * (frame.job == "none")
     risk += 3 * (frame.sex == "m") - 2 + random.normal(0, 0.7, rows)
     for column in ("income", "job"):
         frame.loc[random.random(rows) < 0.06, column] = np.nan

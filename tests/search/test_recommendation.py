@@ -239,7 +239,7 @@ def test_the_expected_cost_follows_the_test_files_class_shares():
     even = pd.concat([old[old["class"] == "bad"], old[old["class"] == "good"][:80]])
     result = compare(even, methods=["cart", "fbt"], trials=4, test=new, costs=Costs("bad", 5))
     stake = 5 * (new["class"] == "bad").mean() + (new["class"] == "good").mean()
-    assert result.settings.axes.stakes(result.typical(result.recommended)).sum() == pytest.approx(stake)
+    assert result.settings.axes.terms(result.typical(result.recommended)).stakes.sum() == pytest.approx(stake)
     assert result.estimate.low < result.settings.axes.shown(result.recommended.test) < result.estimate.high
 
 

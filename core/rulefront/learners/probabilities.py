@@ -74,7 +74,11 @@ def _shares(counts: np.ndarray) -> list[tuple[float, ...]]:
 
 
 def _with_shares(ruleset: RuleSet, counts: np.ndarray) -> RuleSet:
-    pairs = zip(ruleset.rules, _shares(counts), strict=True)
+    shares = np.array(_shares(counts))
+    own = np.eye(counts.shape[1], dtype=bool)[ruleset.class_table[1:]]
+    # Of classes that are equally likely, the rule's own must come out as the likeliest.
+    tied = own & (shares == np.where(own, 0, shares).max(axis=1, keepdims=True))
+    pairs = zip(ruleset.rules, map(tuple, np.where(tied, np.nextafter(shares, 1), shares).tolist()), strict=True)
     return replace(ruleset, rules=tuple(replace(rule, probabilities=shares) for rule, shares in pairs))
 
 
