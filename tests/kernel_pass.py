@@ -43,7 +43,7 @@ def fit_everything():
     from sklearn.ensemble import RandomForestClassifier
     from xgboost import XGBClassifier
 
-    from rulefront import METHODS, learner
+    from rulefront import METHODS, compare, learner
     from rulefront.learners.frontier import candidates
     from rulefront.learners.registry import learner_class
     from tests.tables import mixed_table
@@ -64,6 +64,8 @@ def fit_everything():
         numbers = X[["age", "noise"]].round()
         model = XGBClassifier(n_estimators=3, n_jobs=1).fit(numbers, np.unique(y, return_inverse=True)[1])
         learner("intrees", ensemble=model).fit(numbers, y)
+    X, y = mixed_table(noise=0.3)
+    compare(X.assign(y=y), "y", ["frontier"], 3, careful=False, positive=np.asarray(y)[0], monotone={"age": "up"})
 
 
 def overrun_is_caught():

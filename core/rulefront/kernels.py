@@ -1,32 +1,76 @@
 """What all compiled kernels share. numba's cache misses edits made here: clear `__pycache__` after one."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import wraps
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from filelock import FileLock, Timeout
 from numba import njit, types
-from numba.core import caching, event
-from numba.extending import intrinsic
+from numba.core import caching
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, overload
 
-COMPILING_NOTICE = "Compiling this method's kernels. That happens once, on first use, and may take a minute."
+COMPILING_NOTICE = "Compiling this method's kernels. That happens once, on first use, and takes some seconds."
+_SECONDS_TO_WAIT_FOR_ANOTHER = 60
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_listeners: list[Callable[[], None]] = []
 
 
 class _Cache(caching.FunctionCache):
     def load_overload(self, *arguments: Any) -> Any:
         try:
-            return super().load_overload(*arguments)
+            found = super().load_overload(*arguments)
         except (AttributeError, ImportError):
             # numba unpickles a cache before it sees that it is stale, and fails if a type in it has been renamed.
-            return self.flush()
+            found = self.flush()
+        if found is None:
+            _announce_compiling()
+        return found
 
 
 def kernel(function: F) -> F:
-    """Compile a serial loop over arrays, and keep the result on disk. Division by zero gives inf or NaN."""
-    compiled: Any = njit(cache=True, nogil=True, error_model="numpy")(function)
+    """Compile a serial loop over arrays, and keep the result on disk. Division by zero gives inf or NaN.
+
+    Called by another kernel, it becomes part of that one, and is spared the costly code for calls from Python.
+    """
+    options: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = njit(cache=True, nogil=True, **options)(function)
     compiled._cache = _Cache(function)
-    return cast(F, compiled)
+    lock = Path(compiled._cache.cache_path, f"{function.__module__}.{function.__name__}.lock")
+    compiled.compile = _in_turn(lock)(compiled.compile)
+
+    @wraps(function)
+    def called(*arguments: Any) -> Any:
+        return compiled(*arguments)
+
+    overload(called, jit_options=options, strict=False)(lambda *_types: function)
+    return cast(F, called)
+
+
+@contextmanager
+def _in_turn(lock: Path) -> Iterator[None]:
+    """If another process is compiling the same kernel, wait and take its result from the disk."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            try:
+                held.enter_context(FileLock(lock).acquire(blocking=False))
+            except Timeout:
+                _announce_compiling()
+                held.enter_context(FileLock(lock).acquire(_SECONDS_TO_WAIT_FOR_ANOTHER))
+        yield
+
+
+def load_compiler() -> None:
+    """Do now what the first kernel of a process would wait for, even one that is on the disk."""
+    cpu_target.target_context.refresh()
+
+
+def cache_folder() -> Path:
+    return Path(_Cache(cache_folder).cache_path)
 
 
 def _instruction(define: Callable[..., Any]) -> Callable[[Any], int]:
@@ -52,17 +96,14 @@ def lowest_bit(_typing: Any, word: Any) -> Any:
 @contextmanager
 def on_compile(notify: Callable[[], None]) -> Iterator[None]:
     """Call `notify` once, if a kernel has to be compiled because the cache does not hold it."""
-
-    class Listener(event.Listener):
-        told = False
-
-        def on_start(self, started: Any) -> None:
-            if not self.told and started.data["dispatcher"].py_func.__module__.startswith("rulefront"):
-                self.told = True
-                notify()
-
-        def on_end(self, _ended: Any) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Listener()):
+    _listeners.append(notify)
+    try:
         yield
+    finally:
+        with suppress(ValueError):
+            _listeners.remove(notify)
+
+
+def _announce_compiling() -> None:
+    while _listeners:
+        _listeners.pop()()

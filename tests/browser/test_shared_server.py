@@ -64,7 +64,7 @@ def test_visitors_are_kept_apart_and_no_page_calls_another_host(browser, page, h
             expect(page.get_by_test_id("stException")).to_have_count(0)
         assert (stored_by(page, address), stored_by(guest, address)) == (1, 0)
 
-        store = Store()
+        store = Store(home)
         (original,) = store.runs()
         press(page, "Share")
         expect(page.get_by_role("dialog")).to_contain_text(f"{address}/fronts?run={original.id}")
@@ -157,8 +157,11 @@ def test_a_link_can_be_withdrawn_and_a_deleted_run_leaves_nothing(browser, page,
         expect(page.get_by_role("dialog").locator("code")).to_contain_text("&key=")
         new = page.get_by_role("dialog").locator("code").inner_text()
         # The guest's page is still open, with its buttons.
+        downloads = []
+        guest.on("download", lambda download: downloads.append(download))
         press(guest, "Save the run")
-        expect(guest.get_by_test_id("stDownloadButtonError")).to_be_visible()
+        expect(guest.get_by_text("No comparison is open")).to_be_visible()
+        assert not downloads
         guest.goto(old)
         expect(guest.get_by_text("This link was withdrawn")).to_be_visible()
         guest.goto(new)

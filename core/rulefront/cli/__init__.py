@@ -16,7 +16,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        if arguments.starts_workers:
+        # As a program of its own, `compare` forks its workers once it has loaded the libraries.
+        arguments.forks = argv is None and sys.platform == "linux" and arguments.command == "compare"
+        if arguments.starts_workers and not arguments.forks:
             import_module("rulefront.runs.executors").warm_up()
         command = import_module(f"rulefront.cli.commands.{arguments.command}")
         status = getattr(command, arguments.function)(arguments) or 0

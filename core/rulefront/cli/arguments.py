@@ -27,7 +27,9 @@ def build_parser() -> argparse.ArgumentParser:
     _table_flags(inspect)
     _role_flags(inspect)
     _command(commands, "methods", "list the methods and their parameters", json=False)
-    _command(commands, "compile", "compile all kernels now, not on first use", json=False)
+    _command(commands, "compile", "compile all kernels now, not on first use", json=False).set_defaults(
+        starts_workers=True
+    )
 
     fit = _command(commands, "fit", "learn one rule set from all rows")
     _table_flags(fit)

@@ -13,6 +13,7 @@ from rulefront.ensembles.model_files import model_bytes
 from rulefront.errors import InputError
 from rulefront.reading.sheet import InputFile
 from rulefront.runs.executors import DaskExecutor, Executor, LocalExecutor
+from rulefront.runs.memory import give_back_memory
 from rulefront.runs.store import Run, Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
@@ -48,6 +49,7 @@ def executor_from(arguments: Namespace) -> Executor:
 
 
 def worked(store: Store, run_id: str, executor: Executor) -> Run:
+    give_back_memory()
     tell(*store.basis(run_id).notices, f"Run {run_id}")
     with ProgressBars() as bars:
         run = work(store, run_id, executor, bars.show)

@@ -48,6 +48,11 @@ class Forest:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(test.column for test in self.tests))
 
+    def scored_by(self, tree: int) -> slice:
+        """The classes to which a tree adds."""
+        own = self.tree_class[tree]
+        return slice(None) if own < 0 else slice(own, own + 1)
+
     def paths(self, tree: int) -> Iterator[tuple[int, tuple[Condition, ...]]]:
         """Each leaf's node and the conditions on the way to it, left to right."""
         pending: list[tuple[int, tuple[Condition, ...]]] = [(int(self.roots[tree]), ())]

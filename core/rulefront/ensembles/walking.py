@@ -9,7 +9,7 @@ from rulefront.data.features import Features
 from rulefront.kernels import kernel
 from rulefront.rules.conditions import Condition, Threshold, numbers_of
 
-_CELLS_AT_ONCE = 2**22
+_CELLS_AT_ONCE = 1_000_000
 # So many rows take each step together, which lets the processor overlap their reads.
 _ROWS_ABREAST = 128
 # A column's numbers, with the gaps lowest or highest; or, for any other test, 0 where it is met.
@@ -63,35 +63,30 @@ def _blocks(lines: list[_CellLine], features: Features) -> Iterator[tuple[slice,
                 line[np.isnan(line)] = -np.inf if source[1] else np.inf
             else:
                 line[:] = ~source.holds(part)
-        yield slice(start, start + size), np.ascontiguousarray(cells.T)
-
-
-@kernel
-def _walk(nodes: _Nodes, root: int, cells: np.ndarray, reached: np.ndarray) -> None:
-    """Fill `reached` (rows,) with the leaves of one tree, given `cells` (rows, lines)."""
-    line, limit, children = nodes.line, nodes.limit, nodes.children
-    reached[:] = root
-    moved = np.uint32(1)
-    while moved:
-        moved = np.uint32(0)
-        for row in range(len(reached)):
-            node = reached[row]
-            below = children[node, np.uint32(cells[row, line[node]] > limit[node])]
-            reached[row] = below
-            moved |= below ^ node
+        yield slice(start, start + size), cells
 
 
 @kernel
 def _add_leaves(
     nodes: _Nodes, values: np.ndarray, tree_class: np.ndarray, cells: np.ndarray, totals: np.ndarray
 ) -> None:
-    """Add the leaves' `values` (nodes, classes) to `totals` (rows, classes), given `cells` (rows, lines)."""
-    scratch = np.empty(_ROWS_ABREAST, np.uint32)
-    for start in range(0, len(cells), _ROWS_ABREAST):
-        abreast = cells[start : start + _ROWS_ABREAST]
-        reached = scratch[: len(abreast)]
-        for tree, own in enumerate(tree_class):
-            _walk(nodes, nodes.roots[tree], abreast, reached)
+    """Add the leaves' `values` (nodes, classes) to `totals` (rows, classes), given `cells` (lines, rows)."""
+    line, limit, children, roots = nodes
+    reached = np.empty(_ROWS_ABREAST, np.uint32)
+    for start in range(0, len(totals), _ROWS_ABREAST):
+        abreast = min(len(totals) - start, _ROWS_ABREAST)
+        for tree in range(len(roots)):
+            for row in range(abreast):
+                reached[row] = roots[tree]
+            moved = np.uint32(1)
+            while moved:
+                moved = np.uint32(0)
+                for row in range(abreast):
+                    node = reached[row]
+                    below = children[node, np.uint32(cells[line[node], np.uint64(start + row)] > limit[node])]
+                    reached[row] = below
+                    moved |= below ^ node
+            own = tree_class[tree]
             for label in range(max(own, 0), own + 1 if own >= 0 else values.shape[1]):
-                for row in range(len(reached)):
+                for row in range(abreast):
                     totals[start + row, label] += values[reached[row], label]

@@ -1,15 +1,16 @@
-"""CART, by scikit-learn's tree."""
+"""CART. As published, it is scikit-learn's tree, which settles ties at random."""
 
+import math
 from dataclasses import dataclass
 
-import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from rulefront.ensembles.from_sklearn import read_sklearn
-from rulefront.ensembles.inputs import Input, encode, inputs_for
+from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Choice, Method, Real, Whole, parameter
 from rulefront.learners.finishing import Draft
+from rulefront.learners.gini_tree import LEAST_WEIGHT, GiniTrees
 from rulefront.learners.training import Training
 
 
@@ -47,20 +48,23 @@ class CartClassifier(RuleLearner):
     )
 
     def learn(self, training: Training) -> Draft:
-        inputs, matrix = training.shared("tree inputs", lambda: _encoded(training))
+        min_leaf = max(math.ceil(self.min_leaf_share * len(training)), 1)
+        min_split = max(math.ceil(self.min_split_share * len(training)), 2)
+        inputs = training.shared(
+            "tree inputs", lambda: inputs_for(training.features, training.y, training.weights, training.categories)
+        )
+        if not training.as_published:
+            trees = training.shared("gini trees", lambda: GiniTrees(training, inputs))
+            most = self.max_depth or math.inf, self.max_leaves or math.inf
+            return Draft("tree", trees.leaves(*most, min_leaf, min_split))
+        matrix = training.shared("tree cells", lambda: encode(inputs, training.features))
         tree = DecisionTreeClassifier(
             max_depth=self.max_depth,
             max_leaf_nodes=self.max_leaves,
-            min_samples_leaf=max(int(np.ceil(self.min_leaf_share * len(training))), 1),
-            min_samples_split=max(int(np.ceil(self.min_split_share * len(training))), 2),
-            # Under extreme class weights, rows that weigh next to nothing get no leaf of their own.
-            min_weight_fraction_leaf=1e-3 / len(training),
+            min_samples_leaf=min_leaf,
+            min_samples_split=min_split,
+            min_weight_fraction_leaf=LEAST_WEIGHT / len(training),
             random_state=training.seed,
         ).fit(matrix, training.y, sample_weight=training.weights)
         forest = read_sklearn(tree, inputs)
         return Draft("tree", [(path, int(forest.value[leaf].argmax())) for leaf, path in forest.paths(0)])
-
-
-def _encoded(training: Training) -> tuple[list[Input], np.ndarray]:
-    inputs = inputs_for(training.features, training.y, training.weights, training.categories)
-    return inputs, encode(inputs, training.features)

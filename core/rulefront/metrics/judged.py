@@ -42,6 +42,12 @@ class Judged:
             by_class[label] |= outcome.decided
         return np.argmax([to_mask(bits, len(self.rows)) for bits in by_class], axis=0)
 
+    @property
+    def fidelity(self) -> float | None:
+        return (
+            None if self.ensemble_bits is None else self.agreeing_with(self.ensemble_bits).bit_count() / len(self.rows)
+        )
+
     def agreeing_with(self, bits_by_class: Sequence[int]) -> int:
         """The rows that get the class which these bitsets give them."""
         if self.ruleset.way.alike_by_rule:

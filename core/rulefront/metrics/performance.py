@@ -29,11 +29,11 @@ class Performance(Confusions):
 
     @staticmethod
     def of(judged: Judged) -> "Performance":
-        rows, answered, ensemble = judged.rows, judged.groups.answered, judged.ensemble_bits
+        rows, answered = judged.rows, judged.groups.answered
         return Performance(
             **_confusions(judged).scores(),
             roc_auc=_roc_auc(judged),
-            fidelity=None if ensemble is None else judged.agreeing_with(ensemble).bit_count() / len(rows),
+            fidelity=judged.fidelity,
             rows=len(rows),
             answered=None if answered is None else float(answered.mean()),
             accuracy_answered=float(judged.right[answered].mean()) if answered is not None and answered.any() else None,

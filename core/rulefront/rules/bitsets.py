@@ -7,6 +7,8 @@ import numpy as np
 from rulefront.data.features import Features
 from rulefront.rules.conditions import AllOf, AnyOf, Premise
 
+_MOST_BITS_KEPT = 8 * 2**25
+
 
 def to_bits(mask: np.ndarray) -> int:
     """Row i is bit i."""
@@ -25,6 +27,7 @@ class RowSets:
         self.features = features
         self.everyone = (1 << len(features)) - 1
         self._known: dict[Premise, int] = {}
+        self._most_known = _MOST_BITS_KEPT // max(len(features), 1)
 
     def __len__(self) -> int:
         return len(self.features)
@@ -32,6 +35,8 @@ class RowSets:
     def meeting(self, premise: Premise) -> int:
         bits = self._known.get(premise)
         if bits is None:
+            if len(self._known) >= self._most_known:
+                self._known.clear()
             bits = self._known[premise] = self._work_out(premise)
         return bits
 

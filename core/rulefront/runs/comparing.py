@@ -11,10 +11,14 @@ from rulefront.runs.results import ensemble_record
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
 from rulefront.search.settings import OWN_MODEL
 
+# The quickest to show something, and then the slowest, so that no core is left to finish alone.
+_FIRST = ("cart", "rerx", "frontier")
+
 
 def coordinate_comparison(store: Store, run: Run, executor: Executor) -> Iterator[None]:
     """Yields whenever there is nothing to do but wait."""
     waiting = [step.name for step in run.steps if step.state != "finished" and step.name != ENSEMBLE_STEP]
+    waiting.sort(key=lambda method: _FIRST.index(method) if method in _FIRST else len(_FIRST))
     running: dict[str, Task] = {}
     if any(map(run.settings.needs_tuned_ensemble, waiting)) and not ensemble_record(store, run.id):
         running[ENSEMBLE_STEP] = executor.submit(tasks.tune, store.home, run.id)

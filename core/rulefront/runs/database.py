@@ -57,8 +57,15 @@ _MIGRATIONS = [
     """,
 ]
 SCHEMA_VERSION = len(_MIGRATIONS)
-# A row for each run whose link was withdrawn. Until then a store has no need of it, so no version depends on it.
-_LINKS = "CREATE TABLE IF NOT EXISTS links (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, key TEXT NOT NULL)"
+# No version depends on these, since a store is whole without them. `links` has a row for each run whose link was
+# withdrawn, and `decisions` has the ensemble's class for each row, which can be worked out again.
+_OPTIONAL_TABLES = """
+    CREATE TABLE IF NOT EXISTS links (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, key TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS decisions (
+        run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, part TEXT NOT NULL, answers TEXT NOT NULL,
+        PRIMARY KEY (run, part)
+    )
+"""
 _INCREMENTAL = 2
 # Even to read, SQLite makes an index of its log on the disk.
 _BYTES_TO_OPEN = 2**17
@@ -96,7 +103,7 @@ def _opened(path: Path) -> sqlite3.Connection:
         # Secure delete, because overwritten text may hold personal data.
         connection.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; "
-            f"PRAGMA journal_size_limit = {4 * 2**20}; {_LINKS}"
+            f"PRAGMA journal_size_limit = {4 * 2**20}; {_OPTIONAL_TABLES}"
         )
         # Deleting gives pages back a few at a time, which a full disk has room for.
         if 0 < connection.execute("PRAGMA auto_vacuum").fetchone()[0] < _INCREMENTAL:
@@ -115,7 +122,7 @@ def connect_to_memory() -> sqlite3.Connection:
     """An empty store that nobody else sees."""
     connection = sqlite3.connect(":memory:", check_same_thread=False)
     _upgrade(connection)
-    connection.execute(_LINKS)
+    connection.executescript(_OPTIONAL_TABLES)
     connection.row_factory = sqlite3.Row
     return connection
 

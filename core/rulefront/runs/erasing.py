@@ -17,7 +17,7 @@ from rulefront.runs.damage import StoreError, for_lack_of_room
 from rulefront.runs.folder import UNFINISHED_DELETION, private_lock, release_reserve
 
 SECONDS_TO_KEEP_UPLOADS = 24 * 3600
-_PARTS_OF_A_RUN = ("run_tables", "steps", "ensembles", "solutions", "trials", "fold_results", "links")
+_PARTS_OF_A_RUN = ("run_tables", "steps", "ensembles", "decisions", "solutions", "trials", "fold_results", "links")
 _LARGEST_STEP = 1024
 _SECONDS_FOR_READERS = 20
 # Other writers wait a minute at most, and rewriting the file must end well within that.

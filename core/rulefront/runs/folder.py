@@ -36,6 +36,10 @@ def furnish(home: Path) -> None:
                 path.chmod(mode & 0o700)
 
 
+def log_path(home: Path, run_id: str) -> Path:
+    return home / "logs" / f"{run_id}.log"
+
+
 def private_lock(path: Path, timeout: float = -1) -> BaseFileLock:
     return FileLock(path, timeout=timeout, mode=0o600)
 

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from rulefront.data.table import Table
 from rulefront.ensembles.forest import Forest
 from rulefront.runs import figures
 from rulefront.runs.damage import decoding_records
 from rulefront.runs.store import Store
+from rulefront.search.basis import packed, unpacked
 from rulefront.search.comparison import Comparison
 from rulefront.search.constraining import thinned_methods
 from rulefront.search.context import Context
@@ -22,15 +25,19 @@ from rulefront.validation.partition import PARTS
 
 
 @decoding_records()
-def load_problem(store: Store, run_id: str, table: Table | None = None) -> Problem:
-    settings = store.run(run_id).settings
-    dataset = Dataset.of_table(table or store.table(run_id), store.groups(run_id), settings.costs)
-    return Problem(dataset, settings, store.split(run_id))
+def load_dataset(store: Store, run_id: str, table: Table | None = None) -> Dataset:
+    return Dataset.of_table(table or store.table(run_id), store.groups(run_id), store.run(run_id).settings.costs)
+
+
+@decoding_records()
+def load_problem(store: Store, run_id: str, dataset: Dataset) -> Problem:
+    return Problem(dataset, store.run(run_id).settings, store.split(run_id))
 
 
 def load_context(store: Store, run_id: str) -> Context:
     table = store.table(run_id)
-    return Context(table, load_problem(store, run_id, table), load_ensemble(store, run_id))
+    problem = load_problem(store, run_id, load_dataset(store, run_id, table))
+    return Context(table, problem, load_ensemble(store, run_id, problem))
 
 
 @decoding_records()
@@ -93,8 +100,10 @@ def update_solutions(store: Store, run_id: str, solutions: Iterable[Solution]) -
         note_change(store, run_id)
 
 
-def save_ensemble(store: Store, run_id: str, ensemble: Ensemble) -> None:
+def save_ensemble(store: Store, run_id: str, ensemble: Ensemble, problem: Problem) -> None:
+    decisions = [(run_id, part, packed(ensemble.answers_on(rows))) for part, rows in problem.parts.items()]
     with store.writing(run_id):
+        store.db.executemany("INSERT INTO decisions VALUES (?, ?, ?)", decisions)
         store.db.execute(
             "INSERT INTO ensembles VALUES (?, ?, ?)",
             (run_id, json.dumps(asdict(ensemble.record)), ensemble.forest.to_json()),
@@ -109,9 +118,14 @@ def ensemble_record(store: Store, run_id: str) -> EnsembleRecord | None:
 
 
 @decoding_records()
-def load_ensemble(store: Store, run_id: str) -> Ensemble | None:
+def load_ensemble(store: Store, run_id: str, problem: Problem) -> Ensemble | None:
     row = store.db.execute("SELECT record, forest FROM ensembles WHERE run = ?", (run_id,)).fetchone()
-    return row and Ensemble(EnsembleRecord(**json.loads(row[0])), Forest.from_json(row[1]))
+    if row is None:
+        return None
+    ensemble = Ensemble(EnsembleRecord(**json.loads(row[0])), Forest.from_json(row[1]))
+    for part, answers in store.db.execute("SELECT part, answers FROM decisions WHERE run = ?", (run_id,)).fetchall():
+        ensemble.remember(problem.parts[part], np.reshape(np.asarray(unpacked(answers)), len(problem.parts[part])))
+    return ensemble
 
 
 def note_change(store: Store, run_id: str) -> None:

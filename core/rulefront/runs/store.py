@@ -22,7 +22,7 @@ from rulefront.runs import allowance
 from rulefront.runs.damage import StoreError, decoding_records
 from rulefront.runs.database import connect
 from rulefront.runs.erasing import SECONDS_TO_KEEP_UPLOADS, erase, tidy
-from rulefront.runs.folder import has_room, home_folder, private_lock
+from rulefront.runs.folder import has_room, home_folder, log_path, private_lock
 from rulefront.runs.limits import visitor_bytes
 from rulefront.runs.turns import QueuedRun, in_turn
 from rulefront.search.basis import Basis, packed, unpacked
@@ -374,7 +374,7 @@ class Store:
         return self.home / "locks" / f"{run_id}.lock"
 
     def log_path(self, run_id: str) -> Path:
-        return self.home / "logs" / f"{run_id}.log"
+        return log_path(self.home, run_id)
 
     def has_worker(self, run_id: str) -> bool:
         try:

@@ -1,5 +1,6 @@
 """A process that carries out one task at a time, and is killed if the task goes silent for too long."""
 
+import gc
 import math
 import multiprocessing
 import os
@@ -82,6 +83,8 @@ def _serve(line: Connection, lifeline: Connection, far_end: Connection | None) -
     if far_end is not None:
         far_end.close()
     threading.Thread(target=_end_with_coordinator, args=(lifeline,), daemon=True).start()
+    # The collector need not look through the libraries again and again, nor unshare their pages by doing so.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(EOFError, OSError):
         while True:

@@ -1,8 +1,8 @@
 """The parts of a run that go side by side, each in a process of its own. Those of a comparison write to the store."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,15 @@ from rulefront.errors import InputError
 from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.runs import results
 from rulefront.runs.limits import trial_seconds
+from rulefront.runs.memory import give_back_memory
 from rulefront.runs.store import ENSEMBLE_STEP, Store
 from rulefront.runs.task_process import allow
 from rulefront.search.compare import solve
 from rulefront.search.comparison import Comparison
+from rulefront.search.dataset import Dataset
 from rulefront.search.ensemble import Ensemble, tune_ensemble
 from rulefront.search.problem import Problem
-from rulefront.search.records import Progress
+from rulefront.search.records import Progress, Solution
 from rulefront.search.settings import Settings
 from rulefront.search.trials import MethodSearch, with_fidelity
 
@@ -32,32 +34,56 @@ _FITS_AFTER_A_SEARCH = 10
 def tune(home: Path, run_id: str) -> None:
     store = Store(home)
     with _step(store, run_id, ENSEMBLE_STEP):
-        problem = results.load_problem(store, run_id)
+        problem = _problem(store, run_id)
         _allow_a_trial(problem, ENSEMBLE_STEP)
         ensemble = tune_ensemble(problem, partial(_report, store, run_id, problem, ENSEMBLE_STEP))
-        results.save_ensemble(store, run_id, ensemble)
+        results.save_ensemble(store, run_id, ensemble, problem)
 
 
 def search(home: Path, run_id: str, method: str) -> None:
     store = Store(home)
     with _step(store, run_id, method):
-        problem = results.load_problem(store, run_id)
+        problem = _problem(store, run_id)
         # The others get their fidelity at the end, so that nothing they find depends on who finished first.
-        ensemble = results.load_ensemble(store, run_id) if problem.settings.needs_tuned_ensemble(method) else None
+        needs_ensemble = problem.settings.needs_tuned_ensemble(method)
+        ensemble = results.load_ensemble(store, run_id, problem) if needs_ensemble else None
         _allow_a_trial(problem, method)
         for progress in MethodSearch(problem, method, ensemble, results.load_trials(store, run_id, method)):
             if progress.params is not None and progress.solution is not None:
                 results.save_trial(store, run_id, progress.params, progress.solution)
             _report(store, run_id, problem, method, progress)
+        if not needs_ensemble:
+            # It costs little while the rows that meet each condition are known.
+            _complete(store, run_id, results.load_trials(store, run_id, method).values(), lambda: problem)
 
 
 def add_fidelity(home: Path, run_id: str) -> None:
+    """To the sets whose search ended before the ensemble was ready."""
     store = Store(home)
-    lacking = [s for s in results.load_comparison(store, run_id).solutions if s.train.fidelity is None]
-    ensemble = results.load_ensemble(store, run_id)
-    if lacking and ensemble is not None:
-        problem = results.load_problem(store, run_id)
-        results.update_solutions(store, run_id, [with_fidelity(s, problem, ensemble) for s in lacking])
+    _complete(store, run_id, results.load_comparison(store, run_id).solutions, partial(_problem, store, run_id))
+
+
+def _complete(store: Store, run_id: str, solutions: Iterable[Solution], rows: Callable[[], Problem]) -> None:
+    lacking = {solution.id: solution for solution in solutions if solution.train.fidelity is None}
+    if lacking and results.ensemble_record(store, run_id):
+        problem = rows()
+        ensemble = results.load_ensemble(store, run_id, problem)
+        assert ensemble is not None
+        results.update_solutions(store, run_id, [with_fidelity(s, problem, ensemble) for s in lacking.values()])
+
+
+def _problem(store: Store, run_id: str) -> Problem:
+    # The last task's work is tied in circles, and would otherwise be held beside this one's.
+    give_back_memory()
+    return results.load_problem(store, run_id, _dataset(store.home, run_id))
+
+
+@lru_cache(1)
+def _dataset(home: Path, run_id: str) -> Dataset:
+    """A process serves one run, and reads its table once."""
+    dataset = results.load_dataset(Store(home), run_id)
+    give_back_memory()
+    return dataset
 
 
 def fold(

@@ -13,6 +13,7 @@ from rulefront.learners.training import Training
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import roc_auc
+from rulefront.rules.bitsets import to_mask
 from rulefront.search.boosting import tuned_boosting
 from rulefront.search.libraries import ATTEMPTS, fit_forest
 from rulefront.search.problem import Problem
@@ -65,8 +66,18 @@ class Ensemble:
     def bits_on(self, rows: LabelledRows) -> list[int]:
         """By class, the rows to which the ensemble gives it."""
         if rows not in self._bits:
-            self._bits[rows] = rows.bits_by_class(self.classes_for(self.probabilities_on(rows)))
+            self.remember(rows, self.classes_for(self.probabilities_on(rows)))
         return self._bits[rows]
+
+    def answers_on(self, rows: LabelledRows) -> np.ndarray:
+        """The position of each row's class."""
+        answers = np.zeros(len(rows), np.intp)
+        for position, bits in enumerate(self.bits_on(rows)):
+            answers[to_mask(bits, len(rows))] = position
+        return answers
+
+    def remember(self, rows: LabelledRows, answers: np.ndarray) -> None:
+        self._bits[rows] = rows.bits_by_class(answers)
 
     def on_folds(self, problem: Problem) -> list["Ensemble"]:
         if not self._on_folds:
@@ -81,7 +92,7 @@ class Ensemble:
 
 
 def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda _progress: None) -> Ensemble:
-    settings, training = problem.settings, _rows_to_tune_on(problem)
+    settings, training = problem.settings, rows_to_tune_on(problem)
     validation = training.validation
     assert validation is not None
     most_rounds, is_whole = _MOST_ROUNDS, training is problem.prepared(problem.partition.tuning)
@@ -106,8 +117,8 @@ def tune_ensemble(problem: Problem, report: Callable[[Progress], None] = lambda 
     return fitted_ensemble(problem, settings.ensemble, best[1])
 
 
-def _rows_to_tune_on(problem: Problem) -> Training:
-    """A long, wide or many-class table is tuned on fewer rows, since the approximators wait. The fit gets them all."""
+def rows_to_tune_on(problem: Problem) -> Training:
+    """A long, wide or many-class table is tuned on fewer rows, since all trials wait for it. The fit gets them all."""
     features, classes = problem.dataset.features, len(problem.dataset.classes)
     per_row = len(features.columns) * (1 if classes == 2 else classes)
     most, seed = max(_MOST_TUNING_WORK // per_row, _FEWEST_TUNING_ROWS), problem.settings.seed
@@ -143,7 +154,10 @@ def scored(ensemble: Ensemble, problem: Problem) -> Ensemble:
         ensemble = replace(ensemble, record=replace(ensemble.record, cutoff=cutoff))
 
     def figures(rows: LabelledRows, chances: np.ndarray) -> dict[str, Any]:
-        found = Confusions.of_answers(rows, ensemble.classes_for(chances)).scores()
+        answers = ensemble.classes_for(chances)
+        if rows is test or not problem.folds:
+            ensemble.remember(rows, answers)
+        found = Confusions.of_answers(rows, answers).scores()
         known = {name: figure for name, figure in found.items() if figure is not None and name != "classes"}
         return known | {"roc_auc": roc_auc(chances, rows.truths)}
 

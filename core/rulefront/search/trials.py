@@ -15,13 +15,13 @@ from rulefront.learners.finishing import Finished
 from rulefront.learners.frontier.near_best import NearBestTree
 from rulefront.learners.registry import learner_class
 from rulefront.learners.training import Training
-from rulefront.metrics.evaluation import Metrics, measure
+from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.fronts import is_constant
 from rulefront.metrics.judged import Judged
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.basis import unpacked
 from rulefront.search.constraining import fitted, keeps, learning_rows, with_first
-from rulefront.search.ensemble import Ensemble, study_fallback
+from rulefront.search.ensemble import Ensemble, rows_to_tune_on, study_fallback
 from rulefront.search.judging import cross_validated
 from rulefront.search.problem import Problem
 from rulefront.search.records import Progress, Solution, params_key, solution_id
@@ -78,7 +78,11 @@ class MethodSearch:
         done = 0
         if base_space := _without(method.base_space, fixed):
             sampler = Sampler(base_space, settings.base_trials, settings.seed, objectives=1)
-            scored, tuning = [], self._problem.prepared(self._problem.partition.tuning)
+            problem = self._problem
+            scored, tuning = (
+                [],
+                problem.prepared(problem.partition.tuning) if settings.paper else rows_to_tune_on(problem),
+            )
             for done, (point, tell) in enumerate(sampler, start=1):
                 scored.append((self._learner(fixed | point).base_score(_as_seen(tuning)), point))
                 tell([scored[-1][0]])
@@ -166,7 +170,7 @@ def with_fidelity(solution: Solution, problem: Problem, ensemble: Ensemble) -> S
     fidelities = {"validation": _agreement(solution.answers, ensemble)}
     for part in ("train", *problem.settings.design.held_out_parts):
         rows = problem.parts[part]
-        fidelities[part] = measure(solution.ruleset, rows, ensemble.bits_on(rows)).fidelity
+        fidelities[part] = Judged(solution.ruleset, rows, ensemble.bits_on(rows)).fidelity
     parts: dict[str, Any] = {part: replace(getattr(solution, part), fidelity=fidelities[part]) for part in fidelities}
     return replace(solution, **parts)
 

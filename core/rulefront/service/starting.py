@@ -38,7 +38,7 @@ def create_comparison(
             "comparison", name or table.name, problem.settings, [context.table], problem=problem, basis=basis
         )
         if context.ensemble is not None:
-            save_ensemble(store, run_id, context.ensemble)
+            save_ensemble(store, run_id, context.ensemble, problem)
         plan_steps(store, store.run(run_id), redo=settings.methods)
     return run_id
 

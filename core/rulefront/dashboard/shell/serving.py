@@ -19,10 +19,13 @@ from starlette.websockets import WebSocketClose
 
 from rulefront.dashboard.shell.reach import is_loopback, others_may_connect
 from rulefront.errors import InputError
+from rulefront.runs.compiling import compiling_in_background
 from rulefront.runs.folder import home_folder
+from rulefront.runs.queue import keep_a_worker_warm
 from rulefront.runs.store import Store
 
 _SECONDS_BETWEEN_TIDYINGS = 60
+_SECONDS_BETWEEN_WARMINGS = 3
 _REFUSAL = (
     "This Rulefront is not shared, so it answers only to localhost and 127.0.0.1. "
     "To let others reach it, start it with RULEFRONT_SHARED_SERVER=1."
@@ -63,9 +66,11 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):
         # Streamlit does this only for a plain script.
         threading.Thread(target=webbrowser.open, args=(_own_address(),), daemon=True).start()
-    tidying = asyncio.create_task(_keep_tidy())
-    yield
-    tidying.cancel()
+    chores = [asyncio.create_task(_keep_tidy()), asyncio.create_task(_keep_warm())]
+    with compiling_in_background():
+        yield
+    for chore in chores:
+        chore.cancel()
 
 
 def _own_address() -> str:
@@ -73,6 +78,14 @@ def _own_address() -> str:
     host = "localhost" if address in (None, "", "0.0.0.0", "::") else f"[{address}]" if ":" in address else address
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     return f"{scheme}://{host}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}"
+
+
+async def _keep_warm() -> None:
+    while True:
+        # If none can be started, the run that needs one says why.
+        with suppress(OSError):
+            await asyncio.to_thread(keep_a_worker_warm)
+        await asyncio.sleep(_SECONDS_BETWEEN_WARMINGS)
 
 
 async def _keep_tidy() -> None:

@@ -15,6 +15,10 @@ from rulefront.learners.c45.tree import EPSILON
 # An offer is a line of these three. The gain is NaN if there is no valid test, and the middle for a category.
 GAIN, RATIO, MIDDLE = range(3)
 
+# What a scan keeps for each class: its rows left of the cut, the phis of both sides (NaN once a row has crossed since),
+# and how a bound on the saving grows as its rows cross.
+_LEFT, _PHIS, _SLOPE, _BEND = range(4)
+
 _LEAST_STEP = 1e-5
 _ENOUGH_PER_SIDE = 25.0
 
@@ -63,6 +67,17 @@ def _least_side(size: float, classes: int, min_leaf: float) -> float:
 
 
 @kernel
+def _weigh_class(by_class: np.ndarray, label: int, count: float, weight: float) -> None:
+    left, right = by_class[label, _LEFT] * weight, (count - by_class[label, _LEFT]) * weight
+    if min(left, right) < EPSILON:
+        by_class[label, _PHIS], by_class[label, _SLOPE] = _phi(left) + _phi(right), np.inf
+    else:
+        log_left, log_right = math.log2(left), math.log2(right)
+        by_class[label, _PHIS], by_class[label, _SLOPE] = left * log_left + right * log_right, log_left - log_right
+        by_class[label, _BEND] = (1 / left + 1 / right) / math.log(2)
+
+
+@kernel
 def _best_cut(
     cells: np.ndarray,
     ordered: np.ndarray,
@@ -74,14 +89,17 @@ def _best_cut(
     total: float,
     least: float,
 ) -> tuple[float, float, float]:
-    """`ordered`, `counts` and `size` are of the rows with a value; `total` is the weight of the whole node."""
+    """`ordered`, `counts` and `size` are of the rows with a value; `total` is the weight of the whole node.
+
+    Logarithms are costly, so a cut is weighed only if a bound on its saving reaches the bar that it must pass. The
+    bound follows the rows that cross, from the last cut that was weighed, by ln(1 + t) <= t.
+    """
     known, bits = _total(counts, weights), _bits(counts, weights)
-    # By class: the rows left of the cut, and the phis of both sides, NaN once a row has crossed since.
-    left, phis = np.zeros(len(weights)), np.zeros(len(weights))
+    by_class = np.zeros((len(weights), 4))
     for label in range(len(weights)):
-        phis[label] = np.nan
-    left_size = left_weight = best_gain = best_weight = middle = 0.0
-    cuts, previous = 0, np.inf
+        by_class[label, _PHIS] = np.nan
+    left_size = left_weight = best_gain = best_weight = middle = bar = sides = 0.0
+    cuts, previous, bound = 0, np.inf, np.inf
     for row in ordered:
         fraction = presence[row]
         if fraction == 0:
@@ -91,22 +109,28 @@ def _best_cut(
             if least - (size - left_size) >= EPSILON:
                 break
             cuts += 1
-            saved = bits - _phi(left_weight) - _phi(known - left_weight)
-            for label in range(len(weights)):
-                if np.isnan(phis[label]):
-                    weight = weights[label]
-                    phis[label] = _phi(left[label] * weight) + _phi((counts[label] - left[label]) * weight)
-                saved += phis[label]
-            gain = _gain(saved, known, total)
-            if gain - best_gain > EPSILON:
-                best_gain, best_weight, middle = gain, left_weight, previous / 2 + value / 2
-                if middle == value:  # Neighbouring floats have nothing between them.
-                    middle = previous
+            if not bound < bar:
+                saved = bits - _phi(left_weight) - _phi(known - left_weight)
+                for label in range(len(weights)):
+                    if np.isnan(by_class[label, _PHIS]):
+                        _weigh_class(by_class, label, counts[label], weights[label])
+                    saved += by_class[label, _PHIS]
+                gain = _gain(saved, known, total)
+                if gain - best_gain > EPSILON:
+                    best_gain, best_weight, middle = gain, left_weight, previous / 2 + value / 2
+                    if middle == value:  # Neighbouring floats have nothing between them.
+                        middle = previous
+                # A saving under the price of having tried so many cuts is no offer at all.
+                bar = max(best_gain * total, math.log2(cuts) - 1)
+                bound, sides = saved, np.log2((known - left_weight) / left_weight)
         label = y[row]
-        left[label] += fraction
-        phis[label] = np.nan
+        weight = fraction * weights[label]
+        bound += weight * (sides + by_class[label, _SLOPE] + weight * by_class[label, _BEND])
+        by_class[label, _SLOPE] += 2 * weight * by_class[label, _BEND]
+        by_class[label, _LEFT] += fraction
+        by_class[label, _PHIS] = np.nan
         left_size += fraction
-        left_weight += fraction * weights[label]
+        left_weight += weight
         previous = value
     gain = best_gain - math.log2(max(cuts, 1)) / total
     if gain < EPSILON:

@@ -56,7 +56,13 @@ class TreeRows:
     a node may list other rows besides the node's own.
     """
 
-    def __init__(self, features: Features, strata: Strata, unseen: Mapping[str, Collection[str]] | None = None) -> None:
+    def __init__(
+        self,
+        features: Features,
+        strata: Strata,
+        unseen: Mapping[str, Collection[str]] | None = None,
+        order: np.ndarray | None = None,
+    ) -> None:
         self.unseen = unseen or {}
         self.columns = features.columns
         self.matrix = np.require(features.matrix, float, ["C", "W"])
@@ -66,9 +72,7 @@ class TreeRows:
         self.cases: Cases = self.matrix, self.numeric, self.arities, self.y, self.class_means
         self.everyone = Part(np.arange(len(self)), strata.relative[strata.of_row])
         self.root = Subtree(len(self), strata.class_totals)
-        self.order = np.empty((len(self.numeric), len(self)), dtype=np.int32)
-        for line, column in enumerate(self.numeric):
-            self.order[line] = self.matrix[column].argsort()
+        self.order = order_of(self.matrix, self.numeric) if order is None else order
         self._scales: dict[int, ValueOrder] = {}
 
     def __len__(self) -> int:
@@ -97,7 +101,14 @@ class TreeRows:
             return order
         if len(rows) * 32 < order.shape[1]:
             return rows.astype(np.int32)[self.matrix[self.numeric[:, None], rows].argsort(axis=1)].copy(order="C")
-        return _filter(order, presence, len(rows))
+        return filtered(order, presence, len(rows))
+
+
+def order_of(matrix: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    order = np.empty((len(lines), matrix.shape[1]), dtype=np.int32)
+    for place, line in enumerate(lines):
+        order[place] = matrix[line].argsort()
+    return order
 
 
 @kernel
@@ -149,7 +160,7 @@ def _divide(
 
 
 @kernel
-def _filter(order: np.ndarray, presence: np.ndarray, count: int) -> np.ndarray:
+def filtered(order: np.ndarray, presence: np.ndarray, count: int) -> np.ndarray:
     """Of `order` (lines, rows), the `count` rows with some `presence` (all rows,)."""
     kept = np.empty((len(order), count), np.int32)
     for line in range(len(order)):

@@ -42,7 +42,8 @@ def row_boxes(grid: Mesh, trees: np.ndarray, weights: np.ndarray) -> Boxes:
     for tree in trees:
         leaves = grid.leaves(tree, rows)
         grid.intersect(bounds, leaves)
-        scores += grid.forest.value.take(leaves, axis=0)
+        labels = grid.forest.scored_by(tree)
+        scores[:, labels] += grid.forest.value[leaves, labels]
     return Boxes(bounds, scores, weights)
 
 

@@ -72,10 +72,12 @@ def _scores_by_round(grid: Mesh, rows: np.ndarray, y: np.ndarray) -> tuple[np.nd
     classes = forest.classes
     scores = np.zeros((forest.tree_round.max() + 2, classes, len(rows)))
     labels = (y + np.arange(classes)[:, None]) % classes
-    own_first = np.arange(len(rows)) * classes + labels
     scores[0] = forest.base[labels]
     for tree, tree_round in enumerate(forest.tree_round):
-        scores[tree_round + 1] += forest.value.take(grid.leaves(tree, rows), axis=0).take(own_first)
+        own = forest.scored_by(tree)
+        scores[tree_round + 1, own] += forest.value[grid.leaves(tree, rows), own].T
+    for added in scores[1:]:
+        added[:] = np.take_along_axis(added, labels, axis=0)
     if classes == 2:
         # The lead over the other class ranks as the probability does.
         scores[:, 0] -= scores[:, 1]

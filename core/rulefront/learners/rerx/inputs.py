@@ -1,6 +1,7 @@
 """A table's columns as the inputs of a network."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,8 @@ class Encoder:
             for position, (column, cells) in enumerate(zip(features.columns, features.matrix, strict=True))
             if not column.categorical
         }
+        # For the training rows and the judging ones.
+        self._standardised = lru_cache(2)(self._standardise)
 
     def owners(self, columns: Sequence[int]) -> np.ndarray:
         """The column of each input."""
@@ -36,11 +39,12 @@ class Encoder:
 
     def encode(self, features: Features, rows: np.ndarray, columns: Sequence[int]) -> Inputs:
         numeric, categorical = self._by_kind(columns)
-        numbers, hot = np.empty((len(rows), len(numeric))), np.empty((len(rows), len(categorical)), np.int32)
-        for place, position in enumerate(numeric):
-            unit, mean, deviation = self._scales[position]
-            numbers[:, place] = (features.matrix[position, rows] / unit - mean) / deviation
-        numbers[np.isnan(numbers)] = 0
+        numbers, hot = (
+            self._standardised(features).take(rows, axis=0),
+            np.empty((len(rows), len(categorical)), np.int32),
+        )
+        if len(numeric) < len(self._scales):
+            numbers = numbers.take(np.searchsorted(list(self._scales), numeric), axis=1)
         first = len(numeric)
         for place, position in enumerate(categorical):
             column = self._columns[position]
@@ -49,6 +53,13 @@ class Encoder:
             hot[:, place] = inputs[np.fmax(features.matrix[position, rows], -1).astype(np.intp)]
             first += len(column.values or ())
         return Inputs(numbers, hot)
+
+    def _standardise(self, features: Features) -> np.ndarray:
+        numbers = np.empty((len(features), len(self._scales)))
+        for place, (position, (unit, mean, deviation)) in enumerate(self._scales.items()):
+            numbers[:, place] = (features.matrix[position] / unit - mean) / deviation
+        numbers[np.isnan(numbers)] = 0
+        return numbers
 
     def _by_kind(self, columns: Sequence[int]) -> tuple[list[int], list[int]]:
         return [c for c in columns if c in self._scales], [c for c in columns if c not in self._scales]

@@ -69,17 +69,28 @@ def train(
 
 @kernel
 def _activations(hidden: np.ndarray, numbers: np.ndarray, hot: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Shape (rows, units), from a `Network`'s layer and the arrays of `Inputs`."""
-    activations = np.empty((len(rows), len(hidden)))
-    for index, row in enumerate(rows):
+    """Shape (rows, units), from a `Network`'s layer and the arrays of `Inputs`.
+
+    Four rows go abreast, since each addition to one row's total must wait for the last.
+    """
+    activations, last = np.empty((len(rows), len(hidden))), len(rows) - 1
+    for start in range(0, len(rows), 4):
+        a, b, c, d = rows[start], rows[min(start + 1, last)], rows[min(start + 2, last)], rows[min(start + 3, last)]
         for unit in range(len(hidden)):
-            total = hidden[unit, -1]
+            first = second = third = fourth = hidden[unit, -1]
             for place in range(numbers.shape[1]):
-                total += hidden[unit, place] * numbers[row, place]
-            for place in range(hot.shape[1]):
-                if hot[row, place] >= 0:
-                    total += hidden[unit, hot[row, place]]
-            activations[index, unit] = max(total, 0.0)
+                weight = hidden[unit, place]
+                first += weight * numbers[a, place]
+                second += weight * numbers[b, place]
+                third += weight * numbers[c, place]
+                fourth += weight * numbers[d, place]
+            for index in range(start, min(start + 4, len(rows))):
+                row, total = rows[index], first
+                first, second, third = second, third, fourth
+                for place in range(hot.shape[1]):
+                    if hot[row, place] >= 0:
+                        total += hidden[unit, hot[row, place]]
+                activations[index, unit] = max(total, 0.0)
     return activations
 
 

@@ -9,7 +9,7 @@ from rulefront.data.features import Features
 from rulefront.learners.c45.growing import grow
 from rulefront.learners.c45.paths import LeafRule, leaves_of
 from rulefront.learners.c45.pruning import prune
-from rulefront.learners.c45.sample import TreeRows
+from rulefront.learners.c45.sample import TreeRows, filtered, order_of
 from rulefront.learners.j48graft.grafting import grafted_leaves
 from rulefront.learners.training import Training
 from rulefront.learners.weights import Strata
@@ -30,7 +30,7 @@ class TreeSettings(NamedTuple):
 
 
 class Survivors:
-    """The training rows and the columns that a level's tree is built on."""
+    """The training rows and the columns that a level's tree is built on, both in ascending order."""
 
     def __init__(self, training: Training, rows: np.ndarray, columns: tuple[int, ...]) -> None:
         self.columns = columns
@@ -77,8 +77,18 @@ class Survivors:
             column.name: set(column.values or ()) - set(seen.values or ())
             for column, seen in zip(columns, features.columns, strict=True)
         }
-        y = self._classes.searchsorted(training.y[self._rows])
-        return TreeRows(features, Strata(y, training.weights[self._rows], len(self._classes)), unseen)
+        y, order = self._classes.searchsorted(training.y[self._rows]), self._order(positions)
+        return TreeRows(features, Strata(y, training.weights[self._rows], len(self._classes)), unseen, order)
+
+    def _order(self, positions: list[int]) -> np.ndarray:
+        """Picking these rows from the order of all is quicker than sorting them."""
+        training = self._training
+        numeric = np.flatnonzero([not column.categorical for column in training.features.columns])
+        whole = training.shared("rerx order", lambda: order_of(training.features.matrix, numeric))
+        presence = np.zeros(len(training))
+        presence[self._rows] = 1
+        own = filtered(whole[np.isin(numeric, positions)], presence, len(self._rows))
+        return (presence.cumsum() - 1).astype(np.int32).take(own)
 
     def _leaves(self, sample: TreeRows | None, settings: TreeSettings, grafted: bool = True) -> list[LeafRule]:
         if sample is None:
