@@ -1,11 +1,13 @@
-"""The default comparison of large tables, and then its pages: `python -m benchmarks.scale [long] [wide] [classes]`.
+"""Whole jobs with default settings, from the command to the printed results: `python -m benchmarks.scale [JOB ...]`.
 
-The command is timed from reading the CSV file to printing the results. Pages are timed in the browser, on a fresh
-server. Times are wall-clock, so run it on an idle computer with two cores.
+`first` compares german with no kernel compiled, and `small` does so again. `long`, `wide` and `classes` compare a large
+CSV file, and then time its pages in the browser, on a fresh server. `--beside FOLDER` also times another version, given
+its `core` folder. Times are wall-clock, so run it on an idle computer with two cores.
 """
 
 import argparse
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from playwright.sync_api import Page
@@ -17,6 +19,7 @@ from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store
 
 SHAPES = {"long": (1_000_000, 20, 2), "wide": (20_000, 500, 2), "classes": (100_000, 20, 20)}
+JOBS = ("first", "small", *SHAPES)
 # Each with the last words that it draws.
 _PAGES = {
     "Fronts": "All rule sets as a table",
@@ -50,26 +53,46 @@ def report_pages(home: Path) -> None:
             print(f"  {title:12}first {first:5.2f} s, again {again:5.2f} s", flush=True)
 
 
+def report_command(title: str, home: Path, table: str, yardstick: float, variables: dict[str, str]) -> None:
+    seconds, memory = command_cost(home, "compare", table, **variables)
+    print(f"{title:16}{seconds:6.1f} s, {seconds / yardstick:5.1f} yardsticks, {memory:.2f} GB", flush=True)
+
+
+def report_job(job: str, folder: Path, versions: dict[str, dict[str, str]], yardstick: float, pages: bool) -> None:
+    table = "german"
+    if job in SHAPES:
+        X, y = synthetic_table(*SHAPES[job])
+        X.assign(label=y).to_csv(table := str(folder / "table.csv"), index=False)
+    for version, variables in versions.items():
+        if job == "first":
+            variables = variables | {"NUMBA_CACHE_DIR": str(folder / f"{version}-kernels")}
+        report_command(f"{job}, {version}", folder / version, table, yardstick, variables)
+    store = Store(folder / "ours")
+    print(load_comparison(store, store.runs()[0].id), flush=True)
+    if job in SHAPES and pages:
+        report_pages(store.home)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("shapes", nargs="*", metavar="SHAPE")
-    names = parser.parse_args().shapes or list(SHAPES)
-    if not set(names) <= set(SHAPES):
-        parser.error(f"the shapes are {', '.join(SHAPES)}")
+    parser.add_argument("jobs", nargs="*", metavar="JOB")
+    parser.add_argument("--beside", type=Path, metavar="FOLDER")
+    parser.add_argument("--no-pages", action="store_true")
+    given = parser.parse_args()
+    if not set(given.jobs) <= set(JOBS):
+        parser.error(f"the jobs are {', '.join(JOBS)}")
+    versions: dict[str, dict[str, str]] = {"ours": {}}
+    if given.beside:
+        versions["other"] = {"PYTHONPATH": str(given.beside.resolve())}
     yardstick = yardstick_seconds()
-    for rows, columns, classes in (SHAPES[name] for name in names):
+    print(f"One yardstick is {yardstick:.2f} s.")
+    with tempfile.TemporaryDirectory() as folder:
+        # Between them, two classes and many compile every kernel that is needed.
+        for (version, variables), sample in product(versions.items(), ("heart", "zoo")):
+            command_cost(Path(folder, version), "compare", sample, "--trials", "4", **variables)
+    for job in given.jobs or JOBS:
         with tempfile.TemporaryDirectory() as folder:
-            home, (X, y) = Path(folder), synthetic_table(rows, columns, classes)
-            X.assign(label=y).to_csv(home / "table.csv", index=False)
-            seconds, memory = command_cost(home, "compare", str(home / "table.csv"))
-            store = Store(home)
-            comparison = load_comparison(store, store.runs()[0].id)
-            print(
-                f"{rows:,} rows, {columns} columns, {classes} classes: {seconds:.0f} s, {seconds / yardstick:.0f} "
-                f"yardsticks, {memory:.1f} GB\n{comparison}",
-                flush=True,
-            )
-            report_pages(home)
+            report_job(job, Path(folder), versions, yardstick, not given.no_pages)
 
 
 if __name__ == "__main__":

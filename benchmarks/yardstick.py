@@ -32,9 +32,10 @@ def yardstick_seconds() -> float:
     return cpu_seconds(lambda: RandomForestClassifier(100, random_state=0, n_jobs=1).fit(X, y), repeats=3)
 
 
-def command_cost(home: Path, *arguments: str) -> tuple[float, float]:
+def command_cost(home: Path, *arguments: str, **variables: str) -> tuple[float, float]:
     """Wall-clock seconds of a `rulefront` command, and the peak resident memory of all its processes together in GB."""
-    command, environment = [sys.executable, "-m", "rulefront", *arguments], os.environ | {"RULEFRONT_HOME": str(home)}
+    command = [sys.executable, "-P", "-m", "rulefront", *arguments]
+    environment = os.environ | {"RULEFRONT_HOME": str(home)} | variables
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:

@@ -37,7 +37,7 @@ def kernel(function: F) -> F:
 
     Called by another kernel, it becomes part of that one, and is spared the costly code for calls from Python.
     """
-    options: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+    options: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
     compiled: Any = njit(cache=True, nogil=True, **options)(function)
     compiled._cache = _Cache(function)
     lock = Path(compiled._cache.cache_path, f"{function.__module__}.{function.__name__}.lock")

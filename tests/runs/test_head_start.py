@@ -3,7 +3,7 @@
 import runpy
 import sys
 import threading
-from types import SimpleNamespace
+from types import ModuleType
 
 import pytest
 from filelock import FileLock
@@ -82,7 +82,7 @@ def test_a_method_is_ready_from_its_compiling_until_the_package_changes(tmp_path
 def test_a_kernel_that_another_is_compiling_is_waited_for(tmp_path, monkeypatch):
     path = tmp_path / "doubling.py"
     path.write_text("from rulefront.kernels import kernel\n@kernel\ndef twice(n):\n    return 2 * n\n")
-    monkeypatch.setitem(sys.modules, "doubling", SimpleNamespace())
+    monkeypatch.setitem(sys.modules, "doubling", ModuleType("doubling"))
     assert runpy.run_path(str(path), run_name="doubling")["twice"](2) == 4
     (lock,) = tmp_path.rglob("*.nbi")
     twice, told, found = runpy.run_path(str(path), run_name="doubling")["twice"], threading.Event(), []

@@ -158,14 +158,13 @@ def narrow(boxes: np.ndarray, box: int, splits: np.ndarray, split: int, left: bo
     for word in range(splits[split, WORDS]):
         boxes[box, slot + word] &= splits[split, MASK + word] if left else ~splits[split, MASK + word]
     if splits[split, WORDS] == 0:
-        if left:
-            boxes[box, slot + LAST] = min(boxes[box, slot + LAST], splits[split, CUT] - 1)
-        else:
-            boxes[box, slot + FIRST] = max(boxes[box, slot + FIRST], splits[split, CUT])
+        # Without branches, since the side cannot be predicted.
+        cut, first, last = splits[split, CUT], boxes[box, slot + FIRST], boxes[box, slot + LAST]
+        first, last = max(first, cut * (1 - left)), min(last, left * (cut - 1) + (1 - left) * last)
         boxes[box, slot + GAP] &= splits[split, GAP_LEFT] == left
-        if boxes[box, slot + FIRST] > boxes[box, slot + LAST]:
-            # One form for "no number", so that equal boxes have equal slots.
-            boxes[box, slot + FIRST], boxes[box, slot + LAST] = 1, 0
+        # One form for "no number", so that equal boxes have equal slots.
+        filled = first <= last
+        boxes[box, slot + FIRST], boxes[box, slot + LAST] = max(first * filled, 1), last * filled
 
 
 @kernel
