@@ -16,3 +16,4 @@ with layout.page():
             hand_over.report_panel(run, comparison, pins)
         with right:
             hand_over.exports_panel(run, pins)
+            hand_over.monitoring_panel()

@@ -78,7 +78,7 @@ def test_letters_hide_nothing_and_all_can_be_seen_in_the_dark(dark):
 
 def test_an_alternative_without_a_column_is_pinned_presented_and_taught(dark, served):
     store, run, _ = served
-    before, entries = load_comparison(store, run.id), dark.get_by_test_id("stTopNavLink").count()
+    before = load_comparison(store, run.id)
     column = before.recommended.ruleset.columns[0]
     press(dark, "See the alternatives")
     expect(dark.locator(".rf-alternative[data-solution]").nth(1)).to_be_in_viewport()
@@ -105,7 +105,15 @@ def test_an_alternative_without_a_column_is_pinned_presented_and_taught(dark, se
     press(dark, "Leave")
     go_to(dark, "CREP")
     expect(dark.locator(".rf-workings").first).to_contain_text(f"= {before.recommended.train.micro_crep:.2f}")
-    assert entries == 12
+
+
+def test_the_top_bar_has_eleven_entries_and_report_leads_to_monitoring(dark):
+    expect(dark.get_by_test_id("stTopNavLink")).to_have_count(11)
+    go_to(dark, "Report")
+    press(dark, "Monitor newer cases")
+    expect(dark.get_by_text("A file of newer cases")).to_be_visible()
+    dark.reload()
+    expect(dark.get_by_text("A file of newer cases")).to_be_visible()
 
 
 def test_no_printed_sentence_of_a_card_runs_over_a_page(page, served):

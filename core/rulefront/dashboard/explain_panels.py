@@ -59,7 +59,9 @@ def one_row(run_id: str, context: Context, pins: Sequence[Solution]) -> None:
 
 
 def new_file(context: Context, pins: Sequence[Solution]) -> None:
-    file = st.file_uploader("A file with the columns that the rules test, in any order. It needs no target.")
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        file = st.file_uploader("A file with the columns that the rules test, in any order. It needs no target.")
+        layout.link("monitor", "Monitor newer cases", help="See what has shifted since training.")
     if file is None:
         return
     scored = score_file([context.described(solution).ruleset for solution in pins], state.view().second_file(file))

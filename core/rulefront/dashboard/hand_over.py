@@ -86,6 +86,13 @@ def exports_panel(run: Run, pins: Sequence[Solution]) -> None:
             layout.notice("warning", *refusals)
 
 
+def monitoring_panel() -> None:
+    with layout.panel("monitoring"):
+        st.subheader("Once the rules are in use", anchor=False)
+        st.caption("Hold newer cases against the training rows, and see whether the rules still hold.")
+        layout.link("monitor", "Monitor newer cases")
+
+
 def _export_button(run: Run, solution: Solution, form: str, sql: dict[str, Any]) -> str | None:
     """Returns the reason, if the format cannot hold these rules."""
     try:

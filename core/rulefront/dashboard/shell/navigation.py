@@ -19,6 +19,8 @@ PAGES = {
     "runs": ("Runs", "history"),
     "crep": ("CREP", "help"),
 }
+# The bar holds the steps of making rules. Monitoring comes months later, and is reached from Report and Explain.
+_OFF_THE_BAR = ("monitor",)
 
 
 def page_path(name: str) -> str:
@@ -30,7 +32,15 @@ def navigate() -> st.Page:
     st.set_page_config(page_title="Rulefront", page_icon=ASSETS / "icon.svg", layout="wide")
     st.logo(ASSETS / "logo.svg", size="large")
     st.session_state["navigated"] = True
-    pages = [st.Page(page_path(name), title=title, icon=f":material/{icon}:") for name, (title, icon) in PAGES.items()]
+    pages = [
+        st.Page(
+            page_path(name),
+            title=title,
+            icon=f":material/{icon}:",
+            visibility="hidden" if name in _OFF_THE_BAR else "visible",
+        )
+        for name, (title, icon) in PAGES.items()
+    ]
     return st.navigation(pages, position="top")
 
 
