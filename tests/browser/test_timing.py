@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import dashboard, go_to, press, settle
 from rulefront import read_table
+from rulefront.reading.samples import SAMPLES
 from rulefront.runs.executors import LocalExecutor
 from rulefront.runs.run_file import copy_run, unpack_run
 from rulefront.runs.store import Store
@@ -91,6 +92,24 @@ def test_the_other_files_have_what_was_just_typed(page, opened):
     page.get_by_role("textbox", name="Your notes").fill("Typed before leaving")
     go_to(page, "Runs")
     assert store.run(run_id).notes == "Typed before leaving"
+
+
+def test_explain_keeps_its_tab_and_its_upload(page, opened):
+    _, run_id, address = opened
+    page.goto(f"{address}/explain?run={run_id}")
+    new_file = page.get_by_role("tab", name="Decide a new file")
+    new_file.click()
+    page.wait_for_url("**explain%3A*")
+    page.reload()
+    expect(new_file).to_have_attribute("aria-selected", "true")
+    page.locator("input[type=file]").set_input_files(SAMPLES["heart"].path)
+    decisions = page.get_by_role("button", name="Download 270 decisions")
+    expect(decisions).to_be_visible()
+    page.get_by_role("tab", name="One row").click()
+    settle(page)
+    new_file.click()
+    settle(page)
+    expect(decisions).to_be_visible()
 
 
 def test_choices_survive_back_and_a_reload_and_start_is_on_screen(page, opened):

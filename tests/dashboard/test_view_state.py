@@ -301,6 +301,19 @@ def test_a_stopped_benchmarks_downloads_say_that_they_are_partial(monkeypatch):
     assert len(files) == 4 and all("partial" in name and "1 of 2 folds" in files[name] for name in files)
 
 
+def test_the_benchmarks_form_survives_a_reload_and_a_refused_number_starts_nothing(monkeypatch):
+    monkeypatch.setattr("rulefront.dashboard.benchmark.form.launch", lambda store, run_id: None)
+    app = opened("benchmark")
+    labelled(app.pills, "Methods").set_value(["one_r"])
+    labelled(app.pills, "Samples").set_value(["zoo"])
+    labelled(app.number_input, "Folds").set_value(1)
+    assert "rf-error" in text(click(app, "Start the benchmark")) and not Store().runs()
+    labelled(app.number_input, "Folds").set_value(3).run()
+    click(reloaded(app, "benchmark"), "Start the benchmark")
+    (run,) = Store().runs()
+    assert (run.settings.methods, run.plan["folds"], [table.name for table in run.tables]) == (("one_r",), 3, ["zoo"])
+
+
 def test_explain_finds_a_row_and_drops_its_true_class_after_an_edit(run):
     app, row = opened("explain", run=run), HEART.frame.iloc[17]
     for wanted in (" p-1017", ", ".join(str(row[name]) for name in HEART.X)):

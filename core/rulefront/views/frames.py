@@ -68,6 +68,7 @@ def details_html(
     part: str,
     structures: Sequence[Structure],
     interpretability: Sequence[dict[str, float | None]],
+    axes: Axes,
 ) -> str:
     """All measures of some sets, a column each. Scores are on `part`, and the rest on the training rows."""
 
@@ -75,6 +76,8 @@ def details_html(
         return "n/a" if value is None else f"{round(value, 3):g}"
 
     body = [[title, *(percent(getattr(getattr(s, part), name)) for s in solutions)] for name, title in SCORES.items()]
+    if axes.score not in SCORES:
+        body.insert(0, [axes.title, *(axes.format(axes.shown(getattr(s, part))) for s in solutions)])
     sizes = COMPLEXITIES | {"largest_value_set": "Largest value set"}
     body += [[title, *(number(getattr(s.train, name)) for s in solutions)] for name, title in sizes.items()]
     body += [

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rulefront.analysis.protocol import MOST_FOLDS, MOST_SEEDS, Repeats
+from rulefront.analysis.protocol import Repeats
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
@@ -12,7 +12,7 @@ from rulefront.reading.samples import SAMPLES
 from rulefront.reading.sheet import read_table
 from rulefront.runs.store import Store
 from rulefront.runs.worker import launch
-from rulefront.search.settings import MOST_TRIALS, PRESETS, Settings
+from rulefront.search.settings import PRESETS, Settings
 from rulefront.service.starting import create_benchmark
 from rulefront.views.wording import method_title
 
@@ -29,50 +29,50 @@ def show() -> None:
         tables = _tables()
     with right, layout.panel("benchmark_plan", height="stretch"):
         st.subheader("Methods and repeats", anchor=False)
-        methods = st.pills("Methods", METHODS, selection_mode="multi", default=STUDY_METHODS, format_func=method_title)
-        first, second, third = st.columns(3)
-        seeds = first.number_input(
-            "Seeds", 1, MOST_SEEDS, 2, help="Each seed sets another fifth of the rows aside for testing."
-        )
-        folds = second.number_input(
-            "Folds", 2, MOST_FOLDS, 5, help="Each fold judges the trials on another part of the rest."
-        )
-        trials = third.number_input("Trials per method", 1, MOST_TRIALS, 30)
-        preset = st.segmented_control(
-            "Preset", PRESETS, default="default", required=True, format_func=str.capitalize, help=_PRESET_HELP
-        )
-        stability = st.toggle("Measure stability too", help="It takes ten more fits for each pick.")
-        st.caption(
-            f"That makes {counted(len(tables) * seeds * folds, 'comparison')}. The study used 10 seeds, 10 folds and "
-            "100 trials."
-        )
-        if st.button(
-            "Start the benchmark", type="primary", icon=":material/play_arrow:", disabled=not (tables and methods)
-        ):
-            store, settings = Store(), Settings(methods=tuple(methods), trials=trials, preset=str(preset))
-            state.view().benchmark = run_id = create_benchmark(
-                store, tables, settings, Repeats(seeds, folds, stability)
-            )
-            launch(store, run_id)
-            st.rerun()
+        with layout.errors_shown():
+            _plan(tables)
+
+
+def _plan(tables: list[Table]) -> None:
+    answers = state.benchmarking()
+    methods = answers.several(st.pills, "methods", "Methods", {m: method_title(m) for m in METHODS}, STUDY_METHODS)
+    with st.container(horizontal=True):
+        help = "Each seed sets another fifth of the rows aside for testing."
+        seeds = answers.number("seeds", "Seeds", 2, True, help=help)
+        help = "Each fold judges the trials on another part of the rest."
+        folds = answers.number("folds", "Folds", 5, True, help=help)
+        trials = answers.number("trials", "Trials per method", 30, True)
+    presets = {name: name.capitalize() for name in PRESETS}
+    preset = answers.one(st.segmented_control, "preset", "Preset", presets, "default", help=_PRESET_HELP)
+    help = "It takes ten more fits for each pick."
+    stability = answers.switch(st.toggle, "stability", "Measure stability too", False, help=help)
+    starting = st.button(
+        "Start the benchmark", type="primary", icon=":material/play_arrow:", disabled=not (tables and methods)
+    )
+    if None in (seeds, folds, trials):
+        raise InputError("The seeds, folds and trials each need a number.")
+    repeats = Repeats(seeds, folds, stability)
+    st.caption(
+        f"That makes {counted(len(tables) * seeds * folds, 'comparison')}. The study used 10 seeds, 10 folds and "
+        "100 trials."
+    )
+    if starting:
+        store, settings = Store(), Settings(methods=tuple(methods), trials=trials, preset=preset)
+        state.view().benchmark = run_id = create_benchmark(store, tables, settings, repeats)
+        launch(store, run_id)
+        st.rerun()
 
 
 def _tables() -> list[Table]:
-    tables, own = [], None
+    tables, own, answers = [], None, state.benchmarking()
     with layout.errors_shown():
         own = loading.current_table()
     if own is not None:
-        if st.checkbox("The table that is open", True):
+        if answers.switch(st.checkbox, "open_table", "The table that is open", True):
             tables.append(own)
         layout.titled(own.name, f'{counted(len(own.frame), "row")}; target "{own.target}"')
     titles = {name: sample.title for name, sample in SAMPLES.items()}
-    samples = st.pills(
-        "Samples",
-        list(titles),
-        selection_mode="multi",
-        default=[] if own else ["german", "heart"],
-        format_func=titles.__getitem__,
-    )
+    samples = answers.several(st.pills, "samples", "Samples", titles, [] if own else ["german", "heart"])
     tables += [_read(name, name) for name in samples]
     for file in st.file_uploader("More tables, each with its target in the last column", accept_multiple_files=True):
         try:

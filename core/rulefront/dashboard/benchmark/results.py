@@ -47,14 +47,11 @@ def show(run: Run) -> None:
     with right, layout.panel("spread", height="stretch"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Fronts across folds", anchor=False)
-            dataset = st.selectbox("Table", scores.means.index, label_visibility="collapsed", width=170)
-            complexity = st.selectbox(
-                "Against",
-                ["rules", "micro_crep"],
-                format_func=COMPLEXITIES.__getitem__,
-                label_visibility="collapsed",
-                width=140,
-            )
+            choose = partial(state.looks().one, st.selectbox, label_visibility="collapsed")
+            tables = {name: name for name in scores.means.index}
+            dataset = choose("spread_of", "Table", tables, next(iter(tables)), width=170)
+            sizes = {name: COMPLEXITIES[name] for name in ("rules", "micro_crep")}
+            complexity = choose("spread_by", "Against", sizes, "rules", width=140)
         st.caption("The median front, in a band that holds the middle half of the folds.")
         layout.chart(spread_figure(records, dataset, complexity), "spread")
     _tables(records, run.plan["folds"], partial_note(run))

@@ -79,9 +79,8 @@ def _diagram(_run: Run, pins: Sequence[Solution], part: str) -> None:
 def _measures(run: Run, pins: Sequence[Solution], part: str) -> None:
     structures = [structure(solution.ruleset, loading.context_of(run).problem.training) for solution in pins]
     simplicity = simplicities({s.id: measured.length for s, measured in zip(pins, structures, strict=True)})
-    refit = st.toggle(
-        "Measure stability too", help="Each set is learned again on five pairs of halves of the training rows."
-    )
+    help = "Each set is learned again on five pairs of halves of the training rows."
+    refit = state.looks().switch(st.toggle, "stability", "Measure stability too", False, help=help)
     scores = []
     for s in pins:
         stability = _stability(run.id, s.id, _refitter(run, s)) if refit and s.method != OWN_RULES else None
@@ -91,8 +90,8 @@ def _measures(run: Run, pins: Sequence[Solution], part: str) -> None:
             "Simplicity, among these": simplicity[s.id],
         }
         scores.append(three | {"Predictivity-stability-simplicity score": interpretability(three.values())})
-    st.html(details_html(pin_names(pins), pins, part, structures, scores))
-    st.caption(f"Scores are on the {PART_TITLES[part].lower()} rows, and the measures of size on the training rows.")
+    st.html(details_html(pin_names(pins), pins, part, structures, scores, run.settings.axes))
+    st.caption(f"Scores are on the {PART_TITLES[part].lower()} rows. Sizes are always on the training rows.")
 
 
 def _recurrence(run: Run, pins: Sequence[Solution], _part: str) -> None:

@@ -133,13 +133,18 @@ class Form:
     @contextmanager
     def tabs(self, name: str, sections: Mapping[str, T]) -> Iterator[T]:
         """The section of the open tab, while that tab is being drawn. The others are not worked out."""
-        usual = next(iter(sections))
-        value = self.chosen(name, sections, usual)
-        watched = self._watch(name, value, usual, list(sections))
+        titles = list(sections)
+        value = self.chosen(name, titles, titles[0])
+        with self.all_tabs(name, titles)[titles.index(value)]:
+            yield sections[value]
+
+    def all_tabs(self, name: str, titles: list[str]) -> Sequence[Any]:
+        """For tabs that are all drawn, because an upload or a typed value would not outlast its being hidden."""
+        value = self.chosen(name, titles, titles[0])
+        watched = self._watch(name, value, titles[0], titles)
         # A default would be part of the tabs' identity, and each click would then rebuild them.
         st.session_state.setdefault(watched["key"], value)
-        with st.tabs(list(sections), **watched)[list(sections).index(value)]:
-            yield sections[value]
+        return st.tabs(titles, **watched)
 
     def _watch(self, name: str, value: Any, usual: Any, options: Any = None) -> dict[str, Any]:
         return watch(f"{self.topic}_{name}", value, lambda new: self.set(name, new, usual), options)

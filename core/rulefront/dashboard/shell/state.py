@@ -15,7 +15,7 @@ from rulefront.runs.store import Store
 # By their names in the address, the fields that hold one text, and those that hold texts by name.
 _SINGLE = {"run": "run", "benchmark": "benchmark", "data": "source", "key": "key"}
 _SINGLE |= {name: name for name in ("target", "group", "time", "weight")}
-_NAMED = {"read": "reading", "goal": "goal", "train": "training", "view": "looks"}
+_NAMED = {"read": "reading", "goal": "goal", "train": "training", "view": "looks", "plan": "plan"}
 
 
 @dataclass
@@ -46,6 +46,8 @@ class View(TableChoices):
     # How the run is looked at: axes, alpha, filters, tabs and the like.
     looks: dict[str, str] = field(default_factory=dict)
     benchmark: str | None = None
+    # The Benchmark page's answers, which may concern several tables.
+    plan: dict[str, str] = field(default_factory=dict)
     # From a link to another visitor's run.
     key: str | None = None
     # These last only as long as the tab: each table that was left, with its run, and the looks of each run.
@@ -115,6 +117,10 @@ def goal() -> Form:
 
 def training() -> Form:
     return Form("train", view().training)
+
+
+def benchmarking() -> Form:
+    return Form("plan", view().plan)
 
 
 def can_read(source: str | None) -> bool:
