@@ -3,10 +3,30 @@
 import tempfile
 from pathlib import Path
 
+from playwright.sync_api import Page
+
 from benchmarks.analyst_job import set_up_comparison, type_policy
 from benchmarks.browser import chromium, dashboard, go_to, press, settle
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+KNOCK_OUT = 'IF checking_status = "<0" AND duration > 36 THEN "bad"'
+
+
+def add_amounts_and_constraints(page: Page) -> None:
+    """On the Train page, once the goal is money. The first rule is left typed, but not yet applied."""
+
+    def choose(label: str, column: str) -> None:
+        page.get_by_role("combobox", name=label).fill(column)
+        page.get_by_role("option", name=column).click()
+        settle(page)
+        page.keyboard.press("Escape")
+
+    for label, share in (("Missing one costs", "0.6"), ("A false alarm costs", "0.15")):
+        page.get_by_role("spinbutton", name=label).fill(share)
+        choose(f"{label}, per", "credit_amount")
+    page.get_by_text("Constraints that every set must keep").click()
+    choose("Higher values only count towards", "duration")
+    page.get_by_role("textbox", name="Rules that come first").fill(KNOCK_OUT)
 
 
 def main() -> None:
@@ -26,7 +46,11 @@ def main() -> None:
 
         page.goto(address)
         set_up_comparison(page)
+        page.set_viewport_size({"width": 1360, "height": 1050})
+        add_amounts_and_constraints(page)
+        page.keyboard.press("Control+Enter")
         shoot("job-train")
+        page.set_viewport_size({"width": 1360, "height": 900})
         press(page, "Start training")
         press(page, "Unpin all")
         settle(page)

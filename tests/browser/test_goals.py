@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import go_to, press, settle
-from rulefront import Costs, Limits
+from benchmarks.screenshots import KNOCK_OUT, add_amounts_and_constraints
+from rulefront import Constraints, Costs, Limits
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Store
 
@@ -35,12 +36,26 @@ def test_a_budget_typed_just_before_starting_and_a_cut_off_saved(page, address):
     page.get_by_role("tab", name="Cut-off").click()
     slider = page.get_by_role("slider", name="Cut-off")
     slider.focus()
-    page.keyboard.press("Home")
+    page.keyboard.press("End")
+    page.wait_for_url("**cutoff_*")
+    page.reload()
+    expect(page.get_by_text("This point does not keep the run's limits")).to_be_visible()
     settle(page)
     press(page, "Save this point as a set")
     expect(page.locator(".rf-card-title", has_text="flagging")).to_be_visible()
     (saved,) = load_comparison(Store(), run.id).own
     assert f"flagging {saved.to_data(positive='bad')['validation']['flagged']:.1%}" in saved.params["name"]
+    expect(page.get_by_text("This point is pinned as")).to_be_visible()
+
+
+def test_the_credit_job_with_a_first_rule_typed_just_before_starting(page, address):
+    answer(page, address, "Lose the least money")
+    add_amounts_and_constraints(page)
+    settings = trained(page).settings
+    assert settings.costs == Costs("bad", "0.6*credit_amount", "0.15*credit_amount")
+    assert settings.constraints == Constraints({"duration": "up"}, KNOCK_OUT)
+    expect(page.get_by_text(f"Rule 1 of every set is: {KNOCK_OUT}")).to_be_visible()
+    expect(page.locator(".rf-card .rf-rule").first).to_contain_text("duration > 36")
 
 
 @pytest.mark.parametrize("goal", ["Clear the most, missing few", "Lose the least money"])

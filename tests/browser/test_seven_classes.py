@@ -107,6 +107,11 @@ def test_an_alternative_without_a_column_is_pinned_presented_and_taught(dark, se
     expect(dark.locator(".rf-workings").first).to_contain_text(f"= {before.recommended.train.micro_crep:.2f}")
 
 
+def test_every_filter_is_in_view_on_a_laptop(dark):
+    press(dark, "Filter")
+    expect(dark.get_by_text("Most rows flagged")).to_be_in_viewport(ratio=1)
+
+
 def test_the_top_bar_has_eleven_entries_and_report_leads_to_monitoring(dark):
     expect(dark.get_by_test_id("stTopNavLink")).to_have_count(11)
     go_to(dark, "Report")

@@ -17,9 +17,9 @@ from rulefront.search.records import Solution
 from rulefront.views.cards import card, cards_html
 from rulefront.views.frames import solutions_frame
 from rulefront.views.front_plot import front_figure, point_facts, spot
-from rulefront.views.headline import headline
+from rulefront.views.headline import cautions, headline
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import CREP_HELP, method_title
+from rulefront.views.wording import CREP_HELP, chosen_goal, method_title
 
 _HOW_CHOSEN = (
     "The recommended set has the best score after a charge for each condition that a reader checks and for each rule. "
@@ -36,7 +36,7 @@ def recommendation(comparison: Comparison) -> None:
                 layout.titled(f"{first} {others[0]}", " ".join(others[1:]))
             layout.link("rules", "Read it", on_click=pinning.pin, args=(best.id,), help=_HOW_CHOSEN)
             alternatives.link(best)
-    layout.notice("warning", *comparison.cautions, *comparison.basis.warnings)
+    layout.notice("warning", *cautions(comparison), *comparison.basis.warnings)
 
 
 def controls(run: Run, chosen: Lens) -> None:
@@ -68,10 +68,12 @@ def controls(run: Run, chosen: Lens) -> None:
             looks.several(st.pills, "hidden", "Hide methods", {m: method_title(m) for m in run.settings.methods})
             step = 0.25 if "crep" in complexity else 1.0
             label = f"{COMPLEXITIES[complexity]}, at most"
-            looks.number(f"most_{complexity}", label, None, step=step, placeholder="No limit")
-            class_of_interest(run, whole.solutions[0].train, "filtered_class")
-            for name, (label, usual) in SHARES.items():
-                looks.percentage(name, label, 0, 100, usual)
+            with st.container(horizontal=True):
+                looks.number(f"most_{complexity}", label, None, step=step, placeholder="No limit", width=200)
+                class_of_interest(run, whole.solutions[0].train, "filtered_class")
+            for column, (name, (label, usual)) in zip(st.columns(len(SHARES)), SHARES.items(), strict=True):
+                with column:
+                    looks.percentage(name, label, 0, 100, usual, step=1)
     tell_of_filters(chosen)
 
 
@@ -103,7 +105,15 @@ def plot(chosen: Lens, pins: Sequence[Solution]) -> None:
             "it. Rings mark each method's pick, letters your pins, and faint points the trials that were beaten. Test "
             "scores are shown only for pinned sets: choosing by them would make them too hopeful."
         )
-        layout.say(comparison.basis.division)
+        layout.say(" ".join(_terms(comparison)))
+
+
+def _terms(comparison: Comparison) -> list[str]:
+    """What the sets were asked to do, and on which rows."""
+    settings = comparison.settings
+    kept = settings.constraints.sentences(settings.class_of_interest)
+    typed = ["Your own sets are not held to that: their cards say if they break it."] * bool(kept and comparison.own)
+    return [*chosen_goal(settings), *kept, *typed, comparison.basis.division]
 
 
 def preview(chosen: Lens, pins: Sequence[Solution]) -> None:

@@ -46,9 +46,11 @@ def show(run: Run, pins: Sequence[Solution]) -> None:
     parts = context.problem.settings.design.held_out_parts
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         titles = {part: f"{PART_TITLES[part]} rows" for part in parts}
-        part = state.looks().one(
-            st.segmented_control, "held_out", "Rows", titles, parts[0], label_visibility="collapsed"
-        )
+        part = parts[0]
+        if len(parts) > 1:
+            part = state.looks().one(
+                st.segmented_control, "held_out", "Rows", titles, part, label_visibility="collapsed"
+            )
         st.space("stretch")
         characteristic_form.button(run, pins)
         layout.link("rules", "Read side by side")
@@ -91,7 +93,8 @@ def _method_note(scene: _Scene, relearned: bool) -> None:
     )
     st.caption(
         f"Values are blanked at random in {scene.rows_phrase}, the same for every set. A line is the mean of {MASKS} "
-        f"such masks, and its band their range. At 0% it is the *original* setting.{learning * relearned}"
+        f"such masks, and its band their range. At 0% it is the *original* setting.{learning * relearned} The "
+        "bands leave out the luck of the rows: the Rules page says whether a lead could be chance."
     )
 
 

@@ -27,7 +27,7 @@ from rulefront.views.cards import card, cards_html, legend_html
 from rulefront.views.diagnostics import DIAGNOSTICS_NOTE, diagnostics_html
 from rulefront.views.differences import GROUPS_NOTE, changes_html, flow_figure, groups_html
 from rulefront.views.front_plot import front_figure
-from rulefront.views.headline import headline
+from rulefront.views.headline import cautions, headline
 from rulefront.views.markup import STYLE, render
 from rulefront.views.palette import PIN_LETTERS
 
@@ -83,7 +83,7 @@ def report(
         "diagnostics_note": DIAGNOSTICS_NOTE,
         "cautions": [
             *comparison.basis.warnings,
-            *narrowed.cautions,
+            *cautions(narrowed),
             *(f"{name} failed: {why}" for name, why in comparison.failures.items()),
         ],
         "fronts": [
@@ -160,6 +160,7 @@ def _differences(comparison: Comparison, pins: Sequence[Solution]) -> list[dict[
         section: dict[str, Any] = {
             "title": f"From {a} to {b}",
             "line": wording.difference_line(found, a, b, settings.axes_for_any_set),
+            "rates": wording.rates_line((first, second), (a, b), "test", settings),
             "details": [],
         }
         if found.changes:

@@ -10,7 +10,7 @@ from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 from rulefront.views.markup import render
 from rulefront.views.palette import method_colour
-from rulefront.views.wording import judged_phrase, method_title
+from rulefront.views.wording import cost_gap, judged_phrase, method_title
 
 
 def summary(found: Alternatives, settings: Settings) -> list[str]:
@@ -54,7 +54,7 @@ def disagreement_line(found: Disagreement) -> str:
 def change_in_score(solution: Solution, chosen: Solution, axes: Axes) -> str:
     """Between the figures as they are printed."""
     change = _printed(solution, axes) - _printed(chosen, axes)
-    size = axes.format(abs(change)) if axes.score == COST else f"{abs(change):.1f}"
+    size = cost_gap(change, _printed(chosen, axes), axes) if axes.score == COST else f"{abs(change):.1f}"
     return f"{'±' if not float(size.replace(',', '')) else '-' if change < 0 else '+'}{size}"
 
 
@@ -109,7 +109,7 @@ def _printed(solution: Solution, axes: Axes) -> float:
 def _gap(score: float, chosen: Solution, axes: Axes) -> str:
     if axes.score != COST:
         return f"{100 * score:.1f} points"
-    return f"{axes.format(axes.shown_from_score(1 - score, chosen.validation))} a row"
+    return f"{cost_gap(axes.shown_from_score(1 - score, chosen.validation), _printed(chosen, axes), axes)} a row"
 
 
 def _quoted(names: Sequence[str], joint: str = "and") -> str:

@@ -20,7 +20,15 @@ from rulefront.views.markup import render
 from rulefront.views.palette import PIN_LETTERS, class_colour, method_colour
 from rulefront.views.readings import abstention_line
 from rulefront.views.rule_lines import RuleLine, rule_lines
-from rulefront.views.wording import CREP_HELP, flip_line, judged_phrase, method_title, one_answer_line, value_text
+from rulefront.views.wording import (
+    CREP_HELP,
+    PART_TITLES,
+    flip_line,
+    judged_phrase,
+    method_title,
+    one_answer_line,
+    value_text,
+)
 
 _MOST_OPEN_RULES = 8
 _MOST_FOLDED_RULES = 150
@@ -37,10 +45,11 @@ _SIGNS = {
 
 @dataclass(frozen=True)
 class RuleSetCard:
-    """`shown` has the figures on the chosen rows. Only a card with a pin's `letter` tells its test score."""
+    """`shown` has the figures on the chosen `part`. Only a card with a pin's `letter` tells its test score."""
 
     solution: Solution
     letter: str
+    part: str
     shown: Metrics
     open_rules: list[RuleLine]
     folded_rules: list[RuleLine]
@@ -54,6 +63,10 @@ class RuleSetCard:
     def concepts(self) -> dict[int, dict[str | None, Concept]]:
         """Of pattern trees: by rule number, its sub-concepts by name and, under None, its own."""
         return {n: {concept.name: concept for concept in found} for n, found in enumerate(self.way.outline(), start=1)}
+
+    @property
+    def rows_name(self) -> str:
+        return f"{PART_TITLES[self.part].lower()} rows"
 
     @property
     def how_to_read(self) -> str:
@@ -81,7 +94,7 @@ def card(solution: Solution, part: str = "train", letter: str = "", *, fold: boo
     in_view = {line.number for line in commonest[:most]}
     open_rules = [line for line in rules if line.number in in_view]
     folded_rules = [line for line in rules if line.number not in in_view]
-    return RuleSetCard(solution, letter, shown, open_rules, folded_rules, fallback)
+    return RuleSetCard(solution, letter, part, shown, open_rules, folded_rules, fallback)
 
 
 def cards_html(

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -71,13 +71,19 @@ def front_figure(
             "line": {"color": faded(colour, 0.75), "width": 2, "shape": "hv"},
         }
         bold.append(_points(front, axes) | common | line | {"marker": {"color": colour, "symbol": marker, "size": 11}})
-    names = [plot_text(solution.params.get("name", "")) for solution in fronts[OWN_RULES]]
+    names = [_own_name(solution, comparison) for solution in fronts[OWN_RULES]]
     bold[-1] |= {"mode": "markers+text", "text": names, "textposition": "bottom center", "cliponaxis": False}
     # They came after the search, so they are on no front.
     alternatives = within([s for s in pins if s.is_alternative])
     hollow = {"color": method_colour("frontier"), "symbol": "diamond-open", "size": 12, "line": {"width": 2}}
     bold.append(_points(alternatives, axes) | {"name": "Alternative", "marker": hollow})
     drawn += alternatives
+    # A pin that the limits or filters leave out would have a letter that points at nothing.
+    placed = {spot(solution, axes) for solution in (*drawn, *best)}
+    left_out = [s for s in within(pins) if spot(s, axes) not in placed]
+    cross = {"color": [method_colour(s.method) for s in left_out], "symbol": "x", "size": 12}
+    bold.append(_points(left_out, axes) | {"name": "Pinned, but on no front", "marker": cross})
+    drawn += left_out
     ring = {"symbol": "circle-open", "size": 26, "line": {"width": 2}}
     shown_picks = [s for s in within(picks) if s.method in methods]
     rings = _points(shown_picks, axes) | {
@@ -92,7 +98,7 @@ def front_figure(
     figure.update_layout(
         PLAIN_LAYOUT,
         # A long legend takes several lines, which must not come out of the plot.
-        height=height + _HEIGHT_PER_METHOD * max(len(bold) - _METHODS_IN_A_LINE, 0),
+        height=height + _HEIGHT_PER_METHOD * max(sum(bool(trace["x"]) for trace in bold) - _METHODS_IN_A_LINE, 0),
         hovermode="closest",
         dragmode="zoom",
         legend={"itemclick": False, "itemdoubleclick": False},
@@ -106,8 +112,10 @@ def front_figure(
     floor = min(scores) - max(0.4 * (max(scores) - min(scores)), 0.03)
     in_range = [s for s in (*drawn, *leading) if axes.score_of(s) >= floor]
     _add_score_axis(figure, comparison, axes, [axes.shown(solution.validation) for solution in in_range])
+    if not (drawn or best):
+        figure.update_xaxes(showticklabels=False).update_yaxes(showticklabels=False)
     lettered = {letter: s for letter, s in zip(PIN_LETTERS, pins, strict=False) if within([s])}
-    _add_pin_labels(figure, lettered, [*shown_picks, *best], drawn, axes)
+    _add_pin_labels(figure, lettered, [*shown_picks, *best], drawn, zip(fronts[OWN_RULES], names, strict=True), axes)
     return figure
 
 
@@ -138,6 +146,13 @@ def log_axis(title: str, values: Sequence[float]) -> dict[str, Any]:
     }
 
 
+def _own_name(solution: Solution, comparison: Comparison) -> str:
+    """A set that flags more than it may would otherwise seem to beat all the others."""
+    name, limits = plot_text(solution.params.get("name", "")), comparison.settings.limits
+    outside = limits and not limits.admit(solution.validation)
+    return "<br>".join(filter(None, [name, "(outside the limits)" if outside else ""]))
+
+
 def _points(solutions: Sequence[Solution], axes: Axes) -> dict[str, Any]:
     return {
         "type": "scatter",
@@ -164,7 +179,12 @@ def _add_recommendation(figure: go.Figure, comparison: Comparison, axes: Axes, b
 
 
 def _add_pin_labels(
-    figure: go.Figure, pins: dict[str, Solution], marked: Sequence[Solution], others: Sequence[Solution], axes: Axes
+    figure: go.Figure,
+    pins: dict[str, Solution],
+    marked: Sequence[Solution],
+    others: Sequence[Solution],
+    names: Iterable[tuple[Solution, str]],
+    axes: Axes,
 ) -> None:
     """Each letter goes where it hides least: never outside the plot, and last of all over what is `marked`."""
     (left, right), (bottom, top) = figure.layout.xaxis.range, figure.layout.yaxis.range
@@ -176,6 +196,13 @@ def _add_pin_labels(
         return complex(across * size.real, (axes.shown(solution.validation) - top) / (bottom - top) * size.imag)
 
     taken = [(place(s), 10) for s in (*marked, *pins.values())] + [(place(s), 1) for s in others]
+    for solution, name in names:
+        # A name is centred under its point, and two of its characters are about as wide as half a letter's box.
+        for number, text in enumerate(name.split("<br>") if name else (), start=1):
+            reach = len(text) // 8
+            taken += [
+                (place(solution) + complex(2 * step, 1.3 * number) * _LETTER, 4) for step in range(-reach, reach + 1)
+            ]
     for line in (shape for shape in figure.layout.shapes if shape.label.text):
         middle = size.real / 2 if line.label.textposition == "middle" else size.real - 5 * _LETTER
         down = (line.y0 - top) / (bottom - top) * size.imag - _LETTER / 2
@@ -211,7 +238,7 @@ def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, value
     if comparison.ensemble is not None and (reference := ensemble_figure(comparison, axes)) is not None:
         lines.append((f"{ensemble_title(comparison.ensemble)} itself", reference, "dash", "end"))
     values = [*values, *(value for _, value, _, _ in lines)] or [0.55, 0.9]
-    span = max(max(values) - min(values), 0.02 * max(values), 1e-9)
+    span = max(max(values) - min(values), 0.02 * max(values), 1e-9 if costly else 0.02)
     trivial = axes.same_answer_figures(comparison.solutions[0].validation) if comparison.solutions else {}
     # Under balanced accuracy they are all the same, and far below any rule set.
     shown = (

@@ -31,6 +31,13 @@ def headline(comparison: Comparison) -> list[str]:
     return [line for line in (*lines, _reference(comparison, best, estimate), _alike(comparison)) if line]
 
 
+def cautions(comparison: Comparison) -> list[str]:
+    """For a reader who never sees the ids by which the command line names a set."""
+    if (nearest := comparison.nearest) is None:
+        return list(comparison.cautions)
+    return [text.replace(nearest.id, f"a set by {method_title(nearest.method)}") for text in comparison.cautions]
+
+
 def size_phrase(solution: Solution) -> str:
     train = solution.train
     search = f" ({train.conditions_checked:.1f} conditions checked to find the rule)" if train.must_be_searched else ""

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from rulefront.analysis.operating_points import OperatingPoint
 from rulefront.metrics.axes import Axes
+from rulefront.metrics.limits import Limits
 from rulefront.rules.ruleset import RuleSet
 from rulefront.views.front_plot import GRID, PLAIN_LAYOUT
 from rulefront.views.markup import render
@@ -15,7 +16,7 @@ from rulefront.views.wording import percent
 _ROWS_AROUND = 12
 
 
-def operating_figure(points: Sequence[OperatingPoint], chosen: int, axes: Axes) -> go.Figure:
+def operating_figure(points: Sequence[OperatingPoint], chosen: int, axes: Axes, limits: Limits) -> go.Figure:
     flagged = [point.flagged for point in points]
     curves = {"Share caught": "recall", "Precision": "precision"} | (
         {axes.title: "cost"} if points[0].cost is not None else {}
@@ -34,6 +35,12 @@ def operating_figure(points: Sequence[OperatingPoint], chosen: int, axes: Axes) 
             hovertemplate="%{y:,.4~g}" if costly else "%{y:.1%}",
         )
     figure.add_vline(flagged[chosen], line={"color": NEUTRAL, "width": 1.5}, layer="below")
+    bound = {"line": {"color": NEUTRAL, "width": 1, "dash": "dash"}, "layer": "below"}
+    if limits.max_flagged < 1:
+        figure.add_vline(limits.max_flagged, annotation={"text": "budget"}, annotation_position="top right", **bound)
+    for name, floor in (("least caught", limits.min_recall), ("least precision", limits.min_precision)):
+        if floor:
+            figure.add_hline(floor, annotation={"text": name}, annotation_position="bottom left", **bound)
     share = {"tickformat": ".0%", "gridcolor": GRID, "range": [0, 1.03], "zeroline": False}
     money = {"title": axes.title, "overlaying": "y", "side": "right", "showgrid": False, "rangemode": "tozero"}
     return figure.update_layout(
@@ -43,12 +50,18 @@ def operating_figure(points: Sequence[OperatingPoint], chosen: int, axes: Axes) 
     )
 
 
+def breaks(point: OperatingPoint, limits: Limits) -> bool:
+    """On the rows at hand, without a margin."""
+    flagged, recall, precision = ((share or 0.0, 1) for share in (point.flagged, point.recall, point.precision))
+    return bool(limits.score and limits.shortfalls(flagged, recall, precision, 0, 0))
+
+
 def step_text(point: OperatingPoint, ruleset: RuleSet) -> str:
     """What is flagged at this point, besides all that the stricter ones flag."""
     if ruleset.way.reads_all:
         points = bool(ruleset.sums and ruleset.sums.is_single_card)
         return f"{'Points' if points else 'Score'} for the class of {point.risk:.4g} or more"
-    openings = (f"{n}. {ruleset.way.opening(n - 1)}" if n else "Rows that no rule covers" for n in point.rules)
+    openings = (f"Rule {n}: {ruleset.way.opening(n - 1)}" if n else "Rows that no rule covers" for n in point.rules)
     return "; ".join(openings)
 
 

@@ -21,7 +21,9 @@ def plain_sentence(comparison: Comparison, solution: Solution) -> str:
     train = solution.train
     checks = f"{train.conditions_checked or train.micro_crep:.1f}".removesuffix(".0")
     reading = f"With {counted(train.rules, 'rule')} and about {checks} check{'s' * (checks != '1')} a case"
-    return f"{reading}, it should {_outlook(comparison, solution)}."
+    limits = comparison.settings.limits
+    outside = ", but it does not keep the limits" * bool(limits and not limits.admit(solution.validation))
+    return f"{reading}, it should {_outlook(comparison, solution)}{outside}."
 
 
 def slides_html(comparison: Comparison, pins: Sequence[Solution]) -> str:

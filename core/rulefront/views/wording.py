@@ -15,6 +15,7 @@ from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.limits import CLEARED, RECALL, Limits
 from rulefront.runs.store import ENSEMBLE_STEP, Run
 from rulefront.search.comparison import Comparison
+from rulefront.search.goals import rates_phrase
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
 from rulefront.search.settings import ENSEMBLES, OWN_MODEL, Settings
 from rulefront.views.palette import PIN_LETTERS
@@ -41,7 +42,7 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 
 def size_line(metrics: Metrics, rules_before: int | None = None) -> str:
-    simplified = rules_before and rules_before != len(metrics.rows_decided)
+    simplified = rules_before and rules_before > len(metrics.rows_decided)
     before = f" ({rules_before} before simplifying)" if simplified else ""
     return (
         f"{counted(metrics.rules, 'rule')}{before}, {counted(metrics.conditions, 'condition')}; micro-CREP "
@@ -65,7 +66,7 @@ def run_facts(run: Run) -> str:
         return f"{repeats} · {counted(run.settings.trials, 'trial')} · {run.settings.preset} preset"
     table, costs = run.tables[0], run.settings.costs
     effort = f"{counted(run.settings.trials, 'trial')} a method"
-    priced = "costs {} to {}".format(*costs.prices) if costs else ""
+    priced = "a miss costs {}, another error {}".format(*costs.prices) if costs else ""
     last = " · ".join(filter(None, [priced, run.settings.goal.brief if run.settings.goal else ""])) or effort
     return f"{counted(table.rows, 'row')} · target {table.target} · {last}"
 
@@ -114,11 +115,21 @@ def goal_line(settings: Settings) -> str:
     aims = {
         COST: "lose the least",
         RECALL: f'catch the most "{positive}"',
-        CLEARED: f'clear the most rows of being "{positive}"',
+        CLEARED: "clear the most rows",
     }
     aim = aims.get(settings.axes.score, "get the greatest share of each class right, on average (balanced accuracy)")
     within = f", with rules that {limits}" if limits and str(limits) else ""
     return f"The goal is to {aim}{within}." + (f" {costs_line(settings.costs)}" if settings.costs else "")
+
+
+def chosen_goal(settings: Settings) -> list[str]:
+    """Empty if the run only tells the classes apart."""
+    return [goal_line(settings)] if settings.costs or settings.limits else []
+
+
+def cost_gap(gap: float, cost: float, axes: Axes) -> str:
+    """The size of a difference, to as many decimals as the cost that it is from."""
+    return f"{abs(gap):,.{len(axes.format(cost).partition('.')[2])}f}"
 
 
 def limits_line(limits: Limits) -> str:
@@ -131,7 +142,7 @@ def difference_line(found: Difference, first: str, second: str, axes: Axes) -> s
     costly = found.measure == COST
 
     def gap(value: float) -> str:
-        return f"{'-' if value < 0 else '+'}{axes.format(abs(value))}" if costly else f"{100 * value:+.1f}"
+        return f"{'-' if value < 0 else '+'}{cost_gap(value, found.first, axes)}" if costly else f"{100 * value:+.1f}"
 
     moved = f"{len(found.changed_rows):,} of {counted(found.rows, 'row')} change decision from {first} to {second}."
     if not found.changed_rows:
@@ -139,8 +150,18 @@ def difference_line(found: Difference, first: str, second: str, axes: Axes) -> s
     figures = f"goes from {axes.format(found.first)} to {axes.format(found.second)}"
     change = f"{gap(found.change)}{'' if costly else ' points'} (95% interval {gap(found.low)} to {gap(found.high)})"
     better = second if (found.change < 0) == costly else first
-    outcome = "That could be chance." if found.low <= 0 <= found.high else f"{better} is better beyond chance."
+    measure = "By that measure, which ignores the limits, " * bool(axes.limits)
+    outcome = "That could be chance." if found.low <= 0 <= found.high else f"{measure}{better} is better beyond chance."
     return f"{moved} {'The cost per row' if costly else 'Balanced accuracy'} {figures}: {change}. {outcome}"
+
+
+def rates_line(pair: Sequence[Solution], letters: Sequence[str], part: str, settings: Settings) -> str:
+    """What two sets flag and catch, which is what a run with limits is about. Empty for any other run."""
+    if (goal := settings.goal) is None:
+        return ""
+    return " ".join(
+        f"{letter} {rates_phrase(getattr(s, part), goal)}." for letter, s in zip(letters, pair, strict=True)
+    )
 
 
 def value_text(value: str | float | None) -> str:

@@ -71,6 +71,8 @@ def _tables() -> list[Table]:
         if answers.switch(st.checkbox, "open_table", "The table that is open", True):
             tables.append(own)
         layout.titled(own.name, f'{counted(len(own.frame), "row")}; target "{own.target}"')
+        if state.view().goal:
+            st.caption("A benchmark tells the classes apart. The Train page's goal and constraints do not apply here.")
     titles = {name: sample.title for name, sample in SAMPLES.items()}
     samples = answers.several(st.pills, "samples", "Samples", titles, [] if own else ["german", "heart"])
     tables += [_read(name, name) for name in samples]

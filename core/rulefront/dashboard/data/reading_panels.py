@@ -21,6 +21,7 @@ from rulefront.views.palette import class_colour
 from rulefront.views.wording import column_contents
 
 _PREVIEW_ROWS = 200
+_COLUMNS_IN_VIEW = 20
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "vertical bar", " ": "space"}
 _DECIMALS = {".": "1,234.5", ",": "1.234,5"}
 _ENCODINGS = {
@@ -88,11 +89,13 @@ def show() -> None:
     left, right = st.columns([2, 3], gap="medium")
     with right:
         _column_kinds(sheet, table, summary)
+    # Always drawn, so that the fields below keep their place.
+    with left, st.container(key="occasional_overview"):
+        if table is not None and summary is not None:
+            with layout.panel("overview"):
+                _overview(table, summary)
     with left:
         division.show(sheet, table, basis)
-    if table is not None and summary is not None:
-        with left, layout.panel("overview"):
-            _overview(table, summary)
     st.subheader("The first rows", anchor=False)
     st.dataframe((table or sheet).frame.head(_PREVIEW_ROWS), hide_index=True, height=320, placeholder="")
 
@@ -211,7 +214,7 @@ def _overview(table: Table, summary: TableSummary) -> None:
             for position, (label, rows) in classes
         ]
     )
-    st.caption("Scores are balanced accuracies, in which every class counts equally, however rare it is.")
+    st.caption("Unless you set another goal, every class counts equally in the score, however rare it is.")
 
 
 def _column_kinds(sheet: AnySheet, table: Table | None, summary: TableSummary | None) -> None:
@@ -233,7 +236,16 @@ def _column_kinds(sheet: AnySheet, table: Table | None, summary: TableSummary | 
 
     kind = st.column_config.SelectboxColumn("Kind", options=get_args(ColumnKind), required=True)
     fixed = ["Column", "Role", "Missing", "Contents"]
-    st.data_editor(frame, key=key, on_change=keep_edits, hide_index=True, disabled=fixed, column_config={"Kind": kind})
+    height = 38 + 35 * min(len(frame), _COLUMNS_IN_VIEW)
+    st.data_editor(
+        frame,
+        key=key,
+        height=height,
+        on_change=keep_edits,
+        hide_index=True,
+        disabled=fixed,
+        column_config={"Kind": kind},
+    )
     st.caption(
         "Double-click a kind to change it. Numbers that are really codes should be categorical; an ignored column is "
         "kept out of the rules."

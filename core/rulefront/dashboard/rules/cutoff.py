@@ -6,15 +6,16 @@ import numpy as np
 import streamlit as st
 
 from rulefront.analysis.operating_points import points_of
-from rulefront.dashboard.shell import layout, loading
+from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets import pinning
 from rulefront.dashboard.widgets.row_tables import class_of_interest, one_of
 from rulefront.metrics.costs import position_of
+from rulefront.metrics.limits import Limits
 from rulefront.metrics.rates import Rates
 from rulefront.runs.store import Run
 from rulefront.search.records import OWN_RULES, Solution
-from rulefront.views.operating_plot import operating_figure, operating_html
-from rulefront.views.wording import method_title, percent
+from rulefront.views.operating_plot import breaks, operating_figure, operating_html
+from rulefront.views.wording import method_title, percent, pin_names
 
 
 def show(run: Run, pins: Sequence[Solution], _part: str) -> None:
@@ -26,20 +27,28 @@ def show(run: Run, pins: Sequence[Solution], _part: str) -> None:
     if len(points) < 2:
         return layout.notice("info", "This set finds all rows equally risky, so it has no cut-off to move.")
     judged = solution.train if folds else solution.validation
-    now = Rates.of(judged, position_of(positive, judged.classes)).flagged.value or 0
-    labels = [f"{number}: flags {percent(point.flagged)}" for number, point in enumerate(points, start=1)]
+    at, goal = position_of(positive, judged.classes), run.settings.goal
+    # The limits concern one class, and say nothing of flagging another.
+    limits = goal if goal and at == context.problem.positive else Limits()
+    now = Rates.of(judged, at).flagged.value or 0
+    steps = {step: f"Step {step + 1} flags {percent(point.flagged)}" for step, point in enumerate(points)}
     start = int(np.argmin([abs(point.flagged - now) for point in points]))
-    key = f"cutoff_{solution.id}_{positive}"
-    chosen = labels.index(st.select_slider("Cut-off: strict ↔ wide", labels, labels[start], key=key))
+    chosen = state.looks().one(st.select_slider, f"cutoff_{solution.id}_{at}", "Cut-off: strict ↔ wide", steps, start)
     point = points[chosen]
     figures = {"Flagged": point.flagged, "Caught": point.recall, "Precision": point.precision}
     money = {} if point.cost is None else {axes.title: axes.format(point.cost)}
     layout.tiles({title: percent(share) for title, share in figures.items()} | money)
+    if limits.score and breaks(point, limits):
+        layout.notice("warning", f"This point does not keep the run's limits: {limits.brief}.")
+    elif limits.score:
+        layout.notice("info", f"On these rows, this point keeps the run's limits: {limits.brief}.")
     plot, table = st.columns([2, 3], gap="medium")
     with plot, layout.panel("cutoff"):
-        layout.chart(operating_figure(points, chosen, axes), "cutoff_plot")
+        layout.chart(operating_figure(points, chosen, axes, limits), "cutoff_plot")
     table.html(operating_html(points, chosen, solution.ruleset, axes))
-    if st.button("Save this point as a set", icon=":material/keep:", disabled=not run.editable):
+    if same := [name for name, pin in zip(pin_names(pins), pins, strict=True) if pin.ruleset == point.ruleset]:
+        layout.notice("info", f"This point is pinned as {same[0]}.")
+    elif st.button("Save this point as a set", icon=":material/keep:", disabled=not run.editable):
         source = (
             solution.params.get("name", "Your rules") if solution.method == OWN_RULES else method_title(solution.method)
         )

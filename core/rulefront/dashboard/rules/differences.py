@@ -12,7 +12,7 @@ from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.differences import changes_html, flow_figure
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import PART_TITLES, difference_line
+from rulefront.views.wording import PART_TITLES, difference_line, rates_line
 
 
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:
@@ -27,6 +27,8 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     layout.say(
         f"{PART_TITLES[part]} rows: {difference_line(found, letters[0], letters[1], run.settings.axes_for_any_set)}"
     )
+    if rates := rates_line(pair, letters, part, run.settings):
+        layout.say(rates)
     if part != "test":
         st.caption(
             "These rows helped to make or choose the rules. For a fair comparison, switch to the test rows above."

@@ -6,11 +6,13 @@ from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets import pinning
 from rulefront.data.wording import counted
 from rulefront.views.presenting import slides_html
+from rulefront.views.wording import chosen_goal
 
 _BARE = """<style>
 [data-testid="stHeader"] { display: none; }
 [data-testid="stMainBlockContainer"] { padding-top: .5rem; max-width: none; }
 .rf-heading h1 { font-size: clamp(1.9rem, 2.6vw, 3.4rem); }
+.rf-heading p { font-size: clamp(1.05rem, 1.3vw, 1.7rem); }
 </style>"""
 
 
@@ -27,8 +29,10 @@ def shown() -> bool:
         return False
     st.html(_BARE)
     table = run.tables[0]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        layout.heading(f"Rules that predict “{table.target}”", f"From {table.name}, {counted(table.rows, 'row')}.")
+    with st.container(horizontal=True, wrap=False):
+        lead = [f"From {table.name}, {counted(table.rows, 'row')}.", *chosen_goal(run.settings)]
+        with st.container():
+            layout.heading(f"Rules that predict “{table.target}”", " ".join(lead))
         st.button("Leave", icon=":material/close:", type="tertiary", on_click=_set, args=(False,))
     st.html(slides_html(loading.comparison_of(run), pins))
     return True

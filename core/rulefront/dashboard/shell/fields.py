@@ -111,10 +111,10 @@ class Form:
         widget(label, value, **self._watch(name, value, ""), **more)
         return value
 
-    def percentage(self, name: str, label: str, low: int, high: int, usual: int) -> float:
+    def percentage(self, name: str, label: str, low: int, high: int, usual: int, step: int = 5) -> float:
         """A slider, whose value is returned as a share."""
         value = self.chosen(name, range(low, high + 1), usual)
-        st.slider(label, low, high, value, 5, "%d%%", **self._watch(name, value, usual))
+        st.slider(label, low, high, value, step, "%d%%", **self._watch(name, value, usual))
         return value / 100
 
     def number(self, name: str, label: str, usual: float | None, whole: bool = False, **more: Any) -> Any:

@@ -24,7 +24,7 @@ from rulefront.search.own_model import NO_UNSEEN_ROWS
 from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, ENSEMBLES, OWN_MODEL, SAMPLE_ROWS, Settings
 from rulefront.service.opening import separate_test_rows
 from rulefront.views.setting_changes import changed_settings
-from rulefront.views.wording import goal_line
+from rulefront.views.wording import chosen_goal
 
 _ANSWERS = {None: "Not set", True: "Yes", False: "No"}
 _CAREFUL = {None: "If rows are few", True: "Always", False: "Never"}
@@ -35,8 +35,8 @@ def show(table: Table, run: Run | None) -> None:
     choices, launcher = st.columns([5, 2], gap="medium")
     with choices:
         aim = goal.ask(table)
-        methods = method_picker.show()
         kept_to = constraints.ask(table)
+        methods = method_picker.show()
         with st.expander("Your own model or test file"):
             model, test_file = _own_files()
         with st.expander("Advanced settings"):
@@ -93,8 +93,8 @@ def _beside_run(settings: Settings, run: Run, has_model: bool) -> None:
 
 
 def _plan(table: Table, settings: Settings, held_to: Sequence[str]) -> None:
-    if settings.costs or settings.limits:
-        layout.say(goal_line(settings))
+    for line in chosen_goal(settings):
+        layout.say(line)
     layout.notice("info", *held_to)
     settled = settings if settings.careful is None else settings.settled(settings.careful)
     fewer = f", or {CROSS_VALIDATED_TRIALS} if they are cross-validated" * settled.usual_trials

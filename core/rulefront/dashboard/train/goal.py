@@ -42,14 +42,15 @@ def ask(table: Table) -> Callable[[], dict[str, Any]]:
             help = "The class that the rules flag. Sensitivity, specificity and lift are told for it."
             usual = next(iter(labels))
             positive = answers.one(st.selectbox, "positive", "Class of interest", labels, usual, width=220, help=help)
-            prices = []
-            if aim == "money":
-                other = "A false alarm costs" if len(classes) == 2 else "Any other error costs"
-                prices = [_price(table, "missed", "Missing one costs", 5), _price(table, "other", other, 1)]
             levels = _levels(aim)
             most_rules = None
             if "rules" in answers.texts:
                 most_rules = answers.number("rules", "Rules, at most", None, True, placeholder="No limit", width=160)
+        prices = []
+        if aim == "money":
+            other = "A false alarm costs" if len(classes) == 2 else "Any other error costs"
+            with st.container(horizontal=True, gap="medium"):
+                prices = [_price(table, "missed", "Missing one costs", 5), _price(table, "other", other, 1)]
 
     def settings() -> dict[str, Any]:
         shares: dict = {_LEVELS[name][0]: _share(level, _LEVELS[name][1]) for name, level in levels.items()}

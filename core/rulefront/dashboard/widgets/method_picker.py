@@ -33,7 +33,7 @@ def show() -> list[str]:
             answers.set(name, name in offered.get(preset or "", ()), name in DEFAULT_METHODS)
 
     watched = fields.watch("method_preset", lit, tick)
-    st.pills("Presets", list(offered), default=lit, label_visibility="collapsed", **watched)
+    st.pills("Methods to compare", list(offered), default=lit, **watched)
     methods = [learner_class(name).method for name in METHODS]
     for column, families in zip(st.columns(2), _COLUMNS, strict=True):
         for family in families:
