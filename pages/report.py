@@ -14,6 +14,6 @@ with layout.page():
         left, right = st.columns([2, 3], gap="medium")
         with left:
             hand_over.report_panel(run, comparison, pins)
+            hand_over.monitoring_panel()
         with right:
             hand_over.exports_panel(run, pins)
-            hand_over.monitoring_panel()
