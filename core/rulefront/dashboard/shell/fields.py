@@ -111,10 +111,10 @@ class Form:
         widget(label, value, **self._watch(name, value, ""), **more)
         return value
 
-    def percentage(self, name: str, label: str, low: int, high: int, usual: int) -> float:
+    def percentage(self, name: str, label: str, low: int, high: int, usual: int, step: int = 5) -> float:
         """A slider, whose value is returned as a share."""
         value = self.chosen(name, range(low, high + 1), usual)
-        st.slider(label, low, high, value, 5, "%d%%", **self._watch(name, value, usual))
+        st.slider(label, low, high, value, step, "%d%%", **self._watch(name, value, usual))
         return value / 100
 
     def number(self, name: str, label: str, usual: float | None, whole: bool = False, **more: Any) -> Any:
@@ -133,13 +133,18 @@ class Form:
     @contextmanager
     def tabs(self, name: str, sections: Mapping[str, T]) -> Iterator[T]:
         """The section of the open tab, while that tab is being drawn. The others are not worked out."""
-        usual = next(iter(sections))
-        value = self.chosen(name, sections, usual)
-        watched = self._watch(name, value, usual, list(sections))
+        titles = list(sections)
+        value = self.chosen(name, titles, titles[0])
+        with self.all_tabs(name, titles)[titles.index(value)]:
+            yield sections[value]
+
+    def all_tabs(self, name: str, titles: list[str]) -> Sequence[Any]:
+        """For tabs that are all drawn, because an upload or a typed value would not outlast its being hidden."""
+        value = self.chosen(name, titles, titles[0])
+        watched = self._watch(name, value, titles[0], titles)
         # A default would be part of the tabs' identity, and each click would then rebuild them.
         st.session_state.setdefault(watched["key"], value)
-        with st.tabs(list(sections), **watched)[list(sections).index(value)]:
-            yield sections[value]
+        return st.tabs(titles, **watched)
 
     def _watch(self, name: str, value: Any, usual: Any, options: Any = None) -> dict[str, Any]:
         return watch(f"{self.topic}_{name}", value, lambda new: self.set(name, new, usual), options)
