@@ -55,7 +55,7 @@ def test_the_user_overrules_the_guess():
     by_ward, apart = table.with_roles(group="Ward"), table.with_roles(group=False)
     assert list(by_ward.X) == ["age", "height", "pulse"] and belonging(by_ward).groups.max() == 14
     assert "patient" not in apart.X and belonging(apart).groups is None
-    with pytest.raises(InputError, match="must be different"):
+    with pytest.raises(InputError, match="must all be different"):
         table.with_roles(group="ill")
 
 

@@ -65,6 +65,8 @@ def stand_in_for_key(X: pd.DataFrame) -> str | None:
 
 def owns_few_rows(values: pd.Series) -> bool:
     """Whether a column has many values with a few rows each, as one that tells cases apart does."""
+    if values.dtype == "category" and len(values.dtype.categories) < _FEWEST_OWNERS:
+        return False
     distinct = values.nunique()
     return distinct >= _FEWEST_OWNERS and 1.2 <= values.count() / distinct <= _MOST_ROWS_PER_OWNER
 

@@ -65,7 +65,9 @@ class _KeyEvidence:
         suggestive = _ANY_ID.search(name) or re.fullmatch(_SOMETHING, _letters(name))
         if is_named_as_key(name, self._frame):
             return bool(values.nunique() < values.count())
-        if not (suggestive or values.dtype == "category") or not _could_be_codes(values.dropna()):
+        if not (suggestive or (values.dtype == "category" and owns_few_rows(values))):
+            return False
+        if not _could_be_codes(values.dropna()):
             return False
         distinct = values.nunique()
         if not _FEWEST_IF_UNSURE <= distinct < values.count():
@@ -77,7 +79,7 @@ class _KeyEvidence:
             return self._fixes_the_label(name) and bool(values.max() - values.min() < _SPARSEST * distinct)
         if suggestive:
             return self._fixes_the_label(name) or self._has_attributes(name, _FEWEST_IF_UNSURE)
-        return owns_few_rows(values) and self._has_attributes(name)
+        return self._has_attributes(name)
 
     def _fixes_the_label(self, name: str) -> bool:
         labels = self._frame[self._target]

@@ -2,6 +2,8 @@
 
 from typing import BinaryIO
 
+import numpy as np
+
 from rulefront.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000_000
@@ -11,6 +13,7 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
 MAX_CLASSES = 100
+_PIECE_BYTES = 2**18
 
 
 def check_file_size(size: int, verb: str = "has") -> None:
@@ -46,7 +49,19 @@ def check_lines(content: bytes) -> None:
 
 
 def lines_in(content: bytes) -> int:
-    return max(content.count(b"\n"), content.count(b"\r") if b"\r" in content else 0)
+    return max(occurrences(content, "\n"), occurrences(content, "\r"))
+
+
+def occurrences(content: bytes, text: str) -> int:
+    """Of one or two ASCII characters. This is several times as fast as `bytes.count`, and as `in` for two."""
+    if text[-1].encode() not in content:
+        return 0
+    data, count = np.frombuffer(content, np.uint8), 0
+    for start in range(0, len(content), _PIECE_BYTES):
+        piece = data[start : start + _PIECE_BYTES + len(text) - 1]
+        found = piece == ord(text[0])
+        count += int(np.count_nonzero(found[:-1] & (piece[1:] == ord(text[1])) if text[1:] else found))
+    return count
 
 
 def check_shape(rows: int, columns: int, subject: str = "The table") -> None:

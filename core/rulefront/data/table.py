@@ -91,7 +91,7 @@ class Table:
         """
         schema = Schema.of(kinds, target)
         notices = (*notices, *check_classes(target, columns[target]), *left_out_notices(schema.kinds))
-        frame = labelled_rows(pd.DataFrame(columns, copy=False), target)
+        frame = labelled_rows(frame_of(columns), target)
         free = (
             name
             for name in schema.named("feature", "key", "ignored")
@@ -100,7 +100,7 @@ class Table:
         schema = schema.with_keys(repeating_keys(frame, target, free))
         notations = {column: notation for column, notation in notations.items() if notation != Notation()}
         table = cls(name, frame, schema, (*notices, *key_notices(schema)), notations)
-        if not any(values.notna().any() for _, values in table.X.items()):
+        if not any(frame[name].notna().any() for name in schema.named("feature")):
             others = [column for column in kinds if column != target]
             cause = f"each other one is empty, ignored, an identifier or a date ({listing(others)})"
             raise InputError(
@@ -229,6 +229,11 @@ def identifies(distinct: int, rows: int) -> bool:
     return distinct >= max(10, 0.95 * rows)
 
 
+def frame_of(columns: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Of columns that have the same rows. pandas would align each with the others, which is slow if they are many."""
+    return pd.concat(columns, axis=1) if columns else pd.DataFrame()
+
+
 def labelled_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:
     labelled = frame[target].notna()
     if labelled.all():
@@ -242,7 +247,8 @@ def labelled_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:
 def categories(codes: np.ndarray, texts: Sequence[str | None]) -> pd.Series:
     """Row i holds `texts[codes[i]]`. None and the code -1 are missing."""
     recoded, values = pd.Index([*texts, None], dtype="str").factorize(sort=True)
-    return pd.Series(pd.Categorical.from_codes(recoded[codes], values, validate=False))
+    narrow = recoded.astype(np.min_scalar_type(-len(values) - 1))
+    return pd.Series(pd.Categorical.from_codes(narrow.take(codes), values, validate=False), copy=False)
 
 
 def _as_meant(values: pd.Series) -> pd.Series:

@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulefront.reading.text_bytes import rows_holding, texts_with
+
 Stored: TypeAlias = Literal["text", "numbers", "some with points", "some with commas"]
 
 # These say "no value" in any column.
@@ -45,18 +47,18 @@ class Cells:
         array = pa.array(texts, pa.large_string()) if isinstance(texts, pd.Series) else texts
         written = (array.fill_null("") if array.null_count else array).dictionary_encode()
         written = written.combine_chunks() if isinstance(written, pa.ChunkedArray) else written
-        codes, tidied = written.indices.to_numpy(), tidy(written.dictionary)
-        if tidied.equals(written.dictionary):
+        codes, distinct = written.indices.to_numpy(), written.dictionary.cast(pa.large_string())
+        if (tidied := tidy(distinct)).equals(distinct):
             return cls(codes, tidied, stored)
         merged = tidied.dictionary_encode()
-        return cls(merged.indices.to_numpy()[codes], merged.dictionary, stored, Cells(codes, written.dictionary))
+        return cls(merged.indices.to_numpy()[codes], merged.dictionary, stored, Cells(codes, distinct))
 
     @classmethod
     def uncoded(cls, texts: pd.Series | pa.ChunkedArray) -> Self:
         """A text for each row. Finding the distinct ones is most of the work of reading, and may save none."""
         array = pa.array(texts, pa.large_string()) if isinstance(texts, pd.Series) else texts
         array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-        array = array.fill_null("") if array.null_count else array
+        array = (array.fill_null("") if array.null_count else array).cast(pa.large_string())
         codes, tidied = np.arange(len(array), dtype=np.int32), tidy(array)
         return cls(codes, array) if tidied.equals(array) else cls(codes, tidied, None, Cells(codes, array))
 
@@ -65,11 +67,18 @@ class Cells:
         merged = self.texts.dictionary_encode()
         return replace(self, codes=merged.indices.to_numpy()[self.codes], texts=merged.dictionary)
 
-    @property
-    def written(self) -> "Cells":
-        return self.untidied or self
+    def __len__(self) -> int:
+        return len(self.codes)
 
     @property
+    def cells(self) -> Self:
+        return self
+
+    @property
+    def written(self) -> "Cells":
+        return self if self.untidied is None else self.untidied
+
+    @cached_property
     def counts(self) -> np.ndarray:
         """How many rows hold each text."""
         return np.bincount(self.codes, minlength=len(self.texts))
@@ -80,25 +89,41 @@ class Cells:
         return among(self.texts, *(("",) if self.stored == "text" else GAPS))
 
     def rows_with(self, text: str) -> np.ndarray:
-        return pc.equal(self.texts, pa.scalar(text, self.texts.type)).to_numpy(zero_copy_only=False)[self.codes]
+        return self._rows_of(rows_holding(self.texts, text))
+
+    def rows_matching(self, pattern: str) -> np.ndarray:
+        return self._rows_of(matching(self.texts, pattern))
+
+    def _rows_of(self, marked: np.ndarray) -> np.ndarray:
+        places = np.flatnonzero(marked)
+        if len(places) > 1:
+            return marked[self.codes]
+        return self.codes == int(places[0]) if len(places) else np.zeros(len(self), dtype=bool)
 
     def at(self, rows: np.ndarray) -> list[str]:
         return self.texts.take(self.codes[rows]).to_pylist()
 
-    def take(self, rows: np.ndarray) -> Self:
+    def take(self, rows: np.ndarray | slice) -> Self:
         codes = self.codes[rows]
-        occurs = np.bincount(codes, minlength=len(self.texts)) > 0
-        taken = replace(self, codes=codes, untidied=self.untidied and self.untidied.take(rows))
-        if occurs.all():
-            return taken
-        return replace(taken, codes=(np.cumsum(occurs, dtype=np.int32) - 1)[codes], texts=self.texts.filter(occurs))
+        counts = np.bincount(codes, minlength=len(self.texts))
+        occurs, narrow = counts > 0, np.min_scalar_type(len(self.texts))
+        # As a rule only the header is gone, which was the first text.
+        if occurs[(first := int(occurs.argmax()) if len(codes) else 0) :].all():
+            codes, texts = codes.astype(narrow) - narrow.type(first), self.texts[first:]
+        else:
+            codes, texts = (np.cumsum(occurs) - 1).astype(narrow).take(codes), self.texts.filter(occurs)
+        untidied = None if self.untidied is None else self.untidied.take(rows)
+        taken = replace(self, codes=codes, texts=texts, untidied=untidied)
+        vars(taken)["counts"] = counts[occurs]
+        return taken
 
 
 def matching(texts: pa.Array, pattern: str, candidates: np.ndarray | None = None) -> np.ndarray:
     """`candidates` marks the only texts that can match, which saves trying a million others."""
     if candidates is not None:
         found = candidates.copy()
-        found[candidates] = matching(texts.filter(candidates), pattern)
+        if candidates.any():
+            found[candidates] = matching(texts.filter(candidates), pattern)
         return found
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
@@ -109,6 +134,14 @@ def among(texts: pa.Array, *choices: str) -> np.ndarray:
 
 def tidy(texts: pa.Array) -> pa.Array:
     """Remove the differences that nobody can see."""
+    # Only control characters, spaces, quotes and what is not ASCII can be amiss. As int8, the last is negative.
+    suspects = texts_with(texts, lambda data: data.view(np.int8) <= ord('"'))
+    if not suspects.any() or (tidied := _tidied(written := texts.filter(suspects))).equals(written):
+        return texts
+    return pc.replace_with_mask(texts, suspects, tidied)
+
+
+def _tidied(texts: pa.Array) -> pa.Array:
     if not pc.all(pc.ascii_is_printable(texts), min_count=0).as_py():
         texts = pc.replace_substring(pc.replace_substring_regex(texts, _INVISIBLE, ""), "\r\n", "\n")
         texts = pa.array([normalize("NFC", text) for text in texts.to_pylist()], texts.type)

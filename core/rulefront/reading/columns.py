@@ -25,7 +25,8 @@ from rulefront.reading.dates import (
     may_be_recent_days,
     parse_dates,
 )
-from rulefront.reading.numbers import BOUND, Numbers, parse_numbers
+from rulefront.reading.numbers import BOUND, Numbers, are_whole, parse_numbers
+from rulefront.reading.numerals import GridColumn, Numerals, PlainNumbers
 from rulefront.reading.profiles import Profile
 
 _CODE_NAME = re.compile(
@@ -64,15 +65,21 @@ class FileColumn:
     """`decimal` is the file's decimal mark; `decimal_basis` says how sure that is. `month_first` is for its dates."""
 
     name: str
-    cells: Cells
+    source: GridColumn
     unnamed: bool
     decimal: str
     decimal_basis: Literal["given", "evident", "guessed"]
     month_first: bool | None = None
 
+    @property
+    def cells(self) -> Cells:
+        return self.source.cells
+
     @cached_property
     def kind(self) -> ColumnKind:
         """The kind that the column looks like."""
+        if self._plain:
+            return "identifier" if self._is_serial_number() else "numeric"
         if self.cells.role == "weight":
             return "numeric"
         if self._is_labelled:
@@ -81,11 +88,13 @@ class FileColumn:
             return "date"
         if self.is_numeric:
             return "identifier" if self._is_serial_number() else "numeric"
-        counts = self._counts[~self.cells.gaps]
+        counts = self.cells.counts[~self.cells.gaps]
         return "identifier" if identifies(len(counts), counts.sum()) else "categorical"
 
     @cached_property
     def is_numeric(self) -> bool:
+        if self._plain:
+            return True
         if self.cells.stored in ("text", "numbers"):
             return self.cells.stored == "numbers" and not self._is_labelled
         readable = ~np.isnan(self._numbers.values)
@@ -106,6 +115,11 @@ class FileColumn:
             return Typed(self.typed(self.kind).values)
         if kind == "categorical":
             return self._as_categories()
+        if self._plain and kind == "numeric":
+            notation = Notation(self._plain.mark, dressed=self._plain.mark == ",")
+            return Typed(pd.Series(self._plain.values, copy=False), notation=notation)
+        if self._plain and kind == "identifier" and isinstance(self.source, Numerals):
+            return Typed(self.source.texts().mask(np.isnan(self._plain.values)))
         if kind == "identifier":
             texts = self.cells.texts.take(self.cells.codes).to_pandas().mask(self._gaps[self.cells.codes])
             return Typed(texts, () if self.is_numeric else tuple(self._on_numbers_among_text("an identifier")))
@@ -128,7 +142,7 @@ class FileColumn:
         except InputError as error:
             if not lenient:
                 raise
-            return Typed(pd.Series(np.full(len(self.cells.codes), np.nan)), (f"{error} It counts as missing.",))
+            return Typed(pd.Series(np.full(len(self.source), np.nan)), (f"{error} It counts as missing.",))
 
     def as_written(self) -> pd.Series:
         texts = self.cells.written.texts.take(self.cells.written.codes).to_pandas()
@@ -158,7 +172,7 @@ class FileColumn:
         """`values` has the number of each distinct text. Whatever is not finite is missing."""
         numbers, infinite = self._numbers, np.isinf(values)
         if infinite.any():
-            cells = counted(int(self._counts[infinite].sum()), "infinite value")
+            cells = counted(int(self.cells.counts[infinite].sum()), "infinite value")
             notices = [f'"{self.name}" has {cells}, counted as missing.', *notices]
         mark = "point" if numbers.decimal == "." else "comma"
         if numbers.decimal != self.decimal and self.cells.stored is None:
@@ -168,7 +182,7 @@ class FileColumn:
         if bounds := self.cells.texts.filter(self._bounds).unique()[:4].to_pylist():
             notices.append(f'In "{self.name}", limits were read as the number that they name: {listing(bounds, 3)}.')
         notices += self._on_strays(~np.isnan(values), "a number")
-        return Typed(pd.Series(np.where(infinite, np.nan, values)[self.cells.codes]), tuple(notices))
+        return Typed(pd.Series(np.where(infinite, np.nan, values).take(self.cells.codes), copy=False), tuple(notices))
 
     def _as_numbers_like(self, known: Profile) -> Typed:
         column = self
@@ -213,7 +227,7 @@ class FileColumn:
         else:
             # A format that declares its categories has no typing slips.
             declared = self.cells.stored == "text"
-            changes = {} if declared else commonest_spellings(present, self._counts[~self._gaps].tolist())
+            changes = {} if declared else commonest_spellings(present, self.cells.counts[~self._gaps].tolist())
             if changes and case_may_matter(present):
                 alike = sorted({*changes, *changes.values()})
                 notices.append(f'In "{self.name}", codes that differ in letter case were kept apart: {listing(alike)}.')
@@ -223,8 +237,9 @@ class FileColumn:
             notices += self._on_numbers_among_text("categories")
         kept = [None if gap else changes.get(text, text) for text, gap in zip(texts, self._gaps, strict=True)]
         written = self.cells.written
-        tidied = np.empty(len(written.texts), dtype=np.intp)
-        tidied[written.codes] = self.cells.codes
+        tidied = np.arange(len(written.texts))
+        if written is not self.cells:
+            tidied[written.codes] = self.cells.codes
         pairs = zip(written.texts.to_pylist(), tidied.tolist(), strict=True)
         spellings = {text: kept[code] for text, code in pairs if text != kept[code]}
         # A later file may hold the codes, or the labels of missing ones.
@@ -246,6 +261,16 @@ class FileColumn:
         return Typed(pd.Series(dates.values[self.cells.codes]), tuple(notices), Notation(month_first=dates.month_first))
 
     @cached_property
+    def _plain(self) -> PlainNumbers | None:
+        """The numbers, if nothing else could be made of them and they need no notice. Then no text is looked at."""
+        if not isinstance(self.source, Numerals) or _DATE_NAME.search(self.name) or _EVENT_NAME.search(self.name):
+            return None
+        plain = self.source.plain
+        if plain is None or plain.mark not in (None, self.decimal) or may_be_recent_days(plain.values):
+            return None
+        return None if are_whole(plain.values) and self.source.may_be_codes() else plain
+
+    @cached_property
     def _numbers(self) -> Numbers:
         return parse_numbers(self.cells, self.decimal, insist=self.decimal_basis == "given")
 
@@ -254,9 +279,14 @@ class FileColumn:
         return dates_from_numbers(self._numbers.values, parse_dates(self.cells.texts, self.month_first))
 
     @cached_property
+    def _written_dates(self) -> np.ndarray:
+        return look_like_dates(self.cells.texts, np.isnan(self._numbers.values))
+
+    @cached_property
     def _labels(self) -> dict[str, str]:
         """Those of the codes that occur."""
-        labels = self.cells.labels
+        if not (labels := self.cells.labels):
+            return {}
         return {code: labels[code] for code in self.cells.texts.filter(among(self.cells.texts, *labels)).to_pylist()}
 
     @cached_property
@@ -271,11 +301,7 @@ class FileColumn:
 
     @cached_property
     def _is_padded(self) -> bool:
-        return self._has_only_whole_numbers() and bool(matching(self.cells.texts, r"^0\d+$").any())
-
-    @cached_property
-    def _counts(self) -> np.ndarray:
-        return self.cells.counts
+        return are_whole(self._numbers.values) and bool(matching(self.cells.texts, r"^0\d+$").any())
 
     @cached_property
     def _present(self) -> np.ndarray:
@@ -288,7 +314,7 @@ class FileColumn:
 
     def _share(self, texts: np.ndarray) -> float:
         """The share of the filled cells that hold one of these texts."""
-        return self._counts[texts & self._present].sum() / max(self._counts[self._present].sum(), 1)
+        return self.cells.counts[texts & self._present].sum() / max(self.cells.counts[self._present].sum(), 1)
 
     def _ratio_to(self, typical: float) -> float:
         """How many times larger or smaller the numbers are."""
@@ -296,7 +322,7 @@ class FileColumn:
 
     def _is_date(self) -> bool:
         """Numbers count as dates among written dates, or under a name that says so."""
-        written = look_like_dates(self.cells.texts, np.isnan(self._numbers.values))
+        written = self._written_dates
         if written.sum() <= _MANY and self._share(written) < 0.1 and not self._is_named_as_date():
             return False
         readable = ~np.isnat(self._dates.values)
@@ -311,13 +337,9 @@ class FileColumn:
             return are_recent(self._dates.values)
         return _DATE_NAME.search(self.name) is not None
 
-    def _has_only_whole_numbers(self) -> bool:
-        values = self._numbers.values
-        return np.array_equal(values, np.rint(values), equal_nan=True)
-
     def _are_codes(self) -> bool:
         """More digits than a float holds mark a code. So do leading zeros, unless name or variety show an amount."""
-        if self._has_only_whole_numbers() and matching(self.cells.texts, r"^\d{17,}$").any():
+        if are_whole(self._numbers.values) and matching(self.cells.texts, r"^\d{17,}$").any():
             return True
         named = any(pattern.search(self.name) for pattern in (_CODE_NAME, _IDENTIFIER_NAME, _COUNTER_NAME))
         varied = self._present.sum() > max(_MANY, min(len(self.cells.codes) / 2, _MOST_CODES))
@@ -333,30 +355,43 @@ class FileColumn:
 
     def _is_serial_number(self) -> bool:
         """Being unique and sorted is not enough, since incomes and years may be too."""
-        if not self._has_only_whole_numbers():
+        values = self._plain.values if self._plain else self._numbers.values
+        if not are_whole(values):
             return False
-        values = self._numbers.values[self.cells.codes]
-        values = values[np.isfinite(values)]
-        distinct = int(self._present.sum())
-        if len(values) < 3 or distinct < 0.9 * len(values):
+        if not self._plain:
+            if self._distinct < 0.9 * self.cells.counts[np.isfinite(values)].sum():
+                return False
+            values = values[self.cells.codes]
+        values, named = values[np.isfinite(values)], _IDENTIFIER_NAME.search(self.name)
+        if len(values) < 3:
             return False
-        if _IDENTIFIER_NAME.search(self.name):
+        if not (values[1:] > values[:-1]).all():
+            return bool(named) and self._distinct >= 0.9 * len(values)
+        if named:
             return True
-        steps = np.diff(values)
-        if distinct < _MANY or (steps <= 0).any():
+        if len(values) < _MANY and self._distinct < _MANY:
             return False
         if _COUNTER_NAME.search(self.name):
             return True
         if any(self._amount_words) or (values[0] >= 1700 and values[-1] <= 2100):
             return False
         # Counting starts at 0 or 1, or at a number chosen to give all as many digits.
-        return self.unnamed or bool((steps == 1).all() and (values[0] in (0, 1, 100, 101) or values[0] >= 1000))
+        return self.unnamed or bool(
+            (np.diff(values) == 1).all() and (values[0] in (0, 1, 100, 101) or values[0] >= 1000)
+        )
+
+    @property
+    def _distinct(self) -> int:
+        """How many different texts are no gaps."""
+        if self._plain and isinstance(self.source, Numerals):
+            return len(self.source.entries.filter(~np.isnan(self._plain.values)).unique())
+        return int(self._present.sum())
 
     def _strays(self, readable: np.ndarray) -> str:
         return listing(self.cells.texts.filter(self._present & ~readable).unique()[:4].to_pylist(), 3)
 
     def _on_strays(self, readable: np.ndarray, wanted: str) -> list[str]:
-        cells = int(self._counts[self._present & ~readable].sum())
+        cells = int(self.cells.counts[self._present & ~readable].sum())
         fault = f'"{self.name}" has {counted(cells, "cell")} without {wanted}'
         return [f"{fault}, counted as missing: {self._strays(readable)}."] if cells else []
 
@@ -368,7 +403,8 @@ class FileColumn:
             return [f'"{self.name}" was read as {kind}, since its units differ: {listing(self._numbers.units)}.']
         if 0.5 < self._share(readable) < 1:
             return [f'"{self.name}" was read as {kind}, since it also holds {self._strays(readable)}.']
-        if self.kind != "date" and self._share(look_like_dates(self.cells.texts, ~readable)) > 0.5:
+        dates = look_like_dates(self.cells.texts, ~readable) if self._bounds.any() else self._written_dates
+        if self.kind != "date" and self._share(dates) > 0.5:
             strays = self._strays(~np.isnat(self._dates.values))
             return [f'"{self.name}" was read as {kind}, since {strays} does not fit its other dates.']
         return []

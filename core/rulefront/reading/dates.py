@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulefront.reading.cells import GAPS, among, matching
+from rulefront.reading.text_bytes import texts_with, with_digits
 
 _ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]* ?(Z|[-+][\d:]+)?)?$"
 # How the months begin in English, German, French, Spanish, Italian, Portuguese and Dutch.
@@ -55,6 +56,7 @@ _SEASONS = [f"{year}{mark}{(year + 1) % 100:02}" for year in range(1990, 2050) f
 # Spreadsheets count days from here. The spans are the years 1920 to 2060, and 2000 to 2040.
 _DAY_ZERO = np.datetime64("1899-12-30", "us")
 _PLAUSIBLE_DAYS, _RECENT_DAYS = (7_306, 58_806), (36_526, 51_501)
+_FIRST = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,9 @@ def look_like_dates(texts: pa.Array, candidates: np.ndarray) -> np.ndarray:
     found = candidates.copy()
     if not candidates.any() or among(texts.filter(candidates), *_SEASONS, *GAPS).all():
         return found & False
-    found[candidates] = matching(_regular(texts.filter(candidates)), f"{_ISO}|{_WRITTEN}")
+    found &= with_digits(texts)
+    if found.any():
+        found[found] = matching(_regular(texts.filter(found)), f"{_ISO}|{_WRITTEN}")
     return found
 
 
@@ -125,9 +129,9 @@ def dates_from_numbers(numbers: np.ndarray, written: Dates) -> Dates:
 
 
 def may_be_recent_days(numbers: np.ndarray) -> bool:
-    numbers = numbers[np.isfinite(numbers)]
-    recent = (_RECENT_DAYS[0] <= numbers) & (numbers < _RECENT_DAYS[1])
-    return bool(recent.all() and (numbers == np.rint(numbers)).all())
+    """The first numbers settle it for most columns that are not."""
+    parts = (part[np.isfinite(part)] for part in (numbers[:_FIRST], numbers[_FIRST:]))
+    return all(((_RECENT_DAYS[0] <= days) & (days < _RECENT_DAYS[1]) & (days == np.rint(days))).all() for days in parts)
 
 
 def are_recent(dates: np.ndarray) -> bool:
@@ -137,8 +141,11 @@ def are_recent(dates: np.ndarray) -> bool:
 
 def _regular(texts: pa.Array) -> pa.Array:
     """Browsers and phones put a no-break space before PM."""
-    spaced = pc.replace_substring(pc.replace_substring(texts, "\u202f", " "), "\u00a0", " ")
-    return pc.replace_substring_regex(spaced, _YEAR_LAST, r"\1 \3 \2")
+    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        texts = pc.replace_substring(pc.replace_substring(texts, "\u202f", " "), "\u00a0", " ")
+    if not texts_with(texts, lambda data: data == ord(":")).any() or not matching(texts, _YEAR_LAST).any():
+        return texts
+    return pc.replace_substring_regex(texts, _YEAR_LAST, r"\1 \3 \2")
 
 
 def _read_as(days: pd.Index, order: str) -> np.ndarray:

@@ -3,11 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 
 import clevercsv
 import numpy as np
@@ -21,10 +20,16 @@ from rulefront.data.spellings import known_spellings
 from rulefront.errors import InputError
 from rulefront.reading.cells import Cells, among, matching
 from rulefront.reading.grid import EARLY_ROWS, CellGrid, refusing
+from rulefront.reading.numerals import GridColumn, Numerals
 from rulefront.reading.options import ReadOptions
+from rulefront.reading.text_bytes import bytes_of, texts_with
 
 _SAMPLE_BYTES = 20_000
 _MOST_THREADS = 4
+_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN = 2**20, 2**13
+# With this many different texts in its early rows, a column is varied.
+_VARIED = 50
+_NUMERAL = re.compile(r" *[-+]?\d+([.,]\d+)?([eE][-+]?\d+)? *")
 
 
 def delimited_grid(content: bytes, encoding: str, separator: str | None, needed: Collection[str] = ()) -> CellGrid:
@@ -37,23 +42,26 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None, needed:
         content = _with_double_quotes(content, separator)
         if separator == " ":
             content, separator = _from_spaces(content)
-        lines = limits.lines_in(content)
-        fields = _fields(content, separator, EARLY_ROWS)
+        lines, pads = limits.lines_in(content), _pads(content, separator)
+        early = list(_rows(content, separator, pads, EARLY_ROWS))
+        fields = [len(row) for row in early]
         limits.check_shape(lines - 1, width := max(1, *fields))
-        if (texts := _even_rows(content, separator, width)) is None:
-            fields = _fields(content, separator, None)
+        if pads or (texts := _even_rows(content, separator, _column_types(early, width, needed))) is None:
+            fields = [len(row) for row in _rows(content, separator, pads, None)]
             limits.check_shape(lines - 1, width := max(1, *fields))
-            texts = _any_rows(content, separator, width)
+            texts = _any_rows(content, separator, pads, width)
+    varied = [_are_varied_numbers(column) for column in _columns(early, width)]
     # Each column's text is freed as soon as it is coded. Arrow works outside the interpreter's lock.
     with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
-        columns = list(pool.map(partial(_cells, needed), (texts.pop(0) for _ in range(width))))
+        columns = list(pool.map(partial(_column, needed), (texts.pop(0) for _ in range(width)), varied))
     notices = _on_swallowed_rows(columns, separator) if b'"' in content else []
     return CellGrid(columns, ReadOptions(encoding=encoding, separator=found), fields=fields, notices=tuple(notices))
 
 
 def _separator(sample: str) -> str:
     """The sniffer is not offered the space, which it would find in any text."""
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(",;\t|"))
+    # The sniffer is slow, and has no choice to make unless another separator than the comma occurs.
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(",;\t|")) if re.search(r"[;\t|]", sample) else None
     mark = (dialect and dialect.delimiter) or ","
     lines = [re.sub(r"""(?<!\S)("[^"]*"|'[^']*')(?!\S)""", "x", line) for line in sample.splitlines() if line.strip()]
     widths, body = [len(line.split()) for line in lines], lines[len(lines) // 2 : -1] or lines[-1:]
@@ -74,7 +82,7 @@ def _separator(sample: str) -> str:
 def _with_double_quotes(content: bytes, separator: str) -> bytes:
     """Weka puts single quotes around a cell. An apostrophe that does not enclose a whole cell is text."""
     ends = rb"\r\n" + re.escape(separator.encode())
-    if not re.search(rb"'(?<![^%s ]')" % ends, content):
+    if b"'" not in content or not re.search(rb"'(?<![^%s ]')" % ends, content):
         return content
     cell = rb"""(?<![^%s])( *+)(?:"(?:[^"]|"")*+"|'((?:[^'\\\r\n]|\\.|'')*+)'(?= *+(?![^%s])| ))""" % (ends, ends)
 
@@ -122,9 +130,26 @@ def _lined_up(lines: list[str]) -> list[tuple[int, int]]:
     return [found.span() for found in re.finditer(b"\x01+", used.tobytes())]
 
 
-def _cells(needed: Collection[str], texts: pd.Series | pa.ChunkedArray) -> Cells:
+def _columns(rows: list[list[str]], width: int) -> list[set[str]]:
+    """The different texts in each column of these rows."""
+    columns = [set(column) for column in zip_longest(*rows, fillvalue="")]
+    return columns + [set()] * (width - len(columns))
+
+
+def _are_varied_numbers(early: set[str]) -> bool:
+    """Only the speed of reading depends on this guess."""
+    return len(early) >= _VARIED and sum(map(bool, map(_NUMERAL.fullmatch, early))) > 0.9 * len(early)
+
+
+def _column_types(early: list[list[str]], width: int, needed: Collection[str]) -> list[pa.DataType]:
+    """Texts that often repeat are coded as they are parsed, so that they never take their full room."""
+    coded = pa.dictionary(pa.int32(), pa.large_string())
+    return [pa.string() if needed or len(texts) >= _VARIED else coded for texts in _columns(early, width)]
+
+
+def _column(needed: Collection[str], texts: pa.ChunkedArray, varied: bool) -> GridColumn:
     if not needed or len(texts) <= EARLY_ROWS:
-        return Cells.of(texts)
+        return Numerals.of(texts.combine_chunks()) if varied else Cells.of(texts)
     early = Cells.of(texts[:EARLY_ROWS]).texts
     is_read = known_spellings(early.to_pylist(), needed) or among(early, *needed).any()
     # Plain numbers that seldom repeat are read sooner than their repeats are found.
@@ -136,7 +161,7 @@ def _pads(content: bytes, separator: str) -> bool:
     """Whether spaces stand before a cell's opening quote. Other spaces belong to their cell."""
     if separator == " ":
         return True
-    if b'"' not in content or b' "' not in content:
+    if b'"' not in content or not limits.occurrences(content, ' "'):
         return False
     ends = rb"\r\n" + re.escape(separator.encode())
     # Inside quotes, as in "Smith, ""Bo""", a space before a quote is text.
@@ -144,36 +169,39 @@ def _pads(content: bytes, separator: str) -> bool:
     return bool(re.compile(rb'(?:^|[%s]) +"' % ends).search(content, unpadded.end() if unpadded else 0))
 
 
-def _fields(content: bytes, separator: str, rows: int | None) -> list[int]:
-    lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
-    fields: list[int] = []
+def _rows(content: bytes, separator: str, pads: bool, most: int | None) -> Iterator[list[str]]:
+    lines, number = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline=""), 1
     try:
-        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=_pads(content, separator)), rows):
-            fields.append(len(row))
+        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=pads), most):
+            yield row
+            number += 1
     except csv.Error:
         raise InputError(
-            f"Row {len(fields) + 1} has a quote that is not closed, or a cell of over {csv.field_size_limit():,} "
-            "characters."
+            f"Row {number} has a quote that is not closed, or a cell of over {csv.field_size_limit():,} characters."
         ) from None
-    return fields
 
 
-def _even_rows(content: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
+def _even_rows(content: bytes, separator: str, types: list[pa.DataType]) -> list[pa.ChunkedArray] | None:
     """Arrow is five times as fast as pandas, but cannot pad a row, skip spaces or see that a quote is left open."""
-    if _pads(content, separator) or (b'"' in content and content.count(b'"') % 2):
+    if (quotes := limits.occurrences(content, '"')) % 2:
         return None
-    names = [str(index) for index in range(width)]
-    with suppress(pa.ArrowInvalid):
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=limits.MAX_LINE_BYTES),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        ).columns
+    named = {str(index): kind for index, kind in enumerate(types)}
+    # A small block stays in the processor's cache, but must hold whole rows.
+    for block in (max(_BLOCK_BYTES, len(types) * _BLOCK_BYTES_PER_COLUMN), limits.MAX_LINE_BYTES):
+        try:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(content),
+                pyarrow.csv.ReadOptions(column_names=list(named), use_threads=False, block_size=block),
+                pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quotes > 0, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(column_types=named, check_utf8=False),
+            ).columns
+        except pa.ArrowInvalid as error:
+            if "Expected" in str(error):
+                break
     return None
 
 
-def _any_rows(content: bytes, separator: str, width: int) -> list[pd.Series]:
+def _any_rows(content: bytes, separator: str, pads: bool, width: int) -> list[pa.ChunkedArray]:
     try:
         frame = pd.read_csv(
             io.BytesIO(content),
@@ -182,20 +210,23 @@ def _any_rows(content: bytes, separator: str, width: int) -> list[pd.Series]:
             names=range(width),
             dtype=str,
             na_filter=False,
-            skipinitialspace=_pads(content, separator),
+            skipinitialspace=pads,
             skip_blank_lines=False,
         )
     except pd.errors.ParserError as error:
         if found := re.search(r"inside string starting at row (\d+)", str(error)):
             raise InputError(f"Row {int(found[1]) + 1} has a quote that is not closed.") from None
         raise
-    return [frame[index] for index in range(width)]
+    return [column.fill_null("") for column in pa.Table.from_pandas(frame, preserve_index=False).columns]
 
 
-def _on_swallowed_rows(columns: list[Cells], separator: str) -> list[str]:
+def _on_swallowed_rows(columns: list[GridColumn], separator: str) -> list[str]:
     """Two stray quotes make one cell of all the rows between them."""
-    for cells in columns if len(columns) > 1 else ():
-        broken = np.flatnonzero(pc.match_substring(cells.texts, "\n"))
+    for column in columns if len(columns) > 1 else ():
+        if isinstance(column, Numerals) and ord("\n") not in bytes_of(column.entries)[1]:
+            continue
+        cells = column.cells
+        broken = np.flatnonzero(texts_with(cells.texts, lambda data: data == ord("\n")))
         separators = pc.count_substring(cells.texts.take(broken), separator).to_numpy()
         if len(suspects := broken[separators >= max(len(columns) - 1, 2)]):
             row = np.argmax(cells.codes == suspects[0]) + 1

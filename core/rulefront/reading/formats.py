@@ -1,5 +1,6 @@
 """Which format a file has. Its content decides, since names are often wrong or lacking."""
 
+import codecs
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -8,12 +9,13 @@ from rulefront.data import limits
 from rulefront.errors import InputError
 from rulefront.reading import arff, stored, workbooks
 from rulefront.reading.archives import unpacked
-from rulefront.reading.decoding import decode_text
+from rulefront.reading.decoding import as_utf8
 from rulefront.reading.delimited import delimited_grid
 from rulefront.reading.grid import CellGrid
 from rulefront.reading.options import ReadOptions
 
 FORMATS = "CSV, Excel, Parquet, JSON lines, Stata, SPSS, SAS, ARFF, KEEL or Orange"
+_START_BYTES = 2**20
 _REFUSED = {
     rb"\x1f\x8b|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[\0 ]": "an archive that must be unpacked first",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)\b": "HTML or XML",
@@ -34,32 +36,29 @@ def open_grid(content: bytes, name: str, options: ReadOptions, needed: Collectio
         return workbooks.workbook_grid(content, options.sheet, options.decimal)
     if content.startswith(b"PAR1\x15") or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
         return stored.parquet_grid(content, scoring=bool(needed))
-    for start, (maker, kind) in stored.PACKAGES.items():
-        if re.match(start, content):
+    for signature, (maker, kind) in stored.PACKAGES.items():
+        if re.match(signature, content):
             return stored.package_grid(content, maker, kind, options.encoding, catalogue)
-    for start, what in _REFUSED.items():
-        if re.match(start, content):
+    for signature, what in _REFUSED.items():
+        if re.match(signature, content):
             raise InputError(f"The file is {what}. A table is read from {FORMATS}.")
     if not re.match(rb"\s*\[\s*\{", content):
         limits.check_lines(content)
-    text, encoding = decode_text(content, options.encoding)
-    if len(re.findall(r"[\x00-\x08\x0e-\x1a]", text[:2000])) > max(2, len(text[:2000]) / 20):
+    content, encoding, notices = as_utf8(content, options.encoding)
+    start = content[:_START_BYTES].decode(errors="ignore")
+    if len(re.findall(r"[\x00-\x08\x0e-\x1a]", start[:2000])) > max(2, len(start[:2000]) / 20):
         raise InputError(f"The file is not text in the encoding {encoding}. A table is read from {FORMATS}.")
-    if not text or text.isspace():
+    if not start or (start.isspace() and content.decode().isspace()):
         raise InputError("The file is empty.")
-    notices = []
-    if not encoding.lower().startswith("utf") and (word := re.search(r"[^\0-\x7f]\w{0,9}", text)):
-        shown = re.split(r"\W", text[max(word.start() - 9, 0) : word.start()])[-1] + word[0]
-        notices = [f'The text was read in the encoding {encoding}. If "{shown}" looks wrong, name another.']
-    if arff.START.match(text := text.removeprefix("\ufeff")) or (name.lower().endswith(".arff") and "@data" in text):
-        grid = arff.arff_grid(text, encoding)
-    elif re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*(\[|\]\s*$)', text):
-        grid = stored.json_grid(text, encoding)
+    content, start = content.removeprefix(codecs.BOM_UTF8), start.removeprefix("\ufeff")
+    if arff.START.match(start) or (name.lower().endswith(".arff") and b"@data" in content):
+        grid = arff.arff_grid(content.decode(), encoding)
+    elif re.match(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*(\[|\]\s*$)', start):
+        grid = stored.json_grid(content.decode(), encoding)
     else:
         # A NUL would end its cell early.
-        text = text.replace("\0", "")
+        content = content.replace(b"\0", b"")
         # Python's csv module ends lines like this on Windows, unless it is told not to.
-        content = (text.replace("\r\r\n", "\r\n") if "\r" in text else text).encode(errors="replace")
-        del text
+        content = content.replace(b"\r\r\n", b"\r\n") if limits.occurrences(content, "\r\r") else content
         grid = delimited_grid(content, encoding, options.separator, needed)
     return replace(grid, notices=(*grid.notices, *notices))

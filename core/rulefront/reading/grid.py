@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from rulefront.errors import InputError
-from rulefront.reading.cells import Cells
+from rulefront.reading.numerals import GridColumn
 from rulefront.reading.options import ReadOptions
 
 EARLY_ROWS = 200
@@ -18,7 +18,7 @@ class CellGrid:
     `fields` is the number of fields written in each row of a delimited file, or in the early ones if all are alike.
     """
 
-    columns: list[Cells]
+    columns: Sequence[GridColumn]
     assumed: ReadOptions
     names: list[str] | None = None
     fields: Sequence[int] = ()

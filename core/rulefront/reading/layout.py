@@ -10,9 +10,10 @@ import numpy as np
 from rulefront.data.spellings import fold
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
-from rulefront.reading.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, matching
+from rulefront.reading.cells import GAPS, GAPS_AMONG_NUMBERS
 from rulefront.reading.grid import EARLY_ROWS, CellGrid
 from rulefront.reading.numbers import parse_numbers
+from rulefront.reading.numerals import GridColumn
 from rulefront.reading.orange import as_orange
 
 # A number or a date, loosely.
@@ -38,7 +39,7 @@ _MOST_GAPS_IF_REQUIRED = 0.2
 class Layout:
     """The data rows under unique names. `unnamed` holds those that the header left blank."""
 
-    columns: dict[str, Cells]
+    columns: dict[str, GridColumn]
     unnamed: frozenset[str]
     header_row: int | None
     notices: tuple[str, ...]
@@ -108,15 +109,17 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
     """`expected` holds names that the header may have. In a file of `cases`, every row below the header is one."""
     grid = as_orange(grid) if grid.names is None and header_row is None else grid
     if grid.names is not None:
-        if not grid.columns or len(grid.columns[0].codes) == 0:
+        if not grid.columns or len(grid.columns[0]) == 0:
             raise InputError("The file has no data rows.")
         return _named(grid.names, grid.columns, None, [])
-    blank = [cells.rows_with("") for cells in grid.columns]
-    places = [place for place, rows in enumerate(blank) if not rows.all()]
+    places, empty = [], np.ones(len(grid.columns[0]) if grid.columns else 0, dtype=bool)
+    for place, cells in enumerate(grid.columns):
+        if not (blank := cells.rows_with("")).all():
+            places.append(place)
+            empty &= blank
     if not places:
         raise InputError("The sheet is empty." if grid.sheets else "The file is empty.")
     columns = [grid.columns[place] for place in places]
-    empty = np.logical_and.reduce(blank)
     rows = np.flatnonzero(~empty)
     early = _texts(columns, rows[:EARLY_ROWS])
     pattern = _Pattern(early)
@@ -146,7 +149,8 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
     rows = np.arange(header_row, len(empty)) if cases else likely
     if len(rows) == 0:
         raise InputError("The file has a header but no data rows.")
-    columns = [cells.take(rows) for cells in columns]
+    span = slice(int(rows[0]), int(rows[-1]) + 1)
+    columns = [cells.take(span if span.stop - span.start == len(rows) else rows) for cells in columns]
     if 0 < header_row <= len(grid.fields) and places[-1] >= grid.fields[header_row - 1]:
         names = _names_for_longer_rows(names, columns, rows, places, grid.fields[header_row - 1 :])
     kept = [index for index, cells in enumerate(columns) if names[index] or not cells.rows_with("").all()]
@@ -156,7 +160,7 @@ def find_layout(grid: CellGrid, header_row: int | None, expected: Collection[str
 
 
 def _likely_data(
-    rows: np.ndarray, columns: list[Cells], names: list[str], pattern: _Pattern, notices: list[str]
+    rows: np.ndarray, columns: Sequence[GridColumn], names: list[str], pattern: _Pattern, notices: list[str]
 ) -> np.ndarray:
     if any(names):
         rows = _without_subheaders(rows, columns, names, pattern, notices)
@@ -178,7 +182,7 @@ def _is_figure(text: str) -> bool:
     return len(text) <= _LONGEST_FIGURE and _FIGURE.fullmatch(text) is not None
 
 
-def _texts(columns: list[Cells], rows: np.ndarray) -> list[list[str]]:
+def _texts(columns: Sequence[GridColumn], rows: np.ndarray) -> list[list[str]]:
     return [list(row) for row in zip(*(cells.at(rows) for cells in columns), strict=True)]
 
 
@@ -204,11 +208,14 @@ def _find_header(early: list[list[str]], apart: np.ndarray, pattern: _Pattern, e
 
 
 def _without_subheaders(
-    rows: np.ndarray, columns: list[Cells], names: list[str], pattern: _Pattern, notices: list[str]
+    rows: np.ndarray, columns: Sequence[GridColumn], names: list[str], pattern: _Pattern, notices: list[str]
 ) -> np.ndarray:
     """Drop copies of the header, which joining files leaves, and rows of units or dashes below it."""
-    copies = np.logical_and.reduce([cells.rows_with(name)[rows] for cells, name in zip(columns, names, strict=True)])
-    if copies.any():
+    copies = np.ones(len(columns[0]), dtype=bool)
+    for cells, name in zip(columns, names, strict=True):
+        if copies[rows[0] if len(rows) else 0 :].any():
+            copies &= cells.rows_with(name)
+    if (copies := copies[rows]).any():
         notices.append(f"Skipped {counted(int(copies.sum()), 'row')} in which the header is repeated.")
         rows = rows[~copies]
     for first in _texts(columns, rows[:-1][:_MOST_SUBHEADERS]):
@@ -221,7 +228,9 @@ def _without_subheaders(
     return rows
 
 
-def _without_second_table(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
+def _without_second_table(
+    rows: np.ndarray, columns: Sequence[GridColumn], pattern: _Pattern, notices: list[str]
+) -> np.ndarray:
     """Drop a summary that stands below an empty row, under a heading of its own."""
     start = max(len(rows) - _MOST_ROWS_BELOW, len(rows) // 2, 1)
     last, end = _texts(columns, rows[start:]), len(rows)
@@ -236,7 +245,9 @@ def _without_second_table(rows: np.ndarray, columns: list[Cells], pattern: _Patt
     return rows[:end]
 
 
-def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
+def _without_footer(
+    rows: np.ndarray, columns: Sequence[GridColumn], pattern: _Pattern, notices: list[str]
+) -> np.ndarray:
     """Drop totals and notes from the end."""
     last = rows[1:][-_MOST_ROWS_BELOW:]
     end = len(rows)
@@ -262,7 +273,7 @@ def _without_footer(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, n
     return rows[:end]
 
 
-def _sums_up(rows: np.ndarray, texts: list[str], columns: list[Cells], pattern: _Pattern) -> bool:
+def _sums_up(rows: np.ndarray, texts: list[str], columns: Sequence[GridColumn], pattern: _Pattern) -> bool:
     """Whether the last row is a total, whatever it is called: it is unlike a case, and its figures are sums."""
     cells = list(zip(texts, columns, pattern.figures, strict=True))
     if any(text and not _is_figure(text) and column.rows_with(text).sum() > 1 for text, column, _ in cells):
@@ -280,7 +291,7 @@ def _sums_up(rows: np.ndarray, texts: list[str], columns: list[Cells], pattern: 
     if 2 * len(unique) < len(figures):
         return False
     sums = 0
-    for column in unique:
+    for column in (column.cells for column in unique):
         values = np.nan_to_num(parse_numbers(column, ".").values, posinf=0, neginf=0)[column.codes[rows]]
         parts, total = values[:-1], values[-1]
         if np.count_nonzero(parts) >= _FEWEST_SUMMED and abs(total) > np.abs(parts).max():
@@ -288,13 +299,15 @@ def _sums_up(rows: np.ndarray, texts: list[str], columns: list[Cells], pattern: 
     return sums > 0 and 2 * sums >= len(figures)
 
 
-def _without_subtotals(rows: np.ndarray, columns: list[Cells], pattern: _Pattern, notices: list[str]) -> np.ndarray:
+def _without_subtotals(
+    rows: np.ndarray, columns: Sequence[GridColumn], pattern: _Pattern, notices: list[str]
+) -> np.ndarray:
     """Drop rows that start with a word like "Total" where a figure belongs, or lack what other rows have."""
     first = columns[0]
-    totals = matching(first.texts, f"(?i)^{_TOTAL_WORDS}")[first.codes[rows]]
+    totals = first.rows_matching(f"(?i)^{_TOTAL_WORDS}")[rows]
     if not pattern.figures[0]:
         # Among text, "average" and "total loss" are values.
-        totals &= matching(first.texts, _TOTAL_ALONE)[first.codes[rows]]
+        totals &= first.rows_matching(_TOTAL_ALONE)[rows]
         blank = (cells.rows_with("")[rows] for cells in (columns[1:] if 0 < totals.sum() < len(rows) else ()))
         required = [gaps[totals] for gaps in blank if gaps[~totals].mean() < _MOST_GAPS_IF_REQUIRED]
         totals &= bool(required) and np.logical_or.reduce(required).all()
@@ -305,7 +318,7 @@ def _without_subtotals(rows: np.ndarray, columns: list[Cells], pattern: _Pattern
 
 
 def _names_for_longer_rows(
-    names: list[str], columns: list[Cells], rows: np.ndarray, places: list[int], fields: Sequence[int]
+    names: list[str], columns: Sequence[GridColumn], rows: np.ndarray, places: list[int], fields: Sequence[int]
 ) -> list[str]:
     """R leaves row names out of the header. Any other extra field means that a row's values have shifted."""
     header_fields, even = fields[0], len({*fields[1:]} - {0, 1}) <= 1
@@ -313,7 +326,7 @@ def _names_for_longer_rows(
     longer = np.logical_or.reduce(extra)
     if not longer.any():
         return names
-    if even and len(extra) == 1 and longer.mean() > 0.5 and len(columns[0].texts.unique()) == len(rows):
+    if even and len(extra) == 1 and longer.mean() > 0.5 and len(columns[0].cells.texts.unique()) == len(rows):
         return ["", *names[:-1]]
     raise InputError(
         f"Row {rows[longer][0] + 1} has more fields than the header's {header_fields}. "
@@ -323,17 +336,18 @@ def _names_for_longer_rows(
 
 def _on_shorter_rows(rows: np.ndarray, fields: np.ndarray, width: int) -> list[str]:
     """Nothing shows which of a row's values was left out."""
-    shorter = np.intersect1d(rows, np.flatnonzero((fields > 0) & (fields < width)), assume_unique=True)
+    counted_rows = rows[: rows.searchsorted(len(fields))]
+    shorter = counted_rows[(fields[counted_rows] > 0) & (fields[counted_rows] < width)]
     if len(shorter) == 0:
         return []
     where = f"{counted(len(shorter), 'row')}, first in row {shorter[0] + 1}"
     return [f"Fields are lacking in {where}. The last ones count as missing."]
 
 
-def _named(written: list[str], columns: list[Cells], header_row: int | None, notices: list[str]) -> Layout:
+def _named(written: list[str], columns: Sequence[GridColumn], header_row: int | None, notices: list[str]) -> Layout:
     written = [re.sub(r"\s*[\r\n\t]\s*", " ", name.strip()) for name in written]
     taken = set(written)
-    named: dict[str, Cells] = {}
+    named: dict[str, GridColumn] = {}
     unnamed = set()
     for position, (given, cells) in enumerate(zip(written, columns, strict=True), start=1):
         name = stem = given or f"column {position}"

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulefront.reading.cells import Cells, among, matching
+from rulefront.reading.numerals import GridColumn, Numerals
 
 _EXPONENT = r"([eE][-+]?\d+)?"
 _PLAIN = rf"^[-+]?((\d+\.?\d*|\.\d+){_EXPONENT}|(?i:inf|infinity))$"
@@ -55,11 +56,15 @@ class Numbers:
     mixed: str | None = None
 
 
-def evident_decimal_mark(columns: Iterable[Cells]) -> str | None:
+def evident_decimal_mark(columns: Iterable[GridColumn]) -> str | None:
     """The mark that more columns can only be read with."""
-    marks = [evident_mark(cells.texts) for cells in columns if cells.stored is None]
+    marks = [_mark_of(column) for column in columns if column.stored is None]
     points, commas = marks.count("."), marks.count(",")
     return None if points == commas else "." if points > commas else ","
+
+
+def _mark_of(column: GridColumn) -> str | None:
+    return column.plain.mark if isinstance(column, Numerals) and column.plain else evident_mark(column.cells.texts)
 
 
 def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Numbers:
@@ -74,7 +79,11 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
     values = np.full(len(texts), np.nan)
     values[plain] = pointed.filter(plain).cast(pa.float64()).to_numpy()
 
-    others = np.flatnonzero(matching(texts, r"[0-9\x{ff10}-\x{ff19}]", ~plain))
+    with_digits = matching(texts, r"[0-9\x{ff10}-\x{ff19}]", ~plain)
+    others = np.flatnonzero(with_digits)
+    if len(others) > _PROBE:
+        # Keys and times have digits too. Seeing that a text does not fit is far quicker than taking it apart.
+        others = others[matching(_normalized(texts.filter(with_digits)), _DRESSED)]
     units: tuple[str, ...] = ()
     suffixed = np.zeros(len(texts), dtype=bool)
     figures, places_by_unit = values, {}
@@ -82,7 +91,7 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
         parts = _undress(texts.take(others))
         values[others] = _signs(parts) * _magnitudes(parts["digits"], decimal)
         # Grades such as 2- and 2+, and codes such as (1) and (2), are no amounts.
-        if matching(texts.take(others), r"\d\+$").any() or not matching(texts[:_PROBE], r"\d\D?\d").any():
+        if matching(texts, r"\d\+$", with_digits).any() or not matching(texts[:_PROBE], r"\d\D?\d").any():
             values[others[matching(texts.take(others), r"\d-$|^\(\d\)$")]] = np.nan
         figures, read = values.copy(), ~np.isnan(values[others])
         found = pc.binary_join_element_wise(parts["before"], parts["after"], pa.scalar("", texts.type))
@@ -105,6 +114,11 @@ def parse_numbers(cells: Cells, decimal: str, *, insist: bool = False) -> Number
     return Numbers(values, decimal, figures, places_by_unit, matching(texts, BOUND, ~plain), units, unsure, bare, mixed)
 
 
+def are_whole(values: np.ndarray) -> bool:
+    """The first values settle it for most columns that are not."""
+    return not any((part > np.floor(part)).any() for part in (values[:_PROBE], values[_PROBE:]))
+
+
 def is_currency(text: str) -> bool:
     return bool(matching(pa.array([text]), f"^({_CURRENCY}|zł|Kč)$")[0])
 
@@ -124,13 +138,17 @@ def _first(texts: pa.Array, marked: np.ndarray) -> str | None:
     return texts[int(marked.argmax())].as_py() if marked.any() else None
 
 
+def _normalized(texts: pa.Array) -> pa.Array:
+    """NFKC turns full-width digits and no-break spaces into plain ones."""
+    if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        return texts
+    texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), r"[\x{2212}–]", "-")
+    return pc.replace_substring(texts, "’", "'")
+
+
 def _undress(texts: pa.Array) -> dict[str, pa.Array]:
     """The parts of each text, all empty where it is no number."""
-    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
-        # NFKC turns full-width digits and no-break spaces into plain ones.
-        texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), r"[\x{2212}–]", "-")
-        texts = pc.replace_substring(texts, "’", "'")
-    parts = pc.extract_regex(texts, _DRESSED)
+    parts = pc.extract_regex(_normalized(texts), _DRESSED)
     return {field.name: part.fill_null("") for field, part in zip(parts.type, parts.flatten(), strict=True)}
 
 
@@ -158,7 +176,8 @@ def evident_mark(texts: pa.Array) -> str | None:
     marked = texts[:_PROBE].filter(matching(texts[:_PROBE], r"\d[.,]\d"))
     if len(marked) == 0:
         return None
-    digits = _undress(marked)["digits"]
+    simple = matching(marked, r"^-?\d+[.,]\d+$").all()
+    digits = pc.utf8_ltrim(marked, "-") if simple else _undress(marked)["digits"]
     point, comma = (matching(digits, _WRITTEN_WITH[mark]) for mark in ".,")
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     return None if points == commas else "." if points > commas else ","

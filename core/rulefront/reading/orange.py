@@ -19,7 +19,7 @@ _MOST_ROWS = 12
 
 def as_orange(grid: CellGrid) -> CellGrid:
     """Orange writes types and roles in two rows below the names, or before each, as in cD#risk."""
-    head = min(len(grid.columns[0].codes), _MOST_ROWS) if grid.columns else 0
+    head = min(len(grid.columns[0]), _MOST_ROWS) if grid.columns else 0
     early = {
         place: row
         for place, row in enumerate(zip(*(cells.at(np.arange(head)) for cells in grid.columns), strict=True))
@@ -45,10 +45,11 @@ def _declared(grid: CellGrid, headings: list[tuple[str, str, str]], top: int) ->
     """The rows from `top` on, under each column's name, type and flags."""
     blank = [cells.rows_with("") for cells in grid.columns]
     rows, names, columns = np.flatnonzero(~np.logical_and.reduce(blank)[top:]) + top, [], []
-    for cells, gaps, (name, kind, flag) in zip(grid.columns, blank, headings, strict=True):
+    for column, gaps, (name, kind, flag) in zip(grid.columns, blank, headings, strict=True):
         if gaps.all():
             continue
         names.append(name)
+        cells = column.cells
         if kind not in ("c", "continuous", "t", "time", ""):
             cells = Cells.of(cells.texts.to_pandas().replace(["?", "~", "nan"], ""), "text").take(cells.codes)
         role = next((_ROLES[word[0]] for word in re.split(r"(?<!\\) +", flag) if word.isalpha()), None)

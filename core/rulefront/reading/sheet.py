@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePath
 from typing import Literal, TypeAlias
@@ -12,8 +13,9 @@ import pandas as pd
 from rulefront.data import limits
 from rulefront.data.bounded import read_at_most
 from rulefront.data.codes import with_codes
+from rulefront.data.memory import release_memory
 from rulefront.data.schema import ColumnKind, kind_overrides, left_out_notices, resolve_choices
-from rulefront.data.table import Table, labelled_rows
+from rulefront.data.table import Table, frame_of, labelled_rows
 from rulefront.data.target import default_target, passed_over_notice, refuse_measurement, unlabelled_notice
 from rulefront.errors import InputError, listing
 from rulefront.reading.columns import FileColumn, Typed
@@ -61,10 +63,10 @@ class Sheet:
     _file: _File = field(repr=False)
     _typed: dict[tuple[str, ColumnKind], Typed] = field(repr=False)
 
-    @property
+    @cached_property
     def weight(self) -> str | None:
         """The column that the file itself declares to weigh its rows."""
-        return next((name for name, column in self._file.columns.items() if column.cells.role == "weight"), None)
+        return next((name for name, column in self._file.columns.items() if column.source.role == "weight"), None)
 
     def target_for(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> str:
         """The named column, or else the one that the file declares, or else the last that could hold classes."""
@@ -72,7 +74,7 @@ class Sheet:
         if target is not None or len(self.kinds) == 1:
             return named
         chosen = {name: overrides.get(name, kind) for name, kind in self.kinds.items() if name != self.weight}
-        declared = (n for n in chosen if self._file.columns[n].cells.role == "target" and chosen[n] != "ignored")
+        declared = (n for n in chosen if self._file.columns[n].source.role == "target" and chosen[n] != "ignored")
         return next(declared, None) or default_target(self.frame, chosen)
 
     def table(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> Table:
@@ -91,7 +93,7 @@ class Sheet:
         columns = {name: column.values for name, column in typed.items()}
         notations = {name: column.notation for name, column in typed.items()}
         notices = _notices(self._file, typed)
-        if is_default and self._file.columns[target].cells.role is None:
+        if is_default and self._file.columns[target].source.role is None:
             notices += passed_over_notice(target, {name: kind for name, kind in chosen.items() if name != self.weight})
         table = Table.checked(self.name, columns, target, chosen, notices, overrides, notations)
         return table.with_roles(weight=self.weight) if chosen.get(self.weight or "") == "numeric" else table
@@ -108,12 +110,13 @@ def load_sheet(source: Source, *, name: str | None = None, options: ReadOptions 
     """`source` is a path, a sample's name, or the bytes of a file called `name`."""
     file = _open(source, name, options)
     kinds = {title: column.kind for title, column in file.columns.items()}
-    kinds |= {title: "ignored" for title, column in file.columns.items() if column.cells.role == "ignored"}
+    kinds |= {title: "ignored" for title, column in file.columns.items() if column.source.role == "ignored"}
     if file.sample is not None:
         kinds |= kind_overrides([title for title in file.sample.categorical if title in kinds], ())
     typed = {title: file.columns[title].typed(kind) for title, kind in kinds.items()}
     notices = (*_notices(file, typed), *left_out_notices(kinds))
     by_kind = {(title, kinds[title]): column for title, column in typed.items()}
+    release_memory()
     return Sheet(file.name, _frame(typed), kinds, notices, file.assumed, file.sheets, file, by_kind)
 
 
@@ -137,6 +140,7 @@ def read_table(
     (270, False)
     """
     table = load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore, numeric))
+    release_memory()
     return with_codes(table, codes)
 
 
@@ -156,7 +160,7 @@ class Cases:
             for title, column in self.columns.items()
             if others or title in profiles
         }
-        rows = pd.RangeIndex(len(next(iter(self.columns.values())).cells.codes))
+        rows = pd.RangeIndex(len(next(iter(self.columns.values())).source))
         return _frame(typed).reindex(rows), [notice for column in typed.values() for notice in column.notices]
 
     def written(self, without: Collection[str] = ()) -> pd.DataFrame:
@@ -190,7 +194,7 @@ def read_labelled(
 
 
 def _frame(typed: Mapping[str, Typed]) -> pd.DataFrame:
-    return pd.DataFrame({name: column.values for name, column in typed.items()}, copy=False)
+    return frame_of({name: column.values for name, column in typed.items()})
 
 
 def _notices(file: _File, typed: Mapping[str, Typed]) -> list[str]:
@@ -207,6 +211,7 @@ def _open(
 ) -> _File:
     content, file_name, sample = _fetch(source)
     grid = open_grid(content, (name or file_name) if isinstance(source, bytes) else file_name, options, needed)
+    del content
     layout = find_layout(grid, options.header_row, expected, cases)
     evident = options.decimal or evident_decimal_mark(layout.columns.values())
     # Spreadsheets separate with semicolons where the comma is taken as the decimal mark.

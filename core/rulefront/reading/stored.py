@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,6 +24,7 @@ from rulefront.data.labels import as_text
 from rulefront.errors import InputError
 from rulefront.reading.cells import Cells
 from rulefront.reading.grid import CellGrid, refusing
+from rulefront.reading.numerals import GridColumn, Numerals
 from rulefront.reading.options import ReadOptions
 
 _NEXT_RECORD = re.compile(r"[^\s,\[\]]")
@@ -49,7 +51,8 @@ def parquet_grid(content: bytes, scoring: bool) -> CellGrid:
         schema = facts.schema.to_arrow_schema()
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
         # As a dictionary, a long text that fills a column takes its room once.
-        frame = pq.ParquetFile(io.BytesIO(content), read_dictionary=flat).read().to_pandas(types_mapper=_whole)
+        stored = pq.ParquetFile(pa.BufferReader(content), read_dictionary=flat).read()
+        frame = stored.to_pandas(types_mapper=_whole, split_blocks=True, self_destruct=True)
         if scoring and frame.index.names == [None] and frame.index.dtype.kind not in "iu":
             # These are keys, not positions. pandas stored them under this name.
             frame.index.name = "__index_level_0__"
@@ -58,7 +61,7 @@ def parquet_grid(content: bytes, scoring: bool) -> CellGrid:
         if written := (facts.metadata or {}).get(b"ARROW:schema"):
             schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(written)))
         coded = {field.name for field in schema if pa.types.is_dictionary(field.type)}
-        columns = [_column(cells.astype("category") if str(name) in coded else cells) for name, cells in frame.items()]
+        columns = [_lazily(cells.astype("category") if str(name) in coded else cells) for name, cells in frame.items()]
     return CellGrid(columns, ReadOptions(), names=[str(name) for name in frame.columns])
 
 
@@ -146,6 +149,14 @@ def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
 def _whole(stored: pa.DataType) -> pd.api.extensions.ExtensionDtype | None:
     """A gap would turn whole numbers into floats, which round a long key."""
     return (pd.UInt64Dtype() if stored == pa.uint64() else pd.Int64Dtype()) if pa.types.is_integer(stored) else None
+
+
+def _lazily(series: pd.Series) -> GridColumn:
+    """Numbers are turned into text only if that is asked for."""
+    if series.dtype.kind not in "iuf":
+        return _column(series)
+    numbers = pa.array(series.to_numpy(dtype=float, na_value=np.nan) if series.dtype.kind == "f" else series)
+    return Numerals(numbers, partial(_column, series), "numbers")
 
 
 def _column(series: pd.Series) -> Cells:

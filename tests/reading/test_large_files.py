@@ -1,0 +1,94 @@
+"""What makes a large file quick to read changes nothing in how it is read."""
+
+import chardet
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from rulefront import InputError
+from rulefront.data import limits
+from rulefront.reading import delimited, stored
+from rulefront.reading.cells import Cells, tidy
+from rulefront.reading.decoding import as_utf8
+from rulefront.reading.sheet import ReadOptions, load_sheet, read_table
+from tests.reading.nearly_tidy import ODD_CELLS, nearly_tidy_csv, nearly_tidy_parquet
+
+
+def outcome(content, options):
+    """The frames, and all else that is read, with the first column as it looks and as each kind."""
+    sheet = load_sheet(content, options=options)
+    frames, facts = [sheet.frame], [sheet.kinds, sheet.notices, sheet.assumed]
+    first = next(iter(sheet.kinds))
+    for kinds in ({}, {first: "categorical"}, {first: "numeric"}):
+        try:
+            table = sheet.table(None, kinds)
+        except InputError as error:
+            facts.append(str(error))
+        else:
+            frames.append(table.frame)
+            facts += [table.schema, table.notices, table.notations]
+    return frames, facts
+
+
+@pytest.mark.parametrize(("make", "files"), [(nearly_tidy_csv, 120), (nearly_tidy_parquet, 25)])
+def test_numerals_are_read_as_their_cells_are(monkeypatch, make, files):
+    for seed in range(files):
+        content, options = make(seed), ReadOptions(decimal={0: ".", 1: ","}.get(seed % 8))
+        frames, facts = outcome(content, options)
+        with monkeypatch.context() as patch:
+            patch.setattr(delimited, "_are_varied_numbers", lambda early: False)
+            patch.setattr(stored, "_lazily", stored._column)
+            careful_frames, careful_facts = outcome(content, options)
+        assert facts == careful_facts, seed
+        for frame, careful in zip(frames, careful_frames, strict=True):
+            pd.testing.assert_frame_equal(frame, careful, check_exact=True, obj=f"file {seed}")
+
+
+@pytest.mark.parametrize(
+    "write", [lambda f: f.to_csv().encode(), lambda f: f.to_csv(sep=";", decimal=",").encode(), pd.DataFrame.to_parquet]
+)
+def test_the_repeats_of_plain_numbers_are_never_sought(monkeypatch, write):
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=300), "n": np.arange(300) * 7 % 101, "y": "a"})
+    frame.loc[::7, ["x", "y"]] = np.nan, "b"
+    coded, of = [], Cells.of
+    monkeypatch.setattr(Cells, "of", lambda *given: coded.append(given) or of(*given))
+    assert np.array_equal(read_table(write(frame)).X["x"], frame["x"], equal_nan=True) and len(coded) == 1
+
+
+@pytest.mark.parametrize("plain", [0, 2000])
+def test_a_text_is_tidied_alike_among_any_others(plain):
+    cases = {
+        " a": "a",
+        "b\t": "b",
+        "\ufeffc": "c",
+        "e\u0301": "é",
+        '="07"': "07",
+        "\x1b[1md": "d",
+        "": "",
+        "a b": "a b",
+    }
+    texts = pa.array(["cut", *cases, *["x"] * plain, *ODD_CELLS])[1:]
+    alone = [tidy(pa.array([text]))[0].as_py() for text in ODD_CELLS]
+    assert tidy(texts).to_pylist() == [*cases.values(), *["x"] * plain, *alone]
+
+
+@pytest.mark.parametrize(
+    ("last", "encoding"),
+    [("x", "ascii"), ("Zürich", "utf-8"), ("x", "utf-8-sig"), ("Zürich Genève", "cp1252"), ("東京", "iso2022_jp")],
+)
+def test_the_last_line_counts_towards_the_encoding(last, encoding):
+    content = (text := "Bern,1\n" * 20_000 + last).encode(encoding)
+    whole = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=10**6, prefer_superset=True)
+    assert as_utf8(content)[:2] == (text.encode(), whole["encoding"])
+
+
+def test_characters_are_counted_across_pieces(monkeypatch):
+    monkeypatch.setattr(limits, "_PIECE_BYTES", 3)
+    content = b'a "b "" c  " "'
+    assert [limits.occurrences(content, text) for text in ('"', ' "', "d")] == [5, 4, 0]
+
+
+def test_a_row_may_be_longer_than_a_block():
+    rows = [f"{row},{'x' * 3_000_000 * (row == 250)},{'ab'[row % 2]}" for row in range(300)]
+    assert len(load_sheet("\n".join(["n,note,y", *rows]).encode()).frame["note"][250]) == 3_000_000
