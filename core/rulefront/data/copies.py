@@ -74,7 +74,9 @@ def owns_few_rows(values: pd.Series) -> bool:
 def ranked(frame: pd.DataFrame) -> np.ndarray:
     """Each cell of the first rows as its value's place in its column, or -1 if missing. Shape (columns, rows)."""
     first = frame.iloc[: min(_ROWS_SEARCHED, _CELLS_SEARCHED // frame.shape[1])]
-    return np.array([values.factorize(sort=values.dtype != object)[0] for _, values in first.items()])
+    columns = [values.factorize(sort=values.dtype != object)[0] for _, values in first.items()]
+    # Whole rows are compared, which is quick if each is small and lies in one piece.
+    return np.array(columns, dtype=np.min_scalar_type(-len(first) - 1), order="F")
 
 
 def fixes_another_column(ranks: np.ndarray, position: int, fewest_pairs: int = _FEWEST_PAIRS) -> bool:
@@ -87,8 +89,8 @@ def fixes_another_column(ranks: np.ndarray, position: int, fewest_pairs: int = _
     if len(starts) < fewest_pairs:
         return False
     starts = starts[:: len(starts) // _MOST_PAIRS + 1]
-    left, right = ranks[:, order[starts]], ranks[:, order[starts + 1]]
-    for fixed in left[(left == right).mean(axis=1) >= _ALWAYS]:
+    left, right = ranks.T[order[starts]], ranks.T[order[starts + 1]]
+    for fixed in left.T[(left == right).sum(axis=0, dtype=np.int16) / len(starts) >= _ALWAYS]:
         steps, by_chance = np.diff(fixed), ((np.unique_counts(fixed).counts / len(fixed)) ** 2).sum()
         if by_chance <= _SELDOM and min((steps > 0).mean(), (steps < 0).mean()) >= _SELDOM:
             return True

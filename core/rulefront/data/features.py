@@ -14,6 +14,7 @@ from rulefront.data.notation import notations_of
 from rulefront.errors import InputError, listing, unknown_name
 
 _NUMBERS_IN_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_CELLS_AT_ONCE = 2**20
 # In the column that tells a cell's special code, the category of all that have none.
 ANY_NUMBER = "number"
 # It is named as the column of numbers is, with this ending.
@@ -74,9 +75,11 @@ class Features:
         places = np.array([position[name] for name in wanted], dtype=np.intp)
         numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes], dtype=bool)[places]
         matrix = np.empty((len(wanted), len(frame)))
-        whole = np.array_equal(places[numeric], np.arange(frame.shape[1]))
-        numbers = frame if whole else frame.iloc[:, places[numeric]]
-        matrix[numeric] = numbers.to_numpy(dtype=float, na_value=np.nan).T
+        # A few columns at a time, so that a long table is not held twice.
+        indices, step = np.flatnonzero(numeric), max(_CELLS_AT_ONCE // max(len(frame), 1), 1)
+        for some in (indices[start : start + step] for start in range(0, len(indices), step)):
+            numbers = frame if np.array_equal(places[some], np.arange(frame.shape[1])) else frame.iloc[:, places[some]]
+            matrix[some] = numbers.to_numpy(dtype=float, na_value=np.nan).T
         columns = [Column(name) for name in wanted]
         for index in np.flatnonzero(~numeric):
             columns[index], matrix[index] = _convert(wanted[index], frame.iloc[:, places[index]])
@@ -155,11 +158,11 @@ class Features:
 
     def take(self, rows: np.ndarray) -> "Features":
         """These rows alone. Categories that only other rows have are forgotten, so none can leak."""
-        matrix = np.ascontiguousarray(self.matrix[:, rows])
+        matrix = self.matrix.take(np.flatnonzero(rows) if np.asarray(rows).dtype == bool else rows, axis=1)
         columns = list(self.columns)
         for index, column in enumerate(columns):
             if column.values is not None:
-                codes = np.nan_to_num(matrix[index], nan=-1).astype(np.intp)
+                codes = np.fmax(matrix[index], -1).astype(np.intp)
                 values, matrix[index] = _recode(codes, column.values)
                 columns[index] = Column(column.name, values, column.boolean)
         return Features(tuple(columns), matrix)

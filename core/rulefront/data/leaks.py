@@ -61,11 +61,11 @@ def _ceilings(matrix: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def _is_told_by_gaps(missing: np.ndarray, y: np.ndarray) -> bool:
     sizes = np.bincount(y)
-    for side in (missing, ~missing):
-        counts = np.bincount(y, side)
+    gaps = np.bincount(y[missing], minlength=len(sizes))
+    for counts in (gaps, sizes - gaps):
         own, others = counts / sizes, (counts.sum() - counts) / (len(y) - sizes)
         # How likely the other classes were to stay clear of this side, had they the same share in it.
-        by_chance = (1 - side.mean()) ** (len(y) - sizes)
+        by_chance = (1 - counts.sum() / len(y)) ** (len(y) - sizes)
         if ((own >= _SHARE_OF_CLASS) & (own >= _TIMES_LIKELIER * others) & (by_chance < _CHANCE)).any():
             return True
     return False
@@ -76,7 +76,9 @@ def _score_alone(cells: np.ndarray, categorical: bool, y: np.ndarray) -> float:
 
     No row vouches for itself, so a column does not score by being unique.
     """
-    bins = np.where(np.isnan(cells), 0, np.unique(cells, return_inverse=True)[1] + 1)
+    # Gaps are bin 0. numpy sorts several times as fast without NaN.
+    gaps = np.isnan(cells)
+    bins = np.unique(np.where(gaps, -np.inf, cells), return_inverse=True)[1] + (not gaps.any())
     sizes = np.bincount(y)
     most = len(sizes) * int(np.clip(sizes.min() // _ROWS_PER_BIN, 1, _MOST_BINS_PER_CLASS))
     if not categorical and bins.max() > most:

@@ -14,6 +14,8 @@ from rulefront.data.strays import small_class_warnings
 from rulefront.data.table import Table, identifies
 from rulefront.errors import listing
 
+_FIRST_ROWS = 100
+
 
 @dataclass(frozen=True)
 class ColumnSummary:
@@ -94,9 +96,11 @@ def table_warnings(table: Table) -> list[str]:
     X, y = table.X, table.y.factorize()[0]
     rows = rows_to_judge(y)
     warnings = leak_warnings(Features.of(X.iloc[rows]), y[rows], table.target)
-    empty = [name for name, values in X.items() if values.isna().all()]
+    # A column that varies in its first rows is neither empty nor constant.
+    even = {name: X[name] for name, values in X.iloc[:_FIRST_ROWS].items() if len(values.unique()) <= 1}
+    empty = [name for name, values in even.items() if values.isna().all()]
     # One value and some gaps is not constant: being missing may tell the class.
-    constant = [name for name, values in X.items() if values.notna().all() and (values == values.iloc[0]).all()]
+    constant = [name for name, values in even.items() if values.notna().all() and (values == values.iloc[0]).all()]
     unique = [name for name in X if table.kinds[name] == "categorical" and identifies(X[name].nunique(), len(X))]
     for fault, names in (
         ("No rule can use a column that has no values", empty),

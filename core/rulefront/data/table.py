@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from rulefront.data.keys import repeating_keys
 from rulefront.data.labels import as_text, plain
 from rulefront.data.limits import check_shape
+from rulefront.data.memory import release_memory
 from rulefront.data.notation import Notation, as_attributes, notations_of
 from rulefront.data.records import from_data, to_data
 from rulefront.data.schema import (
@@ -201,18 +202,21 @@ class Table:
         pq.write_table(
             stored.replace_schema_metadata({**stored.schema.metadata, "rulefront": json.dumps(facts)}), output
         )
+        del stored
+        release_memory()
         return output.getvalue()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         try:
-            stored = pq.ParquetFile(io.BytesIO(content))
+            stored = pq.ParquetFile(pa.BufferReader(content))
             facts = json.loads(stored.schema_arrow.metadata[b"rulefront"])
             if facts["version"] > _FORMAT_VERSION:
                 raise InputError(f"The table was stored by a newer version of Rulefront (format {facts['version']}).")
             frame = stored.read().to_pandas()
             for name, values in facts["categories"].items():
                 frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(values, dtype=None if values else "str"))
+            release_memory()
             schema = Schema.of(facts["kinds"], facts["target"])
             if facts["version"] > 1:
                 schema = Schema(schema.kinds, facts["roles"], facts["independent"])
