@@ -35,9 +35,13 @@ def outcome(content, options):
 def test_numerals_are_read_as_their_cells_are(monkeypatch, make, files):
     for seed in range(files):
         content, options = make(seed), ReadOptions(decimal={0: ".", 1: ","}.get(seed % 8))
-        frames, facts = outcome(content, options)
+        with monkeypatch.context() as patch:
+            patch.setattr(delimited, "_BLOCK_BYTES_PER_COLUMN", 100)
+            patch.setattr(delimited, "_BLOCK_BYTES", 100)
+            frames, facts = outcome(content, options)
         with monkeypatch.context() as patch:
             patch.setattr(delimited, "_are_varied_numbers", lambda early: False)
+            patch.setattr(delimited, "_CODED", pa.string())
             patch.setattr(stored, "_lazily", stored._column)
             careful_frames, careful_facts = outcome(content, options)
         assert facts == careful_facts, seed

@@ -234,8 +234,8 @@ def identifies(distinct: int, rows: int) -> bool:
 
 
 def frame_of(columns: Mapping[str, pd.Series]) -> pd.DataFrame:
-    """Of columns that have the same rows. pandas would align each with the others, which is slow if they are many."""
-    return pd.concat(columns, axis=1) if columns else pd.DataFrame()
+    """Of columns that have the same rows. Without their index, pandas would join those of them all."""
+    return pd.DataFrame(columns, next((values.index for values in columns.values()), None), copy=False)
 
 
 def labelled_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:
@@ -250,9 +250,12 @@ def labelled_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:
 
 def categories(codes: np.ndarray, texts: Sequence[str | None]) -> pd.Series:
     """Row i holds `texts[codes[i]]`. None and the code -1 are missing."""
-    recoded, values = pd.Index([*texts, None], dtype="str").factorize(sort=True)
-    narrow = recoded.astype(np.min_scalar_type(-len(values) - 1))
-    return pd.Series(pd.Categorical.from_codes(narrow.take(codes), values, validate=False), copy=False)
+    places = {text: place for place, text in enumerate(sorted({text for text in texts if text is not None}))}
+    recoded = np.array(
+        [-1 if text is None else places[text] for text in (*texts, None)], np.min_scalar_type(~len(places))
+    )
+    values = pd.Categorical.from_codes(recoded.take(codes), pd.Index(list(places), dtype="str"), validate=False)
+    return pd.Series(values, copy=False)
 
 
 def _as_meant(values: pd.Series) -> pd.Series:

@@ -54,11 +54,9 @@ class Cells:
         return cls(merged.indices.to_numpy()[codes], merged.dictionary, stored, Cells(codes, distinct))
 
     @classmethod
-    def uncoded(cls, texts: pd.Series | pa.ChunkedArray) -> Self:
+    def uncoded(cls, texts: pa.ChunkedArray) -> Self:
         """A text for each row. Finding the distinct ones is most of the work of reading, and may save none."""
-        array = pa.array(texts, pa.large_string()) if isinstance(texts, pd.Series) else texts
-        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-        array = (array.fill_null("") if array.null_count else array).cast(pa.large_string())
+        array = texts.combine_chunks().cast(pa.large_string())
         codes, tidied = np.arange(len(array), dtype=np.int32), tidy(array)
         return cls(codes, array) if tidied.equals(array) else cls(codes, tidied, None, Cells(codes, array))
 
@@ -72,6 +70,7 @@ class Cells:
 
     @property
     def cells(self) -> Self:
+        """As `Numerals` have them."""
         return self
 
     @property
@@ -114,6 +113,7 @@ class Cells:
             codes, texts = (np.cumsum(occurs) - 1).astype(narrow).take(codes), self.texts.filter(occurs)
         untidied = None if self.untidied is None else self.untidied.take(rows)
         taken = replace(self, codes=codes, texts=texts, untidied=untidied)
+        # This fills the cached property, which saves counting again.
         vars(taken)["counts"] = counts[occurs]
         return taken
 

@@ -376,9 +376,8 @@ class FileColumn:
         if any(self._amount_words) or (values[0] >= 1700 and values[-1] <= 2100):
             return False
         # Counting starts at 0 or 1, or at a number chosen to give all as many digits.
-        return self.unnamed or bool(
-            (np.diff(values) == 1).all() and (values[0] in (0, 1, 100, 101) or values[0] >= 1000)
-        )
+        starts_as_count = values[0] in (0, 1, 100, 101) or values[0] >= 1000
+        return self.unnamed or bool(starts_as_count and (np.diff(values) == 1).all())
 
     @property
     def _distinct(self) -> int:

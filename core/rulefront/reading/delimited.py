@@ -29,6 +29,8 @@ _MOST_THREADS = 4
 _BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN = 2**20, 2**13
 # With this many different texts in its early rows, a column is varied.
 _VARIED = 50
+# Texts that often repeat are coded as they are parsed, so that they never take their full room.
+_CODED = pa.dictionary(pa.int32(), pa.large_string())
 _NUMERAL = re.compile(r" *[-+]?\d+([.,]\d+)?([eE][-+]?\d+)? *")
 
 
@@ -46,7 +48,8 @@ def delimited_grid(content: bytes, encoding: str, separator: str | None, needed:
         early = list(_rows(content, separator, pads, EARLY_ROWS))
         fields = [len(row) for row in early]
         limits.check_shape(lines - 1, width := max(1, *fields))
-        if pads or (texts := _even_rows(content, separator, _column_types(early, width, needed))) is None:
+        types = [_CODED if len(found) < _VARIED and not needed else pa.string() for found in _columns(early, width)]
+        if pads or (texts := _even_rows(content, separator, types)) is None:
             fields = [len(row) for row in _rows(content, separator, pads, None)]
             limits.check_shape(lines - 1, width := max(1, *fields))
             texts = _any_rows(content, separator, pads, width)
@@ -141,12 +144,6 @@ def _are_varied_numbers(early: set[str]) -> bool:
     return len(early) >= _VARIED and sum(map(bool, map(_NUMERAL.fullmatch, early))) > 0.9 * len(early)
 
 
-def _column_types(early: list[list[str]], width: int, needed: Collection[str]) -> list[pa.DataType]:
-    """Texts that often repeat are coded as they are parsed, so that they never take their full room."""
-    coded = pa.dictionary(pa.int32(), pa.large_string())
-    return [pa.string() if needed or len(texts) >= _VARIED else coded for texts in _columns(early, width)]
-
-
 def _column(needed: Collection[str], texts: pa.ChunkedArray, varied: bool) -> GridColumn:
     if not needed or len(texts) <= EARLY_ROWS:
         return Numerals.of(texts.combine_chunks()) if varied else Cells.of(texts)
@@ -196,6 +193,7 @@ def _even_rows(content: bytes, separator: str, types: list[pa.DataType]) -> list
                 pyarrow.csv.ConvertOptions(column_types=named, check_utf8=False),
             ).columns
         except pa.ArrowInvalid as error:
+            # A row has another number of fields, which a larger block would not mend.
             if "Expected" in str(error):
                 break
     return None

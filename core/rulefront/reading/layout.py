@@ -213,7 +213,8 @@ def _without_subheaders(
     """Drop copies of the header, which joining files leaves, and rows of units or dashes below it."""
     copies = np.ones(len(columns[0]), dtype=bool)
     for cells, name in zip(columns, names, strict=True):
-        if copies[rows[0] if len(rows) else 0 :].any():
+        # As a rule the first column shows that there are none.
+        if len(rows) and copies[rows[0] :].any():
             copies &= cells.rows_with(name)
     if (copies := copies[rows]).any():
         notices.append(f"Skipped {counted(int(copies.sum()), 'row')} in which the header is repeated.")

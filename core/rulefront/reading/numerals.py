@@ -3,6 +3,7 @@
 It answers as its `Cells` would. They are made only if it proves to hold more than plain numbers and gaps.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +21,7 @@ _MOST_DIGITS = 16
 # These rows are sure to be among the texts that `evident_mark` judges by.
 _WITNESSES = 200
 # A number that can be read with its own mark only, unlike 1.234.
-_ONE_WAY = r"^[-+]?(\d+[.,](\d\d?|\d{4,})|(0|\d{4,})[.,]\d+)$"
+_ONE_WAY = re.compile(r"[-+]?(\d+[.,](\d\d?|\d{4,})|(0|\d{4,})[.,]\d+)", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +92,7 @@ def _read(texts: pa.Array) -> PlainNumbers | None:
     offsets, data = bytes_of(texts)
     if len(data) == 0:
         return None
+    # A text that ends in a digit must be a number, and any other a gap.
     last, filled = data.take(offsets[1:] - 1, mode="clip"), offsets[1:] > offsets[:-1]
     numbered = filled & (last >= ord("0")) & (last <= ord("9"))
     if (worded := filled & ~numbered).any():
@@ -101,8 +103,9 @@ def _read(texts: pa.Array) -> PlainNumbers | None:
     mark: Literal[".", ","] | None = "," if commas.any() else "." if points.any() else None
     if mark == "," and points.any():
         return None
-    if mark and not matching(texts[:_WITNESSES], _ONE_WAY).any():
+    if mark and not any(_ONE_WAY.fullmatch(text.as_py()) for text in texts[:_WITNESSES]):
         return None
+    # In ASCII, the point comes two places after the comma.
     data = data + 2 * commas.view(np.uint8) if mark == "," else data
     buffers = [pa.py_buffer(part) for part in (np.packbits(numbered, bitorder="little"), offsets, data)]
     numerals = pa.Array.from_buffers(texts.type, len(texts), buffers)
