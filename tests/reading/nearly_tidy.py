@@ -42,6 +42,7 @@ def _numbers(random, rows):
         steps + random.choice([0, 1, 7, 1800, 44_000, 20240101, 10**15, 10**17]),
         random.permutation(rows) // random.choice([1, 1, 2]),
         random.integers(40_000, 46_000, rows),
+        random.integers(8_000, 30_000, rows),
         random.integers(random.choice([3, 100, 10**6]), size=rows),
     ]
     return [str(cell) for cell in shapes[random.integers(len(shapes))]]

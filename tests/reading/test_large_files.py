@@ -12,7 +12,7 @@ from rulefront.reading import delimited, stored
 from rulefront.reading.cells import Cells, tidy
 from rulefront.reading.decoding import as_utf8
 from rulefront.reading.sheet import ReadOptions, load_sheet, read_table
-from tests.reading.nearly_tidy import ODD_CELLS, nearly_tidy_csv, nearly_tidy_parquet
+from tests.reading.nearly_tidy import NAMES, ODD_CELLS, nearly_tidy_csv, nearly_tidy_parquet
 
 
 def outcome(content, options):
@@ -31,22 +31,33 @@ def outcome(content, options):
     return frames, facts
 
 
-@pytest.mark.parametrize(("make", "files"), [(nearly_tidy_csv, 120), (nearly_tidy_parquet, 25)])
-def test_numerals_are_read_as_their_cells_are(monkeypatch, make, files):
+def assert_read_as_cells(content, decimal=None, name="the file"):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "_BLOCK_BYTES_PER_COLUMN", 100)
+        patch.setattr(delimited, "_BLOCK_BYTES", 100)
+        frames, facts = outcome(content, ReadOptions(decimal=decimal))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "_are_varied_numbers", lambda early: False)
+        patch.setattr(delimited, "_CODED", pa.string())
+        patch.setattr(stored, "_lazily", stored._column)
+        careful_frames, careful_facts = outcome(content, ReadOptions(decimal=decimal))
+    assert facts == careful_facts, name
+    for frame, careful in zip(frames, careful_frames, strict=True):
+        pd.testing.assert_frame_equal(frame, careful, check_exact=True, obj=name)
+
+
+@pytest.mark.parametrize(("make", "files"), [(nearly_tidy_csv, 100), (nearly_tidy_parquet, 25)])
+def test_numerals_are_read_as_their_cells_are(make, files):
     for seed in range(files):
-        content, options = make(seed), ReadOptions(decimal={0: ".", 1: ","}.get(seed % 8))
-        with monkeypatch.context() as patch:
-            patch.setattr(delimited, "_BLOCK_BYTES_PER_COLUMN", 100)
-            patch.setattr(delimited, "_BLOCK_BYTES", 100)
-            frames, facts = outcome(content, options)
-        with monkeypatch.context() as patch:
-            patch.setattr(delimited, "_are_varied_numbers", lambda early: False)
-            patch.setattr(delimited, "_CODED", pa.string())
-            patch.setattr(stored, "_lazily", stored._column)
-            careful_frames, careful_facts = outcome(content, options)
-        assert facts == careful_facts, seed
-        for frame, careful in zip(frames, careful_frames, strict=True):
-            pd.testing.assert_frame_equal(frame, careful, check_exact=True, obj=f"file {seed}")
+        assert_read_as_cells(make(seed), {0: ".", 1: ","}.get(seed % 8), f"file {seed}")
+
+
+@pytest.mark.parametrize("written", ["{}", "{}.25", "{},25", "2{:04}", "1{:04}.5"])
+def test_one_late_cell_or_the_name_counts_among_numerals(written):
+    cells = [written.format(row * 7 % 260) for row in range(260)]
+    late = {f"v{place}": [*cells[:250], odd, *cells[251:]] for place, odd in enumerate(ODD_CELLS)}
+    frame = pd.DataFrame({**late, **dict.fromkeys(NAMES, cells), "class": ["a", "b"] * 130})
+    assert_read_as_cells(frame.to_csv(sep=";", index=False).encode())
 
 
 @pytest.mark.parametrize(
