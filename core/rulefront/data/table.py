@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from rulefront.data.keys import repeating_keys
 from rulefront.data.labels import as_text, plain
 from rulefront.data.limits import check_shape
+from rulefront.data.memory import release_memory
 from rulefront.data.notation import Notation, as_attributes, notations_of
 from rulefront.data.records import from_data, to_data
 from rulefront.data.schema import (
@@ -91,7 +92,7 @@ class Table:
         """
         schema = Schema.of(kinds, target)
         notices = (*notices, *check_classes(target, columns[target]), *left_out_notices(schema.kinds))
-        frame = labelled_rows(pd.DataFrame(columns, copy=False), target)
+        frame = labelled_rows(frame_of(columns), target)
         free = (
             name
             for name in schema.named("feature", "key", "ignored")
@@ -100,7 +101,7 @@ class Table:
         schema = schema.with_keys(repeating_keys(frame, target, free))
         notations = {column: notation for column, notation in notations.items() if notation != Notation()}
         table = cls(name, frame, schema, (*notices, *key_notices(schema)), notations)
-        if not any(values.notna().any() for _, values in table.X.items()):
+        if not any(frame[name].notna().any() for name in schema.named("feature")):
             others = [column for column in kinds if column != target]
             cause = f"each other one is empty, ignored, an identifier or a date ({listing(others)})"
             raise InputError(
@@ -201,18 +202,21 @@ class Table:
         pq.write_table(
             stored.replace_schema_metadata({**stored.schema.metadata, "rulefront": json.dumps(facts)}), output
         )
+        del stored
+        release_memory()
         return output.getvalue()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         try:
-            stored = pq.ParquetFile(io.BytesIO(content))
+            stored = pq.ParquetFile(pa.BufferReader(content))
             facts = json.loads(stored.schema_arrow.metadata[b"rulefront"])
             if facts["version"] > _FORMAT_VERSION:
                 raise InputError(f"The table was stored by a newer version of Rulefront (format {facts['version']}).")
             frame = stored.read().to_pandas()
             for name, values in facts["categories"].items():
                 frame[name] = pd.Categorical.from_codes(frame[name], pd.Index(values, dtype=None if values else "str"))
+            release_memory()
             schema = Schema.of(facts["kinds"], facts["target"])
             if facts["version"] > 1:
                 schema = Schema(schema.kinds, facts["roles"], facts["independent"])
@@ -229,6 +233,11 @@ def identifies(distinct: int, rows: int) -> bool:
     return distinct >= max(10, 0.95 * rows)
 
 
+def frame_of(columns: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """Of columns that have the same rows. Without their index, pandas would join those of them all."""
+    return pd.DataFrame(columns, next((values.index for values in columns.values()), None), copy=False)
+
+
 def labelled_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:
     labelled = frame[target].notna()
     if labelled.all():
@@ -241,8 +250,12 @@ def labelled_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:
 
 def categories(codes: np.ndarray, texts: Sequence[str | None]) -> pd.Series:
     """Row i holds `texts[codes[i]]`. None and the code -1 are missing."""
-    recoded, values = pd.Index([*texts, None], dtype="str").factorize(sort=True)
-    return pd.Series(pd.Categorical.from_codes(recoded[codes], values, validate=False))
+    places = {text: place for place, text in enumerate(sorted({text for text in texts if text is not None}))}
+    recoded = np.array(
+        [-1 if text is None else places[text] for text in (*texts, None)], np.min_scalar_type(~len(places))
+    )
+    values = pd.Categorical.from_codes(recoded.take(codes), pd.Index(list(places), dtype="str"), validate=False)
+    return pd.Series(values, copy=False)
 
 
 def _as_meant(values: pd.Series) -> pd.Series:
