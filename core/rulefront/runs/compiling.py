@@ -3,7 +3,6 @@
 import hashlib
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -31,10 +30,17 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 # Each process compiles what the kernels share anew, and holds half a gigabyte.
 _MOST_PROCESSES = 4
 
+_in_background: list[subprocess.Popen] = []
+
 
 def unready_methods() -> list[str]:
     """Those that have not been compiled ahead since the package changed. Their first use compiles them in any case."""
     return [method for method in _IN_ORDER if not _mark(method).exists()]
+
+
+def still_compiling() -> list[str]:
+    """The methods that this process is having compiled in the background, in their order."""
+    return unready_methods() if any(process.poll() is None for process in _in_background) else []
 
 
 @contextmanager
@@ -51,7 +57,7 @@ def compiling_in_background() -> Iterator[None]:
         stderr=subprocess.DEVNULL,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
-    threading.Thread(target=process.wait, daemon=True).start()
+    _in_background.append(process)
     try:
         yield
     finally:

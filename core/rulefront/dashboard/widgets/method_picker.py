@@ -5,6 +5,7 @@ import streamlit as st
 from rulefront.dashboard.shell import fields, layout, state
 from rulefront.learners.declaration import Family
 from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS, learner_class
+from rulefront.runs.compiling import still_compiling
 
 # The families of each column, in order.
 _COLUMNS: tuple[tuple[Family, ...], ...] = (
@@ -42,4 +43,17 @@ def show() -> list[str]:
                 for method in (method for method in methods if method.family == family):
                     answers.switch(st.checkbox, method.name, f"**{method.title}**", method.name in DEFAULT_METHODS)
                     st.caption(method.description)
+    if still_compiling():
+        _readiness()
     return chosen
+
+
+@st.fragment(run_every=2)
+def _readiness() -> None:
+    waiting = still_compiling()
+    ready = ", ".join(learner_class(name).method.title for name in METHODS if name not in waiting) or "none yet"
+    st.caption(
+        f"The methods are being compiled, which happens once. Ready: {ready}. You need not wait for the others."
+        if waiting
+        else "All methods are ready."
+    )
