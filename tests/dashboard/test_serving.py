@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import webbrowser
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -96,6 +96,8 @@ def test_an_idle_server_opens_the_browser_and_clears_old_uploads(monkeypatch):
     store.add_upload("a.csv", b"x")
     set_options(monkeypatch, address="::1", port=8600, headless=False)
     monkeypatch.setattr(webbrowser, "open", opened.append)
+    monkeypatch.setattr(serving, "compiling_in_background", nullcontext)
+    monkeypatch.setattr(serving, "keep_a_worker_warm", lambda: None)
     monkeypatch.setattr(serving, "_SECONDS_BETWEEN_TIDYINGS", 0.01)
     monkeypatch.setattr(time, "time", lambda: later)
 

@@ -139,12 +139,20 @@ def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[V
     if any(isinstance(c, Missing) for c in conditions):
         others, distances = [*others, None], np.append(distances, 2)
     candidates, distances = [value, *others], np.append(0, distances)
-    alone = rows_of_options(known, [candidates], [name], np.arange(len(candidates))[None])
+    if column.categorical or isinstance(value, str):
+        alone = rows_of_options(known, [candidates], [name], np.arange(len(candidates))[None])
+    else:
+        alone = Features((Column(name),), np.array([candidates], dtype=float))
     order = distances.argsort(kind="stable")
     as_number = not column.categorical and rules.way.varies_along(name)
     # The row's own value may be missing, and then differs from every known one.
     tests = [*conditions, Missing(name), among(name, codes)] if as_number else conditions
     signatures = np.packbits([test.holds(alone) for test in tests], axis=0).T
+    # Neighbours mostly meet the same conditions, so only the nearest of each stretch need be compared.
+    stretch = np.append(0, (signatures[1:] != signatures[:-1]).any(axis=1).cumsum())
+    nearest = np.full(stretch[-1] + 1, len(order))
+    np.minimum.at(nearest, stretch[order], np.arange(len(order)))
+    order = order[np.sort(nearest)]
     kept = set(order[np.unique(signatures[order], axis=0, return_index=True)[1]])
     if as_number and len(seen):
         ends = np.flatnonzero((signatures[1 : len(seen)] != signatures[2 : len(seen) + 1]).any(axis=1)) + 1

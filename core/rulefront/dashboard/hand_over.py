@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -78,12 +79,13 @@ def exports_panel(run: Run, pins: Sequence[Solution]) -> None:
         for name, solution in zip(pin_names(pins), pins, strict=True):
             layout.titled(name, size_line(solution.train))
             with st.container(horizontal=True, gap="xsmall"):
-                refusals = [refusal for form in FORMATS if (refusal := _export_button(run, solution, form, sql))]
+                for form, each in FORMATS.items():
+                    made, file = partial(_exported, run, solution, form, sql), file_name(run, solution, each.suffix)
+                    layout.download_as_typed(each.title, made, file, key=solution.id + each.suffix)
                 figures = file_name(run, solution, ".csv")
                 layout.download_as_typed(
                     "Per-rule CSV", rules_frame(solution, "train"), figures, key=f"{solution.id}.csv"
                 )
-            layout.notice("warning", *refusals)
 
 
 def monitoring_panel() -> None:
@@ -93,22 +95,6 @@ def monitoring_panel() -> None:
         layout.link("monitor", "Monitor newer cases")
 
 
-def _export_button(run: Run, solution: Solution, form: str, sql: dict[str, Any]) -> str | None:
-    """Returns the reason, if the format cannot hold these rules."""
-    try:
-        content = _exported(run.id, solution.id, form, sql if form == "sql" else {}, run, solution)
-    except InputError as error:
-        return str(error)
-    suffix = FORMATS[form].suffix
-    layout.download_as_typed(
-        FORMATS[form].title, lambda: content, file_name(run, solution, suffix), key=solution.id + suffix
-    )
-    return None
-
-
-@st.cache_resource(max_entries=96, show_spinner=False)
-def _exported(
-    run_id: str, solution_id: str, form: str, options: dict[str, Any], _run: Run, _solution: Solution
-) -> str | bytes:
-    rules = loading.context_of(_run).described(_solution).ruleset
-    return export_rules(rules, form, metrics=_solution.train, **options)
+def _exported(run: Run, solution: Solution, form: str, sql: dict[str, Any]) -> str | bytes:
+    rules = loading.context_of(run).described(solution).ruleset
+    return export_rules(rules, form, metrics=solution.train, **sql)

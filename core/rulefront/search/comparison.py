@@ -246,6 +246,8 @@ class Comparison:
         picks = [*filter(None, [best]), *(s for s in self.picks(axes, alpha) if s is not best)]
         distinct: dict[frozenset, Solution] = {}
         for solution in picks:
+            if len(distinct) == most:
+                break
             rules = frozenset((frozenset(rule.premises), rule.label) for rule in solution.ruleset.rules)
             distinct.setdefault(rules, solution)
         return [*distinct.values(), *(s for s in picks if s not in distinct.values())][:most]

@@ -24,6 +24,11 @@ _NUMBER = re.compile(r"[-+][0-9][0-9.,]*([eE][-+]?[0-9]+|%)?")
 STYLE = (files("rulefront.views") / "templates" / "views.css").read_text(encoding="utf-8")
 
 
+def load_templates() -> None:
+    for name in _TEMPLATES.list_templates(["html"]):
+        _TEMPLATES.get_template(name)
+
+
 def render(template: str, macro: str, *args: Any, **kwargs: Any) -> str:
     return str(getattr(_TEMPLATES.get_template(f"{template}.html").module, macro)(*args, **kwargs))
 

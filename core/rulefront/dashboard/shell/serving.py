@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from rulefront.dashboard.shell.reach import is_loopback, others_may_connect
+from rulefront.dashboard.shell.warming import warm_up
 from rulefront.errors import InputError
 from rulefront.runs.compiling import compiling_in_background
 from rulefront.runs.folder import home_folder
@@ -63,11 +64,12 @@ MIDDLEWARE = [Middleware(HostCheck)]
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    if not st.get_option("server.headless"):
-        # Streamlit does this only for a plain script.
-        threading.Thread(target=webbrowser.open, args=(_own_address(),), daemon=True).start()
-    chores = [asyncio.create_task(_keep_tidy()), asyncio.create_task(_keep_warm())]
     with compiling_in_background():
+        warm_up()
+        if not st.get_option("server.headless"):
+            # Streamlit does this only for a plain script.
+            threading.Thread(target=webbrowser.open, args=(_own_address(),), daemon=True).start()
+        chores = [asyncio.create_task(_keep_tidy()), asyncio.create_task(_keep_warm())]
         yield
     for chore in chores:
         chore.cancel()

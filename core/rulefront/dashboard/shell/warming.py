@@ -1,0 +1,26 @@
+"""The one-off work of a server, done as it starts so that no page's first visit pays for it."""
+
+import gc
+import pkgutil
+from importlib import import_module
+
+import plotly.graph_objects as go
+import plotly.io
+
+from rulefront import dashboard
+from rulefront.kernels import load_compiler
+from rulefront.learners.registry import METHODS, learner_class
+from rulefront.views.markup import load_templates
+
+
+def warm_up() -> None:
+    for module in pkgutil.walk_packages(dashboard.__path__, f"{dashboard.__name__}."):
+        import_module(module.name)
+    for method in METHODS:
+        learner_class(method)
+    load_templates()
+    load_compiler()
+    # Plotly loads its classes and its default template on first use.
+    plotly.io.to_json(go.Figure([go.Scatter(marker={"size": 1}), go.Bar(), go.Heatmap()], {"xaxis": {}, "yaxis": {}}))
+    # Otherwise each full collection looks through all the libraries, in the middle of some page.
+    gc.freeze()
