@@ -16,5 +16,9 @@ def blanked(features: Features, share: float, seed: int) -> Features:
     """
     if not 0 <= share <= 1:
         raise InputError(f"The share of values to blank must be from 0 to 1, not {share}.")
-    mask = np.random.default_rng(seed).random(features.matrix.shape) < share
-    return Features(features.columns, np.where(mask, np.nan, features.matrix))
+    return Features(features.columns, np.where(draws(features, seed) < share, np.nan, features.matrix))
+
+
+def draws(features: Features, seed: int) -> np.ndarray:
+    """For each cell, the share above which it is blanked."""
+    return np.random.default_rng(seed).random(features.matrix.shape)

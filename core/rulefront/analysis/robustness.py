@@ -1,12 +1,12 @@
 """What rule sets lose when values are missing: blanked at random, or a whole column at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from rulefront.analysis.blanking import blanked
+from rulefront.analysis.blanking import blanked, draws
 from rulefront.analysis.stability import Refitter
 from rulefront.data.features import Features
 from rulefront.errors import InputError, unknown_name
@@ -157,11 +157,21 @@ class BlankingTrial:
             return self.score(ruleset, rows), 1.0 if answered is None else float(answered.mean())
 
         pairs = zip(rulesets, self.shares, strict=True)
-        found = np.array([[on_mask(r, self.masked(share, mask)) for mask in range(MASKS)] for r, share in pairs])
+        found = np.array([[on_mask(r, rows) for rows in self._under_each_mask(r.columns, share)] for r, share in pairs])
         scores, answered = found[..., 0], found[..., 1].mean(axis=1)
         low, high = scores.min(axis=1), scores.max(axis=1)
         mean = scores.mean(axis=1).clip(low, high).tolist()
         return Curve(self.shares, mean, low.tolist(), high.tolist(), answered.tolist() if answered.min() < 1 else None)
+
+    def _under_each_mask(self, names: Sequence[str], share: float) -> Iterator[LabelledRows]:
+        """As `masked`, in these columns alone."""
+        own, places = self.rows.features.only(names), [self.rows.features.positions[name] for name in names]
+        for drawn in self._draws:
+            yield self._with(Features(own.columns, np.where(drawn[places] < share, np.nan, own.matrix)))
+
+    @cached_property
+    def _draws(self) -> list[np.ndarray]:
+        return [draws(self.rows.features, self._settings.seed + mask) for mask in range(MASKS)]
 
     def _with(self, features: Features) -> LabelledRows:
         return LabelledRows(features, self.rows.y, self.rows.classes, worth=self.rows.worth)
