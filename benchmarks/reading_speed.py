@@ -68,7 +68,10 @@ def main() -> None:
             write = pd.DataFrame.to_csv if large.suffix == ".csv" else pd.DataFrame.to_parquet
             write(frame.iloc[:300, -5:], small, index=False)
             write(frame, large, index=False)
-            readers = {"pyarrow": (large.suffix, None), "rulefront": ("rulefront", None)}
+            readers: dict[str, tuple[str, str | None]] = {
+                "pyarrow": (large.suffix, None),
+                "rulefront": ("rulefront", None),
+            }
             readers |= {"release": ("rulefront", f"{arguments.release}/core")} if arguments.release else {}
             turns = [[cost(*reader, small, large) for reader in readers.values()] for _ in range(arguments.repeats)]
             print(f"{name}: {len(frame):,} rows, {frame.shape[1]} columns, {large.stat().st_size / 1e6:.0f} MB")
