@@ -9,11 +9,11 @@ from rulefront.cli.constraints import constraints_from
 from rulefront.cli.inputs import assignments, costs_from, limits_from, read_options, tables_from
 from rulefront.cli.progress import ProgressBars
 from rulefront.cli.results import print_results
+from rulefront.data.memory import release_memory
 from rulefront.ensembles.model_files import model_bytes
 from rulefront.errors import InputError
 from rulefront.reading.sheet import InputFile
 from rulefront.runs.executors import DaskExecutor, Executor, LocalExecutor
-from rulefront.runs.memory import give_back_memory
 from rulefront.runs.store import Run, Store
 from rulefront.runs.worker import work
 from rulefront.search.settings import Settings
@@ -49,7 +49,7 @@ def executor_from(arguments: Namespace) -> Executor:
 
 
 def worked(store: Store, run_id: str, executor: Executor) -> Run:
-    give_back_memory()
+    release_memory()
     tell(*store.basis(run_id).notices, f"Run {run_id}")
     with ProgressBars() as bars:
         run = work(store, run_id, executor, bars.show)

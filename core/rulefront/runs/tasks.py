@@ -1,5 +1,6 @@
 """The parts of a run that go side by side, each in a process of its own. Those of a comparison write to the store."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -10,12 +11,12 @@ from threadpoolctl import threadpool_limits
 
 import rulefront
 from rulefront.analysis.protocol import Repeats, protocol_dataset, run_fold
+from rulefront.data.memory import release_memory
 from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.kernels import COMPILING_NOTICE, on_compile
 from rulefront.runs import results
 from rulefront.runs.limits import trial_seconds
-from rulefront.runs.memory import give_back_memory
 from rulefront.runs.store import ENSEMBLE_STEP, Store
 from rulefront.runs.task_process import allow
 from rulefront.search.compare import solve
@@ -74,7 +75,8 @@ def _complete(store: Store, run_id: str, solutions: Iterable[Solution], rows: Ca
 
 def _problem(store: Store, run_id: str) -> Problem:
     # The last task's work is tied in circles, and would otherwise be held beside this one's.
-    give_back_memory()
+    gc.collect()
+    release_memory()
     return results.load_problem(store, run_id, _dataset(store.home, run_id))
 
 
@@ -82,7 +84,7 @@ def _problem(store: Store, run_id: str) -> Problem:
 def _dataset(home: Path, run_id: str) -> Dataset:
     """A process serves one run, and reads its table once."""
     dataset = results.load_dataset(Store(home), run_id)
-    give_back_memory()
+    release_memory()
     return dataset
 
 
