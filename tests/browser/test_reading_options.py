@@ -28,8 +28,9 @@ def test_every_assumption_can_be_overruled(page, address):
     rows = [f"{1 + row % 7}.{100 + row} {('да', 'нет')[row % 2]}" for row in range(24)]
     page.goto(address)
     upload(page, "loans.txt", "\n".join(["Отчёт", "сумма ответ", *rows]).encode("cp1251"))
-    expect(page.get_by_text("name the separator")).to_be_visible()
     choose(page, "Encoding", "Cyrillic")
+    choose(page, "Separator", "semicolon")
+    expect(page.get_by_text("name the separator")).to_be_visible()
     choose(page, "Separator", "space")
     choose(page, "Column names", "in row 2")
     expect(page.get_by_text("can be read in two ways")).to_be_visible()
