@@ -26,7 +26,8 @@ def command(capsys, tmp_path, monkeypatch):
 
     def run(line):
         # Not a change of folder: Streamlit finds its settings in the current one.
-        assert main([str(tmp_path / word) if (tmp_path / word).is_file() else word for word in line.split()]) == 0
+        words = (str(tmp_path / word) if word.endswith((".csv", ".json", ".txt")) else word for word in line.split())
+        assert main(list(words)) == 0
         return capsys.readouterr()
 
     return run
