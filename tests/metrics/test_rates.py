@@ -37,3 +37,8 @@ def test_intervals_hold_under_uneven_weights():
         low, high = Rates.of(Confusions.of_answers(rows, (random.random(300) > 0.7).astype(int)), 0).recall.bounds()
         held += low < 0.7 < high
     assert 275 <= held < 298
+
+
+def test_lift_cannot_pass_what_catching_the_whole_class_would_give():
+    lift = Rates.of(Confusions(classes=["ill", "well"], confusion=[[94, 6], [726, 174]]), 0).figures()["lift"]
+    assert lift.low < lift.value == pytest.approx(0.94 / 0.82) and lift.high == pytest.approx(1 / 0.82)

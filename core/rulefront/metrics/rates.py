@@ -71,4 +71,7 @@ class Rates:
         precision, prevalence = found["precision"], self.prevalence.value
         # The prevalence rests on all rows, so nearly all of the doubt is in the precision.
         lift = Figure(*(each / prevalence for each in precision)) if precision and prevalence else None
+        if lift and self.flagged.value:
+            # No more than all of the class can be caught.
+            lift = lift._replace(high=max(min(lift.high, 1 / self.flagged.value), lift.value))
         return found | {"lift": lift}
