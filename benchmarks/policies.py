@@ -2,7 +2,7 @@
 
 A default comparison sees 70% of a table, and its recommended set is scored on the other rows. The yardstick is an
 XGBoost, tuned for log loss by cross-validation on the same 70%, and cut on the held-out rows themselves so that it
-meets the limit exactly.
+meets the limit exactly. For `money`, level 0 is a table's own amounts, and 1 adds log-normal ones with a sigma of 1.
 """
 
 import argparse
@@ -27,7 +27,7 @@ GROUPS = {
     "named": ("caravan", "lending", "hmda", "credit", "wilms"),
     "further": ("email", "bank-marketing", "adult", "spambase"),
 }
-LEVELS = {"budget": (0.03, 0.1), "floor": (0.8, 0.95), "precision": (2.5,), "money": (1,)}
+LEVELS = {"budget": (0.03, 0.1), "floor": (0.8, 0.95), "precision": (2.5,), "money": (0, 1)}
 _MOST_ROWS = 8000
 
 
@@ -64,6 +64,8 @@ def boosted_chances(X: pd.DataFrame, y: pd.Series, held_out: pd.DataFrame) -> np
 def _trial(name: str, level: float, seed: int, job: str, methods: list[str] | None) -> dict[str, Any]:
     warnings.simplefilter("ignore")
     X, y = policy_table(name)
+    if job == "money" and level:
+        X["drawn amount"] = np.random.default_rng(seed).lognormal(8, level, len(X)).round()
     X, new, y, truth = train_test_split(X, y, test_size=0.3, stratify=y, random_state=seed)
     frame, truth = X.assign(label=np.where(y, "yes", "no")), truth.to_numpy()
 
@@ -75,13 +77,20 @@ def _trial(name: str, level: float, seed: int, job: str, methods: list[str] | No
         return best.ruleset.predict(new) == "yes", {"table": name, "level": level, **size}
 
     if job == "money":
-        column = FACTS[name]["amount"]
+        column = "drawn amount" if level else FACTS[name]["amount"]
         # A false alarm forgoes a fixed profit, at which declining every loan costs as much as granting every one.
-        profit = float((X[column] * y).sum() / (~y).sum())
+        profit, usual = float((X[column] * y).sum() / (~y).sum()), float(X[column][y].mean())
+
+        def saved(by_amount: np.ndarray, by_count: np.ndarray) -> float:
+            lost = [np.where(truth, new[column] * ~each, profit * each).sum() for each in (by_amount, by_count)]
+            return float(1 - lost[0] / lost[1])
+
         by_amount, found = flags(costs=Costs("yes", column, profit))
-        by_count = flags(costs=Costs("yes", float(X[column][y].mean()), profit))[0]
-        lost = [np.where(truth, new[column] * ~each, profit * each).sum() for each in (by_amount, by_count)]
-        return found | {"saved": 1 - lost[0] / lost[1]}
+        chances = boosted_chances(X, y, new)
+        return found | {
+            "saved": saved(by_amount, flags(costs=Costs("yes", usual, profit))[0]),
+            "ensemble saved": saved(*(chances * at > (1 - chances) * profit for at in (new[column].to_numpy(), usual))),
+        }
     hits = truth[np.argsort(-boosted_chances(X, y, new))].cumsum()
     if job == "budget":
         flagged, found = flags(limits=Limits("yes", max_flagged=level))
@@ -107,11 +116,13 @@ def main() -> None:
     parser.add_argument("--methods", type=lambda text: text.split(","))
     parser.add_argument("--workers", type=int)
     given = parser.parse_args()
-    tables = [name for name in GROUPS[given.tables] if given.job != "money" or "amount" in FACTS.get(name, {})]
-    trials = zip(*product(tables, LEVELS[given.job], range(given.seeds)), strict=True)
+    every = product(GROUPS[given.tables], LEVELS[given.job], range(given.seeds))
+    trials = zip(*(each for each in every if each[1] or "amount" in FACTS.get(each[0], {})), strict=True)
     with ProcessPoolExecutor(given.workers) as pool:
         runs = pd.DataFrame(pool.map(partial(_trial, job=given.job, methods=given.methods), *trials))
     print(runs.groupby(["table", "level"]).mean().round(3).to_string())
+    if "over floor" in runs:
+        print(f"Over 5 points under the floor: {(runs['over floor'] < -0.05).sum()} of {len(runs)}")
     print(runs.drop(columns=["table", "level"]).astype(float).agg(["mean", "min", "max"]).round(3).to_string())
 
 

@@ -13,7 +13,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 
 COMPILING_NOTICE = "Compiling this method's kernels. That happens once, on first use, and takes some seconds."
-_SECONDS_TO_WAIT_FOR_ANOTHER = 60
+_SECONDS_TO_LOAD, _SECONDS_TO_WAIT_FOR_ANOTHER = 0.7, 60
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -57,7 +57,7 @@ def _in_turn(lock: Path) -> Iterator[None]:
     with ExitStack() as held:
         with suppress(OSError):
             try:
-                held.enter_context(FileLock(lock).acquire(blocking=False))
+                held.enter_context(FileLock(lock).acquire(_SECONDS_TO_LOAD, poll_interval=0.01))
             except Timeout:
                 _announce_compiling()
                 held.enter_context(FileLock(lock).acquire(_SECONDS_TO_WAIT_FOR_ANOTHER))

@@ -44,3 +44,11 @@ def test_a_tree_does_not_depend_on_the_trees_before_it():
     found = [trial.fit_prepared(shared).ruleset for trial in trials]
     assert found == [trial.fit_prepared(own).ruleset for trial, own in zip(trials, alone, strict=True)]
     assert len(set(map(len, found))) > 2
+
+
+@pytest.mark.parametrize(
+    "cells", [[1, 2, 3, 1e39, 1.7e308, 1.7e308], [1e301, 1e301, 2e301, 2e301, 3e301, 4e301], [0] * 4 + [-1.7e308] * 2]
+)
+def test_the_largest_numbers_are_split_like_any_others(cells):
+    X, y = pd.DataFrame({"a": cells}), [0, 0, 0, 0, 1, 1]
+    assert list(CartClassifier().fit(X, y).predict(X)) == y

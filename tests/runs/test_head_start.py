@@ -5,8 +5,11 @@ import sys
 import threading
 from types import ModuleType
 
+import numpy as np
+import pandas as pd
 import pytest
 from filelock import FileLock
+from xgboost import XGBClassifier
 
 from rulefront import read_table
 from rulefront.ensembles.forest import Forest
@@ -14,6 +17,7 @@ from rulefront.kernels import on_compile
 from rulefront.runs import compiling, queue
 from rulefront.runs.executors import LocalExecutor
 from rulefront.runs.results import load_comparison, load_context
+from rulefront.runs.run_file import copy_run, pack_run, unpack_run
 from rulefront.runs.store import Store
 from rulefront.runs.worker import launch, work
 from rulefront.search.settings import Settings
@@ -91,3 +95,22 @@ def test_a_kernel_that_another_is_compiling_is_waited_for(tmp_path, monkeypatch)
         assert told.wait(60) and not found
     caller.join()
     assert found == [6]
+
+
+def test_a_copy_keeps_the_decisions_of_a_model_that_had_a_stand_in():
+    random, store = np.random.default_rng(0), Store()
+    X = pd.DataFrame(random.integers(0, 50, (400, 5)), columns=list("abcde"))
+    X.loc[:40, "a"] = -9
+    y = (X.a + X.b + random.normal(0, 25, 400) > 45).astype(int)
+    model = XGBClassifier(n_estimators=30, n_jobs=1).fit(X, y)
+    table = read_table(X.assign(y=y).to_csv(index=False).encode(), name="loans.csv", codes={"a": [-9]})
+    run_id = create_comparison(store, table, Settings(methods=("cart",)), model=bytes(model.get_booster().save_raw()))
+    store.set_status(run_id, "stopped")
+    for each in (run_id, copy_run(store, run_id), unpack_run(store, pack_run(store, run_id))):
+        context = load_context(store, each)
+        rows, real = context.problem.parts["test"], model.predict(X.iloc[context.problem.row_numbers["test"]])
+        assert (
+            list(context.ensemble.answers_on(rows))
+            == list(real)
+            != list(context.ensemble.forest.predict(rows.features))
+        )

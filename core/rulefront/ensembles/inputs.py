@@ -60,8 +60,9 @@ class Placed(Number):
         return np.where(np.isnan(cells), np.nan, np.searchsorted(self.cuts, cells))
 
     def at_most(self, cut: float, missing_too: bool) -> Condition | bool:
-        value = self.cuts[int(cut)] if 0 <= cut < len(self.cuts) else math.copysign(math.inf, cut)
-        return super().at_most(value, missing_too)
+        if 0 <= cut < len(self.cuts):
+            return Threshold(self.column, "<=", self.cuts[int(cut)], missing_too)
+        return super().at_most(math.copysign(math.inf, cut), missing_too)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from ctypes import c_float
 from dataclasses import replace
 
@@ -65,9 +66,11 @@ def roundest(low: float, high: float) -> float:
     middle = low / 2 + high / 2
     coarsest = math.floor(math.log10(max(abs(low), abs(high))))
     for exponent in range(coarsest, coarsest - 17, -1):
-        for candidate in (round(middle, -exponent), round(low, -exponent)):
-            if low <= candidate < high:
-                return candidate
+        for near in (middle, low):
+            # Beside the largest float, a rounder number may be too large to exist.
+            with suppress(OverflowError):
+                if low <= (candidate := round(near, -exponent)) < high:
+                    return candidate
     return low
 
 

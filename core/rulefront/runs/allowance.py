@@ -12,6 +12,7 @@ MOST_ACTIVE_RUNS = 10
 _LARGE_COLUMNS = {
     "run_tables": ("content", "split", "groups", "basis"),
     "ensembles": ("record", "forest"),
+    "decisions": ("answers",),
     "solutions": ("record", "ruleset"),
     "trials": ("params",),
     "fold_results": ("results",),

@@ -136,7 +136,8 @@ def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
     require(forest.test.max() < len(forest.tests) and forest.value.shape == (nodes, len(problem.dataset.classes)))
     # The compiled walk checks no bounds.
     require(forest.tree_class.shape == forest.roots.shape and forest.tree_class.max() < forest.value.shape[1])
-    ensemble.bits_on(problem.parts["test"])
+    forest.predict(problem.parts["test"].features)
+    require(sum(ensemble.bits_on(problem.parts["test"])) == problem.parts["test"].rows.everyone)
 
 
 def _check_solution(solution: Solution, problem: Problem) -> None:

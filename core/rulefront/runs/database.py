@@ -58,7 +58,7 @@ _MIGRATIONS = [
 ]
 SCHEMA_VERSION = len(_MIGRATIONS)
 # No version depends on these, since a store is whole without them. `links` has a row for each run whose link was
-# withdrawn, and `decisions` has the ensemble's class for each row, which can be worked out again.
+# withdrawn, and `decisions` has the ensemble's class for each row. Where a run has none, its forest gives them.
 _OPTIONAL_TABLES = """
     CREATE TABLE IF NOT EXISTS links (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, key TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS decisions (

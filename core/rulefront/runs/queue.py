@@ -35,7 +35,7 @@ def advance(home: Path) -> None:
 def keep_a_worker_warm() -> None:
     """Have a worker load its libraries before it is needed, but not while the last one needs the cores."""
     with _guard:
-        if not _warm or (_warm[0].stdin.closed and _warm[0].poll() is not None):
+        if not _warm or (_warm[0].poll() is not None and _warm[0].stdin.closed):
             _warm[:] = [_worker()]
 
 
@@ -50,11 +50,11 @@ def _start_worker(store: Store, run_id: str) -> None:
         _worker(str(store.home), run_id, log=log)
 
 
-def _worker(*arguments: str, log: Any = subprocess.DEVNULL) -> subprocess.Popen:
+def _worker(*arguments: str, log: Any = None) -> subprocess.Popen:
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "rulefront.runs", *arguments],
         stdin=subprocess.DEVNULL if arguments else subprocess.PIPE,
-        stdout=log,
+        stdout=log or subprocess.DEVNULL,
         stderr=log,
         # Out of reach of Ctrl+C. In a session of its own, Linux would ignore that the worker is nice.
         process_group=0,

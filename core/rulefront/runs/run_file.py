@@ -49,6 +49,7 @@ _COLUMNS = {
     "run_tables": ("position", "name", "target", "rows", "split", "content", "groups", "basis"),
     "steps": ("name", "state", "done", "total", "message"),
     "ensembles": ("record", "forest"),
+    "decisions": ("part", "answers"),
     "solutions": ("id", "method", "record", "ruleset"),
     "trials": ("method", "params", "solution"),
     "fold_results": ("position", "seed", "fold", "finished", "results"),
@@ -129,6 +130,7 @@ def _contents(content: bytes) -> _Rows:
         require(data["format"] == _FORMAT and isinstance(data["version"], int))
         if data["version"] > FILE_VERSION:
             raise InputError(f"This run file is version {data['version']}, from a newer Rulefront. Please upgrade.")
+        data.setdefault("decisions", [])
         data["runs"] = [{"draft": ""} | row for row in data["runs"]]
         for position, row in enumerate(data["run_tables"]):
             if data["version"] < 3:

@@ -54,6 +54,7 @@ def search(home: Path, run_id: str, method: str) -> None:
                 results.save_trial(store, run_id, progress.params, progress.solution)
             _report(store, run_id, problem, method, progress)
         if not needs_ensemble:
+            _allow_a_trial(problem, method, problem.settings.trials)
             # It costs little while the rows that meet each condition are known.
             _complete(store, run_id, results.load_trials(store, run_id, method).values(), lambda: problem)
 
@@ -133,8 +134,8 @@ def _report(store: Store, run_id: str, problem: Problem, name: str, progress: Pr
     _allow_a_trial(problem, name)
 
 
-def _allow_a_trial(problem: Problem, name: str) -> None:
-    allow(trial_seconds(problem.settings, name, problem.dataset.features.matrix.size), name)
+def _allow_a_trial(problem: Problem, name: str, trials: int = 1) -> None:
+    allow(trials * trial_seconds(problem.settings, name, problem.dataset.features.matrix.size), name)
 
 
 @contextmanager
