@@ -8,6 +8,7 @@ All three get Frontier's yes/no tests. ConTree also gets the table's own columns
 
 import argparse
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -49,6 +50,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seconds", type=int, default=10, help="after which a peer gives its best tree so far")
     limit = parser.parse_args().seconds
+    warnings.filterwarnings("ignore", "Fitting exceeds")
     print("| Table | Tests | Depth | Frontier | STreeD | ConTree | ConTree, all thresholds |\n" + "|---" * 7 + "|")
     for table in TABLES:
         rows = training_rows(table, None)

@@ -2,7 +2,7 @@
 
 A default comparison sees 70% of a table, and its recommended set is scored on the other rows. The yardstick is an
 XGBoost, tuned for log loss by cross-validation on the same 70%, and cut on the held-out rows themselves so that it
-meets the limit exactly. For `money`, level 0 is a table's own amounts, and 1 adds log-normal ones with a sigma of 1.
+meets the limit exactly. For `money`, level 0 is a table's own amounts, and others add log-normal ones of that sigma.
 """
 
 import argparse
@@ -27,7 +27,7 @@ GROUPS = {
     "named": ("caravan", "lending", "hmda", "credit", "wilms"),
     "further": ("email", "bank-marketing", "adult", "spambase"),
 }
-LEVELS = {"budget": (0.03, 0.1), "floor": (0.8, 0.95), "precision": (2.5,), "money": (0, 1)}
+LEVELS = {"budget": (0.03, 0.1), "floor": (0.8, 0.95), "precision": (2.5,), "money": (0, 1, 2)}
 _MOST_ROWS = 8000
 
 
