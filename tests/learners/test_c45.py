@@ -113,3 +113,17 @@ def test_thresholds_follow_the_tolerant_scan_and_are_shown_exactly():
                 threshold = value
         assert scale.threshold_below(middle) == threshold
         assert list(cells <= scale.exact(threshold)) == list(cells - threshold < 1e-6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_skipping_columns_that_earlier_trees_found_barren_changes_no_tree(seed):
+    random = np.random.default_rng(seed)
+    cells = random.normal(size=(1500, 14))
+    # Signals from strong to faint, some in a tail alone, so that columns lie on both sides of making an offer.
+    lean = cells[:, :8] @ np.geomspace(1, 0.1, 8) + 2 * (cells[:, 8] > 1.7) + random.normal(size=1500)
+    X = pd.DataFrame(cells.round(1 + seed % 3)).add_prefix("x").mask(random.random(cells.shape) < 0.05 * (seed % 2))
+    y = np.digitize(lean, [0, 1.5][: 1 + seed // 2])
+    shared, *alone = (Training(Features.of(X), y, tuple(range(y.max() + 1))) for _ in range(13))
+    for share, own in zip(np.exp(random.uniform(np.log(0.017), np.log(0.4), 12)), alone, strict=True):
+        trial = learner("c45", min_leaf_share=share, confidence=0.5, simplify=False)
+        assert trial.fit_prepared(shared).ruleset == trial.fit_prepared(own).ruleset

@@ -1,13 +1,26 @@
 """The command line. Each command's module loads only when it is called, to keep the start quick."""
 
+import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
 from rulefront.cli.arguments import build_parser
 from rulefront.errors import InputError
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Libraries leave no garbage, so the collector is kept off them: while they load, and from then on."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,7 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.forks = argv is None and sys.platform == "linux" and arguments.command == "compare"
         if arguments.starts_workers and not arguments.forks:
             import_module("rulefront.runs.executors").warm_up()
-        command = import_module(f"rulefront.cli.commands.{arguments.command}")
+        with _uncollected() if argv is None else nullcontext():
+            command = import_module(f"rulefront.cli.commands.{arguments.command}")
         status = getattr(command, arguments.function)(arguments) or 0
         sys.stdout.flush()
         return status

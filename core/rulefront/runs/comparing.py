@@ -12,7 +12,7 @@ from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
 from rulefront.search.settings import OWN_MODEL
 
 # The quickest to show something, and then the slowest, so that no core is left to finish alone.
-_FIRST = ("cart", "rerx", "frontier")
+_FIRST = ("cart", "rerx", "fbt", "frontier")
 
 
 def coordinate_comparison(store: Store, run: Run, executor: Executor) -> Iterator[None]:

@@ -11,12 +11,14 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
 from rulefront.errors import InputError, reason_for
 from rulefront.runs.damage import StoreError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # Set inside a task's process only.
 _to_coordinator: Connection | None = None
 
@@ -85,7 +87,10 @@ def _serve(line: Connection, lifeline: Connection, far_end: Connection | None) -
     threading.Thread(target=_end_with_coordinator, args=(lifeline,), daemon=True).start()
     # The collector need not look through the libraries again and again, nor unshare their pages by doing so.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # While the coordinator still reads the table. It is imported here so that a fork server can start without it.
+    import_module("rulefront.kernels").load_compiler()
     with suppress(EOFError, OSError):
         while True:
             line.send(_outcome(*line.recv()))

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ def tune(home: Path, run_id: str) -> None:
         _allow_a_trial(problem, ENSEMBLE_STEP)
         ensemble = tune_ensemble(problem, partial(_report, store, run_id, problem, ENSEMBLE_STEP))
         results.save_ensemble(store, run_id, ensemble, problem)
+        _refits(home, run_id)[:] = ensemble.refits
 
 
 def search(home: Path, run_id: str, method: str) -> None:
@@ -48,6 +50,7 @@ def search(home: Path, run_id: str, method: str) -> None:
         # The others get their fidelity at the end, so that nothing they find depends on who finished first.
         needs_ensemble = problem.settings.needs_tuned_ensemble(method)
         ensemble = results.load_ensemble(store, run_id, problem) if needs_ensemble else None
+        ensemble = ensemble and replace(ensemble, refits=_refits(home, run_id))
         _allow_a_trial(problem, method)
         for progress in MethodSearch(problem, method, ensemble, results.load_trials(store, run_id, method)):
             if progress.params is not None and progress.solution is not None:
@@ -87,6 +90,12 @@ def _dataset(home: Path, run_id: str) -> Dataset:
     dataset = results.load_dataset(Store(home), run_id)
     release_memory()
     return dataset
+
+
+@lru_cache(1)
+def _refits(_home: Path, _run_id: str) -> list[Ensemble]:
+    """The ensemble of each fold, which the first task in this process to need them fills in."""
+    return []
 
 
 def fold(

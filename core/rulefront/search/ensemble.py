@@ -45,13 +45,14 @@ class Ensemble:
     """`forest` is fitted on the problem's `learning` rows.
 
     If it stands in for the user's model, `real` has that model's probabilities for all rows that are measured.
+    `refits` is filled by the first call of `on_folds`.
     """
 
     record: EnsembleRecord
     forest: Forest
     real: Mapping[LabelledRows, np.ndarray] | None = field(default=None, repr=False)
     _bits: dict[LabelledRows, list[int]] = field(default_factory=dict, repr=False)
-    _on_folds: list["Ensemble"] = field(default_factory=list, repr=False)
+    refits: list["Ensemble"] = field(default_factory=list, repr=False)
 
     def probabilities_on(self, rows: LabelledRows) -> np.ndarray:
         return self.forest.predict_proba(rows.features) if self.real is None else self.real[rows]
@@ -80,9 +81,9 @@ class Ensemble:
         self._bits[rows] = rows.bits_by_class(answers)
 
     def on_folds(self, problem: Problem) -> list["Ensemble"]:
-        if not self._on_folds:
-            self._on_folds.extend(self.refitted(training) for training, _ in problem.folds)
-        return self._on_folds
+        if not self.refits:
+            self.refits.extend(self.refitted(training) for training, _ in problem.folds)
+        return self.refits
 
     def refitted(self, training: Training) -> "Ensemble":
         """The same parameters on other rows. The user's own model stays as it is."""

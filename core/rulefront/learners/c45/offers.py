@@ -20,7 +20,7 @@ GAIN, RATIO, MIDDLE = range(3)
 _LEFT, _PHIS, _SLOPE, _BEND = range(4)
 
 _LEAST_STEP = 1e-5
-_ENOUGH_PER_SIDE = 25.0
+ENOUGH_PER_SIDE = 25.0
 
 
 @kernel
@@ -63,7 +63,7 @@ def _least_side(size: float, classes: int, min_leaf: float) -> float:
     tenth = 0.1 * size / classes
     if tenth - min_leaf < EPSILON:
         return min_leaf
-    return _ENOUGH_PER_SIDE if tenth - _ENOUGH_PER_SIDE > EPSILON else tenth
+    return ENOUGH_PER_SIDE if tenth - ENOUGH_PER_SIDE > EPSILON else tenth
 
 
 @kernel
@@ -88,11 +88,13 @@ def _best_cut(
     size: float,
     total: float,
     least: float,
-) -> tuple[float, float, float]:
+) -> tuple[float, float, float, float]:
     """`ordered`, `counts` and `size` are of the rows with a value; `total` is the weight of the whole node.
 
     Logarithms are costly, so a cut is weighed only if a bound on its saving reaches the bar that it must pass. The
     bound follows the rows that cross, from the last cut that was weighed, by ln(1 + t) <= t.
+
+    After the offer comes the number of cuts that could be barred, with the price of the rest still above any saving.
     """
     known, bits = _total(counts, weights), _bits(counts, weights)
     by_class = np.zeros((len(weights), 4))
@@ -121,7 +123,7 @@ def _best_cut(
                     if middle == value:  # Neighbouring floats have nothing between them.
                         middle = previous
                 # A saving under the price of having tried so many cuts is no offer at all.
-                bar = max(best_gain * total, math.log2(cuts) - 1)
+                bar = max(best_gain * total, math.log2(cuts) - 2)
                 bound, sides = saved, np.log2((known - left_weight) / left_weight)
         label = y[row]
         weight = fraction * weights[label]
@@ -134,26 +136,30 @@ def _best_cut(
         previous = value
     gain = best_gain - math.log2(max(cuts, 1)) / total
     if gain < EPSILON:
-        return np.nan, 0.0, np.nan
-    return gain, _ratio(gain, _phi(best_weight) + _phi(known - best_weight), known, total), middle
+        return np.nan, 0.0, np.nan, cuts - 1.01 * 2 ** (bar + EPSILON * total)
+    return gain, _ratio(gain, _phi(best_weight) + _phi(known - best_weight), known, total), middle, -np.inf
 
 
 @kernel
 def offer_numbers(
     offers: np.ndarray,
     cases: Cases,
+    columns: np.ndarray,
     order: np.ndarray,
     presence: np.ndarray,
     row_count: int,
     totals: np.ndarray,
     min_leaf: float,
     floor: float,
-) -> None:
-    """`presence` has the fraction of every row that is at the node. No side may get less than `floor`."""
-    matrix, numeric, _, y, weights = cases
-    counts = np.zeros(len(weights))
-    for line in range(len(numeric)):
-        column, total, size = numeric[line], 0.0, 0.0
+) -> np.ndarray:
+    """For the `columns` of `order`. Returns the cuts that each has to spare, as `_best_cut` does.
+
+    `presence` has the fraction of every row that is at the node. No side may get less than `floor`.
+    """
+    matrix, _, _, y, weights = cases
+    counts, spare = np.zeros(len(weights)), np.zeros(len(columns))
+    for line in range(len(columns)):
+        column, total, size = columns[line], 0.0, 0.0
         for label in range(len(weights)):
             counts[label] = totals[label] / weights[label]
             total += totals[label]
@@ -166,10 +172,11 @@ def offer_numbers(
         for count in counts:
             size += count
         least = max(_least_side(size, len(weights), min_leaf), floor)
-        offers[column, GAIN] = np.nan
+        offers[column, GAIN], spare[line] = np.nan, np.inf
         if 2 * least - known_rows <= EPSILON:
             cut = _best_cut(matrix[column], order[line, :end], presence, y, weights, counts, size, total, least)
-            offers[column, GAIN], offers[column, RATIO], offers[column, MIDDLE] = cut
+            offers[column, GAIN], offers[column, RATIO], offers[column, MIDDLE], spare[line] = cut
+    return spare
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The rows that a tree is built on: sorted once, and divided among branches with gaps shared out."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from rulefront.learners.weights import Strata
 
 # The matrix, numeric, arities, y and class_means of `TreeRows`. Plain, because a named tuple slows every kernel call.
 Cases: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+# Each column, threshold and branch from the root to a node.
+NodeKey: TypeAlias = tuple[tuple[int, float | None, int], ...]
 
 
 class Part(NamedTuple):
@@ -73,6 +75,8 @@ class TreeRows:
         self.everyone = Part(np.arange(len(self)), strata.relative[strata.of_row])
         self.root = Subtree(len(self), strata.class_totals)
         self.order = order_of(self.matrix, self.numeric) if order is None else order
+        # By node: for each numeric column, the range of least sizes in which it offers no test there.
+        self.barren: dict[NodeKey, np.ndarray] = {}
         self._scales: dict[int, ValueOrder] = {}
 
     def __len__(self) -> int:
@@ -94,13 +98,16 @@ class TreeRows:
         routes = self.route(question, part.rows)
         return Division(*_divide(routes, self.branches(question), *part, self.y, self.class_means))
 
-    def narrow(self, order: np.ndarray, rows: np.ndarray, presence: np.ndarray) -> np.ndarray:
-        """An order for `rows`, given one for more rows. `presence` is positive for exactly these."""
+    def narrow(self, order: np.ndarray, rows: np.ndarray, presence: np.ndarray, lines: Any = ...) -> np.ndarray:
+        """These `lines` of an order for `rows`, given one for more rows. `presence` is positive for exactly these."""
+        order = order[lines]
         if len(rows) > 0.75 * order.shape[1]:
             # Skipping a few strangers is cheaper than a copy, and a deep tree holds few copies at a time.
             return order
         if len(rows) * 32 < order.shape[1]:
-            return rows.astype(np.int32)[self.matrix[self.numeric[:, None], rows].argsort(axis=1)].copy(order="C")
+            return rows.astype(np.int32)[self.matrix[self.numeric[lines][:, None], rows].argsort(axis=1)].copy(
+                order="C"
+            )
         return filtered(order, presence, len(rows))
 
 

@@ -35,7 +35,14 @@ class Network(NamedTuple):
     output: np.ndarray
 
     def probabilities(self, inputs: Inputs) -> np.ndarray:
-        return _softmax(self.output, _activations(self.hidden, *inputs, np.arange(len(inputs.hot))))
+        return _softmax(self.output, _activations(self.hidden, *inputs, np.arange(len(inputs.hot)), 0.0))
+
+    def totals(self, inputs: Inputs) -> np.ndarray:
+        """Shape (rows, units): what reaches each hidden unit."""
+        return _activations(self.hidden, *inputs, np.arange(len(inputs.hot)), -np.inf)
+
+    def probabilities_from(self, totals: np.ndarray) -> np.ndarray:
+        return _softmax(self.output, np.maximum(totals, 0.0))
 
     def loss(self, examples: EncodedRows) -> float:
         """The weighted cross-entropy, summed over the rows."""
@@ -68,8 +75,10 @@ def train(
 
 
 @kernel
-def _activations(hidden: np.ndarray, numbers: np.ndarray, hot: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Shape (rows, units), from a `Network`'s layer and the arrays of `Inputs`.
+def _activations(
+    hidden: np.ndarray, numbers: np.ndarray, hot: np.ndarray, rows: np.ndarray, least: float
+) -> np.ndarray:
+    """Shape (rows, units), from a `Network`'s layer and the arrays of `Inputs`. None is under `least`.
 
     Four rows go abreast, since each addition to one row's total must wait for the last.
     """
@@ -90,7 +99,7 @@ def _activations(hidden: np.ndarray, numbers: np.ndarray, hot: np.ndarray, rows:
                 for place in range(hot.shape[1]):
                     if hot[row, place] >= 0:
                         total += hidden[unit, hot[row, place]]
-                activations[index, unit] = max(total, 0.0)
+                activations[index, unit] = max(total, least)
     return activations
 
 
@@ -117,7 +126,7 @@ def _softmax(output: np.ndarray, activations: np.ndarray) -> np.ndarray:
 def _add_gradient(hidden: np.ndarray, output: np.ndarray, examples: EncodedRows, rows: np.ndarray) -> None:
     """Back-propagate the mean weighted cross-entropy of these rows into the stacks of `Network`'s layers."""
     (numbers, hot), y, weights = examples
-    activations = _activations(hidden[0], numbers, hot, rows)
+    activations = _activations(hidden[0], numbers, hot, rows, 0.0)
     errors = _softmax(output[0], activations)
     for index, row in enumerate(rows):
         errors[index, y[row]] -= 1

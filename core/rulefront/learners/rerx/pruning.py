@@ -1,8 +1,13 @@
 """Pruning a network: zero ever more of its smallest input weights, while its ROC AUC holds up."""
 
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
 import numpy as np
 
 from rulefront.learners.rerx.network import EncodedRows, Network
+
+_DECIMALS = 9
 
 
 def roc_auc(probabilities: np.ndarray, y: np.ndarray) -> float:
@@ -28,25 +33,37 @@ class PruningCurve:
     def __init__(self, network: Network, examples: EncodedRows) -> None:
         self._network, self._examples = network, examples
         magnitudes = np.abs(network.hidden[:, :-1])
-        self._ranks = magnitudes.argsort(axis=None, kind="stable").argsort().reshape(magnitudes.shape)
+        self._smallest_first = magnitudes.argsort(axis=None, kind="stable")
+        self._ranks = self._smallest_first.argsort().reshape(magnitudes.shape)
         self._counts = sorted({percent * magnitudes.size // 100 for percent in range(100)})
-        self._areas: dict[int, float] = {}
+        self._areas: list[float] = []
+        self._pending = self._each_area()
 
     def zeroed_within(self, auc_loss: float) -> int:
         """How many weights go before the first step that loses `auc_loss`."""
-        zeroed = 0
-        for count in self._counts[1:]:
-            if self._area(0) - self._area(count) >= auc_loss:
-                break
-            zeroed = count
-        return zeroed
+        for step in range(1, len(self._counts)):
+            self._areas += islice(self._pending, max(step + 1 - len(self._areas), 0))
+            if self._areas[0] - self._areas[step] >= auc_loss:
+                return self._counts[step - 1]
+        return self._counts[-1]
 
     def pruned(self, zeroed: int) -> Network:
         hidden = self._network.hidden.copy()
         hidden[:, :-1][self._ranks < zeroed] = 0
         return Network(hidden, self._network.output)
 
-    def _area(self, zeroed: int) -> float:
-        if zeroed not in self._areas:
-            self._areas[zeroed] = roc_auc(self.pruned(zeroed).probabilities(self._examples.inputs), self._examples.y)
-        return self._areas[zeroed]
+    def _each_area(self) -> Iterator[float]:
+        """Each step takes its weights' share out of the units' totals, which spares it all the other weights."""
+        network, (numbers, hot) = self._network, self._examples.inputs
+        totals = network.totals(self._examples.inputs)
+        # The one-hot inputs are numbered column by column.
+        last_inputs = np.maximum.accumulate(hot.max(axis=0, initial=-1))
+        for start, stop in pairwise([0, *self._counts]):
+            for weight in self._smallest_first[start:stop].tolist():
+                unit, place = divmod(weight, self._ranks.shape[1])
+                if place < numbers.shape[1]:
+                    totals[:, unit] -= network.hidden[unit, place] * numbers[:, place]
+                elif (column := last_inputs.searchsorted(place)) < len(last_inputs):
+                    totals[:, unit] -= network.hidden[unit, place] * (hot[:, column] == place)
+            # Rows that differed only in what was taken out must tie again.
+            yield roc_auc(network.probabilities_from(totals.round(_DECIMALS)), self._examples.y)
