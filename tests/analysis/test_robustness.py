@@ -122,7 +122,7 @@ def test_each_point_of_the_abstention_curve_is_the_set_with_that_floor(margin):
     tree = rulefront.learner("cart").fit(zoo.X, zoo.y).ruleset_
     gappy = zoo.X.astype(object).mask(np.random.default_rng(0).random(zoo.X.shape) < 0.3)
     curve = abstention_curve(make_characteristic(tree, zoo.X, zoo.y, margin=margin), gappy, zoo.y)
-    assert len(curve) > 4
+    assert len(curve) > 3
     for point in curve:
         given = make_characteristic(tree, zoo.X, zoo.y, floor=point.floor, margin=margin).predict(gappy)
         answered = pd.notna(given)

@@ -24,7 +24,6 @@ pytestmark = pytest.mark.parametrize("method", rulefront.METHODS)
 # scikit-learn checks that a method cannot pass, with the reason.
 EXCEPTIONS = {
     "one_r": {"check_classifiers_train": "one column cannot separate three blobs well enough"},
-    "fbt": {"check_classifiers_train": "a leaf has the ensemble's class, which need not be the likeliest of its rows"},
 }
 
 

@@ -47,12 +47,12 @@ def test_a_stopped_run_keeps_what_it_finished_and_resumes_to_the_same_end():
 def test_a_failing_method_gives_its_reason_and_leaves_the_others():
     store = Store()
     run_id = create_comparison(store, TABLE, replace(SETTINGS, methods=("cart", "one_r"), trials=3))
-    broken = replace(store.run(run_id).settings, params={"cart": {"max_depth": -1}})
+    broken = replace(store.run(run_id).settings, params={"cart": {"no_such_limit": 1}})
     store.db.execute("UPDATE runs SET settings = ?", (broken.to_json(),))
     store.db.commit()
     assert work(store, run_id).status == "finished"
     comparison = load_comparison(store, run_id)
-    assert "max_depth" in comparison.failures["cart"] and comparison.pick("one_r")
+    assert "no_such_limit" in comparison.failures["cart"] and comparison.pick("one_r")
 
 
 def test_deleting_a_run_removes_its_table_and_no_other():
