@@ -65,7 +65,8 @@ def fit_everything():
         model = XGBClassifier(n_estimators=3, n_jobs=1).fit(numbers, np.unique(y, return_inverse=True)[1])
         learner("intrees", ensemble=model).fit(numbers, y)
     X, y = mixed_table(noise=0.3)
-    compare(X.assign(y=y), "y", ["frontier"], 3, careful=False, positive=np.asarray(y)[0], monotone={"age": "up"})
+    aged = X[["age"]].assign(y=y)
+    compare(aged, "y", ["frontier"], 3, careful=False, positive=np.asarray(y)[0], monotone={"age": "up"})
 
 
 def overrun_is_caught():

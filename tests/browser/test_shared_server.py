@@ -60,7 +60,11 @@ def test_visitors_are_kept_apart_and_no_page_calls_another_host(browser, page, h
         page.wait_for_url("**/fronts?*pin=*", timeout=300_000)
         link = page.url
         for title, _ in PAGES.values():
-            go_to(page, title)
+            if title == "Monitor":
+                page.get_by_role("button", name="Monitor newer cases").click()
+                settle(page)
+            else:
+                go_to(page, title)
             expect(page.get_by_test_id("stException")).to_have_count(0)
         assert (stored_by(page, address), stored_by(guest, address)) == (1, 0)
 
@@ -105,14 +109,14 @@ def test_a_run_outlives_its_server_and_resumes_after_the_whole_machine_goes(page
     store = Store(home)
     with dashboard(home) as address:
         page.goto(f"{address}/train?data=sample:german")
-        for method in set(DEFAULT_METHODS) - {"cart"}:
+        for method in set(DEFAULT_METHODS) - {"rerx"}:
             page.locator(f".st-key-train_{method} label").click()
             settle(page)
         page.get_by_role("radio", name="Thorough").click()
         settle(page)
         press(page, "Start training")
         run_id = until(store.runs)[0].id
-        worker = child_with(run_id, child_with(f"--server.port={urlsplit(address).port}"))
+        worker = child_with("rulefront.runs", child_with(f"--server.port={urlsplit(address).port}"))
     # The server has been killed. The worker goes on alone, until it is killed too, as when a container stops.
     at_the_kill = store.run(run_id).revision
     finished = until(lambda: store.run(run_id).revision > at_the_kill and load_comparison(store, run_id).solutions)
@@ -128,7 +132,7 @@ def test_a_run_outlives_its_server_and_resumes_after_the_whole_machine_goes(page
         expect(page.get_by_text("finished", exact=True)).to_be_visible(timeout=300_000)
     solutions = load_comparison(store, run_id).solutions
     assert solutions[: len(finished)] == finished
-    assert solutions == compare(read_table("german"), methods=["cart"], trials=200).solutions
+    assert solutions == compare(read_table("german"), methods=["rerx"], trials=200).solutions
 
 
 def test_a_link_can_be_withdrawn_and_a_deleted_run_leaves_nothing(browser, page, home, monkeypatch):
