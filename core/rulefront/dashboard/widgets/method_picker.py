@@ -35,6 +35,10 @@ def show() -> list[str]:
 
     watched = fields.watch("method_preset", lit, tick)
     st.pills("Methods to compare", list(offered), default=lit, **watched)
+    # A place of its own, so that the boxes below stay put when the line goes.
+    with st.container():
+        if still_compiling():
+            _readiness()
     methods = [learner_class(name).method for name in METHODS]
     for column, families in zip(st.columns(2), _COLUMNS, strict=True):
         for family in families:
@@ -43,17 +47,15 @@ def show() -> list[str]:
                 for method in (method for method in methods if method.family == family):
                     answers.switch(st.checkbox, method.name, f"**{method.title}**", method.name in DEFAULT_METHODS)
                     st.caption(method.description)
-    if still_compiling():
-        _readiness()
     return chosen
 
 
 @st.fragment(run_every=2)
 def _readiness() -> None:
     waiting = still_compiling()
-    ready = ", ".join(learner_class(name).method.title for name in METHODS if name not in waiting) or "none yet"
+    ready = ", ".join(learner_class(name).method.title for name in METHODS if name not in waiting) or "none"
     st.caption(
-        f"The methods are being compiled, which happens once. Ready: {ready}. You need not wait for the others."
+        f"The methods are being compiled, which happens once. You need not wait. Ready so far: {ready}."
         if waiting
         else "All methods are ready."
     )
