@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -69,8 +69,9 @@ def load_compiler() -> None:
     cpu_target.target_context.refresh()
 
 
+@cache
 def cache_folder() -> Path:
-    return Path(_Cache(cache_folder).cache_path)
+    return Path(_Cache(load_compiler).cache_path)
 
 
 def _instruction(define: Callable[..., Any]) -> Callable[[Any], int]:

@@ -149,13 +149,14 @@ def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[V
     tests = [*conditions, Missing(name), among(name, codes)] if as_number else conditions
     signatures = np.packbits([test.holds(alone) for test in tests], axis=0).T
     # Neighbours mostly meet the same conditions, so only the nearest of each stretch need be compared.
-    stretch = np.append(0, (signatures[1:] != signatures[:-1]).any(axis=1).cumsum())
+    changes = (signatures[1:] != signatures[:-1]).any(axis=1)
+    stretch = np.append(0, changes.cumsum())
     nearest = np.full(stretch[-1] + 1, len(order))
     np.minimum.at(nearest, stretch[order], np.arange(len(order)))
     order = order[np.sort(nearest)]
     kept = set(order[np.unique(signatures[order], axis=0, return_index=True)[1]])
     if as_number and len(seen):
-        ends = np.flatnonzero((signatures[1 : len(seen)] != signatures[2 : len(seen) + 1]).any(axis=1)) + 1
+        ends = np.flatnonzero(changes[1 : len(seen)]) + 1
         kept |= {*ends, *(ends + 1), *np.linspace(1, len(seen), _STEPS_ALONG_A_COLUMN).round().astype(int)}
     options: dict[Value, float] = {}
     for index in sorted(kept, key=lambda index: (distances[index], index)):

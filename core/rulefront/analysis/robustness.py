@@ -117,8 +117,8 @@ class BlankingTrial:
             given = np.where(decisions.answered, given, (rows.y + 1) % len(rows.classes))
         return self.axes.shown(Confusions.of_answers(rows, given))
 
-    def masked(self, share: float, mask: int = 0) -> LabelledRows:
-        return self._with(blanked(self.rows.features, share, self._settings.seed + mask))
+    def masked(self, share: float) -> LabelledRows:
+        return self._with(blanked(self.rows.features, share, self._settings.seed))
 
     def mixed(self, ruleset: RuleSet) -> Curve:
         """The set as it is, on rows with gaps."""
@@ -164,7 +164,7 @@ class BlankingTrial:
         return Curve(self.shares, mean, low.tolist(), high.tolist(), answered.tolist() if answered.min() < 1 else None)
 
     def _under_each_mask(self, names: Sequence[str], share: float) -> Iterator[LabelledRows]:
-        """As `masked`, in these columns alone."""
+        """In these columns alone. The first mask is that of `masked`."""
         own, places = self.rows.features.only(names), [self.rows.features.positions[name] for name in names]
         for drawn in self._draws:
             yield self._with(Features(own.columns, np.where(drawn[places] < share, np.nan, own.matrix)))

@@ -74,7 +74,7 @@ def _shares(counts: np.ndarray) -> list[tuple[float, ...]]:
 
 
 def _with_shares(ruleset: RuleSet, counts: np.ndarray) -> RuleSet:
-    shares = np.array(_shares(counts))
+    shares = counts / counts.sum(axis=1, keepdims=True)
     own = np.eye(counts.shape[1], dtype=bool)[ruleset.class_table[1:]]
     # Of classes that are equally likely, the rule's own must come out as the likeliest.
     tied = own & (shares == np.where(own, 0, shares).max(axis=1, keepdims=True))

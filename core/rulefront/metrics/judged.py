@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from rulefront.metrics.rows import LabelledRows
-from rulefront.rules.bitsets import to_mask
 from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
 
@@ -40,7 +39,7 @@ class Judged:
         by_class = [0] * len(self.rows.classes)
         for outcome, label in zip(self.outcomes, self.predicted, strict=True):
             by_class[label] |= outcome.decided
-        return np.argmax([to_mask(bits, len(self.rows)) for bits in by_class], axis=0)
+        return self.rows.classes_in(by_class)
 
     @property
     def fidelity(self) -> float | None:

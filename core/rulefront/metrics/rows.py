@@ -10,7 +10,7 @@ from rulefront.data.labels import Label, encode_labels, find_label
 from rulefront.errors import InputError, listing
 from rulefront.metrics.dependence import design_effect
 from rulefront.metrics.worth import ALIKE, Worth
-from rulefront.rules.bitsets import RowSets, to_bits
+from rulefront.rules.bitsets import RowSets, to_bits, to_mask
 from rulefront.rules.ruleset import RuleSet
 
 
@@ -41,6 +41,10 @@ class LabelledRows:
 
     def bits_by_class(self, positions: np.ndarray) -> list[int]:
         return [to_bits(positions == position) for position in range(len(self.classes))]
+
+    def classes_in(self, bits_by_class: Sequence[int]) -> np.ndarray:
+        """The reverse of `bits_by_class`."""
+        return np.argmax([to_mask(bits, len(self)) for bits in bits_by_class], axis=0)
 
     def positions_of(self, ruleset: RuleSet) -> np.ndarray:
         """For each of the set's classes, its position among ours."""

@@ -13,7 +13,6 @@ from rulefront.learners.training import Training
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import roc_auc
-from rulefront.rules.bitsets import to_mask
 from rulefront.search.boosting import tuned_boosting
 from rulefront.search.libraries import ATTEMPTS, fit_forest
 from rulefront.search.problem import Problem
@@ -72,10 +71,7 @@ class Ensemble:
 
     def answers_on(self, rows: LabelledRows) -> np.ndarray:
         """The position of each row's class."""
-        answers = np.zeros(len(rows), np.intp)
-        for position, bits in enumerate(self.bits_on(rows)):
-            answers[to_mask(bits, len(rows))] = position
-        return answers
+        return rows.classes_in(self.bits_on(rows))
 
     def remember(self, rows: LabelledRows, answers: np.ndarray) -> None:
         self._bits[rows] = rows.bits_by_class(answers)

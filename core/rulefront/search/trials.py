@@ -78,11 +78,8 @@ class MethodSearch:
         done = 0
         if base_space := _without(method.base_space, fixed):
             sampler = Sampler(base_space, settings.base_trials, settings.seed, objectives=1)
-            problem = self._problem
-            scored, tuning = (
-                [],
-                problem.prepared(problem.partition.tuning) if settings.paper else rows_to_tune_on(problem),
-            )
+            problem, scored = self._problem, []
+            tuning = problem.prepared(problem.partition.tuning) if settings.paper else rows_to_tune_on(problem)
             for done, (point, tell) in enumerate(sampler, start=1):
                 scored.append((self._learner(fixed | point).base_score(_as_seen(tuning)), point))
                 tell([scored[-1][0]])

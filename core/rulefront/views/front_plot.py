@@ -14,7 +14,7 @@ from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, PIN_LETTERS, faded, method_colour, method_marker
-from rulefront.views.wording import ensemble_figure, ensemble_title, method_title
+from rulefront.views.wording import ensemble_figure, ensemble_title, is_outside_limits, method_title
 
 GRID = faded(NEUTRAL, 0.18)
 PLAIN_LAYOUT = {
@@ -148,8 +148,7 @@ def log_axis(title: str, values: Sequence[float]) -> dict[str, Any]:
 
 def _own_name(solution: Solution, comparison: Comparison) -> str:
     """A set that flags more than it may would otherwise seem to beat all the others."""
-    name, limits = plot_text(solution.params.get("name", "")), comparison.settings.limits
-    outside = limits and not limits.admit(solution.validation)
+    name, outside = plot_text(solution.params.get("name", "")), is_outside_limits(solution, comparison.settings)
     return "<br>".join(filter(None, [name, "(outside the limits)" if outside else ""]))
 
 

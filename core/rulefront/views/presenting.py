@@ -10,6 +10,7 @@ from rulefront.search.records import Solution
 from rulefront.views.cards import HELPERS, card
 from rulefront.views.markup import render
 from rulefront.views.palette import PIN_LETTERS
+from rulefront.views.wording import is_outside_limits
 
 
 def expectation(comparison: Comparison, solution: Solution) -> str:
@@ -21,8 +22,7 @@ def plain_sentence(comparison: Comparison, solution: Solution) -> str:
     train = solution.train
     checks = f"{train.conditions_checked or train.micro_crep:.1f}".removesuffix(".0")
     reading = f"With {counted(train.rules, 'rule')} and about {checks} check{'s' * (checks != '1')} a case"
-    limits = comparison.settings.limits
-    outside = ", but it does not keep the limits" * bool(limits and not limits.admit(solution.validation))
+    outside = ", but it does not keep the limits" * is_outside_limits(solution, comparison.settings)
     return f"{reading}, it should {_outlook(comparison, solution)}{outside}."
 
 

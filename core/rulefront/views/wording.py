@@ -122,6 +122,10 @@ def goal_line(settings: Settings) -> str:
     return f"The goal is to {aim}{within}." + (f" {costs_line(settings.costs)}" if settings.costs else "")
 
 
+def is_outside_limits(solution: Solution, settings: Settings) -> bool:
+    return bool(settings.limits and not settings.limits.admit(solution.validation))
+
+
 def chosen_goal(settings: Settings) -> list[str]:
     """Empty if the run only tells the classes apart."""
     return [goal_line(settings)] if settings.costs or settings.limits else []

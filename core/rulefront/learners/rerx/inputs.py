@@ -39,10 +39,8 @@ class Encoder:
 
     def encode(self, features: Features, rows: np.ndarray, columns: Sequence[int]) -> Inputs:
         numeric, categorical = self._by_kind(columns)
-        numbers, hot = (
-            self._standardised(features).take(rows, axis=0),
-            np.empty((len(rows), len(categorical)), np.int32),
-        )
+        numbers = self._standardised(features).take(rows, axis=0)
+        hot = np.empty((len(rows), len(categorical)), np.int32)
         if len(numeric) < len(self._scales):
             numbers = numbers.take(np.searchsorted(list(self._scales), numeric), axis=1)
         first = len(numeric)
