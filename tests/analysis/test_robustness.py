@@ -119,10 +119,10 @@ def test_a_tree_made_characteristic_gets_the_test_countries_right():
 @pytest.mark.parametrize("margin", [0, 0.3])
 def test_each_point_of_the_abstention_curve_is_the_set_with_that_floor(margin):
     zoo = rulefront.read_table("zoo")
-    tree = rulefront.learner("cart").fit(zoo.X, zoo.y).ruleset_
+    tree = rulefront.learner("cart", class_weight=None, simplify=False).fit(zoo.X, zoo.y).ruleset_
     gappy = zoo.X.astype(object).mask(np.random.default_rng(0).random(zoo.X.shape) < 0.3)
     curve = abstention_curve(make_characteristic(tree, zoo.X, zoo.y, margin=margin), gappy, zoo.y)
-    assert len(curve) > 3
+    assert len(curve) > 4
     for point in curve:
         given = make_characteristic(tree, zoo.X, zoo.y, floor=point.floor, margin=margin).predict(gappy)
         answered = pd.notna(given)
