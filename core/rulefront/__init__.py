@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rulefront.errors import InputError, TableWarning
-from rulefront.learners.registry import CLASS_NAMES, METHODS, learner
+from rulefront.learners.registry import CLASS_NAMES, METHODS, REGRESSOR_NAMES, learner, regressor
 
 if TYPE_CHECKING:
     from rulefront.metrics.costs import Costs as Costs
@@ -48,8 +48,9 @@ _MODULES = {
     "export_rules": "export.formats",
     "report": "export.report",
     **{class_name: f"learners.{method}" for method, class_name in CLASS_NAMES.items()},
+    **{class_name: f"learners.regressors.{method}" for method, class_name in REGRESSOR_NAMES.items()},
 }
-__all__ = ["METHODS", "InputError", "TableWarning", "learner", *_MODULES]
+__all__ = ["METHODS", "InputError", "TableWarning", "learner", "regressor", *_MODULES]
 
 
 def __getattr__(name: str) -> Any:

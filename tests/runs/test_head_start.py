@@ -69,7 +69,7 @@ def test_an_opened_run_has_the_ensembles_decisions_without_asking_it(careful, mo
     with monkeypatch.context() as meanwhile:
         meanwhile.delattr(Forest, "predict_proba")
         context = load_context(store, run_id)
-        stored = [context.ensemble.answers_on(rows).tolist() for rows in context.problem.parts.values()]
+        stored = [rows.classes_in(context.ensemble.said_on(rows)).tolist() for rows in context.problem.parts.values()]
     assert stored == [context.ensemble.forest.predict(r.features).tolist() for r in context.problem.parts.values()]
     assert all(solution.test.fidelity is not None for solution in load_comparison(store, run_id).solutions)
 
@@ -110,7 +110,7 @@ def test_a_copy_keeps_the_decisions_of_a_model_that_had_a_stand_in():
         context = load_context(store, each)
         rows, real = context.problem.parts["test"], model.predict(X.iloc[context.problem.row_numbers["test"]])
         assert (
-            list(context.ensemble.answers_on(rows))
+            list(rows.classes_in(context.ensemble.said_on(rows)))
             == list(real)
             != list(context.ensemble.forest.predict(rows.features))
         )

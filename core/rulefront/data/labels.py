@@ -1,4 +1,4 @@
-"""Class labels and category values: how they are spelled, numbered and matched."""
+"""Labels and category values: how they are spelled, numbered and matched."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -37,6 +37,17 @@ def encode_labels(y: Any) -> tuple[tuple[Label, ...], np.ndarray]:
     labels = [plain(label) for label in found]
     order = sorted(range(len(labels)), key=lambda index: (isinstance(labels[index], str), labels[index]))
     return tuple(labels[index] for index in order), np.argsort(order)[codes]
+
+
+def encode_amounts(y: Any) -> np.ndarray:
+    """A target's numbers, one for every row."""
+    try:
+        amounts = pd.Series(np.ravel(y)).to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise InputError("These rules give amounts, so the target must hold numbers.") from None
+    if lacking := int((~np.isfinite(amounts)).sum()):
+        raise InputError(f"The target is empty (NaN) or infinite in {lacking} of its rows.")
+    return amounts
 
 
 def find_label(label: Label, among: Sequence[Label]) -> int | None:

@@ -1,7 +1,9 @@
 """Columns that nearly give the target away, which usually means that they were written down after the outcome."""
 
 import numpy as np
+import pandas as pd
 
+from rulefront.data.extremes import bands
 from rulefront.data.features import Features
 from rulefront.errors import listing
 
@@ -11,6 +13,9 @@ _MOST_BINS_PER_CLASS, _ROWS_PER_BIN = 32, 5
 # Being filled in gives a class away if so many of its rows are, and hardly any others.
 _SHARE_OF_CLASS, _TIMES_LIKELIER = 0.3, 30
 _CHANCE = 1e-4
+AMOUNT_BANDS = 4
+# Of the variance of the amounts' ranks, the share that a column must explain to be giving them away.
+_GIVEAWAY_SHARE, _MOST_BINS = 0.95, 50
 
 
 def rows_to_judge(y: np.ndarray) -> np.ndarray:
@@ -32,6 +37,35 @@ def leak_warnings(features: Features, y: np.ndarray, target: str) -> list[str]:
             by_gaps.append(column.name)
         elif ceiling > _GIVEAWAY_SCORE - 1e-9 and _score_alone(cells, column.categorical, y) >= _GIVEAWAY_SCORE:
             by_values.append(column.name)
+    return _warnings(by_values, by_gaps, target)
+
+
+def amount_leak_warnings(features: Features, amounts: np.ndarray, target: str) -> list[str]:
+    y = bands(amounts, AMOUNT_BANDS)
+    rows = rows_to_judge(y)
+    if len(rows) < _FEWEST_ROWS_JUDGED or len(np.unique(y[rows])) == 1:
+        return []
+    ranks, y = pd.Series(amounts[rows]).rank().to_numpy(), np.unique(y[rows], return_inverse=True)[1]
+    by_gaps, by_values = [], []
+    for column, cells in zip(features.columns, features.matrix.take(rows, axis=1), strict=True):
+        if column.name in features.with_gaps and _is_told_by_gaps(np.isnan(cells), y):
+            by_gaps.append(column.name)
+        elif _share_explained(cells, column.categorical, ranks) >= _GIVEAWAY_SHARE:
+            by_values.append(column.name)
+    return _warnings(by_values, by_gaps, target)
+
+
+def _share_explained(cells: np.ndarray, categorical: bool, ranks: np.ndarray) -> float:
+    """By giving each row the mean of the other rows in its bin."""
+    cells = np.where(np.isnan(cells), -np.inf, cells)
+    most = int(np.clip(len(cells) // _ROWS_PER_BIN, 1, _MOST_BINS))
+    bins = np.unique(cells, return_inverse=True)[1] if categorical else bands(cells, most)
+    others, offsets = np.bincount(bins)[bins] - 1, ranks - ranks.mean()
+    guesses = (np.bincount(bins, offsets)[bins] - offsets) / others.clip(min=1)
+    return float(1 - ((offsets - guesses) ** 2).sum() / (offsets**2).sum())
+
+
+def _warnings(by_values: list[str], by_gaps: list[str], target: str) -> list[str]:
     faults = {
         f'alone predicts "{target}" almost perfectly': by_values,
         f'nearly gives "{target}" away by whether it is filled in': by_gaps,

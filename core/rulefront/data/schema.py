@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeAlias, cast, get_args
 
 from rulefront.data.spellings import find_name
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task, task_named
 from rulefront.errors import InputError, listing, unknown_name
 
 # What the user may declare a column to be.
@@ -21,11 +22,12 @@ USUAL_ROLES: dict[ColumnKind, Role] = {
     "date": "unused",
     "ignored": "ignored",
 }
+TARGET_KINDS: dict[Task, ColumnKind] = {CLASSIFICATION: "categorical", REGRESSION: "numeric"}
 
 
 @dataclass(frozen=True)
 class Schema:
-    """Both mappings have every column, in file order. A table's has one target, which is categorical.
+    """Both mappings have every column, in file order. A table's has one target, which is numeric if it holds amounts.
 
     If `independent`, the user has said that no rows belong together, not even copies.
     """
@@ -35,10 +37,10 @@ class Schema:
     independent: bool = False
 
     @classmethod
-    def of(cls, kinds: Mapping[str, ColumnKind], target: str) -> Self:
+    def of(cls, kinds: Mapping[str, ColumnKind], target: str, task: Task = CLASSIFICATION) -> Self:
         """Each column but the target has the role that is usual for its kind."""
         roles = {name: USUAL_ROLES[kind] for name, kind in kinds.items()}
-        return cls({**kinds, target: "categorical"}, {**roles, target: "target"})
+        return cls({**kinds, target: TARGET_KINDS[task]}, {**roles, target: "target"})
 
     def named(self, *roles: Role) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
@@ -78,6 +80,10 @@ class Schema:
     def target(self) -> str:
         return self.named("target")[0]
 
+    @property
+    def task(self) -> Task:
+        return REGRESSION if self.kinds[self.target] == TARGET_KINDS[REGRESSION] else CLASSIFICATION
+
 
 def kind_overrides(
     categorical: Iterable[str], ignore: Iterable[str], numeric: Iterable[str] = ()
@@ -104,6 +110,11 @@ def resolve_choices(
     if overrides.get(target) == "ignored":
         raise InputError(f'"{target}" is the target, so it cannot be ignored.')
     return target, overrides
+
+
+def task_asked(task: str | None, target: str, overrides: Mapping[str, ColumnKind]) -> Task | None:
+    """A target that is declared to be categorical holds classes."""
+    return task_named(task) or (CLASSIFICATION if overrides.get(target) == "categorical" else None)
 
 
 def left_out_notices(kinds: Mapping[str, ColumnKind]) -> list[str]:

@@ -6,12 +6,14 @@ from typing import Any
 import pandas as pd
 
 from rulefront.data.codes import declared_codes, suspected_codes
+from rulefront.data.extremes import bands, extreme_warnings
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text
-from rulefront.data.leaks import leak_warnings, rows_to_judge
+from rulefront.data.leaks import AMOUNT_BANDS, amount_leak_warnings, leak_warnings, rows_to_judge
 from rulefront.data.schema import ColumnKind, Role, Schema
 from rulefront.data.strays import small_class_warnings
 from rulefront.data.table import Table, identifies
+from rulefront.data.task import CLASSIFICATION, Task
 from rulefront.errors import listing
 
 _FIRST_ROWS = 100
@@ -54,10 +56,12 @@ class TableSummary:
     notices: tuple[str, ...]
     columns: tuple[ColumnSummary, ...]
     warnings: tuple[str, ...]
+    task: Task = CLASSIFICATION
 
     def to_data(self) -> dict[str, Any]:
         return {
             "rows": self.rows,
+            "task": self.task,
             "classes": dict(self.classes),
             "notices": list(self.notices),
             "warnings": list(self.warnings),
@@ -66,7 +70,8 @@ class TableSummary:
 
 
 def summarize(table: Table) -> TableSummary:
-    classes = dict(sorted((as_text(label), int(count)) for label, count in table.y.value_counts().items() if count))
+    counts = table.y.value_counts().items() if table.task == CLASSIFICATION else ()
+    classes = dict(sorted((as_text(label), int(count)) for label, count in counts if count))
     codes, suspects = declared_codes(table), suspected_codes(table)
     columns = tuple(
         replace(
@@ -74,7 +79,7 @@ def summarize(table: Table) -> TableSummary:
         )
         for name, values in table.frame.items()
     )
-    return TableSummary(len(table.frame), classes, table.notices, columns, tuple(table_warnings(table)))
+    return TableSummary(len(table.frame), classes, table.notices, columns, tuple(table_warnings(table)), table.task)
 
 
 def _summarize_column(name: str, schema: Schema, values: pd.Series, codes: tuple[float, ...]) -> ColumnSummary:
@@ -93,9 +98,10 @@ def _summarize_column(name: str, schema: Schema, values: pd.Series, codes: tuple
 
 def table_warnings(table: Table) -> list[str]:
     """What in the features would mislead training."""
-    X, y = table.X, table.y.factorize()[0]
-    rows = rows_to_judge(y)
-    warnings = leak_warnings(Features.of(X.iloc[rows]), y[rows], table.target)
+    X, of_classes = table.X, table.task == CLASSIFICATION
+    y = table.y.factorize()[0] if of_classes else table.y.to_numpy()
+    rows = rows_to_judge(y if of_classes else bands(y, AMOUNT_BANDS))
+    warnings = (leak_warnings if of_classes else amount_leak_warnings)(Features.of(X.iloc[rows]), y[rows], table.target)
     # A column that varies in its first rows is neither empty nor constant.
     even = {name: X[name] for name, values in X.iloc[:_FIRST_ROWS].items() if len(values.unique()) <= 1}
     empty = [name for name, values in even.items() if values.isna().all()]
@@ -109,4 +115,4 @@ def table_warnings(table: Table) -> list[str]:
     ):
         if names:
             warnings.append(f"{fault}: {listing(names)}.")
-    return warnings + small_class_warnings(table.y)
+    return warnings + (small_class_warnings(table.y) if of_classes else extreme_warnings(y, table.target))

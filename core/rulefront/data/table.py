@@ -28,8 +28,10 @@ from rulefront.data.schema import (
     kind_overrides,
     left_out_notices,
     resolve_choices,
+    task_asked,
 )
-from rulefront.data.target import check_classes, default_target, passed_over_notice, refuse_measurement
+from rulefront.data.target import check_amounts, check_classes, default_target, passed_over_notice, task_for
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.errors import InputError, listing
 
 _FORMAT_VERSION = 2
@@ -55,6 +57,10 @@ class Table:
     @property
     def target(self) -> str:
         return self.schema.target
+
+    @property
+    def task(self) -> Task:
+        return self.schema.task
 
     @property
     def kinds(self) -> Mapping[str, ColumnKind]:
@@ -85,13 +91,15 @@ class Table:
         notices: Iterable[str],
         declared: Mapping[str, ColumnKind],
         notations: Mapping[str, Notation],
+        task: Task = CLASSIFICATION,
     ) -> Self:
         """The labelled rows of typed columns, unless nothing could be trained on them.
 
         A column that the user has `declared` to be numbers or categories is not taken for a key.
         """
-        schema = Schema.of(kinds, target)
-        notices = (*notices, *check_classes(target, columns[target]), *left_out_notices(schema.kinds))
+        schema = Schema.of(kinds, target, task)
+        check = check_amounts if task == REGRESSION else check_classes
+        notices = (*notices, *check(target, columns[target]), *left_out_notices(schema.kinds))
         frame = labelled_rows(frame_of(columns), target)
         free = (
             name
@@ -118,6 +126,7 @@ class Table:
         name: str = "table",
         categorical: Iterable[str] = (),
         ignore: Iterable[str] = (),
+        task: str | None = None,
     ) -> Self:
         """The frame's dtypes decide the kinds, and its labels stay as they are."""
         if 0 in frame.shape:
@@ -133,25 +142,25 @@ class Table:
             target = default_target(frame, seeming)
             notices += passed_over_notice(target, seeming)
         target = resolve_choices(list(frame), target, overrides)[0]
+        numbers = frame[target] if _kind_of(frame[target]) == "numeric" else None
+        chosen = task_for(target, numbers, task_asked(task, target, overrides))
         for column, values in frame.items():
             values = values if column == target or column in overrides else _as_meant(values)
             kind = _kind_of(values)
             kinds[column] = overrides.get(column, kind)
-            if column == target:
-                if kind == "numeric":
-                    refuse_measurement(target, values)
+            if column == target and chosen == CLASSIFICATION:
                 columns[column] = _as_labels(values)
-            elif "categorical" in (kind, kinds[column]):
+            elif column != target and "categorical" in (kind, kinds[column]):
                 columns[column] = _as_categories(values)
             elif kind == "numeric":
-                numbers = values.to_numpy(dtype=float, na_value=np.nan)
-                infinite = np.isinf(numbers)
-                columns[column] = pd.Series(np.where(infinite, np.nan, numbers))
+                cells = values.to_numpy(dtype=float, na_value=np.nan)
+                infinite = np.isinf(cells)
+                columns[column] = pd.Series(np.where(infinite, np.nan, cells))
                 if infinite.any():
                     notices.append(f'"{column}" has infinite values, counted as missing.')
             else:
                 columns[column] = values
-        return cls.checked(name, columns, target, kinds, notices, overrides, notations_of(frame))
+        return cls.checked(name, columns, target, kinds, notices, overrides, notations_of(frame), chosen)
 
     def with_roles(
         self,
@@ -219,7 +228,7 @@ class Table:
             release_memory()
             schema = Schema.of(facts["kinds"], facts["target"])
             if facts["version"] > 1:
-                schema = Schema(schema.kinds, facts["roles"], facts["independent"])
+                schema = Schema(facts["kinds"], facts["roles"], facts["independent"])
             notations = from_data(Mapping[str, Notation], facts.get("notations", {}))
             return cls(facts["name"], frame, schema, tuple(facts["notices"]), notations)
         except InputError:

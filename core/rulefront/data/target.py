@@ -1,21 +1,29 @@
 """What makes a column fit to be the target."""
 
+import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from rulefront.data.keys import is_named_as_key
 from rulefront.data.labels import as_text
 from rulefront.data.limits import MAX_CLASSES
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 
 _MOST_WHOLE_NUMBER_CLASSES = 50
 _MOST_FRACTIONAL_CLASSES = 20
+# Counts, such as days in hospital, have at least so many values. Neighbours are about as common, and the ends are rare.
+_FEWEST_COUNTS, _SMOOTHNESS, _RARER_AT_AN_END = 15, 0.7, 10
+_NAMES_CLASSES = re.compile(r"(?i)^y$|class|label|target|categor|type|code|group|cluster")
+# Squares of amounts are summed, and must stay finite.
+_LARGEST_AMOUNT, _LEAST_SPREAD = 1e50, 1e-50
 
 
 def default_target(frame: pd.DataFrame, kinds: Mapping[str, str]) -> str:
-    """The last of these columns that could hold classes, which an identifier, a key or a date cannot."""
+    """The last of these columns that could be a target, which an identifier, a key or a date cannot."""
     usable = [name for name in reversed(list(kinds)) if kinds[name] != "ignored"]
     fit = (name for name in usable if kinds[name] in ("numeric", "categorical") and not is_named_as_key(name, frame))
     if (target := next(fit, None)) is None:
@@ -29,16 +37,38 @@ def passed_over_notice(target: str, kinds: Mapping[str, str]) -> list[str]:
     return [] if last == [target] else [f'"{target}" was taken as the target, and not the last column.']
 
 
-def refuse_measurement(name: str, values: pd.Series) -> None:
-    """Refuse a numeric target that holds amounts, not class codes."""
-    distinct = values.dropna().unique().astype(float)
+def task_for(name: str, numbers: pd.Series | None, asked: Task | None) -> Task:
+    """The task that was `asked` for, or else the one that suits the target. `numbers` is None if it holds none."""
+    if asked == REGRESSION and numbers is None:
+        raise InputError(f'The target "{name}" must hold numbers for rules to estimate it.')
+    return asked or (REGRESSION if numbers is not None and _holds_amounts(name, numbers) else CLASSIFICATION)
+
+
+def _holds_amounts(name: str, values: pd.Series) -> bool:
+    """Rather than the codes of classes."""
+    distinct, counts = np.unique(values.dropna().to_numpy(dtype=float), return_counts=True)
     whole = bool((distinct.round() == distinct).all())
     most, few = (_MOST_WHOLE_NUMBER_CLASSES, 10) if whole else (_MOST_FRACTIONAL_CLASSES, 2)
     if len(distinct) > min(most, max(few, values.count() / 2)):
-        raise InputError(
-            f'The target "{name}" looks continuous: it has {len(distinct):,} different values in '
-            f"{values.count():,} rows. Rules predict classes, so choose another column or group its values into bands."
-        )
+        return True
+    if len(distinct) < _FEWEST_COUNTS or _NAMES_CLASSES.search(name):
+        return False
+    steps, logs = np.diff(np.log(counts)), np.log(counts)
+    smooth = (steps**2).mean() < 2 * (1 - _SMOOTHNESS) * logs.var()
+    return bool(smooth and counts.max() >= _RARER_AT_AN_END * min(counts[0], counts[-1]))
+
+
+def check_amounts(name: str, amounts: pd.Series) -> list[str]:
+    """Refuse amounts that nothing can be learned from, and say how the target is taken."""
+    known = amounts.dropna()
+    if known.empty:
+        raise InputError(f'The target "{name}" is empty: no row has a number.')
+    if known.abs().max() > _LARGEST_AMOUNT:
+        raise InputError(f'The target "{name}" holds a number beyond {_LARGEST_AMOUNT:g}, which is the limit.')
+    if known.max() - known.min() < _LEAST_SPREAD:
+        raise InputError(f'The target "{name}" is {as_text(known.iloc[0])} in every row, so there is nothing to learn.')
+    notice = f'"{name}" is a continuous target, with {known.nunique():,} different values. Rules will give an amount.'
+    return [notice, *unlabelled_notice(name, len(amounts) - len(known))]
 
 
 def check_classes(name: str, labels: pd.Series) -> list[str]:

@@ -26,6 +26,7 @@ class Forest:
     Boosting: `base` plus the leaves' `value` (nodes, classes) gives margins, and softmax the probabilities.
     A tree adds to one class, its `tree_class`; with two classes that is always class 1.
     Bagging: `value` has class proportions, which are averaged; `tree_class` is -1 and `base` 0.
+    A forest for amounts has one column of `value`, which is added to `base` or averaged in the same way.
     """
 
     kind: Literal["boosting", "bagging"]
@@ -64,9 +65,16 @@ class Forest:
                 test = self.tests[self.test[node]]
                 pending += [(int(self.right[node]), (*path, ~test)), (int(self.left[node]), (*path, test))]
 
-    def predict_proba(self, features: Features) -> np.ndarray:
+    def _totals(self, features: Features) -> np.ndarray:
         walker = Walker(self.tests, self.test, np.column_stack([self.left, self.right]), self.roots)
-        total = self.base + walker.totals(self.value, self.tree_class, features)
+        return self.base + walker.totals(self.value, self.tree_class, features)
+
+    def estimate(self, features: Features) -> np.ndarray:
+        """Each row's amount."""
+        return self._totals(features)[:, 0] / (len(self.roots) if self.kind == "bagging" else 1)
+
+    def predict_proba(self, features: Features) -> np.ndarray:
+        total = self._totals(features)
         if self.kind == "boosting":
             total = np.exp(total - total.max(axis=1, keepdims=True))
         return total / total.sum(axis=1, keepdims=True)

@@ -58,6 +58,10 @@ def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Mod
     )
 
 
+def xgboost_amounts(booster: Any, inputs: Sequence[Input]) -> Forest:
+    return _forest(json.loads(booster.save_raw("json"))["learner"], True, inputs)
+
+
 def _missing_number(learner: dict[str, Any], inputs: Sequence[Input], features: Features) -> float | None:
     model, classes = _model(learner), int(learner["learner_model_param"]["num_class"])
     kinds = learner.get("feature_types", ())
@@ -76,7 +80,7 @@ def _model(learner: dict[str, Any]) -> dict[str, Any]:
 
 def _forest(learner: dict[str, Any], all_rounds: bool, inputs: Sequence[Input]) -> Forest:
     model, classes = _model(learner), int(learner["learner_model_param"]["num_class"])
-    builder = ForestBuilder("boosting", _base_margins(learner, classes))
+    builder = ForestBuilder("boosting", base := _base_margins(learner, classes))
     trees = model["trees"]
     per_round = max(classes, 1) * int(model["gbtree_model_param"].get("num_parallel_tree", 1))
     if not all_rounds and "best_iteration" in learner["attributes"]:
@@ -98,7 +102,7 @@ def _forest(learner: dict[str, Any], all_rounds: bool, inputs: Sequence[Input]) 
             test_at=partial(_test_at, tree, cuts[nodes], category_slots, by_position),
             values=numbers[nodes] * float(dart_weights[index]),
             gains=tree["loss_changes"],
-            tree_class=model["tree_info"][index] if classes else 1,
+            tree_class=model["tree_info"][index] if len(base) != 2 or classes else 1,
             tree_round=index // per_round,
         )
     return builder.forest()
@@ -109,6 +113,8 @@ def _base_margins(learner: dict[str, Any], classes: int) -> np.ndarray:
     if classes:
         return np.broadcast_to(base, classes).astype(float)
     objective = learner["objective"]["name"]
+    if objective.startswith("reg:"):
+        return base.astype(float)
     if objective == "binary:logistic":
         return np.array([0.0, -np.log(1 / base[0] - 1)])
     # XGBClassifier compares logitraw's margin with 0.5, as if it were a probability.

@@ -44,8 +44,9 @@ class Training(LabelledRows):
         weights: np.ndarray | None = None,
         sampled_from: np.ndarray | None = None,
         worth: Worth = ALIKE,
+        amounts: np.ndarray | None = None,
     ) -> None:
-        super().__init__(features, y, classes, worth=worth)
+        super().__init__(features, y, classes, worth=worth, amounts=amounts)
         self.class_sizes = np.bincount(y, minlength=len(classes))
         self.weighs_classes = class_weight is not None
         self.stands_for = np.ones(len(classes))
@@ -100,7 +101,9 @@ class Training(LabelledRows):
         other.features = encode(self.features)
         other.rows, other._forest, other._shared = RowSets(other.features), None, {}
         if (rows := self.validation) is not None:
-            other.validation = LabelledRows(encode(rows.features), rows.y, rows.classes, rows.groups, rows.worth)
+            other.validation = LabelledRows(
+                encode(rows.features), rows.y, rows.classes, rows.groups, rows.worth, rows.amounts
+            )
         return other
 
     @cached_property

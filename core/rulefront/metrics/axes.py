@@ -1,18 +1,22 @@
 """What a front trades off: one score against one measure of complexity."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, cast
 
 import numpy as np
 
 from rulefront.data.labels import Label
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.errors import InputError, unknown_name
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.costs import Costs, position_of
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.limits import CLEARED, RECALL, Limits
 from rulefront.metrics.rates import Rates
-from rulefront.metrics.scores import FROM_CONFUSION, mean_share_interval
+from rulefront.metrics.scores import FROM_CONFUSION, Z_95, mean_share_interval
+from rulefront.rules.amount_text import rough_text
 
 COST = "cost"
 SCORES = {
@@ -29,7 +33,8 @@ COMPLEXITIES = {
     "macro_crep": "macro-CREP",
     "balanced_crep": "Balanced CREP",
 }
-_TITLES = SCORES | {COST: "Cost per row", RECALL: "Share caught", CLEARED: "Share cleared"}
+AMOUNT_SCORES = {"r2": "R²", "rmse": "RMSE", "mae": "Mean absolute error", "fidelity": SCORES["fidelity"]}
+_TITLES = SCORES | AMOUNT_SCORES | {COST: "Cost per row", RECALL: "Share caught", CLEARED: "Share cleared"}
 _ROUNDING_NOISE = 1e-12
 
 
@@ -62,7 +67,7 @@ class Axes:
     """A score on the validation rows, and a complexity on the training rows.
 
     The score "cost" needs `costs`. "recall" is the share of the class `positive` that is caught, and "cleared" the
-    share of all rows that is not flagged as it.
+    share of all rows that is not flagged as it. The scores "r2", "rmse" and "mae" give `AmountAxes`.
 
     >>> Axes("accuracy", "micro_crep").format(0.875)
     '87.5%'
@@ -75,15 +80,38 @@ class Axes:
     # A cost is compared only with single answers that these allow.
     limits: Limits | None = field(default=None, compare=False)
 
+    task: ClassVar[Task] = CLASSIFICATION
+    # The scores that every set has among its figures, and the complexities, each with its title.
+    scores: ClassVar[Mapping[str, str]] = SCORES
+    complexities: ClassVar[Mapping[str, str]] = COMPLEXITIES
+
+    def __new__(cls, score: str = "", *_others: object, **_named: object) -> Self:
+        of_amounts = cls is Axes and score in AMOUNT_SCORES and score not in SCORES
+        return object.__new__(cast("type[Self]", AmountAxes) if of_amounts else cls)
+
     def __post_init__(self) -> None:
-        scores = [*SCORES, *([COST] if self.costs else []), *([] if self.positive is None else [RECALL, CLEARED])]
-        for what, name, valid in (("score", self.score, scores), ("complexity", self.complexity, COMPLEXITIES)):
+        scores = [*self.scores, *([COST] if self.costs else []), *([] if self.positive is None else [RECALL, CLEARED])]
+        for what, name, valid in (("score", self.score, scores), ("complexity", self.complexity, self.complexities)):
             if name not in valid:
                 raise InputError(unknown_name(what, name, valid))
 
     @property
     def title(self) -> str:
         return _TITLES[self.score]
+
+    @property
+    def name(self) -> str:
+        """The title, as it stands within a sentence."""
+        return self.title[0].lower() + self.title[1:] if self.title[1].islower() else self.title
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.score == COST
+
+    @property
+    def plain(self) -> "Axes":
+        """With the score that any set of this task can be compared by."""
+        return Axes(complexity=self.complexity)
 
     def shown(self, figures: Confusions) -> float:
         """The figure as the user sees it: a share, or a cost per row."""
@@ -172,3 +200,71 @@ class Axes:
     def _position(self, classes: list[str]) -> int:
         assert self.positive is not None
         return position_of(self.positive, classes)
+
+
+@dataclass(frozen=True)
+class AmountAxes(Axes):
+    """For a target of amounts. The figures that it is given are `AmountErrors`.
+
+    >>> Axes("r2").format(0.7512), Axes("rmse").format(41234.5)
+    ('0.751', '41,200')
+    """
+
+    score: str = "r2"
+
+    task = REGRESSION
+    scores = AMOUNT_SCORES
+    complexities: ClassVar[Mapping[str, str]] = {
+        name: COMPLEXITIES[name] for name in ("rules", "conditions", "micro_crep")
+    }
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.score in ("rmse", "mae")
+
+    @property
+    def plain(self) -> Axes:
+        return AmountAxes(complexity=self.complexity)
+
+    def shown(self, figures: Any) -> float:
+        return float(getattr(figures, self.score) or 0.0)
+
+    def score_of(self, candidate: Contender) -> float:
+        """At most 1, and higher is better: the share of a single amount's error that is avoided."""
+        figures: Any = candidate.validation
+        if self.score == "mae":
+            return 1 - figures.mae / (figures.deviation or 1)
+        return figures.r2 if self.score == "rmse" else self.shown(figures)
+
+    def shown_from_score(self, score: float, figures: Any) -> float:
+        if not self.lower_is_better:
+            return score
+        left = max(1 - score, 0)
+        return left * figures.deviation if self.score == "mae" else math.sqrt(left * figures.variance)
+
+    def interval(self, figures: Any) -> tuple[float, float]:
+        """A 95% interval for the score; under fidelity, for R²."""
+        if not self.lower_is_better:
+            return r2_interval(figures.r2, figures.noise["r2"])
+        factor = math.exp(Z_95 * figures.noise[self.score])
+        return self.shown(figures) / factor, self.shown(figures) * factor
+
+    def same_answer_figures(self, figures: Any) -> dict[str, float]:
+        return {} if self.score == "fidelity" else {"one amount": self.shown_from_score(0.0, figures)}
+
+    def without_rules(self, figures: Any) -> tuple[str, float]:
+        answer = "median" if self.score == "mae" else "mean"
+        return f"giving every row the {answer}", self.shown_from_score(0.0, figures)
+
+    def unbeaten_answer(self, figure: float, figures: Any) -> str | None:
+        (words, plain), sign = self.without_rules(figures), -1 if self.lower_is_better else 1
+        return f"{words} ({self.format(plain)})" if figures.variance and sign * plain >= sign * figure else None
+
+    def format(self, value: float) -> str:
+        return rough_text(value) if self.lower_is_better else f"{round(value, 3) + 0.0:.3f}"
+
+
+def r2_interval(r2: float, noise: float) -> tuple[float, float]:
+    """`noise` is the standard error of the logarithm of what is left unexplained."""
+    factor = math.exp(Z_95 * noise)
+    return 1 - (1 - r2) * factor, 1 - (1 - r2) / factor

@@ -46,7 +46,8 @@ def _undominated(candidates: Sequence[M], axes: Axes) -> list[M]:
 
 
 def is_constant(candidate: Contender) -> bool:
-    return sum(cost is not None for cost in candidate.train.class_costs) < 2
+    train = candidate.train
+    return sum(cost is not None for cost in train.class_costs) < 2 if train.classes else not train.conditions
 
 
 def merit(candidate: Contender, axes: Axes, alpha: float = DEFAULT_ALPHA) -> float:
@@ -84,4 +85,4 @@ def sizeable_classes(train: Metrics) -> list[int]:
 
 
 def _tie_break(candidate: Contender) -> tuple[float, ...]:
-    return candidate.train.micro_crep, candidate.train.conditions, -candidate.train.balanced_accuracy
+    return candidate.train.micro_crep, candidate.train.conditions, -candidate.train.plain_score

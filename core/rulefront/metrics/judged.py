@@ -1,10 +1,12 @@
 """What a rule set does with some labelled rows: the working from which every figure is taken."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from rulefront.metrics.rows import LabelledRows
+from rulefront.metrics.scores import r2
 from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
 
@@ -54,3 +56,28 @@ class Judged:
         else:
             given = zip(self.rows.bits_by_class(self.predicted), range(len(bits_by_class)), strict=True)
         return sum(bits & bits_by_class[label] for bits, label in given)
+
+
+class JudgedAmounts(Judged):
+    """For a set that gives amounts. `within` says which rows lie in their range, and `estimates` are the ensemble's."""
+
+    def __init__(self, ruleset: RuleSet, rows: LabelledRows, estimates: np.ndarray | None = None) -> None:
+        super().__init__(ruleset, rows)
+        self.estimates = estimates
+        self.decisions = ruleset.decide(rows.rows) if ruleset.way.alike_by_rule else self.groups
+        assert self.decisions.amounts is not None
+        self._given, low, high = self.decisions.amounts
+        self.within = (low <= rows.true_amounts) & (rows.true_amounts <= high)
+
+    @property
+    def answers(self) -> np.ndarray:
+        return self._given
+
+    @property
+    def fidelity(self) -> float | None:
+        return None if self.estimates is None else r2(self.estimates, self._given)
+
+
+def judge(ruleset: RuleSet, rows: LabelledRows, by_ensemble: Any = None) -> Judged:
+    """`by_ensemble` is what `Ensemble.said_on` gives for these rows: bitsets by class, or amounts."""
+    return (Judged if rows.amounts is None else JudgedAmounts)(ruleset, rows, by_ensemble)

@@ -6,18 +6,22 @@ from typing import Any
 import numpy as np
 
 from rulefront.data.features import Features
-from rulefront.data.labels import Label, encode_labels, find_label
+from rulefront.data.labels import Label, encode_amounts, encode_labels, find_label
+from rulefront.data.task import REGRESSION
 from rulefront.errors import InputError, listing
 from rulefront.metrics.dependence import design_effect
 from rulefront.metrics.worth import ALIKE, Worth
 from rulefront.rules.bitsets import RowSets, to_bits, to_mask
 from rulefront.rules.ruleset import RuleSet
 
+AMOUNTS = ("amounts",)
+
 
 class LabelledRows:
     """Rows with their true classes, prepared once for measuring many rule sets.
 
-    Rows that belong together share a number in `groups`.
+    Rows that belong together share a number in `groups`. Rows that have `amounts` are all of the one class `AMOUNTS`,
+    so that whatever divides, samples or counts rows serves both tasks.
     """
 
     def __init__(
@@ -27,7 +31,9 @@ class LabelledRows:
         classes: Sequence[Label],
         groups: np.ndarray | None = None,
         worth: Worth = ALIKE,
+        amounts: np.ndarray | None = None,
     ) -> None:
+        self.amounts = amounts
         self.groups = groups
         self.worth = worth
         self.features = features
@@ -39,6 +45,22 @@ class LabelledRows:
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def true_amounts(self) -> np.ndarray:
+        assert self.amounts is not None
+        return self.amounts
+
+    @property
+    def shares(self) -> np.ndarray:
+        """The rows' weights, adding up to 1."""
+        weights = np.ones(len(self)) if self.worth.weights is None else self.worth.weights
+        return weights / weights.sum()
+
+    def standardised(self, amounts: np.ndarray) -> np.ndarray:
+        """On the scale where these rows' own amounts have mean 0 and variance 1."""
+        centre = self.shares @ self.true_amounts
+        return (amounts - centre) / (np.sqrt(self.shares @ (self.true_amounts - centre) ** 2) or 1)
+
     def bits_by_class(self, positions: np.ndarray) -> list[int]:
         return [to_bits(positions == position) for position in range(len(self.classes))]
 
@@ -48,6 +70,8 @@ class LabelledRows:
 
     def positions_of(self, ruleset: RuleSet) -> np.ndarray:
         """For each of the set's classes, its position among ours."""
+        if self.amounts is not None:
+            return np.zeros(len(ruleset.classes), dtype=np.intp)
         return np.array([find_label(label, self.classes) for label in ruleset.classes])
 
     def decide(self, ruleset: RuleSet) -> tuple[np.ndarray, np.ndarray]:
@@ -81,9 +105,14 @@ def labelled_rows(rulesets: Sequence[RuleSet], X: Any, y: Any, *, all_columns: b
     for rules in rulesets if all_columns else ():
         # Conditions are about to be chosen on these rows.
         features = features.with_codes(rules.known_codes)
-    found, codes = encode_labels(y)
+    amounts = encode_amounts(y) if any(rules.task == REGRESSION for rules in rulesets) else None
+    found, codes = encode_labels(y) if amounts is None else (AMOUNTS, np.zeros(len(amounts), dtype=np.intp))
     if len(codes) != len(features) or not len(codes):
         raise InputError(f"There are {len(features)} rows and {len(codes)} labels; each row needs one label.")
+    if amounts is not None:
+        if any(rules.task != REGRESSION for rules in rulesets):
+            raise InputError("Rules that give amounts cannot be set beside rules that give classes.")
+        return LabelledRows(features, codes, found, amounts=amounts)
     classes = list(found)
     for rules in rulesets:
         if all(find_label(label, found) is None for label in rules.classes):

@@ -50,6 +50,16 @@ def roc_auc(probabilities: np.ndarray, counts: np.ndarray) -> float | None:
     return float(np.mean(areas))
 
 
+def r2(truth: np.ndarray, given: np.ndarray) -> float:
+    """With every row counting once."""
+    return explained(float(np.mean((given - truth) ** 2)), float(truth.var()) if np.ptp(truth) else 0.0)
+
+
+def explained(squared_error: float, variance: float) -> float:
+    """R². As in scikit-learn, amounts that do not vary are explained wholly or not at all."""
+    return 1 - squared_error / variance if variance else float(squared_error == 0)
+
+
 def mean_share_interval(shares: np.ndarray, sizes: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """A 95% interval for a weighted sum of shares: their Wilson intervals, combined as in Zou and Donner (2008)."""
     shares, weights, sizes = shares[sizes > 0], weights[sizes > 0], sizes[sizes > 0]

@@ -13,7 +13,15 @@ from rulefront.data.notation import Notation
 from rulefront.reading.profiles import Profile
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.deciding.records import Decisions
-from rulefront.rules.model_schema import Baseline, ColumnRecord, ModelSchema, Promise, fingerprint, inferred_profiles
+from rulefront.rules.model_schema import (
+    AmountPromise,
+    Baseline,
+    ColumnRecord,
+    ModelSchema,
+    Promise,
+    fingerprint,
+    inferred_profiles,
+)
 from rulefront.rules.ruleset import RuleSet, UncodedSource
 
 # A rarer category may be a person's name, so it is written out only if a rule names it.
@@ -32,6 +40,7 @@ class TrainingRows:
     notations: Mapping[str, Notation]
     target: str | None = None
     whole: Features | None = None
+    amounts: np.ndarray | None = None
 
     def schema_source(self, rules: RuleSet) -> ModelSchema | Callable[[], ModelSchema]:
         """The schema of few rows waits until it is needed, as it takes much of a small fit. Many are not kept alive."""
@@ -39,7 +48,9 @@ class TrainingRows:
         waits = self.features.matrix.size <= _MOST_CELLS_KEPT and not coded
         return UncodedSource(self.schema_for, rules) if waits else self.schema_for(rules)
 
-    def schema_for(self, rules: RuleSet, promise: Promise | None = None, flagged: Label | None = None) -> ModelSchema:
+    def schema_for(
+        self, rules: RuleSet, promise: Promise | AmountPromise | None = None, flagged: Label | None = None
+    ) -> ModelSchema:
         """Without a `promise`, it is the score on these rows. By default the rarest class is the one `flagged`."""
         tested, rows = inferred_profiles(rules.rules), RowSets(self.features)
         columns = {
@@ -49,10 +60,14 @@ class TrainingRows:
             for column in self.features.columns
         }
         decisions = rules.decide(rows)
+        identity = fingerprint(rules.lines()), rows_by_rule(rules, rows, decisions)
+        if self.amounts is not None:
+            promise = promise if isinstance(promise, AmountPromise) else _kept_in_training(decisions, self.amounts)
+            return ModelSchema(len(self.y), columns, Baseline(*identity, amounts=promise), self.target)
+        assert not isinstance(promise, AmountPromise)
         rarest = self.classes[int(np.bincount(self.y, minlength=len(self.classes)).argmin())]
         baseline = Baseline(
-            fingerprint(rules.lines()),
-            rows_by_rule(rules, rows, decisions),
+            *identity,
             rows_by_class(rules, decisions),
             as_text(rarest if flagged is None else flagged),
             promise or Promise.of("training", self.classes, confusion_of(rules, decisions, self.y, self.classes)),
@@ -89,6 +104,14 @@ class TrainingRows:
         notation = self.notations.get(column.name, Notation())
         codes = tuple(sorted(column.codes))
         return notation if codes == notation.codes else replace(notation, codes=codes)
+
+
+def _kept_in_training(decisions: Decisions, truth: np.ndarray) -> AmountPromise:
+    assert decisions.amounts is not None
+    given, low, high = decisions.amounts
+    misses, within = np.abs(given - truth), (low <= truth) & (truth <= high)
+    error = float(misses.std() / len(truth) ** 0.5)
+    return AmountPromise("training", len(truth), float(misses.mean()), error, float(within.mean()))
 
 
 def with_flagged(rules: RuleSet, label: Label) -> RuleSet:

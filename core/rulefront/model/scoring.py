@@ -44,7 +44,7 @@ class Answers:
             "prediction": self.rules.labels_of(self._decided),
             "rule": self._decided.rule,
             "row": np.arange(1, len(self.rows) + 1),
-            "probability": grounds.probability,
+            **self.rules.way.beside_prediction(self._decided, grounds),
             "reasons": pd.Categorical([JOINT.join(reasons) for reasons in grounds.lists]).take(grounds.position),
         }
         return pd.DataFrame(columns)

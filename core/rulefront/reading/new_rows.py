@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from rulefront.data.labels import BOOLEANS, as_text, encode_labels, find_label
+from rulefront.data.labels import BOOLEANS, as_text, encode_amounts, encode_labels, find_label
 from rulefront.data.notation import Notation
 from rulefront.data.table import Table
+from rulefront.data.task import REGRESSION
 from rulefront.errors import InputError, listing
 from rulefront.reading.arff import WEIGHT
 from rulefront.reading.profiles import profiles_of
@@ -29,13 +31,18 @@ def with_test_rows(table: Table, test: pd.DataFrame) -> Table:
         raise InputError(f"The test rows lack the column{'s' * (len(absent) > 1)} {listing(absent)}.")
     if test.empty:
         raise InputError("There are no test rows.")
-    classes, (found, codes) = encode_labels(table.y)[0], encode_labels(test[table.target])
+    target = test[table.target]
+    test[table.target] = encode_amounts(target) if table.task == REGRESSION else _as_classes_of(table, target)
+    joined = {name: _joined(name, own, test.get(name), len(test), name in table.X) for name, own in table.frame.items()}
+    return replace(table, frame=pd.DataFrame(joined))
+
+
+def _as_classes_of(table: Table, labels: pd.Series) -> np.ndarray:
+    classes, (found, codes) = encode_labels(table.y)[0], encode_labels(labels)
     positions = [find_label(label, classes) for label in found]
     if unknown := [label for label, position in zip(found, positions, strict=True) if position is None]:
         raise InputError(f"The test rows have classes that the table does not: {listing(unknown)}.")
-    test[table.target] = pd.Series([classes[position or 0] for position in positions]).take(codes).to_numpy()
-    joined = {name: _joined(name, own, test.get(name), len(test), name in table.X) for name, own in table.frame.items()}
-    return replace(table, frame=pd.DataFrame(joined))
+    return pd.Series([classes[position or 0] for position in positions]).take(codes).to_numpy()
 
 
 def _joined(name: str, own: pd.Series, added: pd.Series | None, rows: int, tested: bool) -> pd.Series:

@@ -14,9 +14,17 @@ from rulefront.data import limits
 from rulefront.data.bounded import read_at_most
 from rulefront.data.codes import with_codes
 from rulefront.data.memory import release_memory
-from rulefront.data.schema import ColumnKind, kind_overrides, left_out_notices, resolve_choices
+from rulefront.data.schema import (
+    TARGET_KINDS,
+    ColumnKind,
+    kind_overrides,
+    left_out_notices,
+    resolve_choices,
+    task_asked,
+)
 from rulefront.data.table import Table, frame_of, labelled_rows
-from rulefront.data.target import default_target, passed_over_notice, refuse_measurement, unlabelled_notice
+from rulefront.data.target import default_target, passed_over_notice, task_for, unlabelled_notice
+from rulefront.data.task import REGRESSION
 from rulefront.errors import InputError, listing
 from rulefront.reading.columns import FileColumn, Typed
 from rulefront.reading.formats import open_grid
@@ -69,7 +77,7 @@ class Sheet:
         return next((name for name, column in self._file.columns.items() if column.source.role == "weight"), None)
 
     def target_for(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> str:
-        """The named column, or else the one that the file declares, or else the last that could hold classes."""
+        """The named column, or else the one that the file declares, or else the last that could be a target."""
         named, overrides = resolve_choices(list(self.kinds), target, kinds or {})
         if target is not None or len(self.kinds) == 1:
             return named
@@ -77,8 +85,10 @@ class Sheet:
         declared = (n for n in chosen if self._file.columns[n].source.role == "target" and chosen[n] != "ignored")
         return next(declared, None) or default_target(self.frame, chosen)
 
-    def table(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> Table:
-        """`kinds` overrides the kinds of the columns that it names."""
+    def table(
+        self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None, task: str | None = None
+    ) -> Table:
+        """`kinds` overrides the kinds of the columns that it names, and `task` the guess at what the target holds."""
         is_default = target is None
         target, overrides = resolve_choices(list(self.kinds), self.target_for(target, kinds), kinds or {})
         if len(self.kinds) == 1 and self.assumed.separator is not None:
@@ -86,16 +96,19 @@ class Sheet:
                 f'There is no usable column besides "{target}". If that holds several, name the separator between '
                 "them, and see that whole lines are not in quotes."
             )
-        if self._file.columns[target].is_numeric and self.kinds[target] not in ("identifier", "date"):
-            refuse_measurement(target, self._as(target, "numeric").values)
-        chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: "categorical"}
+        asked = task_asked(task, target, overrides)
+        is_numeric = self._file.columns[target].is_numeric and self.kinds[target] not in ("identifier", "date")
+        task = task_for(
+            target, self._as(target, "numeric").values if is_numeric or asked == REGRESSION else None, asked
+        )
+        chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: TARGET_KINDS[task]}
         typed = {name: self._as(name, kind) for name, kind in chosen.items()}
         columns = {name: column.values for name, column in typed.items()}
         notations = {name: column.notation for name, column in typed.items()}
         notices = _notices(self._file, typed)
         if is_default and self._file.columns[target].source.role is None:
             notices += passed_over_notice(target, {name: kind for name, kind in chosen.items() if name != self.weight})
-        table = Table.checked(self.name, columns, target, chosen, notices, overrides, notations)
+        table = Table.checked(self.name, columns, target, chosen, notices, overrides, notations, task)
         return table.with_roles(weight=self.weight) if chosen.get(self.weight or "") == "numeric" else table
 
     def _as(self, name: str, kind: ColumnKind) -> Typed:
@@ -128,18 +141,21 @@ def read_table(
     numeric: Iterable[str] = (),
     ignore: Iterable[str] = (),
     codes: Mapping[str, Iterable[float]] | None = None,
+    task: str | None = None,
     name: str | None = None,
     options: ReadOptions = _AUTOMATIC,
 ) -> Table:
     """Read a path, a sample's name, or the bytes of a file called `name`. The target defaults to the last column.
 
     `codes` gives, by column, the numbers that are no quantities, such as -9. No threshold is true of them.
+    `task` is "classification" or "regression". By default a target of many different numbers is taken for amounts.
 
     >>> table = read_table("heart", ignore=["age"])
     >>> len(table.y), "age" in table.X
     (270, False)
     """
-    table = load_sheet(source, name=name, options=options).table(target, kind_overrides(categorical, ignore, numeric))
+    kinds = kind_overrides(categorical, ignore, numeric)
+    table = load_sheet(source, name=name, options=options).table(target, kinds, task)
     release_memory()
     return with_codes(table, codes)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from rulefront.data.features import Features
 from rulefront.data.labels import BOOLEANS, Label, as_text, find_label
+from rulefront.data.task import REGRESSION
 from rulefront.errors import unknown_name
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.coding import with_codes
@@ -26,6 +27,8 @@ def respelled(ruleset: RuleSet, features: Features, classes: Sequence[Label]) ->
         return replace(old, values=frozenset(_spelling(value, known) for value in old.values))
 
     def label(old: Label) -> Label:
+        if ruleset.task == REGRESSION:
+            return old
         position = find_label(_spelling(as_text(old), [as_text(known) for known in classes]), classes)
         return old if position is None else classes[position]
 
@@ -40,7 +43,16 @@ def respelled(ruleset: RuleSet, features: Features, classes: Sequence[Label]) ->
     fallback = None if ruleset.fallback is None else label(ruleset.fallback)
     odds = tuple(replace(each, label=label(each.label)) for each in ruleset.odds)
     rules = with_codes(rules, features.codes)
-    return RuleSet(ruleset.kind, rules, fallback, tuple(classes), sums, ruleset.nearest, odds)
+    return replace(
+        ruleset,
+        rules=rules,
+        fallback=fallback,
+        classes=tuple(classes),
+        sums=sums,
+        odds=odds,
+        fallback_probabilities=None,
+        schema_source=None,
+    )
 
 
 def unknown_values(ruleset: RuleSet, features: Features) -> list[str]:
@@ -61,7 +73,7 @@ def unknown_values(ruleset: RuleSet, features: Features) -> list[str]:
 
 
 def unknown_classes(ruleset: RuleSet, classes: Sequence[Label]) -> list[str]:
-    labels = dict.fromkeys(ruleset.way.named_classes())
+    labels = dict.fromkeys(ruleset.way.named_classes() if ruleset.task != REGRESSION else ())
     unknown = [as_text(label) for label in labels if find_label(label, classes) is None]
     return [unknown_name("class", label, map(as_text, classes)) for label in unknown]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from rulefront.data.labels import Label
 from rulefront.errors import InputError
+from rulefront.rules.amount_text import Span
 from rulefront.rules.conditions import COMPARE, AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.limits import DEEPEST_NESTING
 from rulefront.rules.readings import LeadOdds, Linear, Nearest, Sums
@@ -25,9 +26,11 @@ def write_json(ruleset: Statement, version: int, schema: Any = None) -> str:
         "nearest": ruleset.nearest and asdict(ruleset.nearest),
         "odds": list(map(asdict, ruleset.odds)),
         "fallback_probabilities": ruleset.fallback_probabilities,
+        "fallback_range": ruleset.fallback_span,
     }
-    reading = {name: part for name, part in optional.items() if part}
+    reading: dict[str, Any] = {name: part for name, part in optional.items() if part}
     rules = list(map(_rule_to_data, ruleset.rules))
+    reading |= {} if ruleset.least is None else {"least": ruleset.least}
     tail = {"fallback": ruleset.fallback} | ({} if schema is None else {"schema": schema})
     return json.dumps({**head, **reading, "rules": rules, **tail}, ensure_ascii=False)
 
@@ -54,6 +57,8 @@ def parse_json(text: str) -> Statement:
         nearest=None if data.get("nearest") is None else _nearest(data["nearest"]),
         odds=tuple(map(_lead_odds, _field(data, "odds", list | None) or ())),
         fallback_probabilities=_numbers(data, "fallback_probabilities"),
+        fallback_span=_span(data, "fallback_range"),
+        least=None if data.get("least") is None else _number(data, "least"),
     )
 
 
@@ -107,6 +112,7 @@ def _rule_to_data(rule: Rule) -> dict[str, Any]:
         "linear": rule.linear and _linear_to_data(rule.linear),
         "grades": rule.grades,
         "gaps": rule.gaps,
+        "range": rule.span,
     }
     premises = list(map(premise_to_data, rule.premises))
     given = {name: value for name, value in optional.items() if value}
@@ -128,7 +134,15 @@ def _rule(data: Any) -> Rule:
         linear=linear,
         grades=tuple((_finite(met), unmet) for met, unmet in _pairs(data, "grades", int | float)),
         gaps=_pairs(data, "gaps", str),
+        span=_span(data, "range"),
     )
+
+
+def _span(data: Any, name: str) -> Span | None:
+    ends = _numbers(data, name)
+    if ends is not None and len(ends) != 2:
+        raise _damaged(f'"{name}" needs a low and a high end')
+    return None if ends is None else (ends[0], ends[1])
 
 
 def _sums_to_data(sums: Sums) -> dict[str, Any]:

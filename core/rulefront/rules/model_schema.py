@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, Literal
 
@@ -47,18 +47,34 @@ class Promise:
 
 
 @dataclass(frozen=True)
+class AmountPromise:
+    """On so many test or training `rows`: the mean absolute error, its standard error, and the share within range."""
+
+    basis: Literal["test", "training"]
+    rows: int
+    mae: float
+    mae_error: float
+    within_range: float
+
+
+@dataclass(frozen=True)
 class Baseline:
     """What the rules with this `fingerprint` did on the training rows.
 
     `by_rule` counts rows by the rule's number, where 0 is a tree's fallback. `by_class` counts the decisions, and
-    `flagged` is the class of interest.
+    `flagged` is the class of interest. Rules for amounts have neither, and `amounts` in place of a `promise`.
     """
 
     fingerprint: str
     by_rule: tuple[int, ...]
-    by_class: Mapping[str, int]
-    flagged: str
-    promise: Promise
+    by_class: Mapping[str, int] = field(default_factory=dict)
+    flagged: str = ""
+    promise: Promise | None = None
+    amounts: AmountPromise | None = None
+
+    def __post_init__(self) -> None:
+        if (self.promise is None) == (self.amounts is None):
+            raise ValueError("it needs one promised score")
 
 
 @dataclass(frozen=True)

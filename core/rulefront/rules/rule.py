@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rulefront.data.labels import Label
+from rulefront.rules.amount_text import Span
 from rulefront.rules.conditions import Condition, Premise, conditions_in
 from rulefront.rules.readings import Linear
 
@@ -18,6 +19,8 @@ class Rule:
     In an additive set, `weights` follow the scored classes and set `label`; Else holds the intercepts, and
     a `linear` term has no premises. In graded pattern trees, `grades` has each condition's worth if met and
     if not. Under nearest-box reading, `gaps` has the distance of a missing value by column (else 1).
+
+    Where rules give amounts, `label` is the number, and `span` the range that most of the rule's rows lie in.
     """
 
     premises: tuple[Premise, ...]
@@ -28,6 +31,7 @@ class Rule:
     linear: Linear | None = None
     grades: tuple[tuple[float, float], ...] = ()
     gaps: tuple[tuple[str, float], ...] = ()
+    span: Span | None = None
 
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:

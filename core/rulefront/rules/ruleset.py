@@ -14,12 +14,15 @@ import pandas as pd
 from rulefront.data.features import Features, as_frame
 from rulefront.data.records import to_data
 from rulefront.data.saving import replace_file
+from rulefront.data.task import REGRESSION, Task
+from rulefront.errors import InputError
 from rulefront.reading.frames import read_like
 from rulefront.reading.profiles import Profile
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.coding import with_codes
 from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding import way_of
+from rulefront.rules.deciding.amounts import amount_of
 from rulefront.rules.deciding.records import Decisions, Outcome
 from rulefront.rules.deciding.way import Way, in_class_order
 from rulefront.rules.json_format import JSON_VERSION, parse_json, write_json
@@ -54,6 +57,16 @@ class RuleSet(Statement):
     @property
     def title(self) -> str:
         return self.way.title
+
+    @property
+    def task(self) -> Task:
+        return self.way.task
+
+    def as_amounts(self) -> "RuleSet":
+        """For typed rules whose outcomes are bare numbers, which could as well be classes."""
+        if self.task == REGRESSION:
+            return self
+        return replace(self, rules=tuple(replace(rule, span=(amount_of(rule.label),) * 2) for rule in self.rules))
 
     @property
     def format_version(self) -> int:
@@ -166,7 +179,7 @@ class RuleSet(Statement):
         return self.decide(X).rule
 
     def predict(self, X: Any) -> np.ndarray:
-        """The class of each row of a frame, or None where the set abstains. Columns are found by name.
+        """The class or amount of each row of a frame, or None where the set abstains. Columns are found by name.
 
         >>> import pandas as pd
         >>> RuleSet.from_text("IF age > 40 THEN good ELSE bad").predict(pd.DataFrame({"age": [50, None]})).tolist()
@@ -174,7 +187,21 @@ class RuleSet(Statement):
         """
         return self.labels_of(self.decide(X))
 
+    def predict_range(self, X: Any) -> np.ndarray:
+        """Shape (rows, 2): the ends of the range in which four amounts in five are expected to lie.
+
+        >>> import pandas as pd
+        >>> rules = RuleSet.from_text("IF area > 1700 THEN 265,000 (210,000 to 340,000) ELSE 150,000")
+        >>> rules.predict_range(pd.DataFrame({"area": [2000]})).tolist()
+        [[210000.0, 340000.0]]
+        """
+        if (amounts := self.decide(X).amounts) is None:
+            raise InputError("These rules give classes, which have no range. predict_proba gives their probabilities.")
+        return amounts[1:].T
+
     def labels_of(self, decisions: Decisions) -> np.ndarray:
+        if decisions.amounts is not None:
+            return decisions.amounts[0]
         one_type = len({type(label) for label in self.classes}) == 1 and not isinstance(self.classes[0], str)
         labels = np.array(self.classes, dtype=None if one_type else object)[decisions.label]
         return labels if decisions.answered is None else np.where(decisions.answered, labels, np.array(None))
@@ -218,8 +245,9 @@ class RuleSet(Statement):
     def file_content(self, suffix: str) -> str:
         if suffix == ".json":
             return json.dumps(json.loads(self.to_json()), indent=1, ensure_ascii=False) + "\n"
+        classes = [self._classes_line] * (self.task != REGRESSION)
         header = f"# Rulefront rule text, version {TEXT_VERSION}"
-        return "\n".join((header, *self.lines(whole=True), self._classes_line, *schema_lines(self.schema), "END\n"))
+        return "\n".join((header, *self.lines(whole=True), *classes, *schema_lines(self.schema), "END\n"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON or rule text, as the name ends in .json or .txt. `load` has an example."""

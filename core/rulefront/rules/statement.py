@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rulefront.data.labels import Label
+from rulefront.rules.amount_text import Span
 from rulefront.rules.coding import codes_in
 from rulefront.rules.readings import LeadOdds, Nearest, Sums
 from rulefront.rules.rule import Rule
@@ -17,7 +18,8 @@ _LEAVES_OF_A_LARGE_TREE = 500
 class Statement:
     """`kind` names the way to decide. `fallback`, `sums`, `nearest` and `odds` are settings that some ways need.
 
-    `fallback_probabilities` follow `classes`, as a rule's do.
+    `fallback_probabilities` follow `classes`, as a rule's do, and `fallback_span` is as a rule's `span`.
+    A sum of amounts gives none below `least`.
     """
 
     kind: str
@@ -28,6 +30,8 @@ class Statement:
     nearest: Nearest | None = None
     odds: tuple[LeadOdds, ...] = ()
     fallback_probabilities: tuple[float, ...] | None = field(default=None, compare=False)
+    fallback_span: Span | None = None
+    least: float | None = None
 
     def __len__(self) -> int:
         return len(self.rules)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from rulefront.errors import InputError
+from rulefront.rules.amount_parser import parse_outcome, parse_sum
 from rulefront.rules.coding import with_codes
 from rulefront.rules.limits import MOST_CHARACTERS
 from rulefront.rules.premise_parser import PremiseParser
@@ -50,6 +51,8 @@ class _Parser(PremiseParser):
             raise InputError("The rule text is empty.")
         if self.accept_word("SCORE"):
             return parse_sums(self, card=False)
+        if self.accept_word("SUM"):
+            return parse_sum(self)
         if self.accept_word("POINTS"):
             self.expect_words("FOR")
             return parse_sums(self, card=True)
@@ -92,26 +95,29 @@ class _Parser(PremiseParser):
             self.expect_words("BY")
             premises += self.premises()
         self.expect("AND, OR or THEN", "THEN")
-        label, shares, gaps = self.label(), self.probabilities(), []
+        (label, span), shares, gaps = parse_outcome(self), self.probabilities(), []
         while self.accept("MISSING"):
             gaps.append(self.measured_column("COUNTS"))
-        return Rule(premises, label, shares, supporting=len(premises) - own, grades=grades, gaps=tuple(gaps))
+        return Rule(premises, label, shares, supporting=len(premises) - own, grades=grades, gaps=tuple(gaps), span=span)
 
     def ending(self, rules: list[Rule], kind: str, after_else: bool) -> Statement:
-        fallback = shares = None
+        fallback = shares = span = None
         if kind != "tree":
             if not after_else:
                 self.expect("ELSE IF, or a closing ELSE with a class", "OTHERWISE")
-            rules.append(Rule((), self.label(), self.probabilities()))
+            label, of_else = parse_outcome(self)
+            rules.append(Rule((), label, self.probabilities(), span=of_else))
         elif not rules:
             raise self.unexpected("IF")
         elif self.accept("OTHERWISE"):
-            fallback, shares = self.label(), self.probabilities()
+            (fallback, span), shares = parse_outcome(self), self.probabilities()
         else:
             return Statement(kind, tuple(rules), classes=self.closing("IF, ELSE or OTHERWISE"))
         nearest = self.nearest() if self.accept_word("UNMATCHED") else None
         classes = self.closing("nothing more after the closing class")
-        return Statement(kind, tuple(rules), fallback, classes, nearest=nearest, fallback_probabilities=shares)
+        return Statement(
+            kind, tuple(rules), fallback, classes, nearest=nearest, fallback_probabilities=shares, fallback_span=span
+        )
 
     def nearest(self) -> Nearest:
         self.expect_words("BY NEAREST")

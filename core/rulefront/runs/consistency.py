@@ -4,6 +4,7 @@ import io
 import math
 import re
 from collections.abc import Mapping
+from copy import copy
 from typing import Any, get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ from rulefront.analysis.protocol import Repeats
 from rulefront.analysis.statistics import MEASURES, result_table
 from rulefront.data.limits import check_shape, check_unpacked_size
 from rulefront.data.schema import Role
+from rulefront.metrics.amount_errors import AmountErrors
 from rulefront.metrics.axes import SCORES
 from rulefront.metrics.confusions import Confusions, as_weighed
 from rulefront.metrics.evaluation import measure
@@ -21,7 +23,7 @@ from rulefront.runs import figures
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison, load_context
 from rulefront.runs.store import ENSEMBLE_STEP, Run, Store
-from rulefront.search.basis import Basis, unpacked
+from rulefront.search.basis import Basis, unpacked, unpacked_amounts
 from rulefront.search.context import Context
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
@@ -30,6 +32,7 @@ from rulefront.search.settings import OWN_MODEL
 from rulefront.validation.partition import PARTS
 
 _CONFUSIONS = ("confusion", "weighted", "money")
+_CHECKED_WITH_AMOUNTS = ("r2", "rmse", "mae", "variance", "deviation", "noise")
 
 
 def check_run(store: Store, run_id: str) -> None:
@@ -94,6 +97,7 @@ def _check_comparison(store: Store, run: Run) -> None:
 
 def _check_division(context: Context, basis: Basis) -> None:
     problem, schema = context.problem, context.table.schema
+    require(problem.settings.task == schema.task)
     require(list(schema.roles) == list(schema.kinds) == list(context.table.frame))
     require(set(schema.roles.values()) <= set(get_args(Role)))
     require(all(len(rows) > 0 and rows[-1] < len(problem.dataset) for rows in vars(problem.split).values()))
@@ -103,10 +107,14 @@ def _check_division(context: Context, basis: Basis) -> None:
     if basis.y is not None:
         require(np.array_equal(basis.y, problem.judges.y) and np.array_equal(basis.groups, problem.judges.groups))  # type: ignore[arg-type]
         worth = problem.judges.worth.scored_by
+        judges = problem.judges
+        require(judges.amounts is None or np.allclose(basis.amounts, judges.standardised(judges.amounts)))  # type: ignore[arg-type]
         require(basis.worth is None if worth is None else np.allclose(basis.worth, worth))  # type: ignore[arg-type]
 
 
 def _check_answers(answers: str | None, claims: Mapping[str, Any], problem: Problem) -> None:
+    if problem.dataset.amounts is not None:
+        return _check_amounts(answers, claims, problem)
     require(_has_confusions(claims, problem))
     if (given := unpacked(answers)) is not None:
         require(given.max() < len(problem.dataset.classes))
@@ -114,20 +122,27 @@ def _check_answers(answers: str | None, claims: Mapping[str, Any], problem: Prob
         require(all(_agree(claims.get(name), getattr(found, name)) for name in _CONFUSIONS))
 
 
+def _check_amounts(answers: str | None, claims: Mapping[str, Any], problem: Problem) -> None:
+    require(_has_errors(claims))
+    if answers is not None:
+        judges = copy(problem.judges)
+        judges.amounts = judges.standardised(judges.true_amounts)
+        found = AmountErrors.of_amounts(judges, unpacked_amounts(answers).reshape(len(judges)))
+        require(math.isclose(claims["r2"], found.r2 or 0, rel_tol=1e-6, abs_tol=1e-6))
+
+
+def _has_errors(claims: Mapping[str, Any]) -> bool:
+    scores = [claims[name] for name in ("r2", "rmse", "mae", "variance", "deviation")]
+    noise = [claims["noise"][name] for name in ("r2", "rmse", "mae")]
+    return all(map(math.isfinite, scores)) and min(scores[1:]) >= 0 and all(0 <= each < 100 for each in noise)
+
+
 def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
     record, forest = ensemble.record, ensemble.forest
     require(record.kind == problem.settings.ensemble and forest.kind in ("boosting", "bagging"))
     # A refit hands these to the library, in which a parameter of text can name a file or a host.
     require(record.kind == OWN_MODEL or all(name.isidentifier() and _number(v) for name, v in record.params.items()))
-    require(all(_number(record.validation[name]) for name in FROM_CONFUSION))
-    require(_number(record.validation["roc_auc"] or 0))
     _check_answers(record.answers, record.validation, problem)
-    require(record.cutoff is None or (record.cutoff[0] == problem.positive and _number(record.cutoff[1])))
-    if record.test is not None:
-        require(
-            _has_confusions(record.test, problem)
-            and all(_number(record.test[name] or 0) for name in SCORES if name != "fidelity")
-        )
     inner, nodes = np.flatnonzero(forest.test >= 0), len(forest.test)
     # Children come after their one parent, so no walk can loop or meet a node twice.
     require((forest.left[inner] > inner).all() and (forest.right[inner] > inner).all())
@@ -136,8 +151,23 @@ def _check_ensemble(ensemble: Ensemble, problem: Problem) -> None:
     require(forest.test.max() < len(forest.tests) and forest.value.shape == (nodes, len(problem.dataset.classes)))
     # The compiled walk checks no bounds.
     require(forest.tree_class.shape == forest.roots.shape and forest.tree_class.max() < forest.value.shape[1])
-    forest.predict(problem.parts["test"].features)
-    require(sum(ensemble.bits_on(problem.parts["test"])) == problem.parts["test"].rows.everyone)
+    test = problem.parts["test"]
+    if test.amounts is not None:
+        require(
+            _has_errors(record.test or {})
+            and np.isfinite([forest.estimate(test.features), ensemble.said_on(test)]).all()
+        )
+        return
+    forest.predict(test.features)
+    require(sum(ensemble.said_on(test)) == test.rows.everyone)
+    require(all(_number(record.validation[name]) for name in FROM_CONFUSION))
+    require(_number(record.validation["roc_auc"] or 0))
+    require(record.cutoff is None or (record.cutoff[0] == problem.positive and _number(record.cutoff[1])))
+    if record.test is not None:
+        require(
+            _has_confusions(record.test, problem)
+            and all(_number(record.test[name] or 0) for name in SCORES if name != "fidelity")
+        )
 
 
 def _check_solution(solution: Solution, problem: Problem) -> None:
@@ -150,7 +180,8 @@ def _check_solution(solution: Solution, problem: Problem) -> None:
         # These would take the whole ensemble, or a refit on each fold, to confirm.
         trusted = ["fidelity"]
         if problem.partition.folds and part == "validation":
-            require(all(_number(claims[name]) for name in (*FROM_CONFUSION, "rows")))
+            require(all(_number(claims[name]) for name in (*(FROM_CONFUSION if measured.classes else ()), "rows")))
+            claims = {name: figure for name, figure in claims.items() if name not in _CHECKED_WITH_AMOUNTS}
             trusted = [name for name, figure in claims.items() if figure is None or _number(figure)]
             require("classes" not in trusted)
             trusted = [name for name in trusted if name not in _CONFUSIONS]

@@ -6,14 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
-import numpy as np
-
 from rulefront.data.table import Table
 from rulefront.ensembles.forest import Forest
 from rulefront.runs import figures
 from rulefront.runs.damage import decoding_records
 from rulefront.runs.store import Store
-from rulefront.search.basis import packed, unpacked
+from rulefront.search.by_task import PARTS_FOR
 from rulefront.search.comparison import Comparison
 from rulefront.search.constraining import thinned_methods
 from rulefront.search.context import Context
@@ -101,7 +99,7 @@ def update_solutions(store: Store, run_id: str, solutions: Iterable[Solution]) -
 
 
 def save_ensemble(store: Store, run_id: str, ensemble: Ensemble, problem: Problem) -> None:
-    decisions = [(run_id, part, packed(ensemble.answers_on(rows))) for part, rows in problem.parts.items()]
+    decisions = [(run_id, part, ensemble.kept_on(rows)) for part, rows in problem.parts.items()]
     with store.writing(run_id):
         store.db.executemany("INSERT INTO decisions VALUES (?, ?, ?)", decisions)
         store.db.execute(
@@ -122,9 +120,9 @@ def load_ensemble(store: Store, run_id: str, problem: Problem) -> Ensemble | Non
     row = store.db.execute("SELECT record, forest FROM ensembles WHERE run = ?", (run_id,)).fetchone()
     if row is None:
         return None
-    ensemble = Ensemble(EnsembleRecord(**json.loads(row[0])), Forest.from_json(row[1]))
+    ensemble = PARTS_FOR[problem.settings.task].ensemble(EnsembleRecord(**json.loads(row[0])), Forest.from_json(row[1]))
     for part, answers in store.db.execute("SELECT part, answers FROM decisions WHERE run = ?", (run_id,)).fetchall():
-        ensemble.remember(problem.parts[part], np.reshape(np.asarray(unpacked(answers)), len(problem.parts[part])))
+        ensemble.restore(problem.parts[part], answers)
     return ensemble
 
 

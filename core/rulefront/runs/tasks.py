@@ -20,10 +20,11 @@ from rulefront.runs import results
 from rulefront.runs.limits import trial_seconds
 from rulefront.runs.store import ENSEMBLE_STEP, Store
 from rulefront.runs.task_process import allow
+from rulefront.search.by_task import tuned
 from rulefront.search.compare import solve
 from rulefront.search.comparison import Comparison
 from rulefront.search.dataset import Dataset
-from rulefront.search.ensemble import Ensemble, tune_ensemble
+from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import Progress, Solution
 from rulefront.search.settings import Settings
@@ -38,7 +39,7 @@ def tune(home: Path, run_id: str) -> None:
     with _step(store, run_id, ENSEMBLE_STEP):
         problem = _problem(store, run_id)
         _allow_a_trial(problem, ENSEMBLE_STEP)
-        ensemble = tune_ensemble(problem, partial(_report, store, run_id, problem, ENSEMBLE_STEP))
+        ensemble = tuned(problem, partial(_report, store, run_id, problem, ENSEMBLE_STEP))
         results.save_ensemble(store, run_id, ensemble, problem)
         _refits(home, run_id)[:] = ensemble.refits
 

@@ -11,15 +11,17 @@ import pandas as pd
 from rulefront.data.features import as_frame
 from rulefront.data.labels import Label
 from rulefront.data.table import Table
+from rulefront.data.task import task_named
 from rulefront.ensembles.models import is_fitted
 from rulefront.errors import InputError, TableWarning, listing, reason_for
 from rulefront.learners.registry import DEFAULT_METHODS
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.limits import Limits
 from rulefront.rules.constraints import Constraints
+from rulefront.search.by_task import tuned
 from rulefront.search.comparison import Comparison
 from rulefront.search.constraining import thinned_methods
-from rulefront.search.ensemble import Ensemble, tune_ensemble
+from rulefront.search.ensemble import Ensemble
 from rulefront.search.preparing import prepare
 from rulefront.search.problem import Problem
 from rulefront.search.records import Solution
@@ -36,6 +38,7 @@ def compare(
     *,
     categorical: Sequence[str] = (),
     ignore: Sequence[str] = (),
+    task: str | None = None,
     group: str | Literal[False] | None = None,
     time: str | None = None,
     weight: str | None = None,
@@ -61,6 +64,7 @@ def compare(
 
     `trials` defaults to 50, or to 20 where they are cross-validated.
     `target` defaults to the last column; a `Table` from `read_table` brings its own, and its column kinds.
+    A target of many different numbers is estimated, and scored by R²; `task` may say "classification" or "regression".
     Rows with the same `group` stay together; by default a repeating key is looked for. With `time`, rules learn on
     the past and are checked on the future. `weight` names a column of row weights.
     Every method aims at the `limits`. `careful` forces or forbids cross-validation.
@@ -96,11 +100,11 @@ def compare(
     if own and (isinstance(ensemble, str) or not is_fitted(ensemble)):
         raise InputError(f"ensemble must be a fitted model, or one of {listing(ENSEMBLES)}.")
     if isinstance(frame, Table):
-        if target not in (None, frame.target) or categorical or ignore:
-            raise InputError("A Table brings its own target and column kinds. Give them to read_table.")
+        if target not in (None, frame.target) or categorical or ignore or task_named(task) not in (None, frame.task):
+            raise InputError("A Table brings its own target, task and column kinds. Give them to read_table.")
         table = frame
     else:
-        table = Table.from_frame(as_frame(frame), target, categorical=categorical, ignore=ignore)
+        table = Table.from_frame(as_frame(frame), target, categorical=categorical, ignore=ignore, task=task)
     given = None if isinstance(frame, Table) else as_frame(frame)
     context, basis = prepare(
         table.with_roles(group, time, weight), settings, test, ensemble if own else None, frame=given
@@ -115,7 +119,7 @@ def compare(
 
 def tune_if_needed(problem: Problem) -> Ensemble | None:
     settings = problem.settings
-    return tune_ensemble(problem) if any(map(settings.needs_tuned_ensemble, settings.methods)) else None
+    return tuned(problem) if any(map(settings.needs_tuned_ensemble, settings.methods)) else None
 
 
 def solve(problem: Problem, ensemble: Ensemble | None, search: Any = MethodSearch) -> Comparison:

@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rulefront.data.task import REGRESSION
 from rulefront.errors import InputError, unknown_name
-from rulefront.metrics.axes import COMPLEXITIES, COST, Axes
+from rulefront.metrics.axes import Axes
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.fronts import DEFAULT_ALPHA, is_constant, pareto_front, pick, standing
 from rulefront.metrics.limits import Limits
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.alternatives import Alternatives
+from rulefront.search.amount_estimate import AmountEvidence, range_cautions
 from rulefront.search.basis import Basis
 from rulefront.search.context import Context
 from rulefront.search.estimate import Estimate, Evidence, scores_disagree, tested
@@ -94,7 +96,11 @@ class Comparison:
             # The trees that it was chosen among are not kept. So any lead that chance could explain is taken as luck.
             lead = settings.axes.score_of(solution) - settings.axes.score_of(self.recommended)
             rivals = self._contenders if lead <= self.margin else rivals
-        return Evidence(solution, self.basis, settings.axes).estimate(rivals, self.typical(solution))
+        return self._evidence(solution).estimate(rivals, self.typical(solution))
+
+    def _evidence(self, solution: Solution) -> Evidence:
+        kind = AmountEvidence if self.settings.task == REGRESSION else Evidence
+        return kind(solution, self.basis, self.settings.axes)
 
     def typical(self, solution: Solution) -> Metrics:
         """Its figures on the rows whose class shares new cases will have. For costs, a test file knows those best."""
@@ -104,7 +110,7 @@ class Comparison:
     def margin(self) -> float | None:
         """How far another set's validation score may lie from the recommended set's by chance, as a share."""
         best = self.recommended
-        return None if best is None else Evidence(best, self.basis, self.settings.axes).margin(self._learned)
+        return None if best is None else self._evidence(best).margin(self._learned)
 
     @cached_property
     def alike(self) -> list[Solution]:
@@ -142,7 +148,7 @@ class Comparison:
         # One that was pinned keeps the figures that it was pinned with.
         trees = [self.by_id.get(tree.id) or context.described(tree) for tree in near_trees(context, chosen, names)]
         candidates = [*self._learned, *(tree for tree in trees if limits is None or self._is_within(tree, limits))]
-        margin = Evidence(chosen, self.basis, self.settings.axes).margin(self._learned)
+        margin = self._evidence(chosen).margin(self._learned)
         return Alternatives.among(candidates, chosen, names, margin, self.settings)
 
     @property
@@ -159,17 +165,17 @@ class Comparison:
         if best is None or estimate is None:
             return cautions
         if scores_disagree(best) and "validation" not in estimate.parts:
-            before, after = (Axes().format(part.balanced_accuracy) for part in (best.validation, best.test))
+            before, after = (axes.plain.format(part.plain_score) for part in (best.validation, best.test))
             cautions.append(
-                f"The recommended rules' balanced accuracy is {before} in validation, but {after} on the test rows. "
+                f"The recommended rules' {axes.plain.name} is {before} in validation, but {after} on the test rows. "
                 "That is beyond chance: the test rows differ in kind, and the estimate rests on them alone."
             )
-        if answer := axes.unbeaten_answer(estimate.high if axes.score == COST else estimate.low, self.typical(best)):
+        if answer := axes.unbeaten_answer(estimate.high if axes.lower_is_better else estimate.low, self.typical(best)):
             cautions.append(f"The recommended rules may be no better than {answer}, given their interval.")
         if answer := axes.unbeaten_answer(axes.shown(best.test), best.test):
             figure = axes.format(axes.shown(best.test))
             cautions.append(f"On the test rows, the recommended rules ({figure}) are no better than {answer}.")
-        return cautions
+        return cautions + range_cautions(best.test)
 
     @cached_property
     def _learned(self) -> list[Solution]:
@@ -204,10 +210,10 @@ class Comparison:
 
     def front(self, method: str, axes: Axes | None = None) -> list[Solution]:
         """The method's solutions that none of its others beats, simplest first."""
-        return pareto_front(self._of(method), axes or self.settings.axes)
+        return pareto_front(self._of(method), self._suited(axes))
 
     def pick(self, method: str, axes: Axes | None = None, alpha: float = DEFAULT_ALPHA) -> Solution | None:
-        return pick(self._of(method), axes or self.settings.axes, alpha)
+        return pick(self._of(method), self._suited(axes), alpha)
 
     def picks(self, axes: Axes | None = None, alpha: float = DEFAULT_ALPHA) -> list[Solution]:
         """Each method's pick, the best by the alpha rule first."""
@@ -258,7 +264,7 @@ class Comparison:
             solution.method: {
                 "validation": self.settings.axes.shown(solution.validation),
                 "test": self.settings.axes.shown(solution.test),
-                **{name: getattr(solution.train, name) for name in COMPLEXITIES},
+                **{name: getattr(solution.train, name) for name in self.settings.axes.complexities},
             }
             for solution in self.picks()
         }
@@ -317,6 +323,13 @@ class Comparison:
             score, low, high = map(self.settings.axes.format, astuple(self.estimate)[:3])
             lines.append(f"Recommended: {self.recommended.id}. Expect {score} on new cases ({low} to {high}).")
         return [*lines, *self.basis.warnings, *self.cautions]
+
+    def _suited(self, axes: Axes | None) -> Axes:
+        """A score of the other task is refused."""
+        own = self.settings.axes
+        if axes is None or axes.task == own.task:
+            return axes or own
+        return replace(own, score=axes.score, complexity=axes.complexity)
 
     def _of(self, method: str) -> list[Solution]:
         if method not in self.by_method:

@@ -10,7 +10,7 @@ import numpy as np
 from rulefront.data.table import Table
 from rulefront.ensembles.inputs import Number, inputs_for
 from rulefront.errors import InputError
-from rulefront.learners.base import RuleLearner
+from rulefront.learners.estimator import Learner
 from rulefront.learners.finishing import Finished, with_probabilities
 from rulefront.learners.registry import learner_class
 from rulefront.learners.training import Training
@@ -45,7 +45,7 @@ def learning_rows(training: Training) -> Training:
     )
 
 
-def fitted(learner: RuleLearner, training: Training) -> Finished:
+def fitted(learner: Learner, training: Training) -> Finished:
     """Learned from `learning_rows`. The first rules are not yet in front."""
     rows = learning_rows(training)
     finished = learner.fit_prepared(rows)
@@ -181,6 +181,7 @@ def _allowed(training: Training, rows: np.ndarray) -> Training:
         categories=training.categories,
         validation=training.validation,
         weights=weights / weights.mean(),
+        amounts=None if training.amounts is None else training.amounts[rows],
     )
     allowed.constraints, allowed.weighs_classes = training.constraints, training.weighs_classes
     allowed.stands_for = training.stands_for / training.stands_for[y].mean()

@@ -5,17 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
+from typing import Any
 
 from rulefront.data.table import Table
+from rulefront.data.task import REGRESSION
 from rulefront.errors import InputError
 from rulefront.learners.finishing import with_probabilities
+from rulefront.learners.regressors.ranges import with_ranges
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.evaluation import Metrics, measure
 from rulefront.model.describing import TrainingRows
 from rulefront.rules.checking import idle_rules, respelled, unknown_classes, unknown_values
 from rulefront.rules.conflicts import in_deciding_order, is_typed
 from rulefront.rules.files import parse_rules
-from rulefront.rules.model_schema import ModelSchema, Promise
+from rulefront.rules.model_schema import AmountPromise, ModelSchema, Promise
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
@@ -44,12 +47,17 @@ class Context:
         for column in set(ruleset.columns) & set(self.table.kinds) - set(features.positions):
             why = "is the target" if column == self.table.target else "was kept out of this run"
             raise InputError(f'The column "{column}" {why}, so rules cannot test it.')
-        typed = is_typed(ruleset)
+        typed, of_amounts = is_typed(ruleset), self.table.task == REGRESSION
+        if ruleset.task == REGRESSION and not of_amounts:
+            raise InputError(f'These rules give amounts, but "{self.table.target}" holds classes in this run.')
+        ruleset = ruleset.as_amounts() if of_amounts else ruleset
         ruleset = respelled(ruleset.with_schema(None), features, classes)
         if unknown := unknown_classes(ruleset, classes):
             raise InputError(" ".join(unknown))
         ruleset, reread = in_deciding_order(ruleset, self.problem.training.rows) if typed else (ruleset, [])
-        if not ruleset.way.reads_all:
+        if of_amounts:
+            ruleset = with_ranges(ruleset, self.problem.learning)
+        elif not ruleset.way.reads_all:
             ruleset = with_probabilities(ruleset, self.problem.training)
         notes: tuple[str, ...] = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
         notes += tuple(reread)
@@ -69,6 +77,11 @@ class Context:
 
     def _schema_of(self, solution: Solution) -> ModelSchema:
         test, classes, positive = solution.test, self.problem.dataset.classes, self.problem.settings.class_of_interest
+        if test.task == REGRESSION:
+            figures: Any = test
+            error = figures.mae * figures.noise["mae"]
+            promise = AmountPromise("test", test.rows, figures.mae, error, figures.within_range)
+            return self._training_rows.schema_for(solution.ruleset, promise)
         flagged = None if positive is None else classes[position_of(positive, classes)]
         return self._training_rows.schema_for(
             solution.ruleset, Promise.of("test", test.classes, test.confusion), flagged
@@ -78,18 +91,24 @@ class Context:
     def _training_rows(self) -> TrainingRows:
         rows, table = self.problem.training, self.table
         return TrainingRows(
-            rows.features, rows.y, rows.classes, table.notations, table.target, self.problem.dataset.features
+            rows.features,
+            rows.y,
+            rows.classes,
+            table.notations,
+            table.target,
+            self.problem.dataset.features,
+            rows.amounts,
         )
 
     def prepare(self) -> None:
         """Do now the one-off work that the first `own_solution` would otherwise wait for."""
         for rows in self.problem.parts.values():
             if self.ensemble is not None:
-                self.ensemble.bits_on(rows)
+                self.ensemble.said_on(rows)
 
     def _measure(self, ruleset: RuleSet, part: str) -> Metrics:
         rows = self.problem.parts[part]
-        return measure(ruleset, rows, self.ensemble.bits_on(rows) if self.ensemble else None)
+        return measure(ruleset, rows, self.ensemble.said_on(rows) if self.ensemble else None)
 
 
 def package_versions() -> dict[str, str]:

@@ -8,11 +8,12 @@ import pandas as pd
 
 from rulefront.data.codes import declared_codes
 from rulefront.data.features import Features
-from rulefront.data.labels import Label, encode_labels
+from rulefront.data.labels import Label, encode_amounts, encode_labels
 from rulefront.data.spellings import find_name
 from rulefront.data.table import Table
+from rulefront.data.task import REGRESSION
 from rulefront.metrics.costs import Costs
-from rulefront.metrics.rows import LabelledRows
+from rulefront.metrics.rows import AMOUNTS, LabelledRows
 from rulefront.metrics.worth import ALIKE, Worth, amounts_in
 from rulefront.validation.chronological import Chronological
 from rulefront.validation.grouped import Grouped
@@ -22,7 +23,7 @@ from rulefront.validation.stratified import Stratified
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`y` holds positions in `classes`. Rows that belong together share a number in `groups`."""
+    """`y`, `groups` and `amounts` are as in `LabelledRows`."""
 
     features: Features
     y: np.ndarray
@@ -30,6 +31,7 @@ class Dataset:
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
     worth: Worth = ALIKE
+    amounts: np.ndarray | None = None
 
     @staticmethod
     def of(X: Any, y: Any) -> "Dataset":
@@ -38,7 +40,11 @@ class Dataset:
 
     @staticmethod
     def of_table(table: Table, groups: np.ndarray | None, costs: Costs | None = None) -> "Dataset":
-        plain = Dataset.of(table.X, table.y)
+        if table.task == REGRESSION:
+            alike = np.zeros(len(table.frame), dtype=np.intp)
+            plain = Dataset(Features.of(table.X), alike, AMOUNTS, amounts=encode_amounts(table.y))
+        else:
+            plain = Dataset.of(table.X, table.y)
         worth = Worth.of(weights_of(table), costs_by_row(table, costs))
         return replace(plain, groups=groups, times=table.times, worth=worth)
 
@@ -63,8 +69,16 @@ class Dataset:
     def rows(self, numbers: np.ndarray) -> LabelledRows:
         groups = None if self.groups is None else self.groups[numbers]
         return LabelledRows(
-            self.features.take(numbers), self.y[numbers], self.classes, groups, self.worth.take(numbers)
+            self.features.take(numbers),
+            self.y[numbers],
+            self.classes,
+            groups,
+            self.worth.take(numbers),
+            self.amounts_of(numbers),
         )
+
+    def amounts_of(self, numbers: np.ndarray) -> np.ndarray | None:
+        return None if self.amounts is None else self.amounts[numbers]
 
 
 def costs_by_row(table: Table, costs: Costs | None) -> np.ndarray | None:

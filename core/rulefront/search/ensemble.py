@@ -13,6 +13,7 @@ from rulefront.learners.training import Training
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import roc_auc
+from rulefront.search.basis import packed, unpacked
 from rulefront.search.boosting import tuned_boosting
 from rulefront.search.libraries import ATTEMPTS, fit_forest
 from rulefront.search.problem import Problem
@@ -50,7 +51,7 @@ class Ensemble:
     record: EnsembleRecord
     forest: Forest
     real: Mapping[LabelledRows, np.ndarray] | None = field(default=None, repr=False)
-    _bits: dict[LabelledRows, list[int]] = field(default_factory=dict, repr=False)
+    _said: dict[LabelledRows, Any] = field(default_factory=dict, repr=False)
     refits: list["Ensemble"] = field(default_factory=list, repr=False)
 
     def probabilities_on(self, rows: LabelledRows) -> np.ndarray:
@@ -63,18 +64,21 @@ class Ensemble:
         others = np.where(np.arange(probabilities.shape[1]) == positive, -1, probabilities)
         return np.where(probabilities[:, int(positive)] > cutoff, int(positive), others.argmax(axis=1))
 
-    def bits_on(self, rows: LabelledRows) -> list[int]:
+    def said_on(self, rows: LabelledRows) -> Any:
         """By class, the rows to which the ensemble gives it."""
-        if rows not in self._bits:
+        if rows not in self._said:
             self.remember(rows, self.classes_for(self.probabilities_on(rows)))
-        return self._bits[rows]
+        return self._said[rows]
 
-    def answers_on(self, rows: LabelledRows) -> np.ndarray:
-        """The position of each row's class."""
-        return rows.classes_in(self.bits_on(rows))
+    def kept_on(self, rows: LabelledRows) -> str | None:
+        """What it says on these rows, as a run stores it."""
+        return packed(rows.classes_in(self.said_on(rows)))
+
+    def restore(self, rows: LabelledRows, kept: str) -> None:
+        self.remember(rows, np.reshape(np.asarray(unpacked(kept)), len(rows)))
 
     def remember(self, rows: LabelledRows, answers: np.ndarray) -> None:
-        self._bits[rows] = rows.bits_by_class(answers)
+        self._said[rows] = rows.bits_by_class(answers)
 
     def on_folds(self, problem: Problem) -> list["Ensemble"]:
         if not self.refits:

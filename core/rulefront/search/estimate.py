@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rulefront.metrics.axes import Axes
+from rulefront.data.task import REGRESSION
+from rulefront.metrics.axes import AmountAxes, Axes, ClassShares
 from rulefront.metrics.dependence import deviations
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.scores import Z_95
@@ -36,7 +37,8 @@ def tested(solution: Solution, axes: Axes) -> Estimate:
 
 def scores_disagree(solution: Solution) -> bool:
     """Whether the validation and test scores lie far beyond chance apart, as they do when times have changed."""
-    (low, high), (least, most) = (Axes().interval(part) for part in (solution.validation, solution.test))
+    plain = AmountAxes() if solution.test.task == REGRESSION else Axes()
+    (low, high), (least, most) = (plain.interval(part) for part in (solution.validation, solution.test))
     return max(low - most, least - high) > (high - low) / 2
 
 
@@ -45,7 +47,14 @@ class Evidence:
 
     def __init__(self, chosen: Solution, basis: Basis, axes: Axes) -> None:
         self._chosen, self._basis, self._axes = chosen, basis, axes
-        self._terms = axes.terms(chosen.validation)
+
+    @cached_property
+    def _terms(self) -> ClassShares:
+        return self._axes.terms(self._chosen.validation)
+
+    @property
+    def _interval(self) -> tuple[float, float]:
+        return self._terms.interval
 
     def estimate(self, rivals: Sequence[Solution], typical: Metrics) -> Estimate:
         """The validation score, less the luck of having been chosen among `rivals`, pooled with the test score.
@@ -71,7 +80,7 @@ class Evidence:
 
         One margin serves for all, so that the sets within it are just those in the band on the fronts.
         """
-        chosen, score_of, (low, high) = self._chosen, self._axes.score_of, self._terms.interval
+        chosen, score_of, (low, high) = self._chosen, self._axes.score_of, self._interval
         own = score_of(chosen)
         near = [s for s in others if s.answers != chosen.answers and abs(score_of(s) - own) < high - low]
         if not near or not self._has_answers(near):

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from rulefront.metrics.amount_errors import AmountErrors
 from rulefront.metrics.complexity import Complexity
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.evaluation import Metrics
-from rulefront.metrics.judged import Judged
+from rulefront.metrics.judged import Judged, JudgedAmounts
 from rulefront.metrics.performance import Performance
 from rulefront.metrics.rows import LabelledRows
 
@@ -23,12 +24,18 @@ def cross_validated(shown: Metrics, folds: Sequence[Judged], answers: np.ndarray
 
     The folds' rules are not the ones shown, so every figure by rule is None.
     """
-    found = [vars(Performance.of(fold)) | vars(Complexity.of(fold)) for fold in folds]
     figures: dict[str, Any] = dict.fromkeys(field.name for field in fields(Metrics))
-    figures |= {name: getattr(shown, name) for name in _OF_THE_TEXT}
-    figures |= {name: _mean([fold[name] for fold in found]) for name in (*_MEANS, *_CREPS)}
-    figures |= Confusions.of_answers(judges, answers).scores() | {"rows": len(judges)}
+    figures |= {name: getattr(shown, name) for name in _OF_THE_TEXT} | {"rows": len(judges)}
+    figures |= _means(list(map(Complexity.of, folds)), _CREPS)
+    if within := [fold.within for fold in folds if isinstance(fold, JudgedAmounts)]:
+        figures |= vars(AmountErrors.of_amounts(judges, answers, np.concatenate(within))) | {"confusion": []}
+    else:
+        figures |= _means(list(map(Performance.of, folds)), _MEANS) | Confusions.of_answers(judges, answers).scores()
     return Metrics(**figures)
+
+
+def _means(records: Sequence[object], names: Sequence[str]) -> dict[str, float | None]:
+    return {name: _mean([getattr(record, name) for record in records]) for name in names}
 
 
 def _mean(values: list[float | None]) -> float | None:

@@ -7,8 +7,8 @@ from itertools import count, islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from rulefront.learners.frontier.near_best import NearBestTree
 from rulefront.learners.frontier.search import MOST_RULES
+from rulefront.search.by_task import PARTS_FOR
 from rulefront.search.constraining import fitted, learning_rows
 from rulefront.search.context import Context
 from rulefront.search.records import ALTERNATIVE, Solution, solution_id
@@ -60,7 +60,10 @@ class _Passes:
 
     def __init__(self, context: Context, chosen: Solution) -> None:
         self._training, self._settings = context.problem.learning, context.problem.settings
-        fixed = dict(self._settings.params.get(_METHOD, {})) | {"overlap": False}
+        self._kind = PARTS_FOR[self._settings.task].near_best
+        fixed = dict(self._settings.params.get(_METHOD, {}))
+        if "overlap" in self._kind.parameters():
+            fixed["overlap"] = False
         if self._settings.paper:
             fixed = {"taught": False, "min_rows": 1} | fixed
         if chosen.method == _METHOD and not chosen.params.get("overlap") and "crep_penalty" in chosen.params:
@@ -79,7 +82,7 @@ class _Passes:
 
     def trees(self, without: frozenset[str], effort: int = 1) -> list[_Tree]:
         """One for each size, all from the same pass."""
-        found, nodes = [], effort * NearBestTree.nodes_for(self.sizes[-1])
+        found, nodes = [], effort * self._kind.nodes_for(self.sizes[-1])
         for size in self.sizes:
             params = self._params | {"max_rules": size, "without": sorted(without), "nodes": nodes}
             learner = self._learner(params)
@@ -106,8 +109,8 @@ class _Passes:
                 for column in tree.columns:
                     heapq.heappush(waiting, (tree.cost + delay, next(order), avoided | {column}))
 
-    def _learner(self, params: dict[str, Any]) -> NearBestTree:
-        return NearBestTree(simplify=self._settings.simplify, **params)
+    def _learner(self, params: dict[str, Any]) -> Any:
+        return self._kind(simplify=self._settings.simplify, **params)
 
 
 def _leaves_like(chosen: Solution) -> int:
@@ -116,4 +119,4 @@ def _leaves_like(chosen: Solution) -> int:
     if ruleset.kind == "tree":
         return len(ruleset)
     tests = {frozenset((condition, ~condition)) for condition in ruleset.conditions}
-    return max(min(len(tests) + 1, 2 * ruleset.size), len(ruleset.classes))
+    return max(min(len(tests) + 1, 2 * ruleset.size), len(chosen.train.classes))

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rulefront.data.belonging import Belonging, belonging
+from rulefront.data.extremes import named_amounts, overwhelming
 from rulefront.data.features import as_frame
-from rulefront.data.labels import Label
+from rulefront.data.labels import Label, encode_amounts
 from rulefront.data.spellings import find_name
 from rulefront.data.strays import stray_labels, without_labels
 from rulefront.data.summary import table_warnings
 from rulefront.data.table import Table
+from rulefront.data.task import REGRESSION
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
 from rulefront.metrics.costs import position_of
@@ -45,6 +48,7 @@ def prepare(
 
     `model` is the user's own, fitted or as a file's bytes. `frame` is what the table was made from, if anything.
     """
+    settings = settings.for_task(table.task)
     settings.check_params()
     settings = replace(settings, constraints=on_table(settings.constraints, table))
     # The user's model has learned the stray labels as classes.
@@ -87,6 +91,7 @@ def prepare(
         None if judged is None else judged.groups,
         fresh_test_rows=seen < _MOST_SEEN,
         worth=None if judged is None else judged.worth.scored_by,
+        amounts=None if judged is None or judged.amounts is None else judged.standardised(judged.amounts),
     )
     return Context(table, problem, ensemble), basis
 
@@ -109,6 +114,9 @@ def _without_weightless(table: Table, weights: np.ndarray | None) -> tuple[Table
 
 def without_strays(table: Table, settings: Settings) -> tuple[Table, list[str]]:
     """The table without the rows of stray labels, and a notice of them. A class that the user names is no stray."""
+    if table.task == REGRESSION:
+        kept, notices = _without_overwhelming(table.frame, table.target)
+        return replace(table, frame=kept), notices
     named = {str(settings.class_of_interest).casefold()}
     found = {} if settings.paper else stray_labels(table.y)
     strays = {label: text for label, text in found.items() if str(label).casefold() not in named}
@@ -118,10 +126,23 @@ def without_strays(table: Table, settings: Settings) -> tuple[Table, list[str]]:
 def _without_stray_test_rows(table: Table, test: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     if table.target not in test:
         return test, []
+    if table.task == REGRESSION:
+        return _without_overwhelming(test, table.target, table.y.to_numpy())
     known, labels = table.y.astype(str), test[table.target].astype(str)
     found = stray_labels(pd.concat([known, labels]))
     strays = {label: text for label, text in found.items() if not (known == label).any()}
     return test[~labels.isin(strays)], _stray_notices(strays)
+
+
+def _without_overwhelming(rows: pd.DataFrame, target: str, others: ArrayLike = ()) -> tuple[pd.DataFrame, list[str]]:
+    """Judged together with the `others`, which stay."""
+    amounts = encode_amounts(rows[target])
+    found = overwhelming(np.append(amounts, others))[: len(amounts)]
+    notice = (
+        f'Left out {counted(int(found.sum()), "row")} where "{target}" is {named_amounts(amounts[found])}. That is so '
+        "far from all its other values that any score would be about that alone. Correct any slips."
+    )
+    return (rows[~found].reset_index(drop=True), [notice]) if found.any() else (rows, [])
 
 
 def _check_test_columns(table: Table, settings: Settings, test: pd.DataFrame) -> None:

@@ -12,7 +12,7 @@ from rulefront.learners.weights import ClassWeight
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.constraints.bound import BoundConstraints
-from rulefront.search.basis import packed
+from rulefront.search.basis import packed, packed_amounts
 from rulefront.search.dataset import Dataset
 from rulefront.search.settings import Settings
 from rulefront.validation.partition import Fold, Split
@@ -37,7 +37,9 @@ class Problem:
         self._prepared: dict[Fold, Training] = {}
         named = settings.class_of_interest if settings.constraints else None
         flagged = None if named is None else dataset.classes[position_of(named, dataset.classes)]
-        self.constraints = BoundConstraints.of(settings.constraints, dataset.features, dataset.classes, flagged)
+        self.constraints = BoundConstraints.of(
+            settings.constraints, dataset.features, dataset.classes, flagged, settings.task
+        )
 
     @property
     def positive(self) -> int:
@@ -52,7 +54,11 @@ class Problem:
 
     def kept(self, answers: Callable[[], np.ndarray]) -> str | None:
         """A number for each of the judges, packed. With very many, the test rows alone are evidence enough."""
-        return packed(answers()) if len(self.judges) <= _MOST_ANSWERS_KEPT else None
+        if len(self.judges) > _MOST_ANSWERS_KEPT:
+            return None
+        return (
+            packed(answers()) if self.dataset.amounts is None else packed_amounts(self.judges.standardised(answers()))
+        )
 
     def prepared(self, fold: Fold) -> Training:
         """A fold's rows to learn from, with those that it holds out for early stopping."""
@@ -125,6 +131,7 @@ class Problem:
             validation=validation,
             sampled_from=sampled_from,
             worth=self.dataset.worth.take(rows),
+            amounts=self.dataset.amounts_of(rows),
         )
         training.groups = None if self.dataset.groups is None else self.dataset.groups[rows]
         training.constraints = self.constraints

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rulefront.data.labels import Label
+from rulefront.data.task import REGRESSION
 from rulefront.metrics.axes import SCORES, Axes
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import classes_predicted, is_constant, least_rows, sizeable_classes
@@ -19,6 +20,8 @@ _PRICE_OF_A_CONDITION, _PRICE_OF_A_RULE = 0.024, 0.0005
 _STEADIEST, _LEAD_NEEDED = "frontier", 0.02
 # The gain over using no rules at which the prices are paid in full.
 _FULL_GAIN = 0.6
+# The same prices and lead for amounts, in R². `benchmarks/regression.py` chose them.
+_FOR_AMOUNTS = (0.02, 0.004, 0.02)
 
 
 def contenders(solutions: Sequence[Solution], settings: Settings) -> list[Solution]:
@@ -37,10 +40,12 @@ def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
     """What is taken off each set's score before they are compared."""
     trains = [solution.train for solution in solutions]
     checked, rules = np.transpose([(train.conditions_checked or train.micro_crep, train.rules) for train in trains])
+    unsteady = np.array([solution.method != _STEADIEST for solution in solutions])
+    if axes.task == REGRESSION:
+        return np.dot(_FOR_AMOUNTS, [checked, rules, unsteady])
     reading = _PRICE_OF_A_CONDITION * checked + _PRICE_OF_A_RULE * rules
     # With more classes, sets must be larger, and one more split can gain less.
     scale = 2 / max(len(sizeable_classes(trains[0])), 2)
-    unsteady = np.array([solution.method != _STEADIEST for solution in solutions])
     unit = _unit(solutions, axes)
     # Luck shrinks more slowly than the gain does.
     return scale * reading * unit + _LEAD_NEEDED * unsteady * unit**0.5 + [_unspent(s, axes) for s in solutions]
@@ -70,6 +75,9 @@ def _flags_some(solution: Solution, positive: Label) -> bool:
 
 def _is_well_supported(solution: Solution) -> bool:
     train = solution.train
+    if train.task == REGRESSION:
+        # Every method for amounts sees to that itself.
+        return True
     # A term of a sum rests on all the rows that it matches.
     support = train.rows_matched if train.matched_counts else train.rows_decided
     return min(support) >= least_rows([sum(row) for row in train.confusion])

@@ -77,8 +77,9 @@ class Solution:
         return {**facts, "trials": self.trials, "rules_before_simplifying": self.rules_before_simplifying, **parts}
 
     def __repr__(self) -> str:
-        score, crep = self.validation.balanced_accuracy, self.train.micro_crep
-        return f"# {self.method}: validation balanced accuracy {score:.1%}, CREP {crep:.2f}\n{self.text}"
+        figures, crep = self.validation, self.train.micro_crep
+        score = f"balanced accuracy {figures.balanced_accuracy:.1%}" if figures.r2 is None else f"R² {figures.r2:.3f}"
+        return f"# {self.method}: validation {score}, CREP {crep:.2f}\n{self.text}"
 
 
 def solution_id(method: str, ruleset: RuleSet) -> str:

@@ -1,15 +1,24 @@
 """Everything that decides what a comparison finds, besides the table."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from rulefront.data.labels import Label
+from rulefront.data.task import CLASSIFICATION, REGRESSION, TASKS, Task
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.declaration import SWITCH, Choice, Domain, Real, Whole, check_value
-from rulefront.learners.registry import DEFAULT_METHODS, METHODS, learner, learner_class
-from rulefront.metrics.axes import COST, Axes
+from rulefront.learners.registry import (
+    DEFAULT_METHODS,
+    DEFAULTS_FOR,
+    METHODS,
+    check_regressor_name,
+    class_for,
+    learner_class,
+    with_params,
+)
+from rulefront.metrics.axes import COST, AmountAxes, Axes
 from rulefront.metrics.costs import Costs, class_key
 from rulefront.metrics.limits import Limits
 from rulefront.rules.constraints import Constraints
@@ -38,6 +47,7 @@ _DOMAINS: dict[str, Domain] = {
     "careful": Choice((True, False, None)),
     "sample_rows": Whole(0, 10**9),
     "lean": Real(1e-6, 1e6),
+    "task": Choice(TASKS),
 }
 
 
@@ -79,6 +89,8 @@ class Settings:
     # Whether the folds hold out only the classes that the test rows have, and are drawn whatever those are named.
     same_classes: bool = True
     constraints: Constraints = field(default_factory=Constraints)
+    # The table's. It is settled when a comparison starts.
+    task: Task = CLASSIFICATION
 
     def __post_init__(self) -> None:
         for name, domain in _DOMAINS.items():
@@ -96,6 +108,8 @@ class Settings:
                 raise InputError(
                     f'The class of interest is "{self.class_of_interest}", but the {what} are for "{named}".'
                 )
+        if self.task == REGRESSION:
+            self._check_for_amounts(methods)
         base_trials = max(self.trials // 2, 1) if self.paper else min(self.trials, MOST_BASE_TRIALS)
         settled: dict[str, Any] = {
             "methods": tuple(dict.fromkeys(methods)),
@@ -105,6 +119,24 @@ class Settings:
             settled |= {"class_weight": None, "simplify": False}
         for name, value in settled.items():
             object.__setattr__(self, name, value)
+
+    def _check_for_amounts(self, methods: Sequence[str]) -> None:
+        of_classes = {
+            "Costs are": self.costs,
+            "Limits on recall, precision and the share flagged are": self.goal,
+            "A class of interest is": self.class_of_interest is not None,
+            "The paper preset is": self.paper,
+        }
+        for what in (what for what, given in of_classes.items() if given):
+            raise InputError(f"{what} for a target of classes, and this target holds amounts.")
+        for method in methods:
+            check_regressor_name(method)
+        AmountAxes(complexity=self.complexity)
+
+    def for_task(self, task: Task) -> "Settings":
+        """The usual methods of one task give way to those of the other."""
+        usual = self.methods == DEFAULTS_FOR[self.task]
+        return replace(self, task=task, methods=DEFAULTS_FOR[task] if usual else self.methods)
 
     @staticmethod
     def given(**choices: Any) -> "Settings":
@@ -136,13 +168,15 @@ class Settings:
 
     @property
     def axes(self) -> Axes:
+        if self.task == REGRESSION:
+            return AmountAxes(complexity=self.complexity)
         score = COST if self.costs else (self.limits and self.limits.score) or "balanced_accuracy"
         return Axes(score, self.complexity, self.costs, self.class_of_interest, self.goal)
 
     @property
     def axes_for_any_set(self) -> Axes:
         """The share caught or cleared compares only sets that keep the limits, which edited or blinded ones may not."""
-        return replace(self.axes, score=COST if self.costs else "balanced_accuracy")
+        return replace(self.axes, score=COST if self.costs else self.axes.plain.score)
 
     @property
     def design(self) -> Design:
@@ -164,7 +198,7 @@ class Settings:
     def check_params(self) -> None:
         """Apart from the other checks, because it loads the learners."""
         for method, fixed in self.params.items():
-            estimator = learner(method, **fixed)
+            estimator = with_params(class_for(self.task, method), fixed)
             estimator.check_parameters()
             for name in set(fixed) - set(estimator.parameters()):
                 raise InputError(f"{name} is a setting of the whole comparison, and cannot be fixed for {method}.")

@@ -12,14 +12,15 @@ from rulefront.learners.class_order import in_own_order
 from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.declaration import Choice, Space
 from rulefront.learners.finishing import Finished
-from rulefront.learners.frontier.near_best import NearBestTree
-from rulefront.learners.registry import learner_class
+from rulefront.learners.registry import class_for, learner_class
 from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.fronts import is_constant
-from rulefront.metrics.judged import Judged
+from rulefront.metrics.judged import judge
+from rulefront.metrics.scores import r2
 from rulefront.rules.ruleset import RuleSet
-from rulefront.search.basis import unpacked
+from rulefront.search.basis import unpacked, unpacked_amounts
+from rulefront.search.by_task import PARTS_FOR
 from rulefront.search.constraining import fitted, keeps, learning_rows, with_first
 from rulefront.search.ensemble import Ensemble, rows_to_tune_on, study_fallback
 from rulefront.search.judging import cross_validated
@@ -48,9 +49,10 @@ def forest_to_explain(ensemble: Ensemble) -> Forest:
     return replace(ensemble.forest, value=ensemble.forest.value / ensemble.record.params["learning_rate"])
 
 
-def configured(method: str, settings: Settings, params: Mapping[str, Any]) -> RuleLearner:
+def configured(method: str, settings: Settings, params: Mapping[str, Any]) -> Any:
     """For `fit_prepared`, which takes the class weights and the seed from the rows."""
-    kind = NearBestTree if method == "frontier" and "without" in params else learner_class(method)
+    is_pass = method == "frontier" and "without" in params
+    kind = PARTS_FOR[settings.task].near_best if is_pass else class_for(settings.task, method)
     return kind(**{"simplify": settings.simplify, **params})
 
 
@@ -62,7 +64,7 @@ class MethodSearch:
     ) -> None:
         self._problem = problem
         self._settings = problem.settings
-        self._method = learner_class(method).method
+        self._method = class_for(problem.settings.task, method).method
         self._ensemble = ensemble_for(method, problem, tuned)
         self._by_params = dict(known or {})
         self._by_id = {solution.id: solution for solution in self._by_params.values()}
@@ -144,17 +146,17 @@ class MethodSearch:
         """The figures by part, and the answers on the rows that judge."""
         problem, ensemble = self._problem, self._ensemble
         judged = {
-            part: Judged(ruleset, problem.parts[part], ensemble.bits_on(problem.parts[part]) if ensemble else None)
+            part: judge(ruleset, problem.parts[part], ensemble.said_on(problem.parts[part]) if ensemble else None)
             for part in ("train", *self._settings.design.held_out_parts)
         }
         parts = {part: Metrics.of(each) for part, each in judged.items()}
         if not problem.folds:
             return parts, problem.kept(lambda: judged["validation"].answers)
-        folds = [Judged(each.ruleset, held_out) for each, (_, held_out) in zip(on_folds, problem.folds, strict=True)]
+        folds = [judge(each.ruleset, held_out) for each, (_, held_out) in zip(on_folds, problem.folds, strict=True)]
         answers = np.concatenate([fold.answers for fold in folds])
         validation = cross_validated(parts["train"], folds, answers, problem.judges)
         kept = problem.kept(lambda: answers)
-        return parts | {"validation": replace(validation, fidelity=_agreement(kept, ensemble))}, kept
+        return parts | {"validation": replace(validation, fidelity=_agreement(kept, ensemble, problem))}, kept
 
 
 def _whole(learner: RuleLearner, training: Training) -> Finished:
@@ -164,18 +166,20 @@ def _whole(learner: RuleLearner, training: Training) -> Finished:
 
 def with_fidelity(solution: Solution, problem: Problem, ensemble: Ensemble) -> Solution:
     """Complete a solution that was found before the ensemble was ready."""
-    fidelities = {"validation": _agreement(solution.answers, ensemble)}
+    fidelities = {"validation": _agreement(solution.answers, ensemble, problem)}
     for part in ("train", *problem.settings.design.held_out_parts):
         rows = problem.parts[part]
-        fidelities[part] = Judged(solution.ruleset, rows, ensemble.bits_on(rows)).fidelity
+        fidelities[part] = judge(solution.ruleset, rows, ensemble.said_on(rows)).fidelity
     parts: dict[str, Any] = {part: replace(getattr(solution, part), fidelity=fidelities[part]) for part in fidelities}
     return replace(solution, **parts)
 
 
-def _agreement(answers: str | None, ensemble: Ensemble | None) -> float | None:
+def _agreement(answers: str | None, ensemble: Ensemble | None, problem: Problem) -> float | None:
     """Cross-validated fidelity: each fold's rules against that fold's ensemble."""
     if answers is None or ensemble is None or ensemble.record.answers is None:
         return None
+    if problem.dataset.amounts is not None:
+        return r2(unpacked_amounts(ensemble.record.answers), unpacked_amounts(answers))
     return float(np.mean(unpacked(answers) == unpacked(ensemble.record.answers)))
 
 

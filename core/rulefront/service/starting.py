@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 import pandas as pd
 
 from rulefront.analysis.protocol import Repeats, protocol_dataset
+from rulefront.analysis.scope import why_not
 from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
 from rulefront.reading.new_rows import read_test_rows
@@ -39,7 +40,7 @@ def create_comparison(
         )
         if context.ensemble is not None:
             save_ensemble(store, run_id, context.ensemble, problem)
-        plan_steps(store, store.run(run_id), redo=settings.methods)
+        plan_steps(store, store.run(run_id), redo=problem.settings.methods)
     return run_id
 
 
@@ -53,6 +54,8 @@ def create_benchmark(
     seen: Counter[str] = Counter()
     named = []
     for table in tables:
+        if reason := why_not("benchmark", table.task):
+            raise InputError(f"{table.name}: {reason}")
         table, notices = without_strays(table, settings)
         table = replace(table, notices=(*table.notices, *notices))
         try:

@@ -7,9 +7,18 @@ from typing import TypeAlias
 import pandas as pd
 
 from rulefront.data.labels import as_text
-from rulefront.data.schema import USUAL_ROLES, ColumnKind, key_notices, left_out_notices, resolve_choices
+from rulefront.data.schema import (
+    TARGET_KINDS,
+    USUAL_ROLES,
+    ColumnKind,
+    key_notices,
+    left_out_notices,
+    resolve_choices,
+    task_asked,
+)
 from rulefront.data.table import Table, categories, identifies
-from rulefront.data.target import refuse_measurement
+from rulefront.data.target import check_amounts, task_for
+from rulefront.data.task import REGRESSION
 from rulefront.errors import InputError
 from rulefront.reading.sheet import ReadOptions, Sheet
 
@@ -28,6 +37,8 @@ class StoredSheet:
             self.frame[name] = self.frame[name].cat.remove_unused_categories()
         self.kinds = {name: self._kind(name) if kind == "ignored" else kind for name, kind in stored.kinds.items()}
         told_again = {*key_notices(stored.schema), *left_out_notices(stored.kinds)}
+        if stored.task == REGRESSION:
+            told_again.add(check_amounts(stored.target, self.frame[stored.target])[0])
         self.notices = tuple(notice for notice in stored.notices if notice not in told_again)
 
     @property
@@ -39,11 +50,14 @@ class StoredSheet:
     def target_for(self) -> str:
         return self.stored.target
 
-    def table(self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None) -> Table:
+    def table(
+        self, target: str | None = None, kinds: Mapping[str, ColumnKind] | None = None, task: str | None = None
+    ) -> Table:
         target, overrides = resolve_choices(list(self.kinds), target or self.stored.target, kinds or {})
-        if self.kinds[target] == "numeric":
-            refuse_measurement(target, self.frame[target])
-        chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: "categorical"}
+        asked = task_asked(task, target, overrides) or (self.stored.task if target == self.stored.target else None)
+        is_numeric = self.kinds[target] == "numeric" or asked == REGRESSION
+        task = task_for(target, self._as(target, "numeric") if is_numeric else None, asked)
+        chosen: dict[str, ColumnKind] = {**self.kinds, **overrides, target: TARGET_KINDS[task]}
         columns = {name: self._as(name, kind) for name, kind in chosen.items()}
         notations = {
             name: replace(notation, codes=())
@@ -52,7 +66,7 @@ class StoredSheet:
         }
         # The run has settled that its features are no keys.
         declared = self.stored.schema.feature_kinds | overrides
-        table = Table.checked(self.name, columns, target, chosen, self.notices, declared, notations)
+        table = Table.checked(self.name, columns, target, chosen, self.notices, declared, notations, task)
         return replace(table, notices=tuple(dict.fromkeys(table.notices)))
 
     def _kind(self, name: str) -> ColumnKind:

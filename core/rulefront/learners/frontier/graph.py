@@ -2,7 +2,8 @@
 
 import heapq
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -32,10 +33,23 @@ class Graph(NamedTuple):
 
 
 def explore(table: BitTable, depth: int, deadline: float, most_nodes: int | None = None) -> tuple[Graph, int, bool]:
-    """Look into the root, all its branches, and then deeper ones by their error and the ranks of their tests.
+    """A short search of `most_nodes` follows the root's branches only as far as they are urgent."""
+    most = min(_NODES_PER_CLASS * table.classes, _MOST_NODES, _MOST_NODES_BY_CLASSES // table.classes)
+    most = max(most, len(table.branches) + 1) if most_nodes is None else min(most, most_nodes)
+    return grow(partial(look_ahead, table), table.lean, depth, deadline, most, root_first=most_nodes is None)
+
+
+def grow(
+    look: Callable[[tuple[int, ...], int], Lookahead],
+    lean: np.ndarray,
+    depth: int,
+    deadline: float,
+    most: int,
+    root_first: bool,
+) -> tuple[Graph, int, bool]:
+    """Look into the root, if `root_first` all its branches, and then others by their error and their tests' ranks.
 
     Also returns the depth up to which the graph holds a best tree for any penalties, and whether time ran out.
-    A short search of `most_nodes` follows the root's branches only as far as they are urgent.
     """
     numbers: dict[frozenset[int], int] = {}
     paths: list[tuple[int, ...]] = []
@@ -47,21 +61,19 @@ def explore(table: BitTable, depth: int, deadline: float, most_nodes: int | None
 
     def offer_next(node: int) -> None:
         for urgency, trust, branch in islice(waiting[node], 1):
-            heapq.heappush(queue, (node > 0 and most_nodes is None, -urgency, node, trust, int(branch)))
+            heapq.heappush(queue, (node > 0 and root_first, -urgency, node, trust, int(branch)))
 
     def add(path: tuple[int, ...], trust: float) -> int:
         node = numbers.setdefault(frozenset(path), len(paths))
         if node == len(paths):
             paths.append(path)
-            seen.append(look_ahead(table, path, depth - len(path)))
-            children.append(np.full(len(table.branches), -1))
+            seen.append(look(path, depth - len(path)))
+            children.append(np.full(len(lean), -1))
             waiting.append(_by_urgency(seen[node], trust) if depth - len(path) > 2 else iter(()))
             offer_next(node)
         return node
 
     add((), 1.0)
-    most = min(_NODES_PER_CLASS * table.classes, _MOST_NODES, _MOST_NODES_BY_CLASSES // table.classes)
-    most = max(most, len(table.branches) + 1) if most_nodes is None else min(most, most_nodes)
     while queue and len(paths) < most and time.monotonic() < deadline:
         node, trust, branch = heapq.heappop(queue)[2:]
         offer_next(node)
@@ -77,7 +89,7 @@ def explore(table: BitTable, depth: int, deadline: float, most_nodes: int | None
         np.concatenate([[0], *stump_counts]).cumsum(),
         np.concatenate(stumps),
         np.argsort([-len(path) for path in paths], kind="stable"),
-        table.lean,
+        lean,
     )
     return graph, exact_depth, bool(queue) and len(paths) < most
 

@@ -62,7 +62,7 @@ def tabulate(
         strata.labels // 2,
         strata.weights * examples.scale,
         strata.labels % 2,
-        _slots(tests),
+        slots_of(tests),
         may_follow,
         examples.classes,
         examples.real,
@@ -72,7 +72,7 @@ def tabulate(
     )
 
 
-def _slots(tests: Sequence[Condition]) -> np.ndarray:
+def slots_of(tests: Sequence[Condition]) -> np.ndarray:
     """A categorical column has one slot. A numeric one has an upper bound, a lower bound and a test for gaps."""
     numbers: dict[tuple[str, str], int] = {}
     slots = []

@@ -73,7 +73,7 @@ class RuleFitClassifier(Approximator):
         for place in _by_importance(weights, values):
             if (column := used[place] - len(terms.bodies)) < 0:
                 body = terms.bodies[used[place]]
-                body = _simplified(body, training) if self.simplify else cleared(body, training)
+                body = simplified_body(body, training) if self.simplify else cleared(body, training)
                 rules.append(Rule(body, label, weights=_rounded(weights[:, place])))
             else:
                 per_unit = _rounded(weights[:, place] * terms.scales[column])
@@ -123,7 +123,7 @@ def _rounded(weights: np.ndarray) -> tuple[float, ...]:
     return tuple(float(f"{weight:.3g}") for weight in weights)
 
 
-def _simplified(body: TermBody, training: Training) -> TermBody:
+def simplified_body(body: TermBody, training: Training) -> TermBody:
     """Without the conditions that exclude no further training row, and worded as any other rule would be."""
     matched = training.rows.meeting_all(body)
     for condition in body:

@@ -70,5 +70,14 @@ SAMPLES: dict[str, SampleTable] = {
             rows=101,
             credit=f"Zoo, {_SOURCE}",
         ),
+        SampleTable(
+            name="concrete",
+            title="Concrete strength",
+            description="How strong will a concrete be, going by its mixture and age? The answer is an amount.",
+            target="compressive_strength",
+            categorical=(),
+            rows=1030,
+            credit=f"Concrete Compressive Strength (Yeh 1998), {_SOURCE}",
+        ),
     )
 }

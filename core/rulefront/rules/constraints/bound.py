@@ -8,14 +8,18 @@ import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, as_text
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.errors import InputError, unknown_name
+from rulefront.rules.amount_text import amount_text
 from rulefront.rules.checking import respelled, unknown_classes
 from rulefront.rules.conditions import Condition, Threshold
+from rulefront.rules.constraints.amounts import against_direction, term_against
 from rulefront.rules.constraints.cells import Value
 from rulefront.rules.constraints.counterexamples import Case, Counterexamples, TooHardError
 from rulefront.rules.constraints.first_rules import in_front, parse_first
 from rulefront.rules.constraints.forbidding import Ban, parse_ban
 from rulefront.rules.constraints.record import DIRECTIONS, Constraints
+from rulefront.rules.deciding.amounts import amount_of
 from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.rules.text_writer import label_text, rule_premises_text
 
@@ -31,7 +35,10 @@ class Breach:
 
 @dataclass(frozen=True, eq=False)
 class BoundConstraints:
-    """`directions` are 1 where the class `positive` may only come as a column rises, and -1 where it may only go."""
+    """`directions` are 1 where the class `positive` may only come as a column rises, and -1 where it may only go.
+
+    For amounts there is no such class, and they are 1 where the amount may only rise, and -1 where it may only fall.
+    """
 
     features: Features = field(default_factory=lambda: Features((), np.empty((0, 0))))
     positive: Label | None = None
@@ -41,10 +48,16 @@ class BoundConstraints:
 
     @staticmethod
     def of(
-        stated: Constraints, features: Features, classes: Sequence[Label], positive: Label | None
+        stated: Constraints,
+        features: Features,
+        classes: Sequence[Label],
+        positive: Label | None,
+        task: Task = CLASSIFICATION,
     ) -> "BoundConstraints":
         """`positive` is one of `classes`, or None. What the table does not have is refused."""
-        if stated.monotone and positive is None:
+        if stated.first and task == REGRESSION:
+            raise InputError("Rules that come first are for a target of classes. Add such rules in the Workshop.")
+        if stated.monotone and positive is None and task == CLASSIFICATION:
             raise InputError("A monotone column needs a class of interest: name the class that may only come or go.")
         directions = {_numeric(name, features): DIRECTIONS[way] for name, way in stated.monotone.items()}
         first = parse_first(stated.first, features.positions)
@@ -80,9 +93,13 @@ class BoundConstraints:
         columns = [name for name in self.directions if name in ruleset.columns]
         if not columns and not self.first:
             return
-        search = Counterexamples(ruleset, self.features, self.first)
-        checks: list[Callable[[], Breach | None]] = [partial(self._of_direction, search, name) for name in columns]
-        checks += [partial(self._of_first, search, index) for index in range(len(self.first))]
+        checks: list[Callable[[], Breach | None]]
+        if ruleset.task == REGRESSION:
+            checks = [partial(self._of_amounts, ruleset, name) for name in columns]
+        else:
+            search = Counterexamples(ruleset, self.features, self.first)
+            checks = [partial(self._of_direction, search, name) for name in columns]
+            checks += [partial(self._of_first, search, index) for index in range(len(self.first))]
         try:
             yield from filter(None, (check() for check in checks))
         except TooHardError:
@@ -109,6 +126,19 @@ class BoundConstraints:
             f"{value_text(flagged.values[name])} gets {class_text(flagged.label)}."
         )
         return Breach(sentence, (cleared, flagged), name)
+
+    def _of_amounts(self, ruleset: RuleSet, name: str) -> Breach | None:
+        direction = self.directions[name]
+        moved = f'A {"lower" if direction > 0 else "higher"} "{name}"'
+        if not ruleset.way.rules_compete:
+            number = term_against(ruleset, name, direction)
+            return Breach(f"{moved} can raise what rule {number} adds.", column=name) if number else None
+        if not (cases := against_direction(ruleset, self.features, name, direction)[::-1]):
+            return None
+        less, more = (
+            f"{value_text(case.values[name])} gets {amount_text(amount_of(case.label or 0))}" for case in cases
+        )
+        return Breach(f"{moved} raises the amount: with all else equal, {less} and {more}.", cases, name)
 
     def _of_first(self, search: Counterexamples, index: int) -> Breach | None:
         rule, cases = self.first[index], search.against_first(index)

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from rulefront.data.features import Features
 from rulefront.data.labels import Label
 from rulefront.rules.constraints.cells import Box, Grid, Value, values_of
@@ -74,6 +76,13 @@ class Counterexamples:
         goals: list[Goal] = [lambda box, _: grid.status(rule.premises, box), *map(unmet, self._first[:index])]
         goals.append(lambda box, _: self._outlook.gives(box, rule.label, False))
         return self._run([_Hunt(goals, rule.label, None, [(grid.everything, grid.everything)])])
+
+    def row_of(self, case: Case) -> Features:
+        columns = [axis.column for axis in self._grid.axes.values()]
+        cells = [
+            column.code(value) if isinstance(value := case.values[column.name], str) else value for column in columns
+        ]
+        return Features(tuple(columns), np.array(cells, dtype=float)[:, None])
 
     def _steps(self, name: str, direction: int) -> Iterator[tuple[tuple[Box, Box], tuple[Box, Box]]]:
         """Any break shows between neighbouring cells, or inside a wide one. Each step's ends, and its boxes."""

@@ -14,6 +14,7 @@ DIRECTIONS = {"up": 1, "down": -1}
 @dataclass(frozen=True)
 class Constraints:
     """As a `monotone` column rises, the class of interest only comes ("up") or only goes ("down").
+    An amount only rises, or only falls.
 
     `first` is rule text without Else, and every set starts with it. `forbid` has columns, and conditions such as
     `age > 60`, that the other rules may not use.
@@ -45,7 +46,7 @@ class Constraints:
         return bool(self.monotone or self.first or self.forbid)
 
     def sentences(self, positive: Label | None) -> list[str]:
-        """Plain text for a reader. `positive` is the class of interest."""
+        """Plain text for a reader. `positive` is the class of interest, which amounts do not have."""
         found = [direction_sentence(column, DIRECTIONS[way], positive) for column, way in self.monotone.items()]
         for number, rule in enumerate(parse_first(self.first), start=1):
             found.append(f"Rule {number} of every set is: IF {rule_premises_text(rule)} THEN {label_text(rule.label)}.")
@@ -55,5 +56,5 @@ class Constraints:
 
 
 def direction_sentence(column: str, direction: int, positive: Label | None) -> str:
-    flagged = "the class of interest" if positive is None else f'"{as_text(positive)}"'
-    return f'A {"lower" if direction > 0 else "higher"} "{column}" never turns a decision into {flagged}.'
+    effect = "raises the amount" if positive is None else f'turns a decision into "{as_text(positive)}"'
+    return f'A {"lower" if direction > 0 else "higher"} "{column}" never {effect}.'

@@ -4,6 +4,8 @@ from dataclasses import fields
 
 from rulefront.errors import InputError
 from rulefront.rules.coding import codes_in, with_codes
+from rulefront.rules.deciding.amount_sums import AmountSum
+from rulefront.rules.deciding.amounts import AmountList, AmountSet, AmountTree
 from rulefront.rules.deciding.first_match import DecisionList, TreeOfRules, UnorderedSet
 from rulefront.rules.deciding.grades import ByGrades
 from rulefront.rules.deciding.nearest import ByNearest
@@ -19,6 +21,14 @@ WAYS: dict[str, type[Way]] = {
     "additive": BySums,
     "patterns": PatternList,
     "graded": ByGrades,
+    "sum": AmountSum,
+}
+# For a set in which a rule states a range.
+WAYS_OF_AMOUNTS: dict[str, type[Way]] = {
+    "tree": AmountTree,
+    "list": AmountList,
+    "unordered": AmountSet,
+    "sum": AmountSum,
 }
 
 
@@ -32,6 +42,10 @@ def way_of(stated: Statement) -> Way:
     if short or (len(rules) == 1 and not rules[0].premises and WAYS[kind].rules_compete):
         kind = "list"
     way_class = ByNearest if stated.nearest and kind == "unordered" else WAYS[kind]
+    if stated.fallback_span or any(rule.span for rule in rules):
+        if kind not in WAYS_OF_AMOUNTS:
+            raise InputError("Only a tree, a list, an unordered set or a sum can give amounts.")
+        way_class = WAYS_OF_AMOUNTS[kind]
     parts = {part.name: getattr(stated, part.name) for part in fields(Statement)}
     parts.update(kind=kind, rules=with_codes(rules, codes_in(rules)))
     way = way_class(**parts)

@@ -34,7 +34,7 @@ class IfElse:
 
 @dataclass(frozen=True)
 class Operation:
-    """The operands of "min" and "max" are names. Only an explained procedure has "exp", of one, and "quotient"."""
+    """The operands of "min" and "max" are names. Only an explained procedure has "exp", which takes one."""
 
     operator: Literal["sum", "product", "min", "max", "exp", "quotient"]
     operands: tuple["Formula", ...]
@@ -55,13 +55,18 @@ Guard: TypeAlias = Premise | AtLeast
 
 @dataclass(frozen=True)
 class Clause:
-    """In an explained procedure, `probability` is that of `label`, and `reasons` is a position in its `reasons`."""
+    """In an explained procedure, `probability` is that of `label`, and `reasons` is a position in its `reasons`.
+
+    If there are `amounts`, the answer is those three, in place of `label` and `probability`: an amount and the low and
+    high end of its range. Either all clauses of a procedure have them, or none.
+    """
 
     guards: tuple[Guard, ...]
     label: Label
     number: int
     probability: float | str = 1.0
     reasons: int = 0
+    amounts: tuple[float | str, ...] = ()
 
 
 @dataclass

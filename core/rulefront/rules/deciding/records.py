@@ -1,11 +1,12 @@
 """What the ways to decide answer with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from rulefront.data.labels import Label
+from rulefront.rules.amount_text import Span
 from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding.reasons import JOINT
 
@@ -15,7 +16,8 @@ class Decisions:
     """By row: the deciding rule's number, the class's position in the set's `classes`, and the conditions read.
 
     `probabilities` is None where they are the deciding rule's. `answered` is None unless the set abstains;
-    `label` is then the answer that it would give if it had to.
+    `label` is then the answer that it would give if it had to. Where rules give `amounts`, those have shape
+    (3, rows): each row's amount, and the ends of its range.
     """
 
     rule: np.ndarray
@@ -23,6 +25,7 @@ class Decisions:
     cost: np.ndarray
     probabilities: np.ndarray | None = None
     answered: np.ndarray | None = None
+    amounts: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class Trace:
 
     `totals` are an additive set's log odds, by scored class. A set that abstains has not `answered`; `label`
     is then the class that it leans to, and there is no `probability`. `reasons` has the strongest first.
+    An amount is a `label` with a `span`, and without a `probability`.
     """
 
     readings: tuple[Reading, ...]
@@ -80,6 +84,7 @@ class Trace:
     answered: bool
     probability: float | None
     reasons: tuple[str, ...]
+    span: Span | None = field(default=None, kw_only=True)
 
 
 class Words(NamedTuple):

@@ -25,7 +25,7 @@ def slots_of_terms(terms: Sequence[Rule], sums: Sums, label: Label) -> list[Slot
             met += _bands(term.linear, pull)
         elif pull > 0:
             ending = f" ({signed(points)} point{'s' * (abs(points) != 1)})" if sums.per_point else ""
-            met.append((pull, _met(term, ending)))
+            met.append((pull, slot_of_term(term, ending)))
         elif pull < 0:
             escaped.append((-pull, term))
     slots = [slot for _, slot in sorted(met, key=lambda entry: -entry[0])]
@@ -39,7 +39,7 @@ def slots_of_terms(terms: Sequence[Rule], sums: Sums, label: Label) -> list[Slot
     return [*slots, *filter(None, unsaid)]
 
 
-def _met(term: Rule, ending: str) -> Slot:
+def slot_of_term(term: Rule, ending: str) -> Slot:
     if len(term.premises) == 1 and not isinstance(term.premises[0], AllOf | AnyOf):
         return slot_of(facts_in(term.premises, 0), ending)
     whole = term.premises[0] if len(term.premises) == 1 else AllOf(term.premises)

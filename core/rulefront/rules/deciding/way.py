@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, as_text
+from rulefront.data.task import CLASSIFICATION, Task
 from rulefront.errors import InputError
 from rulefront.rules.bitsets import RowSets, to_bits
 from rulefront.rules.concepts import Concept
@@ -31,6 +32,7 @@ BAD_ODDS = "Only graded pattern trees have log odds by lead, and then for each o
 BAD_WEIGHTS = "A term of an additive set has a weight for each scored class; other rules have none."
 BAD_GRADES = "In graded pattern trees every condition has its WORTH, and in other sets none has."
 BAD_SUPPORT = "Supporting conditions follow a rule's own, in a tree, a list or an unordered set."
+BAD_LEAST = "Only a sum of amounts has a least amount."
 BAD_GAPS = "The distance of a missing value is zero or more, and needs the nearest-box reading."
 
 
@@ -42,6 +44,7 @@ class Way(Statement, ABC):
     and a `number` from 1. Words are plain text, which whoever shows them escapes.
     """
 
+    task: ClassVar[Task] = CLASSIFICATION
     ends_in_else = True
     # Whether every decision takes every rule. If not, the probabilities are those of the deciding rule.
     reads_all = True
@@ -64,7 +67,8 @@ class Way(Statement, ABC):
         conditional = self.rules[:-1] if self.ends_in_else else self.rules
         misplaced = not all(rule.length for rule in conditional) or (self.ends_in_else and self.rules[-1].length)
         bad_else = "A list or an unordered set ends in Else, and all other rules need conditions."
-        return {bad_else: misplaced, BAD_SUMS: self.sums, BAD_NEAREST: self.nearest, BAD_ODDS: self.odds}
+        parts = {BAD_SUMS: self.sums, BAD_NEAREST: self.nearest, BAD_ODDS: self.odds, BAD_LEAST: self.least is not None}
+        return {bad_else: misplaced, **parts}
 
     def rule_faults(self, rule: Rule) -> dict[str, object]:
         """The same for one rule. It is asked only of a set without faults."""
@@ -239,9 +243,17 @@ class Way(Statement, ABC):
         Where rules compete, `case` is the deciding rule's number, and otherwise the position of the class.
         """
 
+    def chances(self, decisions: Decisions) -> np.ndarray:
+        """The probability of each row's class."""
+        return self.probabilities_of(decisions)[np.arange(len(decisions.label)), decisions.label]
+
+    def beside_prediction(self, decisions: Decisions, grounds: Grounds) -> dict[str, np.ndarray]:
+        """How sure each decision is, by the columns' names in a scored file."""
+        return {"probability": grounds.probability}
+
     def grounds(self, rows: RowSets, decisions: Decisions) -> Grounds:
         """The probability and the reasons of the decisions that these rows got."""
-        probability = self.probabilities_of(decisions)[np.arange(len(rows)), decisions.label]
+        probability = self.chances(decisions)
         cases = decisions.rule if self.rules_compete else decisions.label
         if decisions.answered is not None:
             probability, cases = (

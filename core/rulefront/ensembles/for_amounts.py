@@ -1,0 +1,57 @@
+"""Tree ensembles that estimate an amount: their inputs, and training one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rulefront.data.extremes import bands
+from rulefront.data.features import Features
+from rulefront.ensembles.forest import Forest
+from rulefront.ensembles.from_xgboost import xgboost_amounts
+from rulefront.ensembles.inputs import Input, Number, Ranked, encode, inputs_for
+
+# Which values of a category can be believed is judged as for classes, on so many bands of the amounts.
+_BANDS = 3
+# A value's mean is drawn towards the table's by this many rows, so that rare values rank centrally.
+_SMOOTHING_ROWS = 5
+
+
+def amount_inputs(features: Features, amounts: np.ndarray, weights: np.ndarray) -> list[Input]:
+    """Categories are ranked by their mean amount, in which order the best split is a prefix. `weights` average 1."""
+    features, offsets = features.codes_apart, amounts - np.average(amounts, weights=weights)
+
+    def by_mean(source: Ranked) -> Ranked:
+        places, count = source.encode(features), len(source.order)
+        means = np.bincount(places, weights * offsets, count) / (np.bincount(places, weights, count) + _SMOOTHING_ROWS)
+        return replace(source, order=tuple(source.order[at] for at in means.argsort(kind="stable")))
+
+    inputs = inputs_for(features, bands(amounts, _BANDS), weights, "whole")
+    return [by_mean(each) if isinstance(each, Ranked) else each for each in inputs]
+
+
+def default_regressor(seed: int) -> Any:
+    from xgboost import XGBRegressor
+
+    return XGBRegressor(n_estimators=60, max_depth=3, learning_rate=0.2, reg_lambda=5, n_jobs=1, random_state=seed)
+
+
+def signs_of(inputs: Sequence[Input], directions: Mapping[str, int]) -> tuple[int, ...]:
+    """By input, the way in which the amount may move as it rises, or 0."""
+    return tuple(directions.get(each.column, 0) if isinstance(each, Number) else 0 for each in inputs)
+
+
+def train_amount_forest(
+    model: Any, inputs: Sequence[Input], features: Features, amounts: np.ndarray, weights: np.ndarray, seed: int
+) -> Forest:
+    """Fit a copy of an unfitted regressor. It sees amounts of variance 1, since some libraries use single precision."""
+    from sklearn.base import clone
+
+    centre, scale = amounts.mean(), amounts.std() or 1.0
+    model = clone(model).set_params(random_state=seed)
+    model.fit(encode(inputs, features), (amounts - centre) / scale, sample_weight=weights)
+    forest = xgboost_amounts(model.get_booster(), inputs)
+    if forest.kind == "bagging":
+        return replace(forest, value=(forest.value * scale + centre) * (forest.test < 0)[:, None])
+    return replace(forest, value=forest.value * scale, base=forest.base * scale + centre)

@@ -1,0 +1,1 @@
+"""The methods that give amounts, and what they share."""
