@@ -189,6 +189,7 @@ def _score_check(
     # Unlabelled rows are counted in a last row, which is dropped.
     confusion = confusion_of(rules, decisions, positions, [*rules.classes, ""])[:-1]
     promise = baseline.promise
+    assert promise is not None
     if not confusion.any():
         notices.append("No row has a label, so there is no score.")
         return None
