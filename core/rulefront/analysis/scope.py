@@ -6,7 +6,16 @@ from rulefront.data.task import REGRESSION, Task
 from rulefront.errors import InputError
 
 Topic: TypeAlias = Literal[
-    "abstention", "benchmark", "calibration", "characteristic", "coverage", "cutoff", "first rules", "goal"
+    "abstention",
+    "benchmark",
+    "calibration",
+    "characteristic",
+    "class weights",
+    "coverage",
+    "cutoff",
+    "first rules",
+    "goal",
+    "paper preset",
 ]
 
 _NOT_FOR_AMOUNTS: dict[Topic, str] = {
@@ -14,10 +23,12 @@ _NOT_FOR_AMOUNTS: dict[Topic, str] = {
     "benchmark": "The benchmark repeats the study's protocol, which is for classes, and this target holds amounts.",
     "calibration": "Calibration checks probabilities, and these rules give amounts: see predicted against actual.",
     "characteristic": "Characteristic rules describe a class, and these rules give amounts.",
+    "class weights": "Class weights make rare classes count, and this target holds amounts.",
     "coverage": "Coverage space sets one class against the others, and these rules give amounts.",
     "cutoff": "A cut-off decides which rows are flagged as a class, and these rules give amounts.",
     "first rules": "Rules that come first are for a target of classes. Add such rules in the Workshop.",
     "goal": "Budgets, floors and costs concern a class of interest. For amounts, the rules aim at the least error.",
+    "paper preset": "The study's preset is for a target of classes, and this target holds amounts.",
 }
 
 

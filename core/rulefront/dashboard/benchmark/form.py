@@ -3,6 +3,7 @@
 import streamlit as st
 
 from rulefront.analysis.protocol import Repeats
+from rulefront.analysis.scope import require, why_not
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.data.table import Table
 from rulefront.data.wording import counted
@@ -67,13 +68,16 @@ def _tables() -> list[Table]:
     tables, own, answers = [], None, state.benchmarking()
     with layout.errors_shown():
         own = loading.current_table()
+    if own is not None and (reason := why_not("benchmark", own.task)):
+        layout.notice("info", f'The open table, "{own.name}", is left out. {reason}')
+        own = None
     if own is not None:
         if answers.switch(st.checkbox, "open_table", "The table that is open", True):
             tables.append(own)
         layout.titled(own.name, f'{counted(len(own.frame), "row")}; target "{own.target}"')
         if state.view().goal:
             st.caption("A benchmark tells the classes apart. The Train page's goal and constraints do not apply here.")
-    titles = {name: sample.title for name, sample in SAMPLES.items()}
+    titles = {name: sample.title for name, sample in SAMPLES.items() if not why_not("benchmark", sample.task)}
     samples = answers.several(st.pills, "samples", "Samples", titles, [] if own else ["german", "heart"])
     tables += [_read(name, name) for name in samples]
     for file in st.file_uploader("More tables, each with its target in the last column", accept_multiple_files=True):
@@ -88,4 +92,6 @@ def _tables() -> list[Table]:
 
 @st.cache_resource(max_entries=32, show_spinner=False)
 def _read(source: str | bytes, name: str) -> Table:
-    return read_table(source, name=name)
+    table = read_table(source, name=name)
+    require("benchmark", table.task)
+    return table

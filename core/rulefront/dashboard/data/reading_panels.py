@@ -17,7 +17,8 @@ from rulefront.reading.sheet import ReadOptions
 from rulefront.reading.workbooks import sheet_names
 from rulefront.runs.store import Store
 from rulefront.service.stored_table import AnySheet, StoredSheet
-from rulefront.views.palette import class_colour
+from rulefront.views.form_words import FORM_WORDS
+from rulefront.views.target_overview import target_overview
 from rulefront.views.wording import column_contents
 
 _PREVIEW_ROWS = 200
@@ -70,6 +71,7 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if sheet is not None:
             _target_choice(sheet, table)
+            _task_choice(table)
             _kept_out(sheet, table)
         if not str(view.source).startswith("run:"):
             _reading_options(sheet)
@@ -112,8 +114,28 @@ def _tell_of_absent_columns(sheet: AnySheet) -> None:
 def _target_choice(sheet: AnySheet, table: Table | None) -> None:
     view, names = state.view(), list(sheet.kinds)
     target = table.target if table else loading.chosen_target(sheet) or _default_target(sheet)
-    watched = fields.watch("target", target, partial(setattr, view, "target"), names)
+
+    def choose(name: str) -> None:
+        view.target, view.task = name, None
+
+    watched = fields.watch("target", target, choose, names)
     st.selectbox("Target: the column to predict", names, names.index(target), width=240, **watched)
+
+
+def _task_choice(table: Table | None) -> None:
+    """A choice that the target refuses stays lit, beside the reason."""
+    view, titles = state.view(), {task: words.holds for task, words in FORM_WORDS.items()}
+    current = table.task if table else {str(task): task for task in titles}.get(str(view.task))
+    st.segmented_control(
+        "It holds",
+        list(titles),
+        default=current,
+        required=True,
+        format_func=titles.__getitem__,
+        help="Classes are names or codes, such as good and bad. Amounts are quantities, such as a price or a length of "
+        "stay. Rulefront guesses from the values, and you can overrule it.",
+        **fields.watch("task", current, partial(setattr, view, "task")),
+    )
 
 
 def _default_target(sheet: AnySheet) -> str:
@@ -193,28 +215,21 @@ def _reading_options(sheet: AnySheet | None) -> None:
 
 
 def _overview(table: Table, summary: TableSummary) -> None:
-    layout.titled(table.name, f'Rules will predict "{table.target}".')
+    target = target_overview(table, summary)
+    layout.titled(table.name, target.lead)
     used = table.X.shape[1]
     gaps = sum(column.missing for column in summary.columns if column.name in table.X)
     share = gaps / (used * summary.rows)
     missing = "none" if not gaps else f"{share:.1%}" if share >= 0.001 else "<0.1%"
-    layout.tiles(
-        {
-            "rows": f"{summary.rows:,}",
-            "columns used": f"{used:,}",
-            "classes": str(len(summary.classes)),
-            "cells missing": missing,
-        }
-    )
-    st.markdown("**Class balance**")
-    classes = enumerate(summary.classes.items())
+    layout.tiles({"rows": f"{summary.rows:,}", "columns used": f"{used:,}", **target.tile, "cells missing": missing})
+    st.markdown(f"**{target.title}**")
     layout.bars(
         [
-            layout.Bar(label, rows / summary.rows, class_colour(position), f"{rows:,} · {rows / summary.rows:.0%}")
-            for position, (label, rows) in classes
+            layout.Bar(label, rows / target.full, colour, f"{rows:,} · {rows / summary.rows:.0%}")
+            for label, rows, colour in target.bars
         ]
     )
-    st.caption("Unless you set another goal, every class counts equally in the score, however rare it is.")
+    st.caption(target.caption)
 
 
 def _column_kinds(sheet: AnySheet, table: Table | None, summary: TableSummary | None) -> None:

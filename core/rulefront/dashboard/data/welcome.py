@@ -17,7 +17,7 @@ def show() -> None:
     with upload, layout.panel("upload"):
         st.subheader("Start with your table", anchor=False)
         st.file_uploader(
-            f"{FORMATS}, zipped or not, with a row for each case and a column for its class",
+            f"{FORMATS}, zipped or not, with a row for each case and a column for its class or amount",
             key="upload",
             on_change=_keep_upload,
         )

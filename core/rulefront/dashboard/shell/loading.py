@@ -64,7 +64,7 @@ def chosen_table() -> tuple[Table, TableSummary]:
         None if name and name not in columns else name for name in (view.group, view.time, view.weight)
     )
     roles = (False if group == "" else group, time, False if weight == "" else weight)
-    return _table(str(view.source), view.read_options(), target, kinds, roles, view.codes)
+    return _table(str(view.source), view.read_options(), target, view.task, kinds, roles, view.codes)
 
 
 def current_run() -> Run | None:
@@ -208,11 +208,12 @@ def _table(
     source: str,
     options: ReadOptions,
     target: str | None,
+    task: str | None,
     kinds: Mapping[str, Any],
     roles: tuple[Any, ...],
     codes: Mapping[str, tuple[float, ...]],
 ) -> tuple[Table, TableSummary]:
-    table = _sheet(source, options).table(target, kinds).with_roles(*roles)
+    table = _sheet(source, options).table(target, kinds, task).with_roles(*roles)
     # Codes wait while their column is the target, or is read in another way.
     table = with_codes(table, {name: own for name, own in codes.items() if table.kinds.get(name) == "numeric"})
     return table, summarize(table)

@@ -4,11 +4,12 @@ from rulefront.dashboard.shell.fields import Form
 from rulefront.dashboard.shell.state import TableChoices
 from rulefront.data.codes import declared_codes
 from rulefront.data.labels import as_text
-from rulefront.learners.registry import DEFAULT_METHODS, METHODS
+from rulefront.learners.registry import DEFAULTS_FOR, METHODS_FOR
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.limits import Limits
 from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, Settings
 from rulefront.service.stored_table import StoredSheet
+from rulefront.views.form_words import FORM_WORDS
 
 _AS_THEY_ARE = ("complexity", "ensemble", "seed", "simplify", "sample_rows", "careful", "paper")
 
@@ -47,18 +48,18 @@ def _aim(goal: Form, settings: Settings) -> None:
 
 
 def _constraints(goal: Form, settings: Settings, sheet: StoredSheet) -> None:
-    constraints = settings.constraints
+    constraints, prefix = settings.constraints, FORM_WORDS[settings.task].prefix
     for direction in ("up", "down"):
-        goal.set(direction, [column for column, way in constraints.monotone.items() if way == direction], [])
+        goal.set(prefix + direction, [column for column, way in constraints.monotone.items() if way == direction], [])
     goal.set("unused", [each for each in constraints.forbid if each in sheet.kinds], [])
     goal.set("forbid", "\n".join(each for each in constraints.forbid if each not in sheet.kinds), "")
     goal.set("first", constraints.first, "")
 
 
 def _training(training: Form, settings: Settings) -> None:
-    usual = Settings()
-    for method in METHODS:
-        training.set(method, method in settings.methods, method in DEFAULT_METHODS)
+    usual, prefix = Settings(), FORM_WORDS[settings.task].prefix
+    for method in METHODS_FOR[settings.task]:
+        training.set(prefix + method, method in settings.methods, method in DEFAULTS_FOR[settings.task])
     for name in _AS_THEY_ARE:
         training.set(name, getattr(settings, name), getattr(usual, name))
     for name in ("validation_share", "test_share"):
@@ -69,4 +70,4 @@ def _training(training: Form, settings: Settings) -> None:
     training.set(*(("effort", effort, "standard") if effort else ("trials", settings.trials, None)))
     for method, fixed in settings.params.items():
         for name, value in fixed.items():
-            training.set(f"{method}.{name}", value, object())
+            training.set(f"{prefix}{method}.{name}", value, object())

@@ -14,7 +14,7 @@ from rulefront.runs.store import Store
 
 # By their names in the address, the fields that hold one text, and those that hold texts by name.
 _SINGLE = {"run": "run", "benchmark": "benchmark", "data": "source", "key": "key"}
-_SINGLE |= {name: name for name in ("target", "group", "time", "weight")}
+_SINGLE |= {name: name for name in ("target", "task", "group", "time", "weight")}
 _NAMED = {"read": "reading", "goal": "goal", "train": "training", "view": "looks", "plan": "plan"}
 
 
@@ -23,6 +23,8 @@ class TableChoices:
     """What belongs to one table. A choice for a column that is absent, or is the target, waits until it applies."""
 
     target: str | None = None
+    # What the user says that this target holds. None leaves it to the guess.
+    task: str | None = None
     kinds: dict[str, str] = field(default_factory=dict)
     reading: dict[str, str] = field(default_factory=dict)
     codes: dict[str, tuple[float, ...]] = field(default_factory=dict)

@@ -9,15 +9,16 @@ import plotly.io
 
 from rulefront import dashboard
 from rulefront.kernels import load_compiler
-from rulefront.learners.registry import METHODS, learner_class
+from rulefront.learners.registry import METHODS_FOR, class_for
 from rulefront.views.markup import load_templates
 
 
 def warm_up() -> None:
     for module in pkgutil.walk_packages(dashboard.__path__, f"{dashboard.__name__}."):
         import_module(module.name)
-    for method in METHODS:
-        learner_class(method)
+    for task, methods in METHODS_FOR.items():
+        for method in methods:
+            class_for(task, method)
     load_templates()
     load_compiler()
     # Plotly loads its classes and its default template on first use.

@@ -7,22 +7,24 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from rulefront.analysis.scope import why_not
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.train import constraints, goal
 from rulefront.dashboard.widgets import method_picker
 from rulefront.dashboard.widgets.run_progress import start_comparison
 from rulefront.data.table import Table
+from rulefront.data.task import Task
 from rulefront.data.wording import counted
 from rulefront.ensembles.model_files import MAX_MODEL_BYTES
 from rulefront.errors import InputError
 from rulefront.learners.declaration import SWITCH, Choice, Parameter, Whole
-from rulefront.learners.registry import learner_class
-from rulefront.metrics.axes import COMPLEXITIES
+from rulefront.learners.registry import class_for
 from rulefront.reading.sheet import InputFile
 from rulefront.runs.store import Run
 from rulefront.search.own_model import NO_UNSEEN_ROWS
 from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, ENSEMBLES, OWN_MODEL, SAMPLE_ROWS, Settings
 from rulefront.service.opening import separate_test_rows
+from rulefront.views.form_words import FORM_WORDS
 from rulefront.views.setting_changes import changed_settings
 from rulefront.views.wording import chosen_goal
 
@@ -36,11 +38,11 @@ def show(table: Table, run: Run | None) -> None:
     with choices:
         aim = goal.ask(table)
         kept_to = constraints.ask(table)
-        methods = method_picker.show()
+        methods = method_picker.show(table.task)
         with st.expander("Your own model or test file"):
             model, test_file = _own_files()
         with st.expander("Advanced settings"):
-            advanced = _advanced(methods)
+            advanced = _advanced(methods, table.task)
     with launcher, layout.panel("start"):
         layout.titled(
             table.name,
@@ -51,7 +53,9 @@ def show(table: Table, run: Run | None) -> None:
         # Never disabled: the click that starts is often what submits a correction.
         starting = st.button("Start training", type="primary", icon=":material/play_arrow:", width="stretch")
         try:
-            settings = Settings.given(methods=tuple(methods), **effort, **advanced, **aim(), constraints=kept_to())
+            settings = Settings.given(
+                task=table.task, methods=tuple(methods), **effort, **advanced, **aim(), constraints=kept_to()
+            )
             settings.check_params()
             held_to = constraints.checked_sentences(settings, table)
             if starting:
@@ -122,23 +126,25 @@ def _own_files() -> tuple[Any, Any]:
     return model, test
 
 
-def _advanced(methods: Sequence[str]) -> dict[str, Any]:
+def _advanced(methods: Sequence[str], task: Task) -> dict[str, Any]:
     answers, found = state.training(), dict[str, Any]()
     left, middle, right = st.columns(3)
     with left:
-        complexities = {name: title for name, title in COMPLEXITIES.items() if name != "macro_crep"}
+        known = Settings().for_task(task).axes.complexities
+        complexities = {name: title for name, title in known.items() if name != "macro_crep"}
         found["complexity"] = answers.one(st.selectbox, "complexity", "Search for sets with low", complexities, "rules")
         found["validation_share"] = answers.percentage("validation_share", "Validation rows", 5, 40, 20)
-        equally = answers.switch(st.toggle, "weights", "Weight the classes equally", True)
-        found["class_weight"] = "balanced" if equally else None
-        help = "The search spaces of Onishi et al. (2024), one-hot categories, no weights and no simplifying."
-        found["preset"] = (
-            "paper" if answers.switch(st.toggle, "paper", "Follow the study", False, help=help) else "default"
-        )
+        if not why_not("class weights", task):
+            equally = answers.switch(st.toggle, "weights", "Weight the classes equally", True)
+            found["class_weight"] = "balanced" if equally else None
+        if not why_not("paper preset", task):
+            help = "The search spaces of Onishi et al. (2024), one-hot categories, no weights and no simplifying."
+            follows = answers.switch(st.toggle, "paper", "Follow the study", False, help=help)
+            found["preset"] = "paper" if follows else "default"
     with middle:
         found["ensemble"] = answers.one(st.selectbox, "ensemble", "Ensemble to approximate", ENSEMBLES, "xgboost")
         found["test_share"] = answers.percentage("test_share", "Test rows", 5, 40, 20)
-        help = "Merges and shortens rules without changing any training row's class."
+        help = FORM_WORDS[task].simplify_help
         found["simplify"] = answers.switch(st.toggle, "simplify", "Simplify the rules", True, help=help)
     with right:
         found["trials"] = answers.number("trials", "Trials per method", None, True, placeholder="Set by the effort")
@@ -146,14 +152,14 @@ def _advanced(methods: Sequence[str]) -> dict[str, Any]:
         help = "Of a larger table the methods see a sample. Every figure is still measured on all rows. 0 means all."
         label = "Rows to learn from, at most"
         found["sample_rows"] = answers.number("sample_rows", label, SAMPLE_ROWS, True, step=10_000, help=help)
-    return found | {"params": {method: fixed for method in methods if (fixed := _method_settings(method))}}
+    return found | {"params": {method: fixed for method in methods if (fixed := _method_settings(method, task))}}
 
 
-def _method_settings(method: str) -> dict[str, Any]:
+def _method_settings(method: str, task: Task) -> dict[str, Any]:
     """Those that the user has changed. One that is otherwise searched for is offered only if a run had fixed it."""
-    estimator, answers = learner_class(method), state.training()
+    estimator, answers, stem = class_for(task, method), state.training(), FORM_WORDS[task].prefix + method
     declared = estimator.parameters()
-    offered = [name for name in declared if declared[name].in_form or f"{method}.{name}" in answers.texts]
+    offered = [name for name in declared if declared[name].in_form or f"{stem}.{name}" in answers.texts]
     if not offered:
         return {}
     st.markdown(f"**{estimator.method.title}**")
@@ -163,7 +169,7 @@ def _method_settings(method: str) -> dict[str, Any]:
             columns = st.columns(3, vertical_alignment="bottom")
         default = getattr(estimator(), name) if declared[name].in_form else None
         with columns[index % 3]:
-            value = _field(declared[name], default, f"{method}.{name}")
+            value = _field(declared[name], default, f"{stem}.{name}")
         if value != default:
             changed[name] = value
     return changed

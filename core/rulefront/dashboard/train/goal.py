@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from rulefront.analysis.scope import why_not
 from rulefront.dashboard.shell import layout, state
 from rulefront.data.labels import as_text
 from rulefront.data.table import Table
@@ -29,6 +30,8 @@ _LEVELS = {
 
 def ask(table: Table) -> Callable[[], dict[str, Any]]:
     """What it returns gives the answers as fields of `Settings`, or says what is wrong with them."""
+    if reason := why_not("goal", table.task):
+        return _cap_alone(reason)
     answers, classes = state.goal(), _rarest_first(table)
     with layout.panel("goal"):
         st.subheader("What must the rules achieve?", anchor=False)
@@ -43,9 +46,7 @@ def ask(table: Table) -> Callable[[], dict[str, Any]]:
             usual = next(iter(labels))
             positive = answers.one(st.selectbox, "positive", "Class of interest", labels, usual, width=220, help=help)
             levels = _levels(aim)
-            most_rules = None
-            if "rules" in answers.texts:
-                most_rules = answers.number("rules", "Rules, at most", None, True, placeholder="No limit", width=160)
+            most_rules = _most_rules() if "rules" in answers.texts else None
         prices = []
         if aim == "money":
             other = "A false alarm costs" if len(classes) == 2 else "Any other error costs"
@@ -59,6 +60,17 @@ def ask(table: Table) -> Callable[[], dict[str, Any]]:
         return {"positive": positive if aim == "classes" else None, "limits": limits, "costs": costs}
 
     return settings
+
+
+def _cap_alone(reason: str) -> Callable[[], dict[str, Any]]:
+    with layout.panel("cap", horizontal=True, vertical_alignment="center", gap="medium"):
+        layout.titled("The goal", reason)
+        most_rules = _most_rules()
+    return lambda: {"limits": None if most_rules is None else Limits(max_rules=most_rules)}
+
+
+def _most_rules() -> int | None:
+    return state.goal().number("rules", "Rules, at most", None, True, placeholder="No limit", width=160)
 
 
 def _levels(aim: str) -> dict[str, float | None]:

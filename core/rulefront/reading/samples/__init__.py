@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
+
 _SOURCE = "UCI Machine Learning Repository, CC BY 4.0"
 
 
@@ -17,6 +19,7 @@ class SampleTable:
     categorical: tuple[str, ...]
     rows: int
     credit: str
+    task: Task = CLASSIFICATION
 
     @property
     def path(self) -> Path:
@@ -78,6 +81,7 @@ SAMPLES: dict[str, SampleTable] = {
             categorical=(),
             rows=1030,
             credit=f"Concrete Compressive Strength (Yeh 1998), {_SOURCE}",
+            task=REGRESSION,
         ),
     )
 }
