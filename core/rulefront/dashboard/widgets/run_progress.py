@@ -6,7 +6,7 @@ import streamlit as st
 from rulefront.dashboard.shell import layout, loading, sharing, state
 from rulefront.dashboard.shell.reach import server_is_shared
 from rulefront.data.table import Table
-from rulefront.learners.registry import METHODS
+from rulefront.learners.registry import METHODS_FOR
 from rulefront.reading.sheet import InputFile
 from rulefront.runs.store import Run, RunStep, Store
 from rulefront.runs.worker import launch
@@ -125,7 +125,7 @@ def _ended(run: Run) -> None:
 
 def _extension(run: Run) -> None:
     with st.popover("Add methods or trials", icon=":material/add:"), st.form("extend", border=False):
-        others = [method for method in METHODS if method not in run.settings.methods]
+        others = [method for method in METHODS_FOR[run.settings.task] if method not in run.settings.methods]
         methods = st.multiselect("Methods to add", others, format_func=method_title, select_all=False)
         trials = st.number_input("Trials per method, in all", run.settings.trials, MOST_TRIALS, step=25)
         if st.form_submit_button("Go on training", type="primary"):
