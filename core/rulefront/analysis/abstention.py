@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from rulefront.analysis.scope import require
+from rulefront.metrics.evaluation import suited_to
 from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.rules.ruleset import RuleSet
 
@@ -26,10 +28,12 @@ def abstention_curve(rules: RuleSet, X: Any, y: Any) -> list[Answering]:
     >>> abstention_curve(rules, pd.DataFrame({"a": [1, 1], "b": [1, 0]}), ["yes", "no"])
     [Answering(floor=0.5, answered=1.0, accuracy=0.5), Answering(floor=1.0, answered=0.5, accuracy=1.0)]
     """
+    rules = suited_to(rules, y)
     return abstention_on(rules, labelled_rows([rules], X, y))
 
 
 def abstention_on(ruleset: RuleSet, rows: LabelledRows) -> list[Answering]:
+    require("abstention", ruleset.task)
     right = rows.decide(ruleset)[1] == rows.y
     answers = ruleset.way.answers_by_floor(rows.rows)
     return [Answering(floor, float(given.mean()), float(right[given].mean())) for floor, given in answers.items()]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import binom
 
+from rulefront.analysis.scope import require
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import wilson_interval
 from rulefront.rules.ruleset import RuleSet
@@ -54,6 +55,7 @@ class Calibration:
 
 def calibration_on(ruleset: RuleSet, rows: LabelledRows, positive: int) -> Calibration:
     """`positive` is a position in the rows' classes. Bands are of about equal size, and never split equal rows."""
+    require("calibration", ruleset.task)
     chances = ruleset.predict_proba(rows.rows)[:, rows.positions_of(ruleset) == positive].sum(axis=1).clip(0, 1)
     _, level, sizes = np.unique(chances.round(9), return_inverse=True, return_counts=True)
     count = int(np.clip(len(rows) // _ROWS_FOR_A_BAND, 2, _MOST_BANDS))

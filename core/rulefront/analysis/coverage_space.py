@@ -6,8 +6,10 @@ from itertools import accumulate
 from operator import and_, or_
 from typing import Any
 
+from rulefront.analysis.scope import require
 from rulefront.data.labels import Label
 from rulefront.metrics.costs import position_of
+from rulefront.metrics.evaluation import suited_to
 from rulefront.metrics.rows import LabelledRows, labelled_rows
 from rulefront.rules.bitsets import to_bits
 from rulefront.rules.conditions import AnyOf, Premise
@@ -45,11 +47,15 @@ def coverage_paths(rules: RuleSet, X: Any, y: Any, positive: Label) -> CoverageP
     >>> coverage_paths(rules, pd.DataFrame({"age": [30, 50, 60]}), ["bad", "bad", "good"], "good").rules[1][-1]
     CoveragePoint(added='age > 40', negatives=1, positives=1)
     """
+    rules = suited_to(rules, y)
     rows = labelled_rows([rules], X, y)
+    require("coverage", rules.task)
     return coverage_on(rules, rows, position_of(positive, rows.classes))
 
 
 def coverage_on(ruleset: RuleSet, rows: LabelledRows, positive: int) -> CoveragePaths:
+    require("coverage", ruleset.task)
+
     def step(added: str, matched: int) -> CoveragePoint:
         inside = (matched & rows.class_bits[positive]).bit_count()
         return CoveragePoint(added, matched.bit_count() - inside, inside)

@@ -35,11 +35,13 @@ class AxisScale:
 class Regions:
     """By (up, across) cell: the class that most rows would get there, and the share that would.
 
-    The class is a position in the rows' classes, or one past the last for "undecided".
+    The class is a position in the rows' classes, or one past the last for "undecided". Where rules give amounts,
+    all rows are of one class, and `amount` has the mean of what they would get.
     """
 
     label: np.ndarray
     share: np.ndarray
+    amount: np.ndarray | None = None
 
 
 def scale_of(name: str, features: Features, rulesets: Sequence[RuleSet]) -> AxisScale:
@@ -75,14 +77,17 @@ def regions(ruleset: RuleSet, rows: LabelledRows, across: AxisScale, up: AxisSca
     matrix = np.tile(features.matrix[:, sample], len(across.probes))
     matrix[0] = np.repeat(across.probes, len(sample))
     positions, undecided, lines = rows.positions_of(ruleset), len(rows.classes), []
+    amounts = []
     for probe in up.probes:
         matrix[1] = probe
         decisions = ruleset.decide(Features(features.columns, matrix))
+        if decisions.amounts is not None:
+            amounts.append(decisions.amounts[0].reshape(len(across.probes), -1).mean(axis=1))
         given = positions[decisions.label]
         if decisions.answered is not None:
             given = np.where(decisions.answered, given, undecided)
         lines.append(np.eye(undecided + 1)[given].reshape(len(across.probes), len(sample), -1).mean(axis=1))
-    return Regions(np.argmax(lines, axis=2), np.max(lines, axis=2))
+    return Regions(np.argmax(lines, axis=2), np.max(lines, axis=2), np.array(amounts) if amounts else None)
 
 
 def _number_edges(known: np.ndarray, thresholds: Sequence[float], smooth: bool) -> np.ndarray:

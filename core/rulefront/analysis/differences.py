@@ -1,18 +1,23 @@
 """What changes when one rule set takes another's place."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
 
 from rulefront.data.labels import as_text
+from rulefront.metrics.amount_errors import AmountErrors
 from rulefront.metrics.axes import COST, Axes
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.costs import Costs
-from rulefront.metrics.dependence import design_effect
-from rulefront.metrics.evaluation import weighed_rows
+from rulefront.metrics.dependence import design_effect, deviations
+from rulefront.metrics.evaluation import suited_to, weighed_rows
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import Z_95
+from rulefront.rules.amount_text import amount_text, rough_text
 from rulefront.rules.ruleset import RuleSet
 
 
@@ -24,6 +29,25 @@ class Change:
     after: str
     true: str
     rows: int
+
+    @property
+    def better(self) -> int | None:
+        """Which set, 0 or 1, does better on these rows, if either does."""
+        return {self.after: 1, self.before: 0}.get(self.true)
+
+
+@dataclass(frozen=True)
+class AmountChange(Change):
+    """The rows that pass from one rule to another and move the same way. The three amounts are their means.
+
+    `errors` has each set's mean absolute error on them.
+    """
+
+    errors: tuple[float, float]
+
+    @property
+    def better(self) -> int | None:
+        return None if math.isclose(*self.errors) else int(self.errors[1] < self.errors[0])
 
 
 @dataclass(frozen=True)
@@ -38,7 +62,7 @@ class Flow:
 
 @dataclass(frozen=True)
 class Difference:
-    """`change` is the second set's `measure` less the first's: "balanced_accuracy", or "cost" per row.
+    """`change` is the second set's `measure` less the first's: "balanced_accuracy", "cost" per row, or "r2".
 
     `low` and `high` bound a paired 95% interval. `changed_rows` are positions, from 0.
     """
@@ -64,10 +88,13 @@ def difference(first: RuleSet, second: RuleSet, X: Any, y: Any, costs: Costs | N
     >>> found.change, found.changed_rows
     (0.5, [0])
     """
+    first, second = suited_to(first, y), suited_to(second, y)
     return difference_on(first, second, weighed_rows([first, second], X, y, None, costs), costs)
 
 
 def difference_on(first: RuleSet, second: RuleSet, rows: LabelledRows, costs: Costs | None) -> Difference:
+    if rows.amounts is not None:
+        return _in_amounts(first, second, rows)
     (source, before), (target, after) = rows.decide(first), rows.decide(second)
     names, changed = [as_text(label) for label in rows.classes], before != after
     axes = Axes(COST, costs=costs) if costs else Axes()
@@ -104,6 +131,48 @@ def difference_on(first: RuleSet, second: RuleSet, rows: LabelledRows, costs: Co
         ],
         flows=[Flow(a, b, n, bool(differs)) for (a, b, differs), n in _tally(source, target, changed)],
     )
+
+
+def _in_amounts(first: RuleSet, second: RuleSet, rows: LabelledRows) -> Difference:
+    one, other = first.decide(rows.rows), second.decide(rows.rows)
+    before, after, truth = first.labels_of(one), second.labels_of(other), rows.true_amounts
+    scores = [Axes("r2").shown(AmountErrors.of_amounts(rows, given)) for given in (before, after)]
+    changed, change = before != after, scores[1] - scores[0]
+    margin = _paired_margin((before - truth) ** 2 - (after - truth) ** 2, change, rows)
+
+    def change_of(own: np.ndarray) -> AmountChange:
+        given, new, true = (_mean_text(each[own]) for each in (before, after, truth))
+        errors = [float(np.abs(each[own] - truth[own]).mean()) for each in (before, after)]
+        return AmountChange(given, new, true, len(own), (errors[0], errors[1]))
+
+    moved = np.flatnonzero(changed)
+    kinds = pd.Series(moved).groupby([one.rule[moved], other.rule[moved], (after > before)[moved]]).indices
+    return Difference(
+        measure="r2",
+        first=scores[0],
+        second=scores[1],
+        change=change,
+        low=change - margin,
+        high=change + margin,
+        rows=len(rows),
+        changed_rows=moved.tolist(),
+        changes=sorted((change_of(moved[own]) for own in kinds.values()), key=lambda each: -each.rows),
+        flows=[Flow(a, b, n, bool(differs)) for (a, b, differs), n in _tally(one.rule, other.rule, changed)],
+    )
+
+
+def _paired_margin(gains: np.ndarray, change: float, rows: LabelledRows) -> float:
+    """The change in R² is a ratio of two means: the `gains` in squared error, and the variance."""
+    squares = (rows.true_amounts - rows.shares @ rows.true_amounts) ** 2
+    parts = deviations((rows.shares * (gains - change * squares))[:, None], rows.y, rows.groups)
+    if not np.ptp(rows.true_amounts) or len(parts) < 2:
+        return abs(change)
+    error = np.linalg.norm(parts) * (len(parts) / (len(parts) - 1)) ** 0.5 / (rows.shares @ squares)
+    return float(stdtrit(len(parts) - 1, 0.975) * error)
+
+
+def _mean_text(amounts: np.ndarray) -> str:
+    return rough_text(float(amounts.mean()), 4) if np.ptp(amounts) else amount_text(float(f"{amounts[0]:.12g}"))
 
 
 def _tally(*columns: np.ndarray) -> list[tuple[list[int], int]]:

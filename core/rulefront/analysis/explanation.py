@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rulefront.analysis.flips import AmountSearch, FlipSearch, rows_of_options
 from rulefront.analysis.flips import Flip as Flip
-from rulefront.analysis.flips import FlipSearch, rows_of_options
 from rulefront.analysis.flips import Value as Value
 from rulefront.data.features import Column
 from rulefront.data.labels import as_text
@@ -31,7 +31,8 @@ def explain(rules: RuleSet, row: Mapping[str, Any] | pd.Series, X: Any) -> Expla
 
     The smallest change alters the fewest columns, and among those moves numbers least, as shares of the rows
     passed. It uses only values that occur in `X`, the training rows or others like them. It always leads to an
-    answer: for a row that is undecided, it is the smallest change that gets one.
+    answer: for a row that is undecided, it is the smallest change that gets one. Where rules give amounts, `label` is
+    the amount, `span` its range, and the change is the smallest that gives another amount.
 
     >>> rules = RuleSet.from_text("IF age > 40 THEN good ELSE bad")
     >>> found = explain(rules, {"age": 30}, pd.DataFrame({"age": [30, 45, 60]}))
@@ -46,7 +47,8 @@ def explain(rules: RuleSet, row: Mapping[str, Any] | pd.Series, X: Any) -> Expla
     start = RowSets(rows_of_options(known, options, list(values), np.zeros((len(values), 1), dtype=np.intp)))
     trace = rules.way.trace(start)
     given = trace.label if trace.answered else None
-    return Explanation(**vars(trace), values=values, flip=FlipSearch(rules, values, known, given).smallest())
+    search = FlipSearch if trace.span is None else AmountSearch
+    return Explanation(**vars(trace), values=values, flip=search(rules, values, known, given).smallest())
 
 
 def _value(column: Column, cells: np.ndarray, like: Column) -> Value:

@@ -22,7 +22,10 @@ _STEPS_ALONG_A_COLUMN = 40
 
 @dataclass(frozen=True)
 class Flip:
-    """`changes` maps columns to their new values. `fewest` is whether no fewer columns could do it."""
+    """`changes` maps columns to their new values. `fewest` is whether no fewer columns could do it.
+
+    `label` is the class or the amount that the changed row gets.
+    """
 
     changes: dict[str, Value]
     label: Label
@@ -33,12 +36,11 @@ class Flip:
 class FlipSearch:
     """Tries changes of one column, then of two, and so on. A change is a position in each column's options.
 
-    `label` is the row's class, or None if it is undecided.
+    `label` is the row's class or amount, or None if it is undecided.
     """
 
     def __init__(self, rules: RuleSet, values: dict[str, Value], known: Features, label: Label | None) -> None:
         self.rules, self.known, self.label, self.names = rules, known, label, list(values)
-        self.given = -1 if label is None else rules.classes.index(label)
         choices = [_options(rules, known, name, value) for name, value in values.items()]
         self.options = [list(choice) for choice in choices]
         self.distances = [np.array(list(choice.values())) for choice in choices]
@@ -51,11 +53,18 @@ class FlipSearch:
             counts = np.convolve(counts, [1, len(self.options[index]) - 1])
         for size in range(1, len(movable) + 1):
             if size > 1 and counts[size] * len(self.names) > _MOST_CELLS_TRIED:
-                guesses = self._step_by_step(movable) if self.rules.way.reads_all else self._into_other_rules()
-                return self._best(list(guesses), proven_size=size)
+                return self._best(list(self._guesses(movable)), proven_size=size)
             if flip := self._best(list(self._changes(movable, size)), proven_size=size):
                 return flip
         return None
+
+    @property
+    def _given(self) -> int:
+        return -1 if self.label is None else self.rules.classes.index(self.label)
+
+    def _guesses(self, movable: Sequence[int]) -> Iterator[dict[int, int]]:
+        """Where there are too many changes to try them all."""
+        return self._step_by_step(movable) if self.rules.way.reads_all else self._into_other_rules()
 
     def _changes(self, movable: Sequence[int], size: int) -> Iterator[dict[int, int]]:
         for columns in combinations(movable, size):
@@ -63,13 +72,13 @@ class FlipSearch:
                 yield dict(zip(columns, picks, strict=True))
 
     def _into_other_rules(self) -> Iterator[dict[int, int]]:
-        """For each rule of another class, the nearest options that meet its conditions, column by column."""
+        """For each rule of another outcome, the nearest options that meet its conditions, column by column."""
         alone = [
             rows_of_options(self.known, [options], [name], np.arange(len(options))[None])
             for name, options in zip(self.names, self.options, strict=True)
         ]
         for rule in self.rules.rules:
-            if rule.label != self.label:
+            if rule.label != self.label or not self.rules.way.rules_compete:
                 distances = [distance.copy() for distance in self.distances]
                 for condition in rule.conditions:
                     index = self.names.index(condition.column)
@@ -85,10 +94,10 @@ class FlipSearch:
             if self._flipped(decisions).any():
                 yield from steps
                 return
-            made = steps[int(self.rules.probabilities_of(decisions)[:, self.given].argmin())]
+            made = steps[int(self.rules.probabilities_of(decisions)[:, self._given].argmin())]
 
     def _flipped(self, decisions: Decisions) -> np.ndarray:
-        other = decisions.label != self.given
+        other = decisions.label != self._given
         return other if decisions.answered is None else other & decisions.answered
 
     def _decide(self, changes: list[dict[int, int]]) -> tuple[np.ndarray, Decisions]:
@@ -114,7 +123,23 @@ class FlipSearch:
         }
         # Between the steps along a column, the nearest box may be another.
         fewest = len(changed) == (1 if self.rules.way.measures_distance else proven_size)
-        return Flip(changed, self.rules.classes[decisions.label[best]], int(decisions.rule[best]), fewest)
+        return Flip(changed, self._outcome(decisions, best), int(decisions.rule[best]), fewest)
+
+    def _outcome(self, decisions: Decisions, row: int) -> Label:
+        return self.rules.classes[decisions.label[row]]
+
+
+class AmountSearch(FlipSearch):
+    """Any other amount will do."""
+
+    def _guesses(self, movable: Sequence[int]) -> Iterator[dict[int, int]]:
+        return self._into_other_rules()
+
+    def _flipped(self, decisions: Decisions) -> np.ndarray:
+        return self.rules.labels_of(decisions) != self.label
+
+    def _outcome(self, decisions: Decisions, row: int) -> Label:
+        return float(self.rules.labels_of(decisions)[row])
 
 
 def _options(rules: RuleSet, known: Features, name: str, value: Value) -> dict[Value, float]:

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from rulefront.analysis.scope import require
 from rulefront.data.labels import Label, as_text
 from rulefront.learners.finishing import tidied
 from rulefront.metrics.axes import COST
@@ -63,6 +64,7 @@ def operating_points(
 
 
 def points_of(ruleset: RuleSet, context: Context, positive: Label | None = None) -> list[OperatingPoint]:
+    require("cutoff", ruleset.task)
     problem = context.problem
     rows, classes, settings = problem.parts["validation"], problem.dataset.classes, problem.settings
     at = problem.positive if positive is None else position_of(positive, classes)

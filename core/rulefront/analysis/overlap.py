@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from rulefront.metrics.rows import LabelledRows
+from rulefront.rules.bitsets import to_mask
 from rulefront.rules.ruleset import RuleSet
 
 MOST_RULES_COMPARED = 40
@@ -11,13 +12,17 @@ MOST_RULES_COMPARED = 40
 
 @dataclass(frozen=True)
 class SharedRows:
-    """The rows that match both rules. `deciders` counts them by the number of the rule that decides, most first."""
+    """The rows that match both rules. `deciders` counts them by the number of the rule that decides, most first.
+
+    Rows that have amounts have a `true_mean`.
+    """
 
     first: int
     second: int
     rows: int
     deciders: dict[int, int]
     true_classes: list[int]
+    true_mean: float | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ def overlap(ruleset: RuleSet, rows: LabelledRows) -> Overlap:
         if both := first.matched & second.matched:
             taken = {o.number: n for o in rivals if (n := (o.decided & both).bit_count())}
             deciders = dict(sorted(taken.items(), key=lambda entry: -entry[1]))
-            pairs.append(SharedRows(first.number, second.number, both.bit_count(), deciders, rows.count(both)))
+            mean = None if rows.amounts is None else float(rows.amounts[to_mask(both, len(rows))].mean())
+            pairs.append(SharedRows(first.number, second.number, both.bit_count(), deciders, rows.count(both), mean))
     matched = {outcome.number: outcome.matched.bit_count() for outcome in widest}
     return Overlap(matched, sorted(pairs, key=lambda pair: -pair.rows), several.bit_count(), len(rows))

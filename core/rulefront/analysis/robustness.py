@@ -11,6 +11,7 @@ from rulefront.analysis.stability import Refitter
 from rulefront.data.features import Features
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.training import Training
+from rulefront.metrics.amount_errors import AmountErrors
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.ruleset import RuleSet
@@ -41,7 +42,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Robustness:
-    """One set's scores on `rows` rows: balanced accuracies or, in a run with costs, costs per row.
+    """One set's scores on `rows` rows: balanced accuracies, costs per row in a run with costs, or R² for amounts.
 
     `without` has the score when a column is missing throughout, the worst first. `incomplete` is None for a set
     that was not learned again.
@@ -112,6 +113,8 @@ class BlankingTrial:
     def score(self, ruleset: RuleSet, rows: LabelledRows) -> float:
         """A row that is left undecided counts as an error: the set's guess for it is never given."""
         decisions = ruleset.decide(rows.rows)
+        if decisions.amounts is not None:
+            return AmountErrors.of_amounts(rows, decisions.amounts[0]).r2 or 0.0
         given = rows.positions_of(ruleset)[decisions.label]
         if decisions.answered is not None:
             given = np.where(decisions.answered, given, (rows.y + 1) % len(rows.classes))
@@ -140,7 +143,7 @@ class BlankingTrial:
             matrix = features.matrix.copy()
             matrix[position] = np.nan
             scores[column.name] = self.score(ruleset, self._with(Features(features.columns, matrix)))
-        return dict(sorted(scores.items(), key=lambda item: item[1], reverse=self._settings.costs is not None))
+        return dict(sorted(scores.items(), key=lambda item: item[1], reverse=self.axes.lower_is_better))
 
     def _gappy(self, share: float, on_tuned: bool) -> Training:
         def blank(features: Features) -> Features:
@@ -174,7 +177,7 @@ class BlankingTrial:
         return [draws(self.rows.features, self._settings.seed + mask) for mask in range(MASKS)]
 
     def _with(self, features: Features) -> LabelledRows:
-        return LabelledRows(features, self.rows.y, self.rows.classes, worth=self.rows.worth)
+        return LabelledRows(features, self.rows.y, self.rows.classes, worth=self.rows.worth, amounts=self.rows.amounts)
 
     def _sample(self, part: str) -> np.ndarray:
         dataset, rows = self._problem.dataset, self._problem.row_numbers[part]

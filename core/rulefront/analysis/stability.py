@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulefront.data.features import Features
+from rulefront.data.task import CLASSIFICATION
 from rulefront.learners.training import Training
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.limits import BUDGET_MARGIN, FLOOR_MARGIN
@@ -77,10 +78,10 @@ class Refitter:
         samples = (self._parts((RESAMPLE_SHARE, 1 - RESAMPLE_SHARE), draw)[0] for draw in range(RESAMPLES))
         refits = [self._refit(rows) for rows in samples]
         columns = Counter(column for refit in refits for column in refit.columns)
-        rules = Counter(key for refit in refits for key in {(self._bodies.of(r), r.label) for r in refit.rules})
+        rules = Counter(key for refit in refits for key in {self._key(rule, refit) for rule in refit.rules})
         return Recurrence(
             {column: columns[column] / RESAMPLES for column in self._ruleset.columns},
-            [rules[self._bodies.of(r), r.label] / RESAMPLES if r.premises else None for r in self._ruleset.rules],
+            [rules[self._key(r, self._ruleset)] / RESAMPLES if r.premises else None for r in self._ruleset.rules],
         )
 
     def stability(self) -> float:
@@ -88,6 +89,12 @@ class Refitter:
         halvings = (self._parts((0.5, 0.5), draw) for draw in range(_HALVINGS))
         pairs = ([self._refit(half) for half in halves] for halves in halvings)
         return float(np.mean([self._bodies.overlap(*pair) for pair in pairs]))
+
+    def _key(self, rule: Rule, ruleset: RuleSet) -> Hashable:
+        """An amount never comes back exactly, so only its rule's body must, and in a sum the way that it points."""
+        if ruleset.task == CLASSIFICATION:
+            return self._bodies.of(rule), rule.label
+        return self._bodies.of(rule), ruleset.way.rules_compete or float(rule.label) > 0
 
     def _parts(self, shares: Sequence[float], draw: int) -> list[np.ndarray]:
         dataset, rows = self._problem.dataset, self._rows
@@ -109,7 +116,12 @@ class Refitter:
 
 
 def predictivity(train: Metrics, held_out: Metrics) -> float | None:
-    """The share of the errors of always predicting the training majority that the rules avoid, at least 0."""
+    """The share of the errors of always predicting the training majority that the rules avoid, at least 0.
+
+    For amounts it is R², which is that share of the mean's squared error.
+    """
+    if held_out.r2 is not None:
+        return max(held_out.r2, 0.0)
     majority = int(np.sum(train.confusion, axis=1).argmax())
     baseline_error = 1 - sum(held_out.confusion[majority]) / held_out.rows
     return max(1 - (1 - held_out.accuracy) / baseline_error, 0.0) if baseline_error else None

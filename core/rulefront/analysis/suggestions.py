@@ -1,22 +1,29 @@
 """The conditions that would best divide the rows that one rule decides."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import entr
 
-from rulefront.data.features import Column
+from rulefront.analysis.amount_suggestions import AmountSuggestion, amount_suggestions
+from rulefront.analysis.cuts import cuts_by_column
 from rulefront.data.labels import Label
-from rulefront.ensembles.inputs import class_rate_order, values_test
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
+from rulefront.ensembles.inputs import class_rate_order
 from rulefront.errors import InputError, unknown_name
+from rulefront.metrics.evaluation import suited_to
 from rulefront.metrics.rows import LabelledRows, labelled_rows
-from rulefront.rules.conditions import Condition, Missing, Threshold, without_needless_gaps
-from rulefront.rules.rejoining import Rejoiner
-from rulefront.rules.rounding import roundest
+from rulefront.rules.conditions import Condition
+from rulefront.rules.editing import with_condition
 from rulefront.rules.ruleset import RuleSet
 
 CRITERIA = {"gain": "Information gain", "gain_ratio": "Gain ratio", "gini": "Gini", "chi_squared": "Chi-squared"}
+CRITERIA_FOR: dict[Task, dict[str, str]] = {
+    CLASSIFICATION: CRITERIA,
+    REGRESSION: {"gain": "Share of squared error removed"},
+}
 _FEWEST_ROWS_ON_A_SIDE = 2
 
 
@@ -35,37 +42,81 @@ class Suggestion:
     precision: float
     other: Label
 
+    @property
+    def figures(self) -> dict[str, str]:
+        """By their headings in a table."""
+        entropy = f"{self.entropy_before:.3f} -> {self.entropy_after:.3f}"
+        return {"entropy": entropy, "rows kept": str(self.rows_kept), "right": f"{self.precision:.1%}"}
 
-def suggest(rules: RuleSet, rule: int, X: Any, y: Any, criterion: str = "gain") -> list[Suggestion]:
+    @property
+    def summary(self) -> str:
+        entropy = f"entropy {self.entropy_before:.3f} → {self.entropy_after:.3f}"
+        return f"{entropy} · keeps {self.rows_kept:,} rows, {self.precision:.0%} right"
+
+    def applied_to(self, ruleset: RuleSet, index: int) -> RuleSet:
+        return with_condition(ruleset, index, self.condition, self.other)
+
+
+def suggest(rules: RuleSet, rule: int, X: Any, y: Any, criterion: str = "gain") -> list[Suggestion | AmountSuggestion]:
     """Each column's best next condition for rule number `rule` (from 1), best first. All rows weigh the same.
+
+    For rules that give amounts, the gain is in squared error, and there is no other criterion.
 
     >>> import pandas as pd
     >>> X = pd.DataFrame({"age": [50, 50, 60, 60], "debt": [1, 9, 2, 8]})
     >>> suggest(RuleSet.from_text("IF age > 40 THEN good ELSE bad"), 1, X, ["good", "bad"] * 2)[0].condition
     Threshold(column='debt', op='<=', value=5.0, or_missing=False)
     """
+    rules = suited_to(rules, y)
     rows = labelled_rows([rules], X, y, all_columns=True)
     return suggestions(rules, rule, rows, np.ones(len(rows.classes)), criterion)
 
 
 def suggestions(
     ruleset: RuleSet, number: int, rows: LabelledRows, class_weights: np.ndarray, criterion: str
-) -> list[Suggestion]:
+) -> list[Suggestion | AmountSuggestion]:
     if criterion not in CRITERIA:
-        raise InputError(unknown_name("criterion", criterion, CRITERIA))
+        raise InputError(unknown_name("criterion", criterion, CRITERIA_FOR[ruleset.task]))
+    if criterion not in CRITERIA_FOR[ruleset.task]:
+        raise InputError(f'"{criterion}" is for classes. For amounts, conditions are ranked by squared error.')
     if not 1 <= number <= len(ruleset):
         raise InputError(f"There is no rule {number}: the set has {len(ruleset)}.")
+    found: Iterable[Suggestion | AmountSuggestion] = (
+        _for_classes(ruleset, number, rows, class_weights, criterion)
+        if rows.amounts is None
+        else amount_suggestions(ruleset, number, rows)
+    )
+    # A column with special codes may have a best threshold and a best choice of codes, and these may be one.
+    return sorted({each.condition: each for each in found}.values(), key=lambda suggestion: -suggestion.score)
+
+
+@dataclass(frozen=True)
+class _Classes:
+    """Tallies the rows of each class."""
+
+    y: np.ndarray
+    weights: np.ndarray
+
+    def sums(self, levels: np.ndarray, among: np.ndarray | slice) -> np.ndarray:
+        classes = len(self.weights)
+        cells = (levels.max(initial=-1) + 1) * classes
+        return np.bincount(levels * classes + self.y[among], minlength=cells).reshape(-1, classes)
+
+    def order(self, levels: np.ndarray) -> np.ndarray:
+        return class_rate_order(levels, self.y, self.weights[self.y])
+
+
+def _for_classes(
+    ruleset: RuleSet, number: int, rows: LabelledRows, class_weights: np.ndarray, criterion: str
+) -> Iterator[Suggestion]:
     if not (ruleset.way.rules_compete or ruleset.rules[number - 1].premises):
-        return []
+        return
     decided = np.flatnonzero(ruleset.way.rows_behind(number, rows.rows))
-    if len(np.unique(rows.y[decided])) < 2:
-        return []
+    if len(np.unique(y := rows.y[decided])) < 2:
+        return
     label = int(rows.positions_of(ruleset)[ruleset.class_table[number]])
-    y, found = rows.y[decided], []
     total = np.bincount(y, minlength=len(rows.classes))
-    features, rejoiner = rows.features.codes_apart, Rejoiner(rows.features)
-    for column, cells in zip(features.columns, features.matrix[:, decided], strict=True):
-        lefts, condition_at = (_category_cuts if column.categorical else _number_cuts)(column, cells, y, class_weights)
+    for lefts, condition_at in cuts_by_column(rows.features, decided, _Classes(y, class_weights)):
         roomy = np.flatnonzero(np.minimum(lefts.sum(axis=1), len(y) - lefts.sum(axis=1)) >= _FEWEST_ROWS_ON_A_SIDE)
         if not len(roomy):
             continue
@@ -76,23 +127,17 @@ def suggestions(
             continue
         weighted = sides[best] * class_weights
         keep = int((weighted[:, label] / weighted.sum(axis=1)).argmax())
-        condition = condition_at(roomy[best], bool(keep))
         kept = sides[best, keep]
         rivals = np.where(np.arange(len(total)) == label, -1, weighted[1 - keep])
-        condition = rejoiner.condition(without_needless_gaps(condition, features.with_gaps))
-        found.append(
-            Suggestion(
-                condition,
-                float(scores[best]),
-                before,
-                float(after[best]),
-                int(kept.sum()),
-                float(kept[label] / kept.sum()),
-                rows.classes[rivals.argmax()],
-            )
+        yield Suggestion(
+            condition_at(roomy[best], bool(keep)),
+            float(scores[best]),
+            before,
+            float(after[best]),
+            int(kept.sum()),
+            float(kept[label] / kept.sum()),
+            rows.classes[rivals.argmax()],
         )
-    # A column with special codes may have a best threshold and a best choice of codes, and these may be one.
-    return sorted({each.condition: each for each in found}.values(), key=lambda suggestion: -suggestion.score)
 
 
 def _scores(sides: np.ndarray, criterion: str) -> tuple[np.ndarray, float, np.ndarray]:
@@ -112,42 +157,3 @@ def _scores(sides: np.ndarray, criterion: str) -> tuple[np.ndarray, float, np.nd
 
 def _entropy(shares: np.ndarray) -> np.ndarray:
     return entr(shares).sum(axis=-1) / np.log(2)
-
-
-def _counts(levels: np.ndarray, y: np.ndarray, classes: int) -> np.ndarray:
-    return np.bincount(levels * classes + y, minlength=(levels.max(initial=-1) + 1) * classes).reshape(-1, classes)
-
-
-def _number_cuts(column: Column, cells: np.ndarray, y: np.ndarray, class_weights: np.ndarray) -> tuple[np.ndarray, Any]:
-    """Class counts on the left of each cut, and a function from a cut's position and a side to its condition."""
-    known = ~np.isnan(cells)
-    values, levels = np.unique(cells[known], return_inverse=True)
-    below = _counts(levels, y[known], len(class_weights)).cumsum(axis=0)[:-1]
-    gaps = np.bincount(y[~known], minlength=len(class_weights))
-
-    def condition_at(cut: int, right: bool) -> Condition:
-        if cut == 2 * len(below):
-            return Missing(column.name, negated=right)
-        low, high = values[cut % len(below) :][:2].tolist()
-        left = Threshold(column.name, "<=", roundest(low, high), or_missing=bool(cut >= len(below)))
-        return ~left if right else left
-
-    return np.concatenate([below, below + gaps, gaps[None]]), condition_at
-
-
-def _category_cuts(
-    column: Column, cells: np.ndarray, y: np.ndarray, class_weights: np.ndarray
-) -> tuple[np.ndarray, Any]:
-    names = [*(column.values or ()), None]
-    codes, levels = np.unique(np.nan_to_num(cells, nan=len(names) - 1).astype(np.intp), return_inverse=True)
-    order = class_rate_order(levels, y, class_weights[y])
-    counts = _counts(levels, y, len(class_weights))[order]
-    ordered = [names[code] for code in codes[order]]
-
-    def condition_at(cut: int, right: bool) -> Condition:
-        left = [ordered[cut]] if cut < len(ordered) else ordered[: cut - len(ordered) + 1]
-        rest = [name for name in ordered if name not in left]
-        # Worded from the side that is kept, so that one of two values is named and not the other denied.
-        return values_test(column.name, rest, left) if right else values_test(column.name, left, rest)
-
-    return np.concatenate([counts, counts.cumsum(axis=0)]), condition_at
