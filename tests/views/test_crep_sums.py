@@ -53,7 +53,8 @@ def test_the_sums_add_up(result, name):
 
 
 def test_every_kind_has_a_lesson_and_an_example_of_that_kind():
-    assert {kind.way for kind in KINDS} == {*WAYS, "nearest"}
+    assert {kind.way for kind in KINDS} == {*WAYS, "nearest"} - {"sum"}
+    assert kind_of(RuleSet.from_text("SUM IF age > 30 THEN ADD 5 ALWAYS ADD 20 RANGE -1 TO +1")).way == "additive"
     context = compare(read_table("german"), methods=["cart"], trials=1).context
     for kind in KINDS:
         assert kind_of(RuleSet.from_text(kind.example)) is kind

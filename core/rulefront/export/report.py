@@ -90,7 +90,7 @@ def report(
             _plot(front_figure(narrowed, a, picks=picks, pins=pins, height=400), f"front{i}")
             for i, a in enumerate(axes)
         ],
-        "legend": Markup(legend_html(comparison.solutions[0].train.classes)),
+        "legend": Markup(legend_html(pins or comparison.solutions)),
         "cards": cards and Markup(cards_html(cards, settings, narrowed, opened=True, chosen=chosen)),
         "calibration": _calibration(comparison, pins),
         "differences": _differences(comparison, pins),

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
-from rulefront.metrics.axes import Axes
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
+from rulefront.metrics.axes import AmountAxes, Axes
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.concepts import Concept
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
@@ -16,10 +17,12 @@ from rulefront.rules.text_writer import codes_text, concept_text, operator_and_v
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
+from rulefront.views.amount_words import ERROR_HELP
 from rulefront.views.markup import render
-from rulefront.views.palette import PIN_LETTERS, class_colour, method_colour
+from rulefront.views.palette import PIN_LETTERS, class_colour, method_colour, term_colour
 from rulefront.views.readings import abstention_line
-from rulefront.views.rule_lines import RuleLine, rule_lines
+from rulefront.views.rule_lines import AmountLine, RuleLine, rule_lines
+from rulefront.views.spread_scale import SpreadScale
 from rulefront.views.wording import (
     CREP_HELP,
     PART_TITLES,
@@ -28,6 +31,9 @@ from rulefront.views.wording import (
     judged_phrase,
     method_title,
     one_answer_line,
+    percent,
+    score_name,
+    score_text,
     value_text,
 )
 
@@ -56,9 +62,17 @@ class RuleSetCard:
     folded_rules: list[RuleLine]
     fallback: RuleLine | None
 
+    # It has the macros for all that differs between classes and amounts.
+    template: ClassVar[str] = "classes.html"
+
     @property
     def way(self) -> Way:
         return self.solution.ruleset.way
+
+    @property
+    def lines_up(self) -> bool:
+        """Whether its rules are of about one height, so that they can stand in rows across the cards."""
+        return self.solution.ruleset.format_version == 1
 
     @cached_property
     def concepts(self) -> dict[int, dict[str | None, Concept]]:
@@ -84,6 +98,34 @@ class RuleSetCard:
         )
 
 
+class AmountCard(RuleSetCard):
+    template = "amounts.html"
+
+    @property
+    def lines_up(self) -> bool:
+        return self.way.rules_compete
+
+    @property
+    def backs_a_minority(self) -> bool:
+        return False
+
+    @property
+    def errors(self) -> dict[str, list[str]]:
+        """By the title of their rows: R², RMSE, MAE and the share within range."""
+        parts = ["train", *["validation"] * (self.solution.method != OWN_RULES), *["test"] * bool(self.letter)]
+        figures = {part: getattr(self.solution, part) for part in PART_TITLES if part in (*parts, self.part)}
+        return {
+            PART_TITLES[part]: [
+                *(score_text(AmountAxes(), name, each) for name in ("r2", "rmse", "mae")),
+                percent(each.within_range, 0),
+            ]
+            for part, each in figures.items()
+        }
+
+
+_CARD_FOR: dict[Task, type[RuleSetCard]] = {CLASSIFICATION: RuleSetCard, REGRESSION: AmountCard}
+
+
 def card(solution: Solution, part: str = "train", letter: str = "", *, fold: bool = True) -> RuleSetCard:
     shown, ruleset, way = getattr(solution, part), solution.ruleset, solution.ruleset.way
     lines = rule_lines(ruleset, shown, solution.train)
@@ -95,7 +137,7 @@ def card(solution: Solution, part: str = "train", letter: str = "", *, fold: boo
     in_view = {line.number for line in commonest[:most]}
     open_rules = [line for line in rules if line.number in in_view]
     folded_rules = [line for line in rules if line.number not in in_view]
-    return RuleSetCard(solution, letter, part, shown, open_rules, folded_rules, fallback)
+    return _CARD_FOR[way.task](solution, letter, part, shown, open_rules, folded_rules, fallback)
 
 
 def cards_html(
@@ -115,6 +157,9 @@ def cards_html(
     axes = settings.axes
 
     def span(*bounds: float) -> str:
+        if axes.task == REGRESSION:
+            # A dash could be taken for the sign of an R² below zero.
+            return " to ".join(map(axes.format, bounds))
         return "–".join(map(axes.format, bounds) if settings.costs else (f"{100 * bound:.0f}" for bound in bounds))
 
     def foreseen(each: RuleSetCard) -> bool:
@@ -131,8 +176,8 @@ def cards_html(
     scoring = {
         "chosen": chosen if chosen and chosen.score != axes.score else None,
         "costs": settings.costs,
-        "name": "cost a row" if settings.costs else axes.title.lower(),
-        "brief": "cost a row" if settings.costs else axes.title.lower() if settings.goal else "score",
+        "name": "cost a row" if settings.costs else score_name(axes),
+        "brief": "cost a row" if settings.costs else "score" if axes.score == "balanced_accuracy" else score_name(axes),
         "positive": axes.positive,
         "rates": lambda metrics: metrics.to_data(positive=axes.positive),
         "outside": lambda solution: is_outside_limits(solution, settings),
@@ -149,7 +194,7 @@ def cards_html(
         "cards",
         cards,
         scoring,
-        HELPERS | {"opened": opened, "most_folded": 0 if brief else _MOST_FOLDED_RULES},
+        HELPERS | _scales(cards) | {"opened": opened, "most_folded": 0 if brief else _MOST_FOLDED_RULES},
     )
 
 
@@ -157,8 +202,19 @@ def explanations_html(pins: Sequence[Solution], explanations: Sequence[Explanati
     return render("explanation", "explanations", list(zip(PIN_LETTERS, pins, explanations, strict=False)), HELPERS)
 
 
-def legend_html(classes: Sequence[str]) -> str:
-    return render("cards", "legend", classes, HELPERS)
+def legend_html(solutions: Sequence[Solution]) -> str:
+    return render("cards", "legend", _CARD_FOR[solutions[0].train.task].template, solutions, HELPERS)
+
+
+def _scales(cards: Sequence[RuleSetCard]) -> dict[str, Any]:
+    """What the rules for amounts on all these cards are drawn against."""
+    deciding, terms = list[AmountLine](), list[AmountLine]()
+    for each in cards:
+        for line in (*each.open_rules, *each.folded_rules, each.fallback):
+            if isinstance(line, AmountLine) and (line.number or line.decided):
+                (deciding if each.way.rules_compete else terms).append(line)
+    greatest = max((abs(line.amount) for line in terms if line.rule.length), default=0)
+    return {"spread_scale": SpreadScale.of(deciding), "greatest_term": greatest or 1}
 
 
 def _chip(premise: Premise) -> dict[str, Any]:
@@ -181,6 +237,9 @@ def _chip(premise: Premise) -> dict[str, Any]:
 HELPERS = {
     "chip": _chip,
     "class_colour": class_colour,
+    "term_colour": term_colour,
+    "error_help": ERROR_HELP,
+    "score_name": score_name,
     "method_colour": method_colour,
     "method_title": method_title,
     "concept_text": concept_text,

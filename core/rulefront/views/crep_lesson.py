@@ -84,5 +84,5 @@ KINDS = (
 
 
 def kind_of(ruleset: RuleSet) -> Kind:
-    way = "nearest" if ruleset.nearest else ruleset.kind
+    way = "nearest" if ruleset.nearest else ruleset.kind if ruleset.way.rules_compete else "additive"
     return next(kind for kind in KINDS if way == kind.way)

@@ -30,9 +30,9 @@ class Charge:
 
 def sums_html(solution: Solution) -> str:
     shown, metrics = card(solution), solution.train
-    decided = np.sum(metrics.confusion, axis=0).tolist()
+    decided = [sum(column) for column in zip(*metrics.confusion, strict=True)]
     costs = {label: cost for label, cost in zip(metrics.classes, metrics.class_costs, strict=True) if cost is not None}
-    digits = _digits_for(list(costs.values()), metrics.balanced_crep)
+    digits = _digits_for(list(costs.values()), metrics.balanced_crep) if costs else 0
     by_class = [
         (label, round(cost * rows), rows, f"{cost:.{digits}f}")
         for label, rows in zip(metrics.classes, decided, strict=True)

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from rulefront.data.labels import as_text
 from rulefront.data.wording import counted
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.branches import Branch, branches_of
 from rulefront.rules.ruleset import RuleSet
 from rulefront.rules.text_writer import premises_text
 from rulefront.views.markup import plot_text
-from rulefront.views.palette import NEUTRAL, class_colour, faded
+from rulefront.views.palette import NEUTRAL, faded
+from rulefront.views.rule_lines import rule_lines
 
 _MOST_LEAVES = 40
 _MOST_LEVELS = 6
@@ -42,12 +42,12 @@ def tree_figure(ruleset: RuleSet, shown: Metrics) -> go.Figure | None:
     rows = count()
     _place(nodes[0], rows)
     leaves, levels = next(rows), max(node.depth for node in nodes)
-    traces, labels = [], []
+    traces, labels, rules = [], [], rule_lines(ruleset, shown, shown)
     for parent in nodes:
         for node in parent.children:
             ends_in_rule = not node.branch.children
-            label = as_text(ruleset.rules[node.branch.rules[0]].label)
-            colour = class_colour(shown.classes.index(label)) if ends_in_rule else NEUTRAL
+            line = rules[node.branch.rules[0]]
+            colour = line.colour if ends_in_rule else NEUTRAL
             width = max(node.share * _WIDEST_BRANCH, 1.5)
             end = node.depth if node.children else levels
             text = premises_text(node.branch.conditions)
@@ -61,7 +61,8 @@ def tree_figure(ruleset: RuleSet, shown: Metrics) -> go.Figure | None:
             )
             if not node.children:
                 what = (
-                    f"<b>{plot_text(label)}</b> (rule {node.branch.rules[0] + 1})"
+                    f"<b>{plot_text(line.label)}</b> (rule {line.number})"
+                    + f"<br>{line.span_text}" * bool(line.span_text)
                     if ends_in_rule
                     else counted(len(node.branch.rules), "more rule")
                 )

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from rulefront.metrics.axes import COMPLEXITIES, SCORES, Axes
+from rulefront.metrics.axes import Axes
 from rulefront.metrics.structure import STRUCTURE_MEASURES, Structure
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.markup import render
 from rulefront.views.rule_lines import rule_lines
-from rulefront.views.wording import method_title, percent
+from rulefront.views.wording import method_title, percent, score_text
+
+_WITHIN = "Within range"
 
 
 def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution]) -> pd.DataFrame:
@@ -34,9 +36,10 @@ def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution
             if s.id in within
             else "outside the limits",
             "Against the recommended": "recommended" if s is comparison.recommended else "as good" * (s.id in alike),
-            **({axes.title: axes.shown(s.validation)} if axes.score not in SCORES else {}),
-            **{title: getattr(s.validation, name) for name, title in SCORES.items()},
-            **{title: getattr(s.train, name) for name, title in COMPLEXITIES.items()},
+            **({axes.title: axes.shown(s.validation)} if axes.score not in axes.scores else {}),
+            **{title: getattr(s.validation, name) for name, title in axes.scores.items()},
+            _WITHIN: s.validation.within_range,
+            **{title: getattr(s.train, name) for name, title in axes.complexities.items()},
         }
         for s in ordered
     }
@@ -49,14 +52,14 @@ def rules_frame(solution: Solution, part: str) -> pd.DataFrame:
         {
             "rule": line.number,
             "conditions": line.opening,
-            "class": line.outcome,
+            **line.given,
             "rows decided": line.decided,
             "share decided": line.decided / shown.rows,
             "rows matched": line.matched,
-            "precision": line.precision,
+            **line.fit,
             "conditions read": line.cost,
             "contribution to CREP": line.contribution,
-            **{f"true {label}": count for label, count in zip(shown.classes, line.counts, strict=True)},
+            **line.truths,
         }
         for line in rule_lines(solution.ruleset, shown, solution.train)
     )
@@ -75,10 +78,13 @@ def details_html(
     def number(value: float | None) -> str:
         return "n/a" if value is None else f"{round(value, 3):g}"
 
-    body = [[title, *(percent(getattr(getattr(s, part), name)) for s in solutions)] for name, title in SCORES.items()]
-    if axes.score not in SCORES:
-        body.insert(0, [axes.title, *(axes.format(axes.shown(getattr(s, part))) for s in solutions)])
-    sizes = COMPLEXITIES | {"largest_value_set": "Largest value set"}
+    figures = [getattr(solution, part) for solution in solutions]
+    body = [[title, *(score_text(axes, name, each) for each in figures)] for name, title in axes.scores.items()]
+    if axes.score not in axes.scores:
+        body.insert(0, [axes.title, *(axes.format(axes.shown(each)) for each in figures)])
+    if figures[0].within_range is not None:
+        body.append([_WITHIN, *(percent(each.within_range) for each in figures)])
+    sizes = {**axes.complexities, "largest_value_set": "Largest value set"}
     body += [[title, *(number(getattr(s.train, name)) for s in solutions)] for name, title in sizes.items()]
     body += [
         [title, *(number(getattr(s, name)) for s in structures)] for name, (title, _) in STRUCTURE_MEASURES.items()

@@ -1,14 +1,21 @@
 """The recommendation in words: what to expect of it, and how it stands against the ensemble."""
 
+from collections.abc import Sequence
+
+from rulefront.data.task import CLASSIFICATION, REGRESSION
 from rulefront.data.wording import counted
+from rulefront.metrics.amount_errors import AmountErrors
 from rulefront.metrics.axes import COST
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.limits import CLEARED, RECALL
+from rulefront.rules.amount_text import rough_text
+from rulefront.search.amount_estimate import pooled_r2
 from rulefront.search.comparison import Comparison
 from rulefront.search.estimate import Estimate
 from rulefront.search.goals import rates_phrase
-from rulefront.search.records import Solution
+from rulefront.search.records import EnsembleRecord, Solution
 from rulefront.search.settings import OWN_MODEL
+from rulefront.views.amount_words import pooled_figure
 from rulefront.views.wording import ensemble_title, method_title
 
 
@@ -22,12 +29,13 @@ def headline(comparison: Comparison) -> list[str]:
         COST: f"a cost of {figure} a row",
         RECALL: f'to catch {figure} of "{axes.positive}"',
         CLEARED: f"to clear {figure} of rows",
+        "r2": f"an R² of {figure}",
     }.get(axes.score, f"{figure} balanced accuracy")
     lines = [
         f"Recommended: {method_title(best.method)}, with {size_phrase(best)}.",
         f"Expect {expected} on new cases (95% interval {axes.format(estimate.low)} to {axes.format(estimate.high)}).",
     ]
-    lines += [_saving(comparison, best, estimate), _limits_kept(comparison, best)]
+    lines += [_saving(comparison, best, estimate), misses_line(best, estimate), _limits_kept(comparison, best)]
     return [line for line in (*lines, _reference(comparison, best, estimate), _alike(comparison)) if line]
 
 
@@ -42,6 +50,18 @@ def size_phrase(solution: Solution) -> str:
     train = solution.train
     search = f" ({train.conditions_checked:.1f} conditions checked to find the rule)" if train.must_be_searched else ""
     return f"{counted(train.rules, 'rule')} and CREP {train.micro_crep:.2f}{search}"
+
+
+def misses_line(solution: Solution, estimate: Estimate) -> str:
+    """What an R² means in the target's own units, on the rows of the estimate. Empty for classes."""
+    parts = [getattr(solution, part) for part in estimate.parts]
+    if parts[0].mae is None:
+        return ""
+    miss, plain, within = (pooled_figure(parts, name) for name in ("mae", "deviation", "within_range"))
+    return (
+        f"On held-out rows it typically misses by {rough_text(miss)} (mean absolute error), against "
+        f"{rough_text(plain)} without rules, and its ranges hold {within:.0%} of them."
+    )
 
 
 def _saving(comparison: Comparison, best: Solution, estimate: Estimate) -> str:
@@ -69,16 +89,28 @@ def _reference(comparison: Comparison, best: Solution, estimate: Estimate) -> st
     if record is None or record.test is None:
         return ""
     if record.kind != OWN_MODEL:
-        rows = best.test if estimate.parts == ("test",) else comparison.typical(best)
-        first, *others = (Confusions.among(getattr(record, part), rows.classes) for part in estimate.parts)
-        score = axes.terms(first.pooled(*others))._replace(stakes=axes.terms(rows).stakes).score
-        figure = axes.format(axes.shown_from_score(score, rows))
+        figure = axes.format(_REACHED[axes.task](comparison, best, record, estimate.parts))
         limited = ", within the same limits" * bool(comparison.settings.goal)
         return f"The black box, {ensemble_title(record)}, reaches {figure} on the same rows{limited}."
     if not design.given_test_rows or not comparison.basis.fresh_test_rows:
         return ""
-    ours, theirs = axes.shown(best.test), axes.shown(Confusions.among(record.test, best.test.classes))
+    ours, theirs = axes.shown(best.test), _REACHED[axes.task](comparison, best, record, ("test",))
     return f"On the test file the rules reach {axes.format(ours)}, against {axes.format(theirs)} for your model."
+
+
+def _score_of_classes(comparison: Comparison, best: Solution, record: EnsembleRecord, parts: Sequence[str]) -> float:
+    axes, rows = comparison.settings.axes, best.test if parts == ("test",) else comparison.typical(best)
+    first, *others = (Confusions.among(getattr(record, part), rows.classes) for part in parts)
+    score = axes.terms(first.pooled(*others))._replace(stakes=axes.terms(rows).stakes).score
+    return axes.shown_from_score(score, rows)
+
+
+def _score_of_amounts(_comparison: Comparison, best: Solution, record: EnsembleRecord, parts: Sequence[str]) -> float:
+    errors = [AmountErrors.named_in(getattr(record, part)) for part in parts]
+    return pooled_r2(errors, [getattr(best, part).rows for part in parts])[0]
+
+
+_REACHED = {CLASSIFICATION: _score_of_classes, REGRESSION: _score_of_amounts}
 
 
 def _alike(comparison: Comparison) -> str:

@@ -9,6 +9,8 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rulefront.data.wording import counted
+from rulefront.rules.amount_text import rough_text
+from rulefront.views.amount_words import level_text
 from rulefront.views.wording import percent
 
 _TEMPLATES = Environment(
@@ -18,7 +20,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"percent": percent, "counted": counted}
+_TEMPLATES.filters |= {"percent": percent, "counted": counted, "rough": rough_text, "level": level_text}
 _NUMBER = re.compile(r"[-+][0-9][0-9.,]*([eE][-+]?[0-9]+|%)?")
 
 STYLE = (files("rulefront.views") / "templates" / "views.css").read_text(encoding="utf-8")

@@ -1,10 +1,13 @@
 """One colour and marker for each method and class, everywhere. All are mid-tones that suit both themes."""
 
+import numpy as np
+
 from rulefront.learners.registry import METHODS
 
 NEUTRAL = "#8a90a0"
 AGREEING, DISAGREEING = "#5b9be6", "#e06666"
 PIN_LETTERS = "ABCD"
+_LOW, _HIGH = "#4c7fe0", "#e8963a"
 
 # Okabe and Ito's colours for colour-blind readers, then further ones; markers differ too.
 _METHOD_COLOURS = (
@@ -31,6 +34,17 @@ def method_marker(method: str) -> str:
 
 def class_colour(position: int) -> str:
     return _CLASS_COLOURS[position % len(_CLASS_COLOURS)]
+
+
+def amount_colour(amount: float, low: float, high: float) -> str:
+    """From blue for the `low` amount, through grey, to orange for the `high` one."""
+    share = (amount - low) / (high - low) if high > low else 0.5
+    channels = zip(*(bytes.fromhex(colour[1:]) for colour in (_LOW, NEUTRAL, _HIGH)), strict=True)
+    return "#" + bytes(round(np.interp(share, (0, 0.5, 1), channel)) for channel in channels).hex()
+
+
+def term_colour(addition: float) -> str:
+    return _LOW if addition < 0 else _HIGH
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from rulefront.data.wording import counted
 from rulefront.metrics.axes import COST
 from rulefront.metrics.limits import CLEARED, RECALL
+from rulefront.rules.amount_text import rough_text
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
+from rulefront.views.amount_words import pooled_figure
 from rulefront.views.cards import HELPERS, card
 from rulefront.views.markup import render
 from rulefront.views.palette import PIN_LETTERS
@@ -43,5 +45,9 @@ def _outlook(comparison: Comparison, solution: Solution) -> str:
         RECALL: f'catch {figure} of new "{axes.positive}" cases',
         CLEARED: f"clear {figure} of new cases",
     }
+    likely = f"likely {axes.format(found.low)} to {axes.format(found.high)}"
+    if solution.test.mae is not None:
+        miss = rough_text(pooled_figure([getattr(solution, part) for part in found.parts], "mae"))
+        return f"miss a new case by about {miss} on average (R² {figure}, {likely})"
     aim = aims.get(axes.score, f"get {figure} of new cases right, with each class counting equally")
-    return f"{aim} (likely {axes.format(found.low)} to {axes.format(found.high)})"
+    return f"{aim} ({likely})"

@@ -1,111 +1,186 @@
 """What is said of each rule of a set, on a card or in a table."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from rulefront.data.labels import as_text
+from rulefront.data.task import CLASSIFICATION, REGRESSION
+from rulefront.metrics.amount_errors import SPREAD_SHARES
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.scores import wilson_interval
+from rulefront.rules.amount_text import Span, amount_text, span_text
+from rulefront.rules.deciding.amounts import amount_of
 from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.rules.text_writer import rule_premises_text
-from rulefront.views.palette import class_colour
+from rulefront.views.palette import amount_colour, class_colour, term_colour
 
 _FEW_ROWS = 15
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RuleLine:
     """Counts are on the rows on view; `contribution` is to CREP, and so on the training rows.
 
-    `counts` are the true classes of the rows that the rule decides or, in an additive set, matches.
-    `nearest` is how many of the rows that it decides do not match it in full. `probability` is that of
-    its class, if the rule states one.
+    `nearest` is how many of the rows that it decides do not match it in full. `label` is its class or amount, and
+    `span_text` its range, if it has one. For a table, `given` has the columns of its outcome, `fit` those of how well
+    it does, and `truths` those of its rows' true answers.
     """
 
     number: int
     lead: str
     rule: Rule
-    outcome: str
-    colour: str
-    counts: list[int]
     decided: int
     matched: int
-    precision: float | None
     cost: int
     contribution: float
     ruled_out: range
     training_rows: int
     nearest: int = 0
-    probability: float | None = None
-    design_effect: float = 1.0
-
-    @property
-    def label(self) -> str:
-        return as_text(self.rule.label)
+    label: str
+    outcome: str
+    colour: str
+    span_text: str = ""
+    given: dict[str, Any]
+    fit: dict[str, Any]
+    truths: dict[str, Any]
 
     @property
     def opening(self) -> str:
         return f"{self.lead} {rule_premises_text(self.rule)}".strip()
 
     @property
-    def interval(self) -> tuple[float, float]:
-        return wilson_interval(round((self.precision or 0) * self.decided), self.decided, self.design_effect)
-
-    @property
     def rests_on_few(self) -> bool:
         return self.number > 0 and self.training_rows < _FEW_ROWS
 
 
+@dataclass(frozen=True, kw_only=True)
+class ClassLine(RuleLine):
+    """`counts` are the true classes of the rows that the rule decides or, in an additive set, matches.
+
+    `probability` is that of its class, if the rule states one.
+    """
+
+    counts: list[int]
+    precision: float | None
+    probability: float | None
+    design_effect: float
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson_interval(round((self.precision or 0) * self.decided), self.decided, self.design_effect)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AmountLine(RuleLine):
+    """In a sum, `amount` is what the rule adds, and there is no `span`. The other figures are as in `Spreads`."""
+
+    amount: float
+    span: Span | None
+    spread: list[float] | None
+    mean: float | None
+    error: float | None
+    within: float | None
+
+    @property
+    def shows_few(self) -> bool:
+        return self.decided < _FEW_ROWS
+
+
 def rule_lines(ruleset: RuleSet, shown: Metrics, train: Metrics) -> list[RuleLine]:
     """A line for each rule, and last, as number 0, a tree's fallback."""
-    lines = [_line(ruleset, index, shown, train) for index in range(len(ruleset))]
-    return lines if ruleset.fallback is None else [*lines, _fallback_line(ruleset, shown, train)]
+    counted = [_counted(ruleset, index, shown, train) for index in range(len(ruleset))]
+    counted += [] if ruleset.fallback is None else [_counted_fallback(ruleset, shown, train)]
+    return _LINES_FOR[ruleset.task](ruleset, shown, counted)
 
 
-def _line(ruleset: RuleSet, index: int, shown: Metrics, train: Metrics) -> RuleLine:
+def _counted(ruleset: RuleSet, index: int, shown: Metrics, train: Metrics) -> dict[str, Any]:
+    """The fields that do not depend on what the rule gives."""
     way, rule, cost, decided = ruleset.way, ruleset.rules[index], ruleset.costs[index], train.rows_decided[index]
     unmatched = train.rows_nearest[index] if train.rows_nearest else 0
     read = (cost * (decided - unmatched) + ruleset.length * unmatched) / train.rows
-    return RuleLine(
-        number=index + 1,
-        lead=way.lead_word(index),
-        rule=rule,
-        outcome=way.outcome_text(index),
-        colour=class_colour(shown.classes.index(as_text(rule.label))),
-        counts=(shown.matched_counts or shown.class_counts)[index],
-        decided=shown.rows_decided[index],
-        matched=shown.rows_matched[index],
-        precision=shown.precisions[index],
-        cost=cost,
-        contribution=rule.length if way.reads_all else read,
-        ruled_out=way.ruled_out_before(index + 1),
-        training_rows=decided if way.rules_compete else train.rows_matched[index],
-        nearest=shown.rows_nearest[index] if shown.rows_nearest else 0,
-        probability=_probability(ruleset, index + 1) if rule.probabilities and not way.reads_all else None,
-        design_effect=shown.design_effect or 1.0,
-    )
+    return {
+        "number": index + 1,
+        "lead": way.lead_word(index),
+        "rule": rule,
+        "decided": shown.rows_decided[index],
+        "matched": shown.rows_matched[index],
+        "cost": cost,
+        "contribution": rule.length if way.reads_all else read,
+        "ruled_out": way.ruled_out_before(index + 1),
+        "training_rows": decided if way.rules_compete else train.rows_matched[index],
+        "nearest": shown.rows_nearest[index] if shown.rows_nearest else 0,
+    }
 
 
-def _fallback_line(ruleset: RuleSet, shown: Metrics, train: Metrics) -> RuleLine:
-    label, left = ruleset.classes[ruleset.class_table[0]], shown.rows_uncovered
-    position = shown.classes.index(as_text(label))
-    return RuleLine(
-        number=0,
-        lead="OTHERWISE",
-        rule=Rule((), label),
-        outcome=as_text(label),
-        colour=class_colour(position),
-        counts=shown.uncovered_counts,
-        decided=left,
-        matched=left,
-        precision=shown.uncovered_counts[position] / left if left else None,
-        cost=ruleset.length,
-        contribution=ruleset.length * train.rows_uncovered / train.rows,
-        ruled_out=ruleset.way.ruled_out_before(0),
-        training_rows=train.rows_uncovered,
-        probability=_probability(ruleset, 0) if ruleset.fallback_probabilities else None,
-        design_effect=shown.design_effect or 1.0,
-    )
+def _counted_fallback(ruleset: RuleSet, shown: Metrics, train: Metrics) -> dict[str, Any]:
+    return {
+        "number": 0,
+        "lead": "OTHERWISE",
+        "rule": Rule((), ruleset.classes[ruleset.class_table[0]], span=ruleset.fallback_span),
+        "decided": shown.rows_uncovered,
+        "matched": shown.rows_uncovered,
+        "cost": ruleset.length,
+        "contribution": ruleset.length * train.rows_uncovered / train.rows,
+        "ruled_out": ruleset.way.ruled_out_before(0),
+        "training_rows": train.rows_uncovered,
+    }
 
 
-def _probability(ruleset: RuleSet, number: int) -> float:
-    return float(ruleset.way.rule_probabilities[number, ruleset.class_table[number]])
+def _class_lines(ruleset: RuleSet, shown: Metrics, counted: list[dict[str, Any]]) -> list[RuleLine]:
+    way = ruleset.way
+
+    def line(fields: dict[str, Any]) -> ClassLine:
+        number, label = fields["number"], as_text(fields["rule"].label)
+        position = shown.classes.index(label)
+        if number:
+            outcome, counts = way.outcome_text(number - 1), (shown.matched_counts or shown.class_counts)[number - 1]
+            precision, stated = shown.precisions[number - 1], bool(fields["rule"].probabilities and not way.reads_all)
+        else:
+            outcome, counts, stated = label, shown.uncovered_counts, bool(ruleset.fallback_probabilities)
+            precision = counts[position] / shown.rows_uncovered if shown.rows_uncovered else None
+        return ClassLine(
+            **fields,
+            label=label,
+            outcome=outcome,
+            colour=class_colour(position),
+            given={"class": outcome},
+            fit={"precision": precision},
+            truths={f"true {name}": count for name, count in zip(shown.classes, counts, strict=True)},
+            counts=counts,
+            precision=precision,
+            probability=float(way.rule_probabilities[number, ruleset.class_table[number]]) if stated else None,
+            design_effect=shown.design_effect or 1.0,
+        )
+
+    return list(map(line, counted))
+
+
+def _amount_lines(ruleset: RuleSet, shown: Metrics, counted: list[dict[str, Any]]) -> list[RuleLine]:
+    assert shown.spreads and shown.rule_means and shown.rule_errors and shown.rule_within
+    way, amounts, lines = ruleset.way, [amount_of(fields["rule"].label) for fields in counted], list[RuleLine]()
+    ends = min(amounts), max(amounts)
+    figures = zip(shown.spreads, shown.rule_means, shown.rule_errors, shown.rule_within, strict=True)
+    for fields, amount, (spread, mean, error, within) in zip(counted, amounts, figures, strict=True):
+        span = fields["rule"].span if way.rules_compete else None
+        quantiles = zip(SPREAD_SHARES, spread or [None] * len(SPREAD_SHARES), strict=True)
+        line = AmountLine(
+            **fields,
+            label=amount_text(amount),
+            outcome=way.outcome_text(fields["number"] - 1),
+            colour=amount_colour(amount, *ends) if span else term_colour(amount),
+            span_text=span_text(span) if span else "",
+            given={"amount": amount, "low": span[0], "high": span[1]} if span else {"adds": amount},
+            fit={"mean absolute error": error, "within range": within},
+            truths={"true mean": mean, **{f"true {share:.0%} quantile": value for share, value in quantiles}},
+            amount=amount,
+            span=span,
+            spread=spread,
+            mean=mean,
+            error=error,
+            within=within,
+        )
+        lines.append(line)
+    return lines
+
+
+_LINES_FOR = {CLASSIFICATION: _class_lines, REGRESSION: _amount_lines}

@@ -1,6 +1,7 @@
 """Phrases that the dashboard and the command line share."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from rulefront.analysis.differences import Difference
 from rulefront.analysis.explanation import Explanation
@@ -8,11 +9,12 @@ from rulefront.data.labels import as_text
 from rulefront.data.summary import ColumnSummary
 from rulefront.data.wording import counted
 from rulefront.learners.registry import learner_class
-from rulefront.metrics.axes import COST, SCORES, Axes
+from rulefront.metrics.axes import COST, Axes
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.limits import CLEARED, RECALL, Limits
+from rulefront.rules.amount_text import amount_text
 from rulefront.runs.store import ENSEMBLE_STEP, Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.goals import rates_phrase
@@ -41,12 +43,24 @@ def percent(share: float | None, digits: int = 1) -> str:
     return "n/a" if share is None else f"{share:.{digits}%}"
 
 
+def score_text(axes: Axes, name: str, figures: Metrics) -> str:
+    """One of the `scores` of these axes, which a set may lack."""
+    value = getattr(figures, name)
+    return "n/a" if value is None else replace(axes, score=name).format(value)
+
+
+def score_name(axes: Axes) -> str:
+    """As it stands within a sentence on a card. Symbols keep their capitals."""
+    return axes.title if axes.score in ("r2", "rmse") else axes.title.lower()
+
+
 def size_line(metrics: Metrics, rules_before: int | None = None) -> str:
     simplified = rules_before and rules_before > len(metrics.rows_decided)
     before = f" ({rules_before} before simplifying)" if simplified else ""
+    by_class = f", macro-CREP {metrics.macro_crep:.2f}, balanced CREP {metrics.balanced_crep:.2f}"
     return (
         f"{counted(metrics.rules, 'rule')}{before}, {counted(metrics.conditions, 'condition')}; micro-CREP "
-        f"{metrics.micro_crep:.2f}, macro-CREP {metrics.macro_crep:.2f}, balanced CREP {metrics.balanced_crep:.2f}"
+        f"{metrics.micro_crep:.2f}{by_class if metrics.classes else ''}"
     ) + (f"; {metrics.conditions_checked:.2f} conditions checked to find the rule" if metrics.must_be_searched else "")
 
 
@@ -86,7 +100,7 @@ def ensemble_figure(comparison: Comparison, axes: Axes) -> float | None:
     if comparison.ensemble is None or comparison.ensemble.kind == OWN_MODEL or not comparison.solutions:
         return None
     scores = comparison.ensemble.validation
-    if axes.score in SCORES:
+    if axes.score in axes.scores:
         return scores.get(axes.score)
     return axes.shown(Confusions.among(scores, comparison.solutions[0].train.classes))
 
@@ -116,6 +130,7 @@ def goal_line(settings: Settings) -> str:
         COST: "lose the least",
         RECALL: f'catch the most "{positive}"',
         CLEARED: "clear the most rows",
+        "r2": "come as near to the true amounts as possible (the least squared error, and so the greatest R²)",
     }
     aim = aims.get(settings.axes.score, "get the greatest share of each class right, on average (balanced accuracy)")
     within = f", with rules that {limits}" if limits and str(limits) else ""
@@ -181,7 +196,8 @@ def flip_line(explanation: Explanation) -> str:
         for name, new in flip.changes.items()
     )
     by = "the total" if explanation.totals else f"rule {flip.rule}" if flip.rule else "the fallback"
-    return f'If {changes}, {by} would decide "{flip.label}".' + ("" if flip.fewest else " A smaller change may exist.")
+    outcome = f'decide "{flip.label}"' if explanation.span is None else f"give {amount_text(float(flip.label))}"
+    return f"If {changes}, {by} would {outcome}." + ("" if flip.fewest else " A smaller change may exist.")
 
 
 def characteristic_name(source: Solution) -> str:

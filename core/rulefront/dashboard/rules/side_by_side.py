@@ -39,7 +39,7 @@ def cards(chosen: Lens, pins: Sequence[Solution], part: str) -> None:
         layout.notice("info", f"{'One set is' if pins else 'Nothing is'} pinned. Pin two to four to compare them here.")
         layout.link("fronts", "Pick from the fronts", primary=True, key="more_pins")
     if pins:
-        st.html(legend_html(pins[0].train.classes))
+        st.html(legend_html(pins))
         shown = [card(solution, part, letter) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
         st.html(cards_html(shown, comparison.settings, comparison, chosen=chosen.axes))
         st.caption(

@@ -1,0 +1,39 @@
+"""Measured amounts and their errors in words."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulefront.metrics.axes import AmountAxes
+from rulefront.metrics.evaluation import Metrics
+from rulefront.rules.amount_text import RANGE_SHARE, amount_text, rough_text
+
+ERROR_HELP = {
+    "r2": "The share of the amounts' variance that the rules explain: 1 is exact, and 0 no better than the mean.",
+    "rmse": "The root mean squared error, in the target's own units. Large misses count more.",
+    "mae": "The mean absolute error: by how much an amount is off on average, in the target's own units.",
+    "within_range": f"The share of rows whose true amount lies in the range given. The aim is {RANGE_SHARE:.0%}.",
+}
+
+
+def level_text(amount: float, spread: float | None) -> str:
+    """A mean or a quantile, as finely as amounts with this `spread` need. Three digits would not tell years apart.
+
+    >>> level_text(181234.56, 56000), level_text(1971.356, 24), level_text(42.034567, 0.015)
+    ('181,200', '1971.4', '42.0346')
+    """
+    if not spread:
+        return rough_text(amount, 6)
+    return amount_text(round(amount, 2 - math.floor(math.log10(spread))))
+
+
+def errors_line(metrics: Metrics) -> str:
+    """All the scores of a set on some rows, to stand within a sentence."""
+    scores = (f"{axes.name} {axes.format(axes.shown(metrics))}" for axes in map(AmountAxes, ("r2", "rmse", "mae")))
+    return f"{', '.join(scores)}; {metrics.within_range:.0%} of rows within their range"
+
+
+def pooled_figure(parts: Sequence[Metrics], name: str) -> float:
+    """A figure that is a mean over rows, on all these parts together."""
+    return float(np.average([getattr(part, name) for part in parts], weights=[part.rows for part in parts]))
