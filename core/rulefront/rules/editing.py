@@ -13,7 +13,8 @@ from rulefront.rules.ruleset import Rule, RuleSet
 
 def as_list(ruleset: RuleSet) -> RuleSet:
     """The same decisions, as a decision list."""
-    rules = list(ruleset.rules) if ruleset.fallback is None else [*ruleset.rules, Rule((), ruleset.fallback)]
+    last = [] if ruleset.fallback is None else [Rule((), ruleset.fallback, span=ruleset.fallback_span)]
+    rules = [*ruleset.rules, *last]
     return replace(ruleset, kind="list", rules=tuple(replace(rule, probabilities=None) for rule in rules))
 
 
@@ -72,7 +73,7 @@ def without_premise(ruleset: RuleSet, index: int, position: int) -> RuleSet:
 
 
 def with_condition(ruleset: RuleSet, index: int, condition: Condition, other: Label) -> RuleSet:
-    """Narrow a rule. The rows that it loses fall through; in a tree, or from Else, they get the class `other`."""
+    """Narrow a rule. The rows that it loses fall through; in a tree, or from Else, they are given `other`."""
     rule, rules = ruleset.rules[index], list(ruleset.rules)
     narrowed = replace(rule, premises=(*rule.own_premises, condition, *rule.supporting_premises))
     if not rule.premises:

@@ -7,7 +7,7 @@ import streamlit as st
 from rulefront.dashboard.shell import fields, layout, loading, state
 from rulefront.dashboard.shell.draft import TypedText, current_draft, in_step
 from rulefront.dashboard.widgets import pinning
-from rulefront.dashboard.workshop import breaches, rule_form, saved_sets
+from rulefront.dashboard.workshop import breaches, means, rule_form, saved_sets
 from rulefront.errors import InputError
 from rulefront.runs.store import Run
 from rulefront.search.context import Context
@@ -15,25 +15,7 @@ from rulefront.search.records import Solution
 from rulefront.service.pins import named_apart
 from rulefront.views.cards import card, cards_html
 from rulefront.views.wording import PART_TITLES, pin_names
-
-_GRAMMAR = """
-```text
-IF age > 30 AND housing = "own" THEN "good"
-ELSE IF purpose IN {"radio/tv", "used car"} AND (`credit amount` <= 9000 OR MISSING) THEN "good"
-ELSE IF income IS MISSING THEN "bad"   # a comment
-ELSE "bad"
-```
-The first rule that matches decides. Conditions use `=`, `!=`, `<`, `<=`, `>`, `>=`, `IN`, `NOT IN`, `IS MISSING` and
-`IS PRESENT`, joined by `AND` and `OR`. A value with spaces needs quotes, and a column name with spaces needs backticks.
-
-A scorecard adds up whole points. With `SCORE` for `POINTS FOR`, and `ALWAYS ADD -0.4` for `NEEDS`, any weights do.
-```text
-POINTS FOR "bad" AGAINST "good"
-IF duration > 24 THEN ADD 2
-IF housing != "own" THEN ADD 1
-NEEDS 2
-```
-"""
+from rulefront.views.workshop_words import WORKSHOP_WORDS
 
 
 def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
@@ -51,7 +33,7 @@ def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:
             if in_form:
                 rule_form.show(draft, context, solution, broken=problem is not None)
             else:
-                _text_editor(draft)
+                _text_editor(draft, context, solution)
         if problem is not None:
             layout.notice("error", problem)
     with figures:
@@ -80,21 +62,23 @@ def _toolbar(run: Run, draft: TypedText, pins: Sequence[Solution], saved: Sequen
         st.button("Redo", icon=":material/redo:", on_click=draft.redo, disabled=not draft.undone)
 
 
-def _text_editor(draft: TypedText) -> None:
+def _text_editor(draft: TypedText, context: Context, solution: Solution | None) -> None:
+    words = WORKSHOP_WORDS[context.table.task]
     st.text_area(
         "Rules",
         draft.text,
         height=300,
         label_visibility="collapsed",
-        placeholder='IF column > 30 AND other = "value" THEN "class"\nELSE "other class"',
+        placeholder=words.placeholder,
         **fields.watch("rule_text", draft.text, draft.write),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         # Leaving the text area is what applies it; the button gives the user somewhere to click.
         st.button("Apply", icon=":material/check:")
         st.caption("Or press Ctrl+Enter. Rule-set JSON can be pasted too.")
+        means.for_all(draft, context, solution and solution.ruleset)
     with st.expander("How to write rules"):
-        st.markdown(_GRAMMAR)
+        st.markdown(words.grammar)
 
 
 def _figures(run: Run, context: Context, solution: Solution) -> None:
@@ -112,6 +96,8 @@ def _figures(run: Run, context: Context, solution: Solution) -> None:
     if context.problem.constraints:
         breaches.show(found, run.settings)
     layout.notice("warning", *(note for note in solution.notes if not any(each.sentence in note for each in found)))
+    if recounted := WORKSHOP_WORDS[run.settings.task].recounted:
+        st.caption(recounted)
     titles = {part: PART_TITLES[part] for part in parts}
     part = "train"
     if len(parts) > 1:

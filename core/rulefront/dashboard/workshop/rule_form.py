@@ -8,16 +8,20 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from rulefront.analysis.suggestions import CRITERIA, suggestions
+from rulefront.analysis.suggestions import CRITERIA_FOR, suggestions
 from rulefront.dashboard.shell import layout, state
 from rulefront.dashboard.shell.draft import TypedText
+from rulefront.dashboard.workshop import means
 from rulefront.data.labels import as_text
 from rulefront.rules import editing
 from rulefront.rules.conditions import COMPARE, Condition, OneOf, Premise, Threshold
-from rulefront.rules.ruleset import Rule, RuleSet
+from rulefront.rules.deciding.amounts import LARGEST_AMOUNT, amount_of
+from rulefront.rules.ruleset import RuleSet
 from rulefront.rules.text_writer import number_text, premises_text
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
+from rulefront.service.drafting import drafting_for
+from rulefront.views.workshop_words import WORKSHOP_WORDS
 
 _MOST_SUGGESTIONS = 5
 
@@ -25,9 +29,7 @@ _MOST_SUGGESTIONS = 5
 def show(draft: TypedText, context: Context, solution: Solution | None, broken: bool) -> None:
     if broken:
         return layout.notice("info", "The form needs rules that can be read. Correct the text, or undo.")
-    training = context.problem.training
-    commonest = training.classes[int(training.class_sizes.argmax())]
-    form = _Form(draft, context, solution.ruleset if solution else RuleSet("list", (Rule((), commonest),)))
+    form = _Form(draft, context, solution.ruleset if solution else drafting_for(context.problem).blank())
     if reason := form.ruleset.way.words.text_only:
         return layout.notice("info", reason)
     if draft.text.count("#") > form.ruleset.to_text().count("#"):
@@ -36,6 +38,7 @@ def show(draft: TypedText, context: Context, solution: Solution | None, broken: 
     with layout.panel("rule_form"):
         form.conditions()
         form.new_condition()
+    means.for_all(draft, context, form.ruleset)
     if form.rule.premises or form.ruleset.way.rules_compete:
         form.suggested()
 
@@ -44,12 +47,13 @@ class _Form:
     def __init__(self, draft: TypedText, context: Context, ruleset: RuleSet) -> None:
         self.draft, self.ruleset, self.training = draft, ruleset, context.problem.training
         self.features = context.problem.dataset.features
+        self.context, self.drafting = context, drafting_for(context.problem)
         self.index = draft.rule = min(draft.rule, len(ruleset) - 1)
         self.rule = ruleset.rules[self.index]
 
     def apply(self, edited: RuleSet, select: int | None = None) -> None:
         """The form stays on the rule that was edited, which goes first if a tree cannot hold the edit."""
-        self.draft.write(edited.to_text())
+        self.draft.write(self.drafting.text(edited))
         self.draft.rule = self._place_in(edited) if select is None else select
 
     def _place_in(self, edited: RuleSet) -> int:
@@ -102,8 +106,10 @@ class _Form:
             )
 
     def _outcome(self) -> None:
-        ruleset, index, classes, sums = self.ruleset, self.index, self.training.classes, self.ruleset.sums
-        if sums is None:
+        ruleset, index, classes, sums = self.ruleset, self.index, self.drafting.choices, self.ruleset.sums
+        if not classes:
+            self._amount()
+        elif sums is None:
             field = self.field("class", lambda label: editing.with_label(ruleset, index, label))
             st.selectbox("Its class", classes, classes.index(self.rule.label), as_text, **field)
         elif sums.per_point and sums.against is not None and not self.rule.premises:
@@ -120,6 +126,14 @@ class _Form:
                     width=150,
                     **self.field(f"weight_{position}", partial(editing.with_weight, ruleset, index, position)),
                 )
+
+    def _amount(self) -> None:
+        def changed(amount: float) -> RuleSet | None:
+            return editing.with_label(self.ruleset, self.index, amount) if abs(amount) <= LARGEST_AMOUNT else None
+
+        label = "Its amount" if self.ruleset.way.rules_compete else "It adds"
+        st.number_input(label, value=amount_of(self.rule.label), step=1.0, format="%g", **self.field("amount", changed))
+        means.for_one(self.draft, self.context, self.ruleset, self.index)
 
     def conditions(self) -> None:
         for position, premise in enumerate(self.rule.premises):
@@ -202,7 +216,6 @@ class _Form:
             for c, cells in zip(self.training.features.columns, self.training.features.codes_apart.matrix, strict=False)
             if not np.isnan(cells).all()
         ]
-        other = next(label for label in self.training.classes if label != self.rule.label)
 
         def typical(name: str) -> Condition:
             column, cells = self.training.features.codes_apart.column(name)
@@ -212,7 +225,7 @@ class _Form:
             return OneOf(name, frozenset([column.values[np.bincount(known.astype(int)).argmax()]]))
 
         def new_rule() -> None:
-            self.apply(editing.with_new_rule(self.ruleset, typical(st.session_state[key]), other), select=0)
+            self.apply(self.drafting.with_new_rule(self.ruleset, self.index, typical(st.session_state[key])), select=0)
 
         left, right = st.columns(2)
         if self.rule.premises:
@@ -221,9 +234,7 @@ class _Form:
                 names,
                 None,
                 placeholder="Choose a column",
-                **self.field(
-                    "add", lambda name: editing.with_condition(self.ruleset, self.index, typical(name), other)
-                ),
+                **self.field("add", lambda name: self.drafting.with_condition(self.ruleset, self.index, typical(name))),
             )
         key = f"new_rule_{self.draft.edits}"
         (right if self.rule.premises else left).selectbox(
@@ -232,26 +243,27 @@ class _Form:
 
     def suggested(self) -> None:
         label = "Suggested next conditions, by"
-        criterion = state.looks().one(st.segmented_control, "criterion", label, CRITERIA, "gain")
+        criteria, words = CRITERIA_FOR[self.ruleset.task], WORKSHOP_WORDS[self.ruleset.task]
+        criterion = "gain"
+        if len(criteria) > 1:
+            criterion = state.looks().one(st.segmented_control, "criterion", label, criteria, criterion)
+        else:
+            st.markdown("**Suggested next conditions**")
         found = suggestions(self.ruleset, self.index + 1, self.training, self.training.strata.class_means, criterion)
         for place, suggestion in enumerate(found[:_MOST_SUGGESTIONS]):
             text, button = st.columns([6, 1], vertical_alignment="center")
             with text:
-                entropy = f"entropy {suggestion.entropy_before:.3f} → {suggestion.entropy_after:.3f}"
-                kept = f"keeps {suggestion.rows_kept:,} rows, {suggestion.precision:.0%} right"
                 layout.titled(
                     premises_text((suggestion.condition,)),
-                    f"{CRITERIA[criterion]} {suggestion.score:.3g} · {entropy} · {kept}",
+                    f"{criteria[criterion]} {suggestion.score:.3g} · {suggestion.summary}",
                 )
             button.button(
                 "Add",
                 key=f"suggestion_{place}",
-                on_click=lambda s=suggestion: self.apply(
-                    editing.with_condition(self.ruleset, self.index, s.condition, s.other)
-                ),
+                on_click=lambda s=suggestion: self.apply(s.applied_to(self.ruleset, self.index)),
             )
         st.caption(
-            f"On the training rows that this rule {self.ruleset.way.words.selects}, with class weights."
+            f"On the training rows that this rule {self.ruleset.way.words.selects}{words.weighed}."
             if found
-            else "There is nothing to suggest: the rule's rows are of one class, or too few."
+            else f"There is nothing to suggest: {words.nothing_to_suggest}."
         )
