@@ -21,6 +21,7 @@ from rulefront.search.context import Context
 from rulefront.search.records import Solution
 from rulefront.service.scoring import score_file
 from rulefront.views.cards import explanations_html
+from rulefront.views.explain_words import EXPLAIN_WORDS
 from rulefront.views.wording import PART_TITLES, pin_names
 
 _FIELDS_ACROSS = 5
@@ -28,7 +29,7 @@ _MOST_ROWS_LISTED = 200
 
 
 def one_row(run_id: str, context: Context, pins: Sequence[Solution]) -> None:
-    table, problem = context.table, context.problem
+    table, problem, words = context.table, context.problem, EXPLAIN_WORDS[context.table.task]
     if (number := _chosen_row(context)) is None:
         return
     names = list(dict.fromkeys(column for solution in pins for column in solution.ruleset.columns))
@@ -45,12 +46,12 @@ def one_row(run_id: str, context: Context, pins: Sequence[Solution]) -> None:
                 row[name] = _field(context, name, own[name], keys[name])
     with standing:
         if changed := [name for name in names if row[name] != own[name]]:
-            layout.say(f"A made-up case: row {number:,} with {listing(changed)} changed. It has no true class.")
+            layout.say(f"A made-up case: row {number:,} with {listing(changed)} changed. It has no {words.truth}.")
             st.button("Undo the changes", on_click=st.session_state.update, args=({keys[n]: own[n] for n in changed},))
         else:
             part = next(part for part, rows in problem.row_numbers.items() if number - 1 in rows)
-            title, label = PART_TITLES[part].lower(), as_text(table.y.iloc[number - 1])
-            layout.say(f'{_row_title(table, number)} is a {title} row. Its true class is "{label}".')
+            title, truth = PART_TITLES[part].lower(), words.truth_text(table.y.iloc[number - 1])
+            layout.say(f'{_row_title(table, number)} is a {title} row. Its {words.truth} is {truth}.')
     st.html(explanations_html(pins, [explain(solution.ruleset, row, problem.learning.features) for solution in pins]))
     st.caption(
         "The smallest change alters the fewest columns, to the nearest values that the training rows have. It says "
@@ -87,9 +88,8 @@ def new_file(context: Context, pins: Sequence[Solution]) -> None:
         layout.download(f"Download {counted(len(decided), 'decision')}", decided, name, type="primary")
         st.dataframe(decided.head(MOST_ROWS_SHOWN), hide_index=True, placeholder="")
         st.caption(
-            "Every row of the file has a line, with its cells as they were written. The probability is that of the "
-            "prediction. Rule 0 is a tree's fallback, for a row that no rule covers. In an additive set, the rule is "
-            "the main reason. An empty prediction is one on which the set abstains."
+            "Every row of the file has a line, with its cells as they were written. "
+            + EXPLAIN_WORDS[context.table.task].columns
         )
 
 

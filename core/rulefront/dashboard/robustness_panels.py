@@ -8,17 +8,17 @@ import streamlit as st
 
 from rulefront.analysis.abstention import abstention_on
 from rulefront.analysis.coverage_space import coverage_on
-from rulefront.analysis.decision_regions import BACKGROUND_ROWS, regions, scale_of
+from rulefront.analysis.decision_regions import scale_of
 from rulefront.analysis.robustness import MASKS, SHARES, BlankingTrial, Curve
+from rulefront.analysis.scope import why_not
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets import characteristic_form
 from rulefront.dashboard.widgets.row_tables import class_of_interest
 from rulefront.data.wording import counted
-from rulefront.metrics.axes import COST
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.palette import method_colour
-from rulefront.views.region_plot import MOST_ROWS_DRAWN, region_figure
+from rulefront.views.region_plot import region_figure, regions_caption
 from rulefront.views.robustness_plots import abstention_figure, blanking_figure, coverage_figure
 from rulefront.views.robustness_tables import TYPICAL_SHARE, blanking_html, blanking_verdict
 from rulefront.views.wording import PART_TITLES, pin_names
@@ -111,7 +111,7 @@ def _column_losses(scene: _Scene) -> None:
         original = trial.score(pin.ruleset, trial.rows)
         worst = list(trial.without_each_column(pin.ruleset).items())[:_COLUMNS_LISTED]
         losses.append(
-            [(column, score, (score - original) * (1 if axes.score == COST else -1)) for column, score in worst]
+            [(column, score, (score - original) * (1 if axes.lower_is_better else -1)) for column, score in worst]
         )
     widest = max((loss for lines in losses for _, _, loss in lines), default=0)
     for pin, lines in zip(_side_by_side(scene.pins, "losses"), losses, strict=True):
@@ -142,18 +142,13 @@ def _regions(scene: _Scene) -> None:
         second = state.looks().one(st.selectbox, "up", "Up", others, next(iter(others)), width=300)
     across, up = (scale_of(column, rows.features, rulesets) for column in (first, second))
     for pin in _side_by_side(scene.pins, "regions"):
-        right = rows.decide(pin.ruleset)[1] == rows.y
-        layout.chart(region_figure(regions(pin.ruleset, rows, across, up), across, up, rows, right), f"area_{pin.id}")
-    drawn = f"{MOST_ROWS_DRAWN} rows from " * (len(rows) > MOST_ROWS_DRAWN)
-    st.caption(
-        "A region has the colour of the class that the set gives there. It is pale where other columns have a say: "
-        f"up to {BACKGROUND_ROWS} rows are moved to each place, and the colour is that of their majority. "
-        f"The marks are {drawn}{scene.rows_phrase}, in the colour of their true class, and a cross is one that "
-        "the set gets wrong. Outliers are drawn at the edge, and of many categories only twelve."
-    )
+        layout.chart(region_figure(pin.ruleset, rows, across, up), f"area_{pin.id}")
+    st.caption(regions_caption(rows, scene.rows_phrase))
 
 
 def _coverage(scene: _Scene) -> None:
+    if reason := why_not("coverage", scene.run.settings.task):
+        return layout.notice("info", reason)
     sample, rows = scene.pins[0].train, loading.context_of(scene.run).problem.training
     positive = class_of_interest(scene.run, sample)
     for pin in _side_by_side(scene.pins, "coverage"):
@@ -170,6 +165,8 @@ def _coverage(scene: _Scene) -> None:
 
 
 def _abstaining(scene: _Scene) -> None:
+    if reason := why_not("abstention", scene.run.settings.task):
+        return layout.notice("info", reason)
     if not any(pin.ruleset.way.can_abstain for pin in scene.pins):
         return layout.notice(
             "info",

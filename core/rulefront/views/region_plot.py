@@ -6,18 +6,69 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from rulefront.analysis.decision_regions import AxisScale, Regions
+from rulefront.analysis.decision_regions import BACKGROUND_ROWS, AxisScale, Regions, regions
 from rulefront.data.labels import as_text
 from rulefront.metrics.rows import LabelledRows
+from rulefront.rules.amount_text import rough_text
+from rulefront.rules.ruleset import RuleSet
 from rulefront.views.front_plot import PLAIN_LAYOUT
 from rulefront.views.markup import plot_text
-from rulefront.views.palette import NEUTRAL, class_colour, faded
+from rulefront.views.palette import NEUTRAL, amount_colour, class_colour, faded
 
-MOST_ROWS_DRAWN = 600
+_MOST_ROWS_DRAWN = 600
 _LONGEST_TICK = 18
+# The colours span these shares of the true amounts, so that a few extremes do not leave all the others grey.
+_COLOURED = (0.05, 0.95)
 
 
-def region_figure(found: Regions, across: AxisScale, up: AxisScale, rows: LabelledRows, right: np.ndarray) -> go.Figure:
+def region_figure(ruleset: RuleSet, rows: LabelledRows, across: AxisScale, up: AxisScale) -> go.Figure:
+    found = regions(ruleset, rows, across, up)
+    if found.amount is None:
+        traces = _of_classes(found, across, up, rows, rows.decide(ruleset)[1] == rows.y)
+    else:
+        traces = _of_amounts(found.amount, across, up, rows)
+    figure = go.Figure(traces, PLAIN_LAYOUT | {"height": 400, "xaxis": _axis(across), "yaxis": _axis(up)})
+    border = {"color": NEUTRAL, "width": 1, "dash": "dot"}
+    return figure.add_vline(across.edges[1], line=border).add_hline(up.edges[1], line=border)
+
+
+def regions_caption(rows: LabelledRows, rows_phrase: str) -> str:
+    moved = f"up to {BACKGROUND_ROWS} rows are moved to each place"
+    marks = f"The marks are {f'{_MOST_ROWS_DRAWN} rows from ' * (len(rows) > _MOST_ROWS_DRAWN)}{rows_phrase}"
+    meaning = (
+        "A region has the colour of the class that the set gives there. It is pale where other columns have a say: "
+        f"{moved}, and the colour is that of their majority. {marks}, in the colour of their true class, and a cross "
+        "is one that the set gets wrong."
+        if rows.amounts is None
+        else "A region has the colour of the amount that the set gives there. Where other columns have a say, "
+        f"{moved}, and the colour is that of their mean. {marks}, in the colour of their true amount."
+    )
+    return f"{meaning} Outliers are drawn at the edge, and of many categories only twelve."
+
+
+def _of_amounts(given: np.ndarray, across: AxisScale, up: AxisScale, rows: LabelledRows) -> list[Any]:
+    low, high = np.quantile(rows.true_amounts, _COLOURED).tolist()
+    if low == high:
+        low, high = float(rows.true_amounts.min()), float(rows.true_amounts.max())
+    colours, drawn = [amount_colour(share, 0, 1) for share in (0, 0.5, 1)], _drawn(rows)
+    areas = go.Heatmap(
+        x=across.edges,
+        y=up.edges,
+        z=given,
+        text=[[rough_text(amount, 4) for amount in line] for line in given.tolist()],
+        zmin=low,
+        zmax=high,
+        colorscale=[faded(colour, opacity) for colour, opacity in zip(colours, (0.6, 0.15, 0.6), strict=True)],
+        showscale=False,
+        hovertemplate="%{text} on average here<extra></extra>",
+    )
+    marker = {"color": rows.true_amounts[drawn], "cmin": low, "cmax": high, "colorscale": colours, "size": 7}
+    marker["colorbar"] = {"orientation": "h", "thickness": 8, "y": 1.02, "outlinewidth": 0}
+    x, y = across.places[drawn], up.places[drawn]
+    return [areas, go.Scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="skip", showlegend=False)]
+
+
+def _of_classes(found: Regions, across: AxisScale, up: AxisScale, rows: LabelledRows, right: np.ndarray) -> list[Any]:
     """`right` says for each row whether the set gives it its true class."""
     names = [*(plot_text(as_text(label)) for label in rows.classes), "undecided"]
     colours = [*map(class_colour, range(len(rows.classes))), NEUTRAL]
@@ -36,8 +87,7 @@ def region_figure(found: Regions, across: AxisScale, up: AxisScale, rows: Labell
         )
         for label in np.unique(found.label)
     ]
-    drawn = np.random.default_rng(0).permutation(len(rows))[:MOST_ROWS_DRAWN]
-    dots = []
+    drawn, dots = _drawn(rows), []
     for label in np.unique(rows.y[drawn]):
         own = drawn[rows.y[drawn] == label]
         marker = {"color": colours[label], "size": 7, "symbol": np.where(right[own], "circle", "x").tolist()}
@@ -45,9 +95,11 @@ def region_figure(found: Regions, across: AxisScale, up: AxisScale, rows: Labell
         marker["symbol"].insert(0, "circle")
         x, y = (np.r_[np.nan, scale.places[own]] for scale in (across, up))
         dots.append(go.Scatter(x=x, y=y, mode="markers", name=names[label], marker=marker, hoverinfo="skip"))
-    figure = go.Figure([*areas, *dots], PLAIN_LAYOUT | {"height": 400, "xaxis": _axis(across), "yaxis": _axis(up)})
-    border = {"color": NEUTRAL, "width": 1, "dash": "dot"}
-    return figure.add_vline(across.edges[1], line=border).add_hline(up.edges[1], line=border)
+    return [*areas, *dots]
+
+
+def _drawn(rows: LabelledRows) -> np.ndarray:
+    return np.random.default_rng(0).permutation(len(rows))[:_MOST_ROWS_DRAWN]
 
 
 def _axis(scale: AxisScale) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rulefront.analysis.robustness import Curve
-from rulefront.metrics.axes import COST, Axes
+from rulefront.metrics.axes import Axes
 from rulefront.views.markup import render
 
 TYPICAL_SHARE = 0.3
@@ -43,7 +43,7 @@ def _leaders(curves: Mapping[str, Curve], share: float, axes: Axes) -> tuple[lis
     """The best score, and the sets that are level with it as printed or within what the choice of mask changes."""
     at = {name: curve.shares.index(share) for name, curve in curves.items()}
     scores = {name: curve.mean[at[name]] for name, curve in curves.items()}
-    first = (min if axes.score == COST else max)(scores, key=scores.__getitem__)
+    first = (min if axes.lower_is_better else max)(scores, key=scores.__getitem__)
     low, high, best = curves[first].low[at[first]], curves[first].high[at[first]], axes.format(scores[first])
     return [name for name, score in scores.items() if low <= score <= high or axes.format(score) == best], best
 

@@ -66,7 +66,7 @@ WORKSHOP_WORDS: dict[Task, WorkshopWords] = {
     REGRESSION: WorkshopWords(
         grammar=_FOR_AMOUNTS,
         placeholder='IF column > 30 AND other = "value" THEN 250\nELSE 100',
-        recounted=f"Your amounts are kept. The ranges are counted anew, to hold {RANGE_SHARE:.0%} of the training rows.",
+        recounted=f"Your amounts are kept. The ranges are counted anew, for {RANGE_SHARE:.0%} of the training rows.",
         weighed="",
         nothing_to_suggest="the rule's rows are too alike, or too few",
         outcome_text=lambda label: amount_text(amount_of(label)),

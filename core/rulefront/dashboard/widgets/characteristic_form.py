@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from rulefront.analysis import scope
 from rulefront.analysis.robustness import BlankingTrial
 from rulefront.dashboard.shell import layout, loading
 from rulefront.dashboard.widgets import pinning
@@ -25,6 +26,8 @@ _NOTHING_SHARED = (
 
 
 def button(run: Run, pins: Sequence[Solution]) -> None:
+    if scope.why_not("characteristic", run.settings.task):
+        return
     label, hint = "Make it characteristic", "Add spare conditions, so that a set copes better with missing values."
     if st.button(label, icon=":material/shield:", help=hint, disabled=not pins):
         _dialog(run, pins)
