@@ -160,5 +160,5 @@ def test_columns_that_are_constant_empty_or_of_many_values_can_be_drawn(table):
     assert len(up.names) == 12 and "<b>7" in up.names
     for column in ("constant", "empty", "tiny"):
         across = scale_of(column, rows.features, [rules])
-        figure = region_figure(regions(rules, rows, across, up), across, up, rows, rows.y == 0)
+        figure = region_figure(rules, rows, across, up)
         assert "&lt;b&gt;7" in figure.layout.yaxis.ticktext and len(figure.layout.xaxis.ticktext) > 2

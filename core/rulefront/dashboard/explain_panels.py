@@ -51,7 +51,7 @@ def one_row(run_id: str, context: Context, pins: Sequence[Solution]) -> None:
         else:
             part = next(part for part, rows in problem.row_numbers.items() if number - 1 in rows)
             title, truth = PART_TITLES[part].lower(), words.truth_text(table.y.iloc[number - 1])
-            layout.say(f'{_row_title(table, number)} is a {title} row. Its {words.truth} is {truth}.')
+            layout.say(f"{_row_title(table, number)} is a {title} row. Its {words.truth} is {truth}.")
     st.html(explanations_html(pins, [explain(solution.ruleset, row, problem.learning.features) for solution in pins]))
     st.caption(
         "The smallest change alters the fewest columns, to the nearest values that the training rows have. It says "
