@@ -10,6 +10,7 @@ from rulefront.data.labels import as_text
 from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.metrics.axes import AmountAxes, Axes
 from rulefront.metrics.evaluation import Metrics
+from rulefront.rules.amount_text import RANGE_SHARE, amount_text, span_text
 from rulefront.rules.concepts import Concept
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
 from rulefront.rules.deciding.way import Way
@@ -199,7 +200,8 @@ def cards_html(
 
 
 def explanations_html(pins: Sequence[Solution], explanations: Sequence[Explanation]) -> str:
-    return render("explanation", "explanations", list(zip(PIN_LETTERS, pins, explanations, strict=False)), HELPERS)
+    helpers = HELPERS | {"amount_text": amount_text, "span_text": span_text, "range_share": RANGE_SHARE}
+    return render("explanation", "explanations", list(zip(PIN_LETTERS, pins, explanations, strict=False)), helpers)
 
 
 def legend_html(solutions: Sequence[Solution]) -> str:
