@@ -14,6 +14,7 @@ from rulefront.rules.bitsets import RowSets
 from tests.export.databases import program
 
 ANSWERS = ["prediction", "rule", "probability", "reasons"]
+AMOUNT_ANSWERS = ["prediction", "rule", "low", "high", "reasons"]
 AWKWARD = [
     *("<b>x</b>", "a\"b'c", ">=7", "$x$", "=1+1", "*/", "--", "back\\", "\\n", "two\nlines", "cr\r\nlf", "tab\t"),
     *(" padded ", "two  spaces", '"""', "{x}", "%s", "?", ";", "&amp;", "]]>", "<r>x</r>", "{=1}", "größe 😀", "a|b"),
@@ -22,21 +23,29 @@ AWKWARD = [
 _JAVA_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
+def answers_of(rules):
+    return AMOUNT_ANSWERS if rules.task == "regression" else ANSWERS
+
+
 def in_product(rules, X):
     rows = RowSets(rules.features(X))
     decisions = rules.decide(rows)
     grounds = rules.way.grounds(rows, decisions)
-    answers = (rules.predict(rows), decisions.rule, grounds.probability, grounds.reasons)
-    return pd.DataFrame(dict(zip(ANSWERS, map(list, answers), strict=True)), dtype=object)
+    beside = rules.way.beside_prediction(decisions, grounds).values()
+    answers = (rules.predict(rows), decisions.rule, *beside, grounds.reasons)
+    return pd.DataFrame(dict(zip(answers_of(rules), map(list, answers), strict=True)), dtype=object)
 
 
 def differing_rows(found, expected):
-    """A mask. Probabilities may differ by rounding, and PMML has no reasons."""
+    """A mask. Probabilities may differ by rounding, amounts may not, and PMML has no reasons."""
     assert len(found) == len(expected)
     found = found.loc[:, ~found.columns.duplicated()]
-    shares = (frame["probability"].to_numpy(dtype=float, na_value=np.nan) for frame in (found, expected))
-    differs = ~np.isclose(*shares, rtol=0, atol=1e-8, equal_nan=True)
-    for name in ("prediction", "rule", *(["reasons"] if "reasons" in found else [])):
+    differs = np.zeros(len(found), dtype=bool)
+    if "probability" in expected:
+        shares = (frame["probability"].to_numpy(dtype=float, na_value=np.nan) for frame in (found, expected))
+        differs = ~np.isclose(*shares, rtol=0, atol=1e-8, equal_nan=True)
+    ends = ["low", "high"] if "low" in expected else []
+    for name in ("prediction", "rule", *ends, *(["reasons"] if "reasons" in found else [])):
         ours, theirs = ([None if pd.isna(cell) else cell for cell in frame[name]] for frame in (found, expected))
         differs |= [one != other for one, other in zip(ours, theirs, strict=True)]
     return differs
@@ -54,7 +63,7 @@ class Python:
         found = pd.DataFrame(map(module["decide"], rows), dtype=object)
         assert list(map(module["predict"], rows)) == found["prediction"].tolist()
         assert list(map(module["predict_with_rule"], rows)) == list(found[ANSWERS[:2]].itertuples(False, None))
-        assert list(found) == ANSWERS
+        assert list(found) == answers_of(rules)
         return found
 
 
@@ -70,7 +79,8 @@ class JPMML:
     def decide(self, rules, X):
         found = self.evaluator(rules).evaluateAll(_with_none(X), nan_as_missing=False, parallelism=1)
         assert "errors" not in found, found["errors"].dropna().iloc[0]
-        return found.iloc[:, -3:].set_axis(ANSWERS[:3], axis=1)
+        names = answers_of(rules)[:-1]
+        return found.iloc[:, -len(names) :].set_axis(names, axis=1)
 
 
 class PyPMML:
@@ -83,7 +93,7 @@ class PyPMML:
         table = json.dumps({"columns": list(X.columns), "data": [list(rows[at].values()) for at in finite]})
         found, names = dict(zip(finite, json.loads(model.predict(table))["data"], strict=True)), model.inputNames
         lines = [list(found.get(at) or model.predict([row[name] for name in names])) for at, row in enumerate(rows)]
-        return pd.DataFrame(lines, columns=ANSWERS[:3], dtype=object)
+        return pd.DataFrame(lines, columns=answers_of(rules)[:-1], dtype=object)
 
 
 def _with_none(X):

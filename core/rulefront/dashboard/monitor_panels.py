@@ -44,8 +44,8 @@ def _headline(found: Monitoring) -> None:
     tiles = {"columns have changed": f"{changed} of {len(found.columns)}"}
     if flagged := found.flagged:
         tiles[f'flagged as "{flagged.name}", against {flagged.before:.1%} in training'] = f"{flagged.now:.1%}"
-    if score := found.score:
-        tiles[f"balanced accuracy, against {score.promised:.1%} on the {score.basis} rows"] = f"{score.now:.1%}"
+    for check in filter(None, (found.mean_amount, found.score)):
+        tiles |= check.figures
     layout.tiles(tiles)
 
 
@@ -83,12 +83,27 @@ def _column_row(column: ColumnShift) -> dict[str, object]:
 
 
 def _rules(found: Monitoring, rules: RuleSet) -> None:
+    if not found.decisions:
+        return _rules_with_outcomes(found, rules)
     texts = {f"rule {n}": rule_premises_text(rule) or "otherwise" for n, rule in enumerate(rules.rules, start=1)}
     with layout.panel("shares"):
         st.subheader("The decisions and the rules", anchor=False)
         _table([{"Decision": share.name, **_share_row(share)} for share in found.decisions])
         _table([{"Rule": s.name, **_share_row(s), "If": texts.get(s.name, "no rule covers it")} for s in found.rules])
         st.caption(f"The share of the rows that get each decision, and that each rule {rules.way.words.acts_on}.")
+
+
+def _rules_with_outcomes(found: Monitoring, rules: RuleSet) -> None:
+    """Where the decisions have no shares of their own, each rule shows what it gives."""
+    rows: list[dict[str, object]] = []
+    for share in found.rules:
+        index = int(share.name.removeprefix("rule ")) - 1
+        text = rules.way.opening(index) if index >= 0 else "no rule covers it"
+        rows.append({"Rule": share.name, **_share_row(share), "Amount": rules.way.outcome_text(index), "When": text})
+    with layout.panel("shares"):
+        st.subheader("The rules", anchor=False)
+        _table(rows)
+        st.caption(f"The share of the rows that each rule {rules.way.words.acts_on}.")
 
 
 def _share_row(share: ShareShift) -> dict[str, object]:

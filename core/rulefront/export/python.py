@@ -26,7 +26,9 @@ A row is a mapping from column names to values: numbers, or text as a file has i
 COLUMNS = {columns!r}
 
 
-def predict(row):
+'''
+
+_FOR_CLASSES = '''def predict(row):
     """The class of a row, or None if the set leaves it undecided."""
     return apply_rules(read_row(row))[0]
 
@@ -50,6 +52,27 @@ def decide(row):
 def apply_rules(row):
 '''
 
+_FOR_AMOUNTS = '''def predict(row):
+    """The amount of a row."""
+    return apply_rules(read_row(row))[0]
+
+
+def predict_with_rule(row):
+    """The amount of a row, and the number of the rule that decides it, from 1; 0 is a tree's fallback."""
+    return apply_rules(read_row(row))[:2]
+
+
+def decide(row):
+    """A row's amount and rule, the low and high end of its range, and the reasons for it, strongest first."""
+    row = read_row(row)
+    prediction, rule, low, high, reasons = apply_rules(row)
+    said = {joint!r}.join([reason for reason in reasons(row) if reason][:{most}]) or {no_reason!r}
+    return {{"prediction": prediction, "rule": rule, "low": low, "high": high, "reasons": said}}
+
+
+def apply_rules(row):
+'''
+
 _HELPERS = '''
 
 def first(*reasons):
@@ -65,9 +88,9 @@ def read_row(row):
 
 
 def write_python(ruleset: RuleSet) -> str:
-    readings = column_readings(ruleset)
+    readings, plan = column_readings(ruleset), ruleset.way.explained_procedure()
     imports, cell_readers = inspect.getsource(python_cells).split("\n", 1)[1].split("\n\nINVISIBLE", 1)
-    head = _HEAD.format(
+    head = (_HEAD + (_FOR_AMOUNTS if plan.gives_amounts else _FOR_CLASSES)).format(
         description=description(ruleset),
         imports=imports,
         columns=[*map(plain, ruleset.columns)],
@@ -76,7 +99,7 @@ def write_python(ruleset: RuleSet) -> str:
         most=MOST_REASONS,
         no_reason=NO_REASON,
     )
-    body = "".join(_ModuleWriter(readings).functions(ruleset.way.explained_procedure()))
+    body = "".join(_ModuleWriter(readings).functions(plan))
     readers = "".join(f"    {plain(column)!r}: {_reader(reading)},\n" for column, reading in readings.items())
     return f"{head}{body}{_HELPERS}INVISIBLE{cell_readers}\n\nREADERS = {{\n{readers}}}\n"
 
@@ -103,10 +126,12 @@ class _ModuleWriter:
         if plan.answers:
             yield f"    answers = {self.test(plan.answers)}\n"
         for clause in plan.clauses:
-            label = _label(clause.label) + " if answers else None" * bool(plan.answers)
-            result = (
-                f"return {label}, {clause.number}, {self.formula(clause.probability)}, reasons_{clause.reasons + 1}"
-            )
+            if clause.amounts:
+                answer, *beside = map(self.formula, clause.amounts)
+            else:
+                answer = _label(clause.label) + " if answers else None" * bool(plan.answers)
+                beside = [self.formula(clause.probability)]
+            result = f"return {answer}, {clause.number}, {', '.join(beside)}, reasons_{clause.reasons + 1}"
             # Early returns, since a chain of thousands of `elif` is too deep for the compiler.
             yield f"    if {self.all_of(clause.guards)}:\n        {result}\n" if clause.guards else f"    {result}\n"
         for number, slots in enumerate(plan.reasons, start=1):

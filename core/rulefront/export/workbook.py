@@ -1,7 +1,8 @@
 """A rule set as an Excel workbook: for reading, with no formulas."""
 
 import io
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,9 +10,11 @@ from xlsxwriter import Workbook
 
 from rulefront import __version__
 from rulefront.data.labels import find_label
+from rulefront.data.task import REGRESSION
 from rulefront.errors import InputError
 from rulefront.export.contents import description
 from rulefront.export.wrapping import wrapped
+from rulefront.metrics.amount_errors import SPREAD_SHARES
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.conditions import AllOf, AnyOf, Missing, Premise, Threshold
 from rulefront.rules.ruleset import Rule, RuleSet
@@ -21,8 +24,9 @@ Cell: TypeAlias = str | float | None
 
 # Excel's limits. A row is at most 409 points high.
 _LINE_HEIGHT, _MOST_LINES = 15, 26
-_MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
+_MOST_ROWS, _MOST_COLUMNS, _MOST_DECIMALS = 1_048_576, 16_384, 30
 _GENERAL, _COUNT, _SHARE, _DECIMAL = "General", "#,##0", "0.0%", "0.00"
+_EXPLAINED = "0.000"
 _HEADING_LOOK = {"bold": True, "font_color": "#ffffff", "bg_color": "#2f3b52"}
 _BODY_LOOK = {"bottom": 1, "bottom_color": "#d9dce3"}
 
@@ -42,9 +46,11 @@ class _Figure(NamedTuple):
 
 Row: TypeAlias = Sequence[Cell | _Figure]
 
+_CONDITIONS_READ = _Heading("Conditions read", 13, _COUNT)
+
 
 def write_workbook(ruleset: RuleSet, metrics: Metrics | None) -> bytes:
-    if metrics is not None and metrics.reading_costs != list(ruleset.costs):
+    if metrics is not None and (metrics.task, metrics.reading_costs) != (ruleset.task, list(ruleset.costs)):
         raise InputError("These metrics were measured on another rule set.")
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
@@ -69,11 +75,34 @@ def _rules(ruleset: RuleSet, metrics: Metrics | None) -> tuple[list[_Heading], l
         _Heading(words.rows_decided, 10, _COUNT),
         _Heading(words.share_decided, 10, _SHARE),
         _Heading("Rows matched", 11, _COUNT),
-        _Heading("Precision", 11, _SHARE),
-        _Heading("Conditions read", 13, _COUNT),
-        *(_Heading(f"True class: {label}", 13, _COUNT) for label in metrics.classes),
     ]
-    return headings, [[*row, *figures] for row, figures in zip(rows, _figures(ruleset, metrics), strict=True)]
+    own, figures = (_of_amounts if ruleset.task == REGRESSION else _of_classes)(ruleset, metrics)
+    return headings + own, [[*row, *line] for row, line in zip(rows, figures, strict=True)]
+
+
+def _of_classes(ruleset: RuleSet, metrics: Metrics) -> tuple[list[_Heading], Iterable[Row]]:
+    counts = (_Heading(f"True class: {label}", 13, _COUNT) for label in metrics.classes)
+    return [_Heading("Precision", 11, _SHARE), _CONDITIONS_READ, *counts], _figures(ruleset, metrics)
+
+
+def _of_amounts(ruleset: RuleSet, metrics: Metrics) -> tuple[list[_Heading], Iterable[Row]]:
+    assert metrics.rule_within and metrics.rule_errors and metrics.rule_means and metrics.spreads
+    amount = _amount_format(metrics)
+    titles = ("Mean absolute error", "True mean", *(f"{share:.0%} of true amounts up to" for share in SPREAD_SHARES))
+    headings = [_Heading("Within range", 11, _SHARE), _CONDITIONS_READ, *(_Heading(t, 14, amount) for t in titles)]
+    counts = [*zip(metrics.rows_decided, metrics.rows_matched, ruleset.costs, strict=True)]
+    counts += [(metrics.rows_uncovered, metrics.rows_uncovered, ruleset.length)] * (ruleset.fallback is not None)
+    by_rule = zip(counts, metrics.rule_within, metrics.rule_errors, metrics.rule_means, metrics.spreads, strict=True)
+    return headings, (
+        [decided, decided / metrics.rows, matched, within, cost, error, mean, *(spread or [None] * len(SPREAD_SHARES))]
+        for (decided, matched, cost), within, error, mean, spread in by_rule
+    )
+
+
+def _amount_format(metrics: Metrics) -> str:
+    """With the decimals that show three digits of the error."""
+    decimals = min(max(2 - math.floor(math.log10(metrics.mae or metrics.deviation or 1)), 0), _MOST_DECIMALS)
+    return f"{_COUNT}.{'0' * decimals}" if decimals else _COUNT
 
 
 def _figures(ruleset: RuleSet, metrics: Metrics) -> Iterator[list[Cell]]:
@@ -145,7 +174,11 @@ def _summary(metrics: Metrics) -> list[Row]:
         "Accuracy": _Figure(metrics.accuracy, _SHARE),
         "ROC AUC": _Figure(metrics.roc_auc, _SHARE),
         "Macro F1": _Figure(metrics.f1, _SHARE),
-        "Fidelity to the ensemble": _Figure(metrics.fidelity, _SHARE),
+        "R²": _Figure(metrics.r2, _EXPLAINED),
+        "RMSE": _Figure(metrics.rmse, _amount_format(metrics)),
+        "Mean absolute error": _Figure(metrics.mae, _amount_format(metrics)),
+        "Share within range": _Figure(metrics.within_range, _SHARE),
+        "Fidelity to the ensemble": _Figure(metrics.fidelity, _EXPLAINED if metrics.task == REGRESSION else _SHARE),
         "Share answered": _Figure(metrics.answered, _SHARE),
         "Accuracy on the rows answered": _Figure(metrics.accuracy_answered, _SHARE),
         "Micro-CREP (conditions read per decision)": _Figure(metrics.micro_crep, _DECIMAL),

@@ -10,11 +10,13 @@ from rulefront.data.distribution import Distribution
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import Label, as_text, find_label
 from rulefront.data.notation import Notation
-from rulefront.reading.profiles import Profile
+from rulefront.data.table import Table
+from rulefront.reading.profiles import Profile, profiles_of
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.model_schema import (
     AmountPromise,
+    AmountsGiven,
     Baseline,
     ColumnRecord,
     ModelSchema,
@@ -61,9 +63,13 @@ class TrainingRows:
         }
         decisions = rules.decide(rows)
         identity = fingerprint(rules.lines()), rows_by_rule(rules, rows, decisions)
-        if self.amounts is not None:
-            promise = promise if isinstance(promise, AmountPromise) else _kept_in_training(decisions, self.amounts)
-            return ModelSchema(len(self.y), columns, Baseline(*identity, amounts=promise), self.target)
+        if self.amounts is not None and decisions.amounts is not None:
+            if not isinstance(promise, AmountPromise):
+                promise = AmountPromise.of("training", decisions.amounts, self.amounts)
+            given = AmountsGiven(float(decisions.amounts[0].mean()), float(decisions.amounts[0].std()))
+            profile = Profile.of_numbers(self.amounts, self.notations.get(self.target or "", Notation()))
+            baseline = Baseline(*identity, amounts=promise, given=given)
+            return ModelSchema(len(self.y), columns, baseline, self.target, profile)
         assert not isinstance(promise, AmountPromise)
         rarest = self.classes[int(np.bincount(self.y, minlength=len(self.classes)).argmin())]
         baseline = Baseline(
@@ -106,12 +112,12 @@ class TrainingRows:
         return notation if codes == notation.codes else replace(notation, codes=codes)
 
 
-def _kept_in_training(decisions: Decisions, truth: np.ndarray) -> AmountPromise:
-    assert decisions.amounts is not None
-    given, low, high = decisions.amounts
-    misses, within = np.abs(given - truth), (low <= truth) & (truth <= high)
-    error = float(misses.std() / len(truth) ** 0.5)
-    return AmountPromise("training", len(truth), float(misses.mean()), error, float(within.mean()))
+def with_target_of(rules: RuleSet, table: Table) -> RuleSet:
+    """The rules, knowing how the table's file wrote its amounts. A learner sees only the numbers."""
+    schema = rules.schema
+    if schema is None or schema.target_profile is None:
+        return rules
+    return rules.with_schema(replace(schema, target_profile=profiles_of(table)[table.target]))
 
 
 def with_flagged(rules: RuleSet, label: Label) -> RuleSet:

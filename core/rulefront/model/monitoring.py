@@ -12,6 +12,7 @@ from rulefront.data.features import Features
 from rulefront.data.labels import as_text, encode_labels, find_label
 from rulefront.data.wording import counted
 from rulefront.errors import InputError, listing
+from rulefront.model.amount_shifts import AmountCheck, MeanShift, amount_check, mean_shift
 from rulefront.model.column_shifts import LEAST_SHARE, ColumnShift, ShareShift, column_shift
 from rulefront.model.describing import confusion_of, rows_by_class, rows_by_rule
 from rulefront.model.evidence import deviations, limit
@@ -50,10 +51,25 @@ class ScoreCheck:
             return f"{line} promised by the test rows."
         return f"{line} promised. That promise is a training score, which new rows usually fall short of."
 
+    @property
+    def alerts(self) -> list[str]:
+        return [f"The score has fallen. {self}"] * self.alert
+
+    @property
+    def kept(self) -> list[str]:
+        return [] if self.alert else [str(self)]
+
+    @property
+    def figures(self) -> dict[str, str]:
+        return {f"balanced accuracy, against {self.promised:.1%} on the {self.basis} rows": f"{self.now:.1%}"}
+
 
 @dataclass(frozen=True, repr=False)
 class Monitoring:
-    """`columns` has those with an alert first. `decisions` has each class's share, of which one is `flagged`."""
+    """`columns` has those with an alert first. `decisions` has each class's share, of which one is `flagged`.
+
+    Rules that give amounts have a `mean_amount` in place of those two.
+    """
 
     rows: int
     training_rows: int
@@ -61,8 +77,9 @@ class Monitoring:
     rules: list[ShareShift]
     decisions: list[ShareShift]
     flagged: ShareShift | None
-    score: ScoreCheck | None
+    score: ScoreCheck | AmountCheck | None
     notices: list[str]
+    mean_amount: MeanShift | None = None
 
     @property
     def alerts(self) -> list[str]:
@@ -73,10 +90,18 @@ class Monitoring:
             for share in self.decisions
             if share.alert
         ]
+        if self.mean_amount and self.mean_amount.alert:
+            found.append(f"The amounts have shifted. {self.mean_amount}")
         if moved := [share for share in self.rules if share.alert]:
             shown = [f"{s.name} from {s.before:.1%} to {s.now:.1%}" for s in moved[:5]] + ["..."] * (len(moved) > 5)
             found.append(f"The share of the rows has changed for {counted(len(moved), 'rule')}: {', '.join(shown)}.")
-        return found + ([f"The score has fallen. {self.score}"] if self.score and self.score.alert else [])
+        return found + (self.score.alerts if self.score else [])
+
+    @property
+    def kept(self) -> list[str]:
+        """Sentences on the figures that raise no alert."""
+        mean = [str(self.mean_amount)] if self.mean_amount and not self.mean_amount.alert else []
+        return mean + (self.score.kept if self.score else [])
 
     @property
     def alert(self) -> bool:
@@ -88,15 +113,15 @@ class Monitoring:
         return f"{counted(len(self.alerts), 'alert') if self.alert else 'No alert'} in {against}."
 
     def to_data(self) -> dict[str, Any]:
-        return {"alert": self.alert, "alerts": self.alerts, **asdict(self)}
+        data = {name: value for name, value in asdict(self).items() if name != "mean_amount" or value}
+        return {"alert": self.alert, "alerts": self.alerts, **data}
 
     def __repr__(self) -> str:
-        kept = [str(self.score)] if self.score and not self.score.alert else []
-        return "\n".join([self.verdict, *self.alerts, *kept, *self.notices])
+        return "\n".join([self.verdict, *self.alerts, *self.kept, *self.notices])
 
 
 def monitor(rules: RuleSet, X: Any, y: Any = None) -> Monitoring:
-    """What has shifted between a set's training rows and the frame `X`. With labels, also the score.
+    """What has shifted between a set's training rows and the frame `X`. With `y`, also the score.
 
     >>> from rulefront import learner, read_table
     >>> table = read_table("german")
@@ -144,15 +169,19 @@ def shifts(
 
     by_rule = zip(baseline.by_rule, rows_by_rule(rules, rows, decisions), strict=True)
     counts = {f"rule {number}": pair for number, pair in enumerate(by_rule) if number or any(pair)}
+    freedom = _freedom(rules, schema)
+    moved = _share_shifts(counts, schema.rows, len(rows), _CHANCES["rules"], freedom)
+    if baseline.given and (amounts := decisions.amounts) is not None:
+        mean = mean_shift(baseline.given, schema.rows, amounts[0], _CHANCES["decisions"])
+        check = None if y is None else amount_check(schema, amounts, y, freedom, _CHANCES["score"], notices)
+        return Monitoring(len(rows), schema.rows, columns, moved, [], None, check, notices, mean)
     by_class = rows_by_class(rules, decisions)
     decided = {label: (baseline.by_class.get(label, 0), count) for label, count in by_class.items()}
     if decisions.answered is not None:
         decided[UNDECIDED] = (schema.rows - sum(baseline.by_class.values()), len(rows) - sum(by_class.values()))
-    freedom = _freedom(rules, schema)
     shares = _share_shifts(decided, schema.rows, len(rows), _CHANCES["decisions"], freedom)
     flagged = next((share for share in shares if share.name == baseline.flagged), None)
     score = None if y is None else _score_check(rules, baseline, decisions, y, freedom, notices)
-    moved = _share_shifts(counts, schema.rows, len(rows), _CHANCES["rules"], freedom)
     return Monitoring(len(rows), schema.rows, columns, moved, shares, flagged, score, notices)
 
 

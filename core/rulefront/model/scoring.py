@@ -107,5 +107,7 @@ def beside_input(answers: Mapping[str, Any], written: pd.DataFrame) -> tuple[pd.
 
 
 def uncovered_notices(rules: RuleSet, rows: int) -> list[str]:
-    notice = f'No rule covers {rows:,} of the rows. They get the fallback class "{rules.fallback}", as rule 0.'
-    return [notice] if rows else []
+    if not rows:
+        return []
+    fallback = f"amount, {rules.way.outcome_text(-1)}" if rules.fallback_span else f'class "{rules.fallback}"'
+    return [f"No rule covers {rows:,} of the rows. They get the fallback {fallback}, as rule 0."]

@@ -17,6 +17,9 @@ from rulefront.reading.profiles import Profile
 from rulefront.rules.conditions import OneOf, Threshold
 from rulefront.rules.rule import Rule
 
+# Its square must be finite.
+_LARGEST_FIGURE = 1e120
+
 
 @dataclass(frozen=True)
 class Promise:
@@ -48,13 +51,49 @@ class Promise:
 
 @dataclass(frozen=True)
 class AmountPromise:
-    """On so many test or training `rows`: the mean absolute error, its standard error, and the share within range."""
+    """On so many test or training `rows`, each counted once: the mean absolute error, and the share within range.
+
+    `bias` is the mean of the true amounts less that of the given ones. It and `mae` have a standard error.
+    """
 
     basis: Literal["test", "training"]
     rows: int
     mae: float
     mae_error: float
+    bias: float
+    bias_error: float
     within_range: float
+
+    def __post_init__(self) -> None:
+        sizes = (self.mae, self.mae_error, abs(self.bias), self.bias_error)
+        if not (self.rows and 0 <= self.within_range <= 1 and all(0 <= size <= _LARGEST_FIGURE for size in sizes)):
+            raise ValueError("the promised error is out of range")
+
+    @staticmethod
+    def of(
+        basis: Literal["test", "training"], amounts: np.ndarray, truth: np.ndarray, groups: np.ndarray | None = None
+    ) -> "AmountPromise":
+        """`amounts` are those given, with the ends of their ranges. Rows that belong together share a group."""
+
+        def mean_and_error(values: np.ndarray) -> tuple[float, float]:
+            parts = (values - values.mean()) / len(values)
+            return float(values.mean()), float(np.linalg.norm(parts if groups is None else np.bincount(groups, parts)))
+
+        given, low, high = amounts
+        misses, within = truth - given, float(((low <= truth) & (truth <= high)).mean())
+        return AmountPromise(basis, len(truth), *mean_and_error(np.abs(misses)), *mean_and_error(misses), within)
+
+
+@dataclass(frozen=True)
+class AmountsGiven:
+    """The mean and the standard deviation of the amounts that the training rows got."""
+
+    mean: float
+    deviation: float
+
+    def __post_init__(self) -> None:
+        if not (abs(self.mean) <= _LARGEST_FIGURE and 0 <= self.deviation <= _LARGEST_FIGURE):
+            raise ValueError("the mean amount is out of range")
 
 
 @dataclass(frozen=True)
@@ -62,7 +101,7 @@ class Baseline:
     """What the rules with this `fingerprint` did on the training rows.
 
     `by_rule` counts rows by the rule's number, where 0 is a tree's fallback. `by_class` counts the decisions, and
-    `flagged` is the class of interest. Rules for amounts have neither, and `amounts` in place of a `promise`.
+    `flagged` is the class of interest. Rules for amounts have `given` for those, and `amounts` for the `promise`.
     """
 
     fingerprint: str
@@ -71,9 +110,10 @@ class Baseline:
     flagged: str = ""
     promise: Promise | None = None
     amounts: AmountPromise | None = None
+    given: AmountsGiven | None = None
 
     def __post_init__(self) -> None:
-        if (self.promise is None) == (self.amounts is None):
+        if not (self.promise is not None) == (self.amounts is None) == (self.given is None):
             raise ValueError("it needs one promised score")
 
 
@@ -85,12 +125,16 @@ class ColumnRecord:
 
 @dataclass(frozen=True)
 class ModelSchema:
-    """`columns` has every column that the learner saw, and `rows` counts the training rows."""
+    """`columns` has every column that the learner saw, and `rows` counts the training rows.
+
+    A target of amounts has a `target_profile`, by which a later file's true amounts are read.
+    """
 
     rows: int
     columns: Mapping[str, ColumnRecord]
     baseline: Baseline
     target: str | None = None
+    target_profile: Profile | None = None
 
     def __post_init__(self) -> None:
         counts = [*self.baseline.by_rule, sum(self.baseline.by_class.values())]

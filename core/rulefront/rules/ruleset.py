@@ -140,7 +140,8 @@ class RuleSet(Statement):
         unchanged = (
             baseline and baseline.fingerprint == fingerprint(self.lines()) and len(baseline.by_rule) == len(self) + 1
         )
-        return baseline if unchanged else None
+        fits = baseline and (baseline.amounts is None) != (self.task == REGRESSION)
+        return baseline if unchanged and fits else None
 
     @cached_property
     def profiles(self) -> dict[str, Profile]:

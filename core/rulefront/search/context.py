@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
-from typing import Any
 
 from rulefront.data.table import Table
 from rulefront.data.task import REGRESSION
@@ -78,9 +77,10 @@ class Context:
     def _schema_of(self, solution: Solution) -> ModelSchema:
         test, classes, positive = solution.test, self.problem.dataset.classes, self.problem.settings.class_of_interest
         if test.task == REGRESSION:
-            figures: Any = test
-            error = figures.mae * figures.noise["mae"]
-            promise = AmountPromise("test", test.rows, figures.mae, error, figures.within_range)
+            rows = self.problem.parts["test"]
+            amounts = solution.ruleset.decide(rows.rows).amounts
+            assert amounts is not None
+            promise = AmountPromise.of("test", amounts, rows.true_amounts, rows.groups)
             return self._training_rows.schema_for(solution.ruleset, promise)
         flagged = None if positive is None else classes[position_of(positive, classes)]
         return self._training_rows.schema_for(

@@ -8,10 +8,12 @@ import pandas as pd
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text
 from rulefront.data.spellings import find_name
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.errors import InputError
+from rulefront.metrics.evaluation import suited_to
 from rulefront.model.monitoring import Monitoring, monitor, schema_of
 from rulefront.model.scoring import Answers, cases_for, joined_profiles, require_columns
-from rulefront.reading.profiles import Profile
+from rulefront.reading.profiles import Profile, known_titles
 from rulefront.reading.sheet import InputFile, read_labelled
 from rulefront.rules.checking import unknown_values
 from rulefront.rules.files import load_rules
@@ -39,18 +41,33 @@ def labelled_for_rule_files(
     categorical: Sequence[str],
     ignore: Sequence[str],
     numeric: Sequence[str] = (),
+    task: Task | None = None,
+    target_as_read: pd.Series | None = None,
 ) -> tuple[list[RuleSet], pd.DataFrame, list[str]]:
-    """The sets, the file's labelled rows, and notices. `categorical` names further columns of codes."""
-    rulesets = [load_rules(path) for path in paths]
+    """The sets, the file's labelled rows, and notices. `categorical` names further columns of codes.
+
+    Typed rules with bare numbers give amounts if the `task` says so, or else if `target_as_read` holds such.
+    """
+    rulesets = _for_one_task([load_rules(path) for path in paths], task, target_as_read)
     profiles = joined_profiles(rulesets)
     tested = {column.casefold() for column in profiles}
     profiles |= {name: Profile("categorical") for name in categorical if name.casefold() not in tested}
     profiles |= {name: Profile("numeric") for name in numeric if name.casefold() not in tested}
-    profiles[target] = Profile("categorical", frozenset(as_text(c) for rules in rulesets for c in rules.classes))
+    profiles[target] = _target_profile(rulesets)
     frame, notices = read_labelled(file, profiles, target)
+    if frame.empty and rulesets[0].task == REGRESSION:
+        raise InputError(f'These rules give amounts, but no row has a number in the target "{target}".')
     frame = frame[_not_ignored(frame.columns, ignore, rulesets)]
     rulesets = [_held_to(path, rules, list(frame)) for path, rules in zip(paths, rulesets, strict=True)]
     return rulesets, frame, [*notices, *(slip for rules in rulesets for slip in _slips(rules, frame))]
+
+
+def learned_target(paths: Sequence[str], columns: Collection[str]) -> str | None:
+    """The column whose amounts the rules learned, if it is there. Any other numbers would be scored unnoticed."""
+    schemas = (load_rules(path).schema for path in paths)
+    learned = [schema.target for schema in schemas if schema and schema.target and schema.target_profile]
+    titles = dict(zip(known_titles(columns, learned), columns, strict=True))
+    return next((titles[name] for name in learned if name in titles), None)
 
 
 def monitor_file(rules: RuleSet, file: InputFile, target: str | None = None, ignore: Sequence[str] = ()) -> Monitoring:
@@ -62,9 +79,33 @@ def monitor_file(rules: RuleSet, file: InputFile, target: str | None = None, ign
     others = {name: c.profile for name, c in schema.columns.items() if name in kept and name not in rules.columns}
     frame, notices = cases.read(others, lenient=True)
     target = schema.target if target is None else find_name(target, kept)
-    y = cases.columns[target].as_written() if target is not None and target in kept else None
+    y = None
+    if target is not None and target in kept and schema.target_profile:
+        truth, on_truth = cases.read({target: schema.target_profile}, lenient=True)
+        y, notices = truth[target], [*notices, *on_truth]
+    elif target is not None and target in kept:
+        y = cases.columns[target].as_written()
     found = monitor(rules, pd.concat([answers.frame, frame], axis=1), y)
     return replace(found, notices=[*cases.notices, *answers.reading_notices, *notices, *found.notices])
+
+
+def _for_one_task(rulesets: list[RuleSet], task: Task | None, target: pd.Series | None) -> list[RuleSet]:
+    if task is None and target is not None:
+        rulesets = [suited_to(rules, target) for rules in rulesets]
+    if REGRESSION not in (task, *(rules.task for rules in rulesets)):
+        return rulesets
+    if task == CLASSIFICATION:
+        raise InputError("These rules give amounts, so their target cannot be read as classes.")
+    if any(rules.task != REGRESSION and (rules.schema or not rules.way.alike_by_rule) for rules in rulesets):
+        raise InputError("Rules that give classes cannot be measured on amounts, or set beside rules that give those.")
+    return [rules.as_amounts() for rules in rulesets]
+
+
+def _target_profile(rulesets: Sequence[RuleSet]) -> Profile:
+    if rulesets[0].task != REGRESSION:
+        return Profile("categorical", frozenset(as_text(label) for rules in rulesets for label in rules.classes))
+    saved = (rules.schema.target_profile for rules in rulesets if rules.schema)
+    return next(filter(None, saved), Profile("numeric"))
 
 
 def _not_ignored(columns: Collection[str], ignore: Sequence[str], rulesets: Sequence[RuleSet]) -> list[str]:
@@ -79,7 +120,8 @@ def _not_ignored(columns: Collection[str], ignore: Sequence[str], rulesets: Sequ
 def _held_to(path: str, rules: RuleSet, columns: Sequence[str]) -> RuleSet:
     """Text is read again once the columns are known: to take their letter case, and for an error at the line."""
     if not set(rules.columns) <= set(columns):
-        rules = load_rules(path, columns)
+        again = load_rules(path, columns)
+        rules = again.as_amounts() if rules.task == REGRESSION else again
     require_columns(rules, columns)
     return rules
 

@@ -18,9 +18,7 @@ def main(arguments: Namespace) -> None:
     tell(*found.notices)
     if arguments.json:
         return print_json(found.to_data())
-    print(found.verdict, *found.alerts, sep="\n")
-    if found.score and not found.score.alert:
-        print(found.score)
+    print(found.verdict, *found.alerts, *found.kept, sep="\n")
     rows = [
         (
             c.name,

@@ -90,9 +90,16 @@ class _QueryWriter:
         reasons = Reasons(plan.reasons, self.dialect)
         marked = [reasons.marked(slots, self.all_of) for slots in plan.reasons]
         said = reasons.shown(stages, stages.add("all_reasons", by_clause(lambda c: marked[c.reasons]), is_text=True))
+        rule = by_clause(lambda clause: str(clause.number))
+
+        def amount(at: int) -> str:
+            return by_clause(lambda clause: self.formula(clause.amounts[at]))
+
+        if plan.gives_amounts:
+            return {"prediction": amount(0), "rule": rule, "low": amount(1), "high": amount(2), "reasons": said}
         outputs = {
             "prediction": by_clause(lambda clause: self.label(clause.label, kind)),
-            "rule": by_clause(lambda clause: str(clause.number)),
+            "rule": rule,
             "probability": by_clause(lambda clause: self.formula(clause.probability)),
             "reasons": said,
         }

@@ -82,6 +82,10 @@ class Procedure:
     answers: AtLeast | None = None
     reasons: list[list[Slot]] = field(default_factory=list)
 
+    @property
+    def gives_amounts(self) -> bool:
+        return bool(self.clauses[0].amounts)
+
     def named(self, formula: Formula, name: str = "") -> str:
         if isinstance(formula, str):
             return formula
