@@ -114,5 +114,6 @@ def test_overlap_names_the_shared_rows_and_their_decider(context):
     assert found.several == (first | (second & third)).sum()
     assert pairs[1, 3].deciders == {1: first.sum()}
     assert pairs[2, 3].deciders == {1: (first & second).sum(), 2: (second & third & ~first).sum()}
-    assert f"1 → high 3 → mid {first.sum()} rule 1" in words(pairs_html(found, rules, ["high", "low", "mid"]))
+    figures = context.own_solution(rules).train
+    assert f"1 → high 3 → mid {first.sum()} rule 1" in words(pairs_html(found, rules, figures))
     assert overlap_figure(found, rules).data[0].text[1][0] == str(first.sum())

@@ -4,21 +4,22 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from rulefront.analysis.scope import why_not
 from rulefront.dashboard.rules import alternatives
 from rulefront.dashboard.shell import fields, layout, state
 from rulefront.dashboard.shell.lens import ALPHAS, SHARES, Lens, clear_filters, score_titles
 from rulefront.dashboard.widgets import pinning
 from rulefront.dashboard.widgets.row_tables import class_of_interest
-from rulefront.metrics.axes import COMPLEXITIES, SCORES
 from rulefront.metrics.fronts import DEFAULT_ALPHA
 from rulefront.runs.store import Run
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
 from rulefront.views.cards import card, cards_html
-from rulefront.views.frames import solutions_frame
+from rulefront.views.frames import number_formats, solutions_frame
 from rulefront.views.front_plot import front_figure, point_facts, spot
 from rulefront.views.headline import cautions, headline
 from rulefront.views.palette import PIN_LETTERS
+from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import CREP_HELP, chosen_goal, method_title
 
 _HOW_CHOSEN = (
@@ -41,6 +42,8 @@ def recommendation(comparison: Comparison) -> None:
 
 def controls(run: Run, chosen: Lens) -> None:
     looks, whole, complexity = state.looks(), chosen.whole, chosen.axes.complexity
+    words, complexities = WORDS_FOR[chosen.axes.task], chosen.axes.complexities
+    of_a_class = not why_not("class of interest", chosen.axes.task)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         looks.one(
             st.selectbox,
@@ -49,11 +52,10 @@ def controls(run: Run, chosen: Lens) -> None:
             score_titles(whole),
             run.settings.axes.score,
             width=220,
-            help="Balanced accuracy is the share of each class that is got right, averaged over the classes. "
-            "Fidelity is the share of rows on which the rules agree with the ensemble.",
+            help=words.score_help,
         )
         help = f"micro-CREP: {CREP_HELP['micro_crep']} The CREP page has an example."
-        looks.one(st.selectbox, "against", "Against", COMPLEXITIES, run.settings.complexity, width=180, help=help)
+        looks.one(st.selectbox, "against", "Against", complexities, run.settings.complexity, width=180, help=help)
         looks.one(
             st.select_slider,
             "alpha",
@@ -61,19 +63,20 @@ def controls(run: Run, chosen: Lens) -> None:
             {alpha: f"alpha {alpha:g}" for alpha in ALPHAS},
             DEFAULT_ALPHA,
             width=340,
-            help="Each method's pick, ringed, has the greatest alpha × score in percent minus log₂(complexity). At "
-            "0.25, four points of score are worth a doubling.",
+            help=words.alpha_help,
         )
         with st.popover("Filter", icon=":material/filter_list:"):
             looks.several(st.pills, "hidden", "Hide methods", {m: method_title(m) for m in run.settings.methods})
             step = 0.25 if "crep" in complexity else 1.0
-            label = f"{COMPLEXITIES[complexity]}, at most"
+            label = f"{complexities[complexity]}, at most"
             with st.container(horizontal=True):
                 looks.number(f"most_{complexity}", label, None, step=step, placeholder="No limit", width=200)
-                class_of_interest(run, whole.solutions[0].train, "filtered_class")
-            for column, (name, (label, usual)) in zip(st.columns(len(SHARES)), SHARES.items(), strict=True):
-                with column:
-                    looks.percentage(name, label, 0, 100, usual, step=1)
+                if of_a_class:
+                    class_of_interest(run, whole.solutions[0].train, "filtered_class")
+            if of_a_class:
+                for column, (name, (label, usual)) in zip(st.columns(len(SHARES)), SHARES.items(), strict=True):
+                    with column:
+                        looks.percentage(name, label, 0, 100, usual, step=1)
     tell_of_filters(chosen)
 
 
@@ -164,9 +167,7 @@ def table(chosen: Lens) -> None:
         for row in st.session_state[key]["selection"]["rows"]:
             pinning.pin(frame.index[row])
 
-    formats = dict.fromkeys([*SCORES.values(), "Share caught", "Share cleared"], "percent") | {
-        title: "%.2f" for title in COMPLEXITIES.values() if "CREP" in title
-    }
+    formats = number_formats(frame, chosen.axes)
     columns = {title: st.column_config.NumberColumn(format=form) for title, form in formats.items()}
     with section:
         judged_on = comparison.settings.design.judged_on

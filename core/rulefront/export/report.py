@@ -11,7 +11,10 @@ from plotly.offline import get_plotlyjs
 
 from rulefront.analysis.differences import difference_on
 from rulefront.analysis.groups import MOST_GROUPS, group_columns, rates_in_run
-from rulefront.data.summary import summarize
+from rulefront.analysis.scope import why_not
+from rulefront.data.summary import TableSummary, summarize
+from rulefront.data.task import CLASSIFICATION, REGRESSION
+from rulefront.data.wording import counted
 from rulefront.errors import InputError
 from rulefront.metrics.axes import COMPLEXITIES, Axes
 from rulefront.metrics.costs import position_of_interest
@@ -22,14 +25,18 @@ from rulefront.search.context import package_versions
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 from rulefront.views import wording
+from rulefront.views.amount_words import spread_line
 from rulefront.views.calibration import CALIBRATION_NOTE, calibration_view
 from rulefront.views.cards import card, cards_html, legend_html
 from rulefront.views.diagnostics import DIAGNOSTICS_NOTE, diagnostics_html
-from rulefront.views.differences import GROUPS_NOTE, changes_html, flow_figure, groups_html
+from rulefront.views.differences import changes_html, contrast
 from rulefront.views.front_plot import front_figure
+from rulefront.views.groups import groups_html
 from rulefront.views.headline import cautions, headline
 from rulefront.views.markup import STYLE, render
 from rulefront.views.palette import PIN_LETTERS
+from rulefront.views.predicted_plot import PREDICTED_TITLE, predicted_view
+from rulefront.views.task_words import WORDS_FOR
 
 # A printed page is narrower than a screen, and Plotly does not redraw for it.
 _PLOT_WIDTH = 940
@@ -92,10 +99,10 @@ def report(
         ],
         "legend": Markup(legend_html(pins or comparison.solutions)),
         "cards": cards and Markup(cards_html(cards, settings, narrowed, opened=True, chosen=chosen)),
-        "calibration": _calibration(comparison, pins),
+        "check": pins and _CHECKS[settings.axes.task](comparison, pins),
         "differences": _differences(comparison, pins),
         "groups": _groups(comparison, pins),
-        "groups_note": GROUPS_NOTE,
+        "words": WORDS_FOR[settings.axes.task],
         "table": context.table,
         "summary": summary,
         "columns": [
@@ -103,7 +110,7 @@ def report(
             for c in summary.columns
         ],
         "settings": _settings(comparison, versions or package_versions()),
-        "crep_help": wording.CREP_HELP,
+        "outcomes": _outcomes(comparison, summary),
     }
     return render("report", "page", parts)
 
@@ -144,19 +151,32 @@ def _plot(figure: Any, name: str) -> Markup:
 
 
 def _calibration(comparison: Comparison, pins: Sequence[Solution]) -> dict[str, Any]:
-    if not pins:
-        return {}
     figure, sentence = calibration_view(comparison.rows_context.problem, pins, "test")
-    return {"plot": _plot(figure, "calibration"), "sentence": sentence, "note": CALIBRATION_NOTE}
+    title = "Can the probabilities be quoted?"
+    return {"title": title, "plot": _plot(figure, "calibration"), "sentence": sentence, "note": CALIBRATION_NOTE}
+
+
+def _predicted(comparison: Comparison, pins: Sequence[Solution]) -> dict[str, Any]:
+    figure, sentence, note = predicted_view(comparison.rows_context, pins, "test")
+    return {"title": PREDICTED_TITLE, "plot": _plot(figure, "predicted"), "sentence": sentence, "note": note}
+
+
+_CHECKS = {CLASSIFICATION: _calibration, REGRESSION: _predicted}
+
+
+def _outcomes(comparison: Comparison, summary: TableSummary) -> str:
+    """What the target holds."""
+    if (amounts := comparison.rows_context.problem.dataset.amounts) is not None:
+        return f"Amounts: {spread_line(amounts)}."
+    sizes = (f"{label} ({counted(rows, 'row')})" for label, rows in summary.classes.items())
+    return f"Classes: {', '.join(sizes)}."
 
 
 def _differences(comparison: Comparison, pins: Sequence[Solution]) -> list[dict[str, Any]]:
     """Every pair, on the test rows."""
-    sections, settings = [], comparison.settings
+    sections, settings, rows = [], comparison.settings, comparison.rows_context.problem.parts["test"]
     for (a, first), (b, second) in combinations(zip(PIN_LETTERS, pins, strict=False), 2):
-        found = difference_on(
-            first.ruleset, second.ruleset, comparison.rows_context.problem.parts["test"], settings.costs
-        )
+        found = difference_on(first.ruleset, second.ruleset, rows, settings.costs)
         section: dict[str, Any] = {
             "title": f"From {a} to {b}",
             "line": wording.difference_line(found, a, b, settings.axes_for_any_set),
@@ -165,7 +185,7 @@ def _differences(comparison: Comparison, pins: Sequence[Solution]) -> list[dict[
         }
         if found.changes:
             section["details"] = [
-                _plot(flow_figure(found, (first, second), (a, b)), f"flow{a}{b}"),
+                _plot(contrast(found, (first, second), (a, b), rows).figure, f"flow{a}{b}"),
                 Markup(changes_html(found, a, b)),
             ]
         sections.append(section)
@@ -178,7 +198,7 @@ def _groups(comparison: Comparison, pins: Sequence[Solution]) -> list[Markup]:
         comparison.settings.class_of_interest,
         comparison.solutions[0].train,
     )
-    positive = sample.classes[position_of_interest(sample.confusion, sample.classes, named)]
+    positive = sample.classes[position_of_interest(sample.confusion, sample.classes, named)] if sample.classes else None
     table = context.table
     # A column with a value for nearly every row is a name or a number that identifies, and has no groups.
     kept_out = [
@@ -217,7 +237,7 @@ def _settings(comparison: Comparison, versions: Mapping[str, str]) -> list[list[
         "Rows": ", ".join(sizes) + " (a separate file)" * bool(design.given_test_rows),
         "Trials judged by": "cross-validation on the training rows" if design.folds else "the validation rows",
         "Searched for": f"{settings.axes.title} against {COMPLEXITIES[settings.complexity]}",
-        "Class weights": _class_weights(settings),
+        **({} if why_not("class weights", settings.axes.task) else {"Class weights": _class_weights(settings)}),
         "Simplified": "yes" if settings.simplify else "no",
         "Preset": settings.preset,
         "Ensemble": f"{wording.ensemble_title(ensemble)}: {pairs(ensemble.params)}".rstrip(": ")

@@ -10,7 +10,7 @@ Span: TypeAlias = tuple[float, float]
 # The share of a rule's rows that its range is meant to hold.
 RANGE_SHARE = 0.8
 # Below this a number is as likely a year, which takes no separator.
-_GROUPED_FROM = 10_000
+GROUPED_FROM = 10_000
 
 
 def amount_text(amount: float) -> str:
@@ -22,7 +22,7 @@ def amount_text(amount: float) -> str:
     if amount and not 1e-9 <= abs(amount) < 1e16:
         return repr(float(amount))
     whole, point, fraction = np.format_float_positional(amount + 0.0, trim="-").partition(".")
-    return (f"{int(whole):,}" if abs(amount) >= _GROUPED_FROM else whole) + point + fraction
+    return (f"{int(whole):,}" if abs(amount) >= GROUPED_FROM else whole) + point + fraction
 
 
 def rough_text(amount: float, digits: int = 3) -> str:

@@ -10,7 +10,10 @@ from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 from rulefront.views.markup import render
 from rulefront.views.palette import method_colour
+from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import cost_gap, judged_phrase, method_title
+
+_UNITS = {COST: "a row", "r2": "in R²"}
 
 
 def summary(found: Alternatives, settings: Settings) -> list[str]:
@@ -46,7 +49,7 @@ def disagreement_line(found: Disagreement) -> str:
     if not contested:
         return f"They all agree on each of the {rows}."
     return (
-        f"On {contested:,} of the {rows} ({contested / found.rows:.1%}), at least one of them decides otherwise. "
+        f"On {contested:,} of the {rows} ({contested / found.rows:.1%}), at least one of them {found.otherwise}. "
         "Those cases get their decision from the choice of set."
     )
 
@@ -54,12 +57,15 @@ def disagreement_line(found: Disagreement) -> str:
 def change_in_score(solution: Solution, chosen: Solution, axes: Axes) -> str:
     """Between the figures as they are printed."""
     change = _printed(solution, axes) - _printed(chosen, axes)
-    size = cost_gap(change, _printed(chosen, axes), axes) if axes.score == COST else f"{abs(change):.1f}"
+    size = f"{abs(change):.{len(_figure(chosen, axes).rstrip('%').partition('.')[2])}f}"
+    size = cost_gap(change, _printed(chosen, axes), axes) if axes.score == COST else size
     return f"{'±' if not float(size.replace(',', '')) else '-' if change < 0 else '+'}{size}"
 
 
 def heading_html(settings: Settings) -> str:
-    return render("alternatives", "heading", settings.axes.title, judged_phrase(settings))
+    return render(
+        "alternatives", "heading", settings.axes.title, judged_phrase(settings), WORDS_FOR[settings.axes.task].differs
+    )
 
 
 def row_html(solution: Solution, chosen: Solution, share: float | None, more: int, axes: Axes) -> str:
@@ -88,7 +94,7 @@ def _price(found: Alternatives, axes: Axes) -> list[str]:
         return [f"No set without {names} was found that keeps this run's limits and constraints."]
     loss = axes.score_of(chosen) - axes.score_of(best)
     change = change_in_score(best, chosen, axes)
-    gap, loss = f"{change[1:]} {'a row' if axes.score == COST else 'points'}", loss * (change[0] != "±")
+    gap, loss = f"{change[1:]} {_UNITS.get(axes.score, 'points')}", loss * (change[0] != "±")
     price = f"That costs {gap}" if loss > 0 else f"That is {gap} better" if loss < 0 else "That costs nothing"
     chance = "" if not loss else ", which could be chance" if abs(loss) <= found.margin else ", which is beyond chance"
     size = f"{counted(best.train.rules, 'rule')} and CREP {best.train.micro_crep:.2f}"
@@ -107,6 +113,8 @@ def _printed(solution: Solution, axes: Axes) -> float:
 
 
 def _gap(score: float, chosen: Solution, axes: Axes) -> str:
+    if axes.score == "r2":
+        return f"{axes.format(score)} {_UNITS[axes.score]}"
     if axes.score != COST:
         return f"{100 * score:.1f} points"
     return f"{cost_gap(axes.shown_from_score(1 - score, chosen.validation), _printed(chosen, axes), axes)} a row"

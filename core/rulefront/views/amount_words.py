@@ -34,6 +34,16 @@ def errors_line(metrics: Metrics) -> str:
     return f"{', '.join(scores)}; {metrics.within_range:.0%} of rows within their range"
 
 
+def spread_line(amounts: np.ndarray) -> str:
+    """
+    >>> spread_line(np.arange(1.0, 102))
+    'from 1 to 101, with median 51; half lie from 26 to 76'
+    """
+    ends = np.quantile(amounts, [0, 0.25, 0.5, 0.75, 1], method="inverted_cdf").tolist()
+    least, low, median, high, most = (level_text(end, ends[3] - ends[1]) for end in ends)
+    return f"from {least} to {most}, with median {median}; half lie from {low} to {high}"
+
+
 def pooled_figure(parts: Sequence[Metrics], name: str) -> float:
     """A figure that is a mean over rows, on all these parts together."""
     return float(np.average([getattr(part, name) for part in parts], weights=[part.rows for part in parts]))

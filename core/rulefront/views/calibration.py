@@ -13,7 +13,7 @@ from rulefront.search.records import Solution
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, PIN_LETTERS, faded
 from rulefront.views.robustness_plots import line_figure, line_styles
-from rulefront.views.wording import PART_TITLES
+from rulefront.views.wording import PART_TITLES, joined
 
 CALIBRATION_NOTE = (
     "Each point is a group of rows with about the same probability, and its bar is a 95% interval. "
@@ -47,15 +47,11 @@ def calibration_view(
 def _sentence(found: Sequence[Calibration], label: str, part: str) -> str:
     named = dict(zip(PIN_LETTERS, found, strict=False))
     units = {PIN_LETTERS[0]: " percentage points"}
-    gaps = _joined([f"{100 * each.gap:.1f}{units.get(letter, '')} for {letter}" for letter, each in named.items()])
-    off = _joined([letter for letter, each in named.items() if each.beyond_chance])
+    gaps = joined([f"{100 * each.gap:.1f}{units.get(letter, '')} for {letter}" for letter, each in named.items()])
+    off = joined([letter for letter, each in named.items() if each.beyond_chance])
     verdict = f"which for {off} is more than chance explains" if off else "which could be chance"
     rows = f"On the {PART_TITLES[part].lower()} rows"
     return f"{rows}, the probability of “{label}” is on average off by {gaps}, {verdict}."
-
-
-def _joined(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def _figure(pins: Sequence[Solution], found: Sequence[Calibration], label: str) -> go.Figure:

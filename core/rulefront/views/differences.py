@@ -2,23 +2,48 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
 import plotly.graph_objects as go
 
 from rulefront.analysis.differences import Difference
 from rulefront.data.labels import as_text
-from rulefront.metrics.scores import wilson_interval
+from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.text_writer import premises_text
 from rulefront.search.records import Solution
+from rulefront.views.amount_differences import amounts_figure
 from rulefront.views.markup import plot_text, render
 from rulefront.views.palette import DISAGREEING, NEUTRAL, class_colour, faded
-from rulefront.views.wording import percent
 
 _MOST_RULES_A_SIDE = 12
 _MOST_CHANGES = 16
 _MOST_CLASSES_OF_OTHER_RULES = 4
-_FEW_GROUP_ROWS = 30
+
+
+class Contrast(NamedTuple):
+    """A figure of two sets' decisions with its caption, and by heading the columns to put beside `rows` that change."""
+
+    figure: go.Figure
+    caption: str
+    rows: np.ndarray
+    columns: dict[str, np.ndarray]
+
+
+def contrast(found: Difference, pair: Sequence[Solution], letters: Sequence[str], rows: LabelledRows) -> Contrast:
+    changed, decisions = np.array(found.changed_rows, dtype=np.intp), [s.ruleset.decide(rows.rows) for s in pair]
+    if rows.amounts is None:
+        figure, labels = flow_figure(found, pair, letters), np.array(pair[0].train.classes, dtype=object)
+        caption = "Which rules pass rows to which. In the red flows the decision changes."
+        said = [labels[rows.positions_of(s.ruleset)[each.label]] for s, each in zip(pair, decisions, strict=True)]
+    else:
+        figure, said = amounts_figure(pair, letters, rows), [s.ruleset.predict(rows.rows) for s in pair]
+        caption = "A mark stands for the rows that get the same two amounts. Far from the diagonal, the sets disagree."
+        changed = changed[np.argsort(-np.abs(said[0] - said[1])[changed], kind="stable")]
+    columns: dict[str, np.ndarray] = {}
+    for letter, answers, each in zip(letters, said, decisions, strict=True):
+        columns |= {f"{letter} says": answers[changed], f"{letter}'s rule": each.rule[changed]}
+    return Contrast(figure, caption, changed, columns)
 
 
 def flow_figure(found: Difference, pair: Sequence[Solution], letters: Sequence[str]) -> go.Figure:
@@ -75,45 +100,11 @@ def changes_html(found: Difference, first: str, second: str) -> str:
             change.after,
             change.true,
             f"{change.rows:,}",
-            {change.after: second, change.before: first}.get(change.true, "neither"),
+            "neither" if change.better is None else (first, second)[change.better],
         ]
         for change in shown
     ]
     if rest:
         body.append([f"{len(rest):,} rarer changes", "", "", f"{sum(change.rows for change in rest):,}", ""])
-    return render("tables", "table", [f"{first} says", f"{second} says", "True class", "Rows", "Right"], body)
-
-
-def groups_html(column: str, positive: str, names: Sequence[str], frames: Sequence[pd.DataFrame]) -> str:
-    """`frames` has each named set's `group_rates`."""
-
-    def share(value: float | None) -> str:
-        return percent(None if pd.isna(value) else value, 0)
-
-    body = []
-    for name, frame in zip(names, frames, strict=True):
-        for index, (group, row) in enumerate(frame.iterrows()):
-            rows = int(row["rows"])
-            low, high = wilson_interval(round(row["flagged"] * rows), rows, row.get("design_effect", 1.0))
-            flagged = f"{share(row['flagged'])} ({100 * low:.0f}–{100 * high:.0f})"
-            missed = None if pd.isna(row["recall"]) else 1 - row["recall"]
-            size = f"{'⚠ ' * (rows < _FEW_GROUP_ROWS)}{rows:,}"
-            body.append(
-                [
-                    name * (index == 0),
-                    group,
-                    size,
-                    share(row["truly_positive"]),
-                    flagged,
-                    *map(share, (missed, row["false_alarms"], row["errors"])),
-                ]
-            )
-    head = ["", column, "Rows", f"Truly {positive}", f"Flagged as {positive}", "Missed", "False alarms", "All errors"]
-    return render("tables", "table", head, body)
-
-
-GROUPS_NOTE = (
-    "Missed: the share of the class of interest that is not flagged. False alarms: the share of the other rows that "
-    "is. "
-    f"Brackets hold 95% intervals; ⚠ marks groups of under {_FEW_GROUP_ROWS} rows."
-)
+    truth, verdict = ("True mean", "Nearer") if found.measure == "r2" else ("True class", "Right")
+    return render("tables", "table", [f"{first} says", f"{second} says", truth, "Rows", verdict], body)

@@ -1,6 +1,7 @@
 """Solutions and rules as tables, to show and to download."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -44,6 +45,17 @@ def solutions_frame(comparison: Comparison, axes: Axes, picks: Sequence[Solution
         for s in ordered
     }
     return pd.DataFrame.from_dict(rows, orient="index").dropna(axis=1, how="all")
+
+
+def number_formats(frame: pd.DataFrame, axes: Axes) -> dict[str, str]:
+    """By column of a `solutions_frame`, how its numbers are to be shown: as "percent", or by a printf format."""
+    formats = dict.fromkeys(["Share caught", "Share cleared", _WITHIN], "percent")
+    for name, title in axes.scores.items():
+        if title in frame:
+            texts = [replace(axes, score=name).format(value) for value in frame[title].dropna()]
+            decimals = max(len(text.partition(".")[2]) for text in texts)
+            formats[title] = "percent" if texts[0].endswith("%") else f"%,.{decimals}f"
+    return formats | {title: "%.2f" for title in axes.complexities.values() if "CREP" in title}
 
 
 def rules_frame(solution: Solution, part: str) -> pd.DataFrame:

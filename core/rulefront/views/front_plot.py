@@ -7,9 +7,11 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from rulefront.data.task import REGRESSION
 from rulefront.data.wording import counted
 from rulefront.metrics.axes import COMPLEXITIES, COST, Axes
 from rulefront.metrics.fronts import is_constant
+from rulefront.rules.amount_text import GROUPED_FROM
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.markup import plot_text
@@ -23,6 +25,8 @@ PLAIN_LAYOUT = {
     "showlegend": True,
     "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom", "x": 0, "font": {"size": 14}},
 }
+# A figure that is no percentage does not say by itself what it is.
+_SCORE_PREFIXES = {COST: "cost ", "r2": "R² ", "rmse": "RMSE ", "mae": "MAE "}
 _METHODS_IN_A_LINE, _HEIGHT_PER_METHOD = 7, 12
 # In pixels: the plot's width on a laptop, the height that its legend and axis take, and half a pin's letter.
 _NARROW_PLOT, _AROUND_THE_PLOT, _LETTER = 600, 130, 14
@@ -124,7 +128,7 @@ def spot(solution: Solution, axes: Axes) -> tuple[float, float]:
 
 
 def point_facts(solution: Solution, axes: Axes) -> str:
-    figure = "cost " * (axes.score == COST) + axes.format(axes.shown(solution.validation))
+    figure = _SCORE_PREFIXES.get(axes.score, "") + axes.format(axes.shown(solution.validation))
     return f"{counted(solution.train.rules, 'rule')}, CREP {solution.train.micro_crep:.2f}, {figure}"
 
 
@@ -144,6 +148,11 @@ def log_axis(title: str, values: Sequence[float]) -> dict[str, Any]:
         "showgrid": True,
         "tickfont": {"size": 13},
     }
+
+
+def number_ticks(values: Iterable[float]) -> str:
+    """A tick format for amounts. As in rule text, only large numbers have separators."""
+    return ",.10~r" if max(map(abs, values)) >= GROUPED_FROM else ".10~r"
 
 
 def _own_name(solution: Solution, comparison: Comparison) -> str:
@@ -170,7 +179,8 @@ def _add_recommendation(figure: go.Figure, comparison: Comparison, axes: Axes, b
         _points([best], axes)
         | {"name": f"Recommended: {method_title(best.method)}", "showlegend": False, "marker": marker}
     )
-    if axes.score == comparison.settings.axes.score and (margin := comparison.margin):
+    # RMSE ranks the sets just as R² does, so their band is the same.
+    if axes.score in (comparison.settings.axes.score, "rmse") and (margin := comparison.margin):
         ends = (min(axes.score_of(best) + side * margin, 1) for side in (-1, 1))
         y0, y1 = (axes.shown_from_score(end, best.validation) for end in ends)
         band = {"fillcolor": faded(method_colour(best.method), 0.13), "line_width": 0, "layer": "below"}
@@ -232,8 +242,8 @@ def _add_pin_labels(
 
 
 def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, values: list[float]) -> None:
-    """Up is better, so costs run downwards. The ensemble and the best "same answer for all" are drawn across."""
-    costly, lines = axes.score == COST, []
+    """Up is better, so losses run downwards. The ensemble and the best "same answer for all" are drawn across."""
+    costly, lines = axes.lower_is_better, []
     if comparison.ensemble is not None and (reference := ensemble_figure(comparison, axes)) is not None:
         lines.append((f"{ensemble_title(comparison.ensemble)} itself", reference, "dash", "end"))
     values = [*values, *(value for _, value, _, _ in lines)] or [0.55, 0.9]
@@ -270,7 +280,7 @@ def _add_score_axis(figure: go.Figure, comparison: Comparison, axes: Axes, value
     limits = [min(values) - 0.14 * span, min(max(values) + 0.14 * span, math.inf if costly else 1.08)]
     figure.update_yaxes(
         title=f"{axes.title}, {comparison.settings.design.judged_on}",
-        tickformat=",~g" if costly else ".1~%",
+        tickformat=number_ticks(limits) if axes.task == REGRESSION else ",~g" if costly else ".1~%",
         range=limits[::-1] if costly else limits,
         gridcolor=GRID,
         zeroline=False,

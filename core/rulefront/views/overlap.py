@@ -1,12 +1,14 @@
 """The rows that rules share, as a grid and as a table."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import plotly.graph_objects as go
 
 from rulefront.analysis.overlap import Overlap, SharedRows
+from rulefront.data.task import CLASSIFICATION
+from rulefront.metrics.evaluation import Metrics
+from rulefront.rules.deciding.amounts import amount_of
 from rulefront.rules.ruleset import RuleSet
+from rulefront.views.amount_words import level_text
 from rulefront.views.markup import plot_text, render
 from rulefront.views.palette import AGREEING, DISAGREEING, faded
 
@@ -15,7 +17,7 @@ _MOST_RULES_WITH_COUNTS = 16
 
 
 def overlap_figure(found: Overlap, ruleset: RuleSet) -> go.Figure:
-    """A cell for each pair of rules, deeper for more shared rows, and red where their classes differ."""
+    """A cell for each pair of rules, deeper for more shared rows, and red where they disagree."""
     numbers = list(found.matched)
     size = len(numbers) - 1
     depth, counts, hovers = np.full((size, size), np.nan), *np.full((2, size, size), "", dtype=object)
@@ -55,23 +57,35 @@ def overlap_figure(found: Overlap, ruleset: RuleSet) -> go.Figure:
     )
 
 
-def pairs_html(found: Overlap, ruleset: RuleSet, classes: Sequence[str]) -> str:
-    """Pairs whose classes differ come first: only there does it matter which rule decides."""
+def pairs_html(found: Overlap, ruleset: RuleSet, figures: Metrics) -> str:
+    """Pairs that disagree come first: only there does it matter which rule decides."""
 
     def named(number: int) -> str:
         return f"{number} → {ruleset.way.outcome_text(number - 1)}"
 
     def truth(pair: SharedRows) -> str:
-        commonest = sorted(zip(pair.true_classes, classes, strict=True), reverse=True)[:3]
+        if pair.true_mean is not None:
+            return level_text(pair.true_mean, figures.deviation)
+        commonest = sorted(zip(pair.true_classes, figures.classes, strict=True), reverse=True)[:3]
         return ", ".join(f"{rows:,} {label}" for rows, label in commonest if rows)
 
     listed = sorted(found.pairs, key=lambda pair: not _disagree(pair, ruleset))[:MOST_PAIRS_LISTED]
     body = [[named(p.first), named(p.second), f"{p.rows:,}", _deciders(p), truth(p)] for p in listed]
-    return render("tables", "table", ["Rule", "and rule", "Shared rows", "Decided by", "True classes"], body)
+    last = "True classes" if figures.classes else "True mean"
+    return render("tables", "table", ["Rule", "and rule", "Shared rows", "Decided by", last], body)
 
 
 def _disagree(pair: SharedRows, ruleset: RuleSet) -> bool:
-    return ruleset.rules[pair.first - 1].label != ruleset.rules[pair.second - 1].label
+    rules = ruleset.rules[pair.first - 1], ruleset.rules[pair.second - 1]
+    if ruleset.task == CLASSIFICATION:
+        return rules[0].label != rules[1].label
+    amounts = [amount_of(rule.label) for rule in rules]
+    if not ruleset.way.rules_compete:
+        return amounts[0] * amounts[1] < 0
+    spans = [rule.span or (amount, amount) for rule, amount in zip(rules, amounts, strict=True)]
+    return amounts[0] != amounts[1] and not all(
+        low <= a <= high for a, (low, high) in zip(amounts[::-1], spans, strict=True)
+    )
 
 
 def _deciders(pair: SharedRows) -> str:

@@ -43,6 +43,10 @@ def percent(share: float | None, digits: int = 1) -> str:
     return "n/a" if share is None else f"{share:.{digits}%}"
 
 
+def joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
 def score_text(axes: Axes, name: str, figures: Metrics) -> str:
     """One of the `scores` of these axes, which a set may lack."""
     value = getattr(figures, name)
@@ -158,20 +162,24 @@ def limits_line(limits: Limits) -> str:
 
 def difference_line(found: Difference, first: str, second: str, axes: Axes) -> str:
     """`axes` has the costs, if the difference is in cost."""
-    costly = found.measure == COST
+    costly, of_amounts = found.measure == COST, found.measure == "r2"
 
     def gap(value: float) -> str:
+        if of_amounts:
+            return f"{round(value, 3) + 0.0:+.3f}"
         return f"{'-' if value < 0 else '+'}{cost_gap(value, found.first, axes)}" if costly else f"{100 * value:+.1f}"
 
-    moved = f"{len(found.changed_rows):,} of {counted(found.rows, 'row')} change decision from {first} to {second}."
+    what = "amount" if of_amounts else "decision"
+    moved = f"{len(found.changed_rows):,} of {counted(found.rows, 'row')} change {what} from {first} to {second}."
     if not found.changed_rows:
         return f"{moved} The two decide alike."
     figures = f"goes from {axes.format(found.first)} to {axes.format(found.second)}"
-    change = f"{gap(found.change)}{'' if costly else ' points'} (95% interval {gap(found.low)} to {gap(found.high)})"
+    unit = "" if costly or of_amounts else " points"
+    change = f"{gap(found.change)}{unit} (95% interval {gap(found.low)} to {gap(found.high)})"
     better = second if (found.change < 0) == costly else first
     measure = "By that measure, which ignores the limits, " * bool(axes.limits)
     outcome = "That could be chance." if found.low <= 0 <= found.high else f"{measure}{better} is better beyond chance."
-    return f"{moved} {'The cost per row' if costly else 'Balanced accuracy'} {figures}: {change}. {outcome}"
+    return f"{moved} {'The cost per row' if costly else axes.plain.title} {figures}: {change}. {outcome}"
 
 
 def rates_line(pair: Sequence[Solution], letters: Sequence[str], part: str, settings: Settings) -> str:

@@ -155,18 +155,20 @@ def _pin(run: Run, solution: Solution, chosen: Solution) -> None:
         pinning.set_pins(with_pin(comparison, state.view().pins or [], solution.id, chosen.id))
 
 
+def _as_shown(answers: np.ndarray) -> np.ndarray:
+    """Labels as text, and amounts as numbers, by which the table can be sorted."""
+    return np.array(list(map(as_text, answers))) if answers.dtype == object else answers
+
+
 def _contested(context: Context, found: Alternatives, rows: Disagreement) -> None:
-    table, classes = context.table, np.array(list(map(as_text, context.problem.dataset.classes)))
+    table = context.table
     tested = [name for solution in (found.chosen, *found.solutions) for name in solution.ruleset.columns]
     own = table.frame.iloc[rows.contested][list(dict.fromkeys([table.target, *tested, *table.frame]))]
-    # The class that most of the dissenting sets give.
-    votes = np.array([(rows.given[1:] == position).sum(axis=0) for position in range(len(classes))])
-    votes[rows.given[0], np.arange(len(own))] = -1
     added = {
         "row": rows.contested + 1,
-        "this set says": classes[rows.given[0]],
+        "this set says": _as_shown(rows.own_answers),
         f"others that differ, of {len(found.solutions)}": rows.dissent,
-        "most of those say": classes[votes.argmax(axis=0)],
+        "most of those say": _as_shown(rows.other_answers),
     }
     frame = with_columns_first(own, added)
     st.dataframe(frame.head(MOST_ROWS_SHOWN), hide_index=True, height=min(320, 38 + 35 * len(frame)), placeholder="")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
+from rulefront.analysis.scope import Topic, why_not
 from rulefront.analysis.stability import (
     RESAMPLE_SHARE,
     RESAMPLES,
@@ -14,7 +15,16 @@ from rulefront.analysis.stability import (
     predictivity,
     simplicities,
 )
-from rulefront.dashboard.rules import alternatives, calibration, cutoff, diagnostics, differences, groups, overlap
+from rulefront.dashboard.rules import (
+    alternatives,
+    calibration,
+    cutoff,
+    diagnostics,
+    differences,
+    groups,
+    overlap,
+    predicted,
+)
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets.row_tables import one_of, rows_table
 from rulefront.data.wording import counted
@@ -24,14 +34,19 @@ from rulefront.search.records import OWN_RULES, Solution
 from rulefront.views.diagram import tree_figure
 from rulefront.views.frames import details_html
 from rulefront.views.palette import method_colour
+from rulefront.views.predicted_plot import PREDICTED_TITLE
 from rulefront.views.rule_lines import rule_lines
+from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import PART_TITLES, pin_names
 
 _MOST_RULES_SHOWN = 30
+_TOPICS: dict[str, Topic] = {"Sensitivity": "class of interest", "Cut-off": "cutoff", "Calibration": "calibration"}
 
 
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:
+    task = run.settings.axes.task
     sections = {
+        PREDICTED_TITLE: predicted.show,
         "Differences": differences.show,
         alternatives.TITLE: alternatives.show,
         "Sensitivity": diagnostics.show,
@@ -44,6 +59,10 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
         "All measures": _measures,
         "Would it come back?": _recurrence,
     }
+    # Amounts are set against the true ones where probabilities would be.
+    apart = [title for title, topic in _TOPICS.items() if why_not(topic, task)]
+    apart += [] if why_not("calibration", task) else [PREDICTED_TITLE]
+    sections = {title: section for title, section in sections.items() if title not in apart}
     with state.looks().tabs("details", sections) as section, layout.errors_shown():
         section(run, pins, part)
 
@@ -102,8 +121,8 @@ def _recurrence(run: Run, pins: Sequence[Solution], _part: str) -> None:
     found, colour = _refits(run.id, solution.id, _refitter(run, solution)), method_colour(solution.method)
     st.caption(
         f"The method was run again with the same parameters on {RESAMPLES} random samples, each {RESAMPLE_SHARE:.0%} "
-        "of the training rows. A rule comes back if it has the same class and tests, with thresholds in the same "
-        "tenth of each column."
+        f"of the training rows. A rule comes back if it has {WORDS_FOR[solution.ruleset.task].comes_back}, with "
+        "thresholds in the same tenth of each column."
     )
     columns, rules = st.columns(2, gap="large")
     with columns:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import streamlit as st
 
 from rulefront.analysis.differences import difference_on
@@ -10,7 +9,7 @@ from rulefront.dashboard.shell import layout, loading
 from rulefront.dashboard.widgets.row_tables import one_of, rows_table
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
-from rulefront.views.differences import changes_html, flow_figure
+from rulefront.views.differences import changes_html, contrast
 from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.wording import PART_TITLES, difference_line, rates_line
 
@@ -33,17 +32,13 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
         st.caption(
             "These rows helped to make or choose the rules. For a fair comparison, switch to the test rows above."
         )
-    flows, changes = st.columns([3, 2], gap="medium")
+    shown, (flows, changes) = contrast(found, pair, letters, rows), st.columns([3, 2], gap="medium")
     with flows, layout.panel("flows"):
-        layout.chart(flow_figure(found, pair, letters), "flows")
-        st.caption("Which rules pass rows to which. In the red flows the decision changes.")
+        layout.chart(shown.figure, "flows")
+        st.caption(shown.caption)
     if not found.changes:
         return
     changes.html(changes_html(found, *letters))
-    changed, labels = np.array(found.changed_rows), np.array(first.train.classes, dtype=object)
-    decisions: dict[str, np.ndarray] = {}
-    for letter, solution in zip(letters, pair, strict=True):
-        deciding, predicted = rows.decide(solution.ruleset)
-        decisions |= {f"{letter} says": labels[predicted[changed]], f"{letter}'s rule": deciding[changed]}
     st.markdown("**The rows that change**")
-    rows_table(run, part, changed, [*first.ruleset.columns, *second.ruleset.columns], decisions, "changed-rows.csv")
+    tested = [*first.ruleset.columns, *second.ruleset.columns]
+    rows_table(run, part, shown.rows, tested, shown.columns, "changed-rows.csv")

@@ -11,6 +11,7 @@ from rulefront.data.wording import counted
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.overlap import MOST_PAIRS_LISTED, overlap_figure, pairs_html
+from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import PART_TITLES
 
 
@@ -25,9 +26,9 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
     grid, table = st.columns([2, 3], gap="medium")
     with grid, layout.panel("overlap"):
         layout.chart(overlap_figure(found, ruleset), "overlap")
-    table.html(pairs_html(found, ruleset, solution.train.classes))
+    table.html(pairs_html(found, ruleset, solution.train))
     remarks = {
-        "Red cells are rows shared by rules for different classes, and blue ones by rules that agree.": True,
+        WORDS_FOR[ruleset.task].overlap_note: True,
         f"The table has {MOST_PAIRS_LISTED} of {len(found.pairs):,} pairs.": len(found.pairs) > MOST_PAIRS_LISTED,
         f"The {MOST_RULES_COMPARED} widest rules are compared.": len(found.matched) == MOST_RULES_COMPARED,
     }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from rulefront.analysis.scope import why_not
 from rulefront.dashboard.rules import presenting
 from rulefront.dashboard.shell import layout, state
 from rulefront.dashboard.shell.lens import Lens
@@ -12,7 +13,8 @@ from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.cards import card, cards_html, legend_html
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.wording import CREP_HELP, PART_TITLES
+from rulefront.views.task_words import WORDS_FOR
+from rulefront.views.wording import PART_TITLES, score_name
 
 
 def toolbar(run: Run, chosen: Lens, pins: Sequence[Solution]) -> str:
@@ -26,7 +28,8 @@ def toolbar(run: Run, chosen: Lens, pins: Sequence[Solution]) -> str:
             pinning.unpin_buttons(pins)
             pinning.best_picks_button(chosen)
             layout.link("fronts", "Pick from the fronts")
-        characteristic_form.button(run, pins)
+        if not why_not("characteristic", chosen.axes.task):
+            characteristic_form.button(run, pins)
         layout.link("workshop", "Add or edit rules")
         presenting.button(disabled=not pins)
         layout.link("report", "Download")
@@ -42,9 +45,10 @@ def cards(chosen: Lens, pins: Sequence[Solution], part: str) -> None:
         st.html(legend_html(pins))
         shown = [card(solution, part, letter) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
         st.html(cards_html(shown, comparison.settings, comparison, chosen=chosen.axes))
+        creps = list(WORDS_FOR[chosen.axes.task].creps.items())[:2]
         st.caption(
-            f"The test figure is the {comparison.settings.axes.title.lower()} on rows "
+            f"The test figure is the {score_name(comparison.settings.axes)} on rows "
             "that played no part in training or in the fronts, with a "
             "95% interval; trying many pins and keeping the best would make it too hopeful. CREPs are on the "
-            f"training rows. **micro-CREP**: {CREP_HELP['micro_crep']} **macro-CREP**: {CREP_HELP['macro_crep']}"
+            f"training rows. {' '.join(f'**{title}**: {text}' for title, text in creps)}"
         )

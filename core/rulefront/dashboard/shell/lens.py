@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from rulefront.analysis.scope import why_not
 from rulefront.dashboard.shell import state
-from rulefront.metrics.axes import COMPLEXITIES, SCORES, Axes
+from rulefront.metrics.axes import COMPLEXITIES, Axes
 from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.fronts import DEFAULT_ALPHA
 from rulefront.metrics.limits import Limits
@@ -60,22 +61,27 @@ class Lens:
 
 
 def lens_on(comparison: Comparison) -> Lens:
-    looks, settings, sample = state.looks(), comparison.settings, comparison.solutions[0].train
+    looks, settings = state.looks(), comparison.settings
     axes = replace(
         settings.axes,
         score=looks.chosen("score", score_titles(comparison), settings.axes.score),
-        complexity=looks.chosen("against", COMPLEXITIES, settings.complexity),
+        complexity=looks.chosen("against", settings.axes.complexities, settings.complexity),
     )
-    usual = sample.classes[position_of_interest(sample.confusion, sample.classes, settings.class_of_interest)]
-    shares: dict = {name: looks.chosen(name, range(101), start) / 100 for name, (_, start) in SHARES.items()}
     return Lens(
         comparison,
         axes,
         looks.chosen("alpha", ALPHAS, DEFAULT_ALPHA),
         [method for method in settings.methods if method not in looks.listed("hidden")],
         looks.typed(f"most_{axes.complexity}"),
-        Limits(looks.chosen("filtered_class", sample.classes, usual), **shares),
+        Limits() if why_not("class of interest", axes.task) else _chosen_limits(comparison),
     )
+
+
+def _chosen_limits(comparison: Comparison) -> Limits:
+    looks, named, sample = state.looks(), comparison.settings.class_of_interest, comparison.solutions[0].train
+    usual = sample.classes[position_of_interest(sample.confusion, sample.classes, named)]
+    shares: dict = {name: looks.chosen(name, range(101), start) / 100 for name, (_, start) in SHARES.items()}
+    return Limits(looks.chosen("filtered_class", sample.classes, usual), **shares)
 
 
 def clear_filters() -> None:
@@ -86,5 +92,5 @@ def clear_filters() -> None:
 def score_titles(comparison: Comparison) -> dict[str, str]:
     """The run's own score, and the others that all its sets have."""
     own = comparison.settings.axes
-    known = (name for name in SCORES if all(getattr(s.validation, name) is not None for s in comparison.solutions))
-    return {own.score: own.title} | {name: SCORES[name] for name in known}
+    known = (name for name in own.scores if all(getattr(s.validation, name) is not None for s in comparison.solutions))
+    return {own.score: own.title} | {name: own.scores[name] for name in known}
