@@ -16,6 +16,8 @@ from rulefront.ensembles.inputs import Input, Number, Ranked, encode, inputs_for
 _BANDS = 3
 # A value's mean is drawn towards the table's by this many rows, so that rare values rank centrally.
 _SMOOTHING_ROWS = 5
+# A leaf of fewer rows would offer the rules a threshold that fits a few odd cases.
+BOOSTING = {"learning_rate": 0.15, "subsample": 0.8, "colsample_bynode": 0.5, "reg_lambda": 5, "min_child_weight": 5}
 
 
 def amount_inputs(features: Features, amounts: np.ndarray, weights: np.ndarray) -> list[Input]:
@@ -34,7 +36,7 @@ def amount_inputs(features: Features, amounts: np.ndarray, weights: np.ndarray) 
 def default_regressor(seed: int) -> Any:
     from xgboost import XGBRegressor
 
-    return XGBRegressor(n_estimators=60, max_depth=3, learning_rate=0.2, reg_lambda=5, n_jobs=1, random_state=seed)
+    return XGBRegressor(**BOOSTING, n_estimators=60, max_depth=4, n_jobs=1, random_state=seed)
 
 
 def signs_of(inputs: Sequence[Input], directions: Mapping[str, int]) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import xgboost
 
-from rulefront.ensembles.for_amounts import signs_of
+from rulefront.ensembles.for_amounts import BOOSTING, signs_of
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import encode
 from rulefront.learners.regressors.lessons import forest_on, inputs_of, standard_amounts, standardiser, taught_amounts
@@ -21,8 +21,6 @@ from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord, Progress
 from rulefront.search.settings import OWN_MODEL
 
-# A leaf of fewer rows would offer the rules a threshold that fits a few odd cases.
-_SETTINGS = {"learning_rate": 0.15, "subsample": 0.8, "colsample_bynode": 0.5, "reg_lambda": 5, "min_child_weight": 5}
 _BINS, _DEPTHS = 64, (3, 6)
 # One validation part is too little to stop on at once.
 _FEWEST_ROUNDS, _MOST_ROUNDS, _ROUNDS_PER_LOOK, _LOOKS_WITHOUT_GAIN = 30, 200, 10, 2
@@ -92,7 +90,7 @@ def _tuned_boosting(training: Training, report: Callable[[Progress], None]) -> d
     rows = xgboost.QuantileDMatrix(cells, standard_amounts(training), weight=training.cases, max_bin=_BINS, nthread=1)
     judges, tried = xgboost.DMatrix(checked, nthread=1), []
     for done, depth in enumerate(_DEPTHS, start=1):
-        params = _SETTINGS | {"max_depth": depth, "max_bin": _BINS}
+        params = BOOSTING | {"max_depth": depth, "max_bin": _BINS}
         booster = xgboost.Booster(
             params | _directions(training) | {"nthread": 1, "seed": training.seed}, [rows, judges]
         )

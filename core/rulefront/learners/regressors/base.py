@@ -78,7 +78,7 @@ class AmountApproximator(RuleRegressor):
     """A regressor that explains `training.forest`.
 
     `ensemble` is any fitted regressor, an unfitted one of trees, or the bytes of a saved model.
-    By default it is an XGBoost of 60 trees of depth 3.
+    By default it is an XGBoost of 60 trees of depth 4.
     """
 
     ensemble: Any = None

@@ -28,7 +28,7 @@ from rulefront.learners.regressors.sizes import least_rows_parameter, sizes_to_o
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import Condition
 
-_TESTS, _NODES = 56, 250
+_TESTS, _NODES = 48, 200
 _TESTS_IN_A_PASS, _FEWEST_NODES = 32, 12
 # Beside the usual price of CREP, a front has a few trees at so many times that price.
 _DEARER, _DEAR_SIZES = 4, (4, 6, 9, 14, 20)
@@ -70,7 +70,7 @@ class FrontierRegressor(AmountApproximator):
     )
     min_rows: int | None = least_rows_parameter()
     smoothing: int = parameter(
-        2000,
+        3000,
         "Smoothing",
         "Rows invented near the training rows, with the ensemble's amounts, weigh as much as this many real ones. "
         "That steadies small tables.",

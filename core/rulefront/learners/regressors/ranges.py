@@ -13,8 +13,9 @@ from rulefront.rules.ruleset import RuleSet
 
 # A step of this share of the spread adds a third of a percent to the squared error at most.
 _STEP_OF_SPREAD = 0.2
-# Rules were chosen for holding like amounts, so new rows stray further. The range makes room for so many more rows.
-_ROWS_OF_LUCK = 0.7
+# Rules were chosen for holding like amounts, so new rows stray further. A range makes room for so many more rows
+# for a rule, and a sum's for each condition.
+_LUCK_OF_A_RULE, _LUCK_OF_A_CONDITION = 0.9, 1.6
 _FEWEST_ROWS = 5
 _MOST_DIGITS = 12
 
@@ -34,17 +35,17 @@ def with_ranges(ruleset: RuleSet, training: Training) -> RuleSet:
     """The same amounts, with the ranges that the training rows give them."""
     ruleset, truth, weights = ruleset.as_amounts(), training.true_amounts, training.cases
     decisions = ruleset.decide(training.rows)
-    misses, wanted = truth - ruleset.labels_of(decisions), RANGE_SHARE + _ROWS_OF_LUCK * len(ruleset) / len(truth)
-    reach = _span(misses, weights, wanted)
+    luck = _LUCK_OF_A_RULE * len(ruleset) if ruleset.way.rules_compete else _LUCK_OF_A_CONDITION * ruleset.length
+    reach = _span(truth - ruleset.labels_of(decisions), weights, luck)
     if not ruleset.way.rules_compete:
         return replace(ruleset, rules=(*ruleset.rules[:-1], replace(ruleset.rules[-1], span=reach)))
 
     def span(number: int, amount: float) -> Span:
         own = np.flatnonzero(decisions.rule == number)
         if len(own) >= _FEWEST_ROWS:
-            return _span(truth[own], weights[own], RANGE_SHARE + _ROWS_OF_LUCK / len(own))
+            return _span(truth[own], weights[own], _LUCK_OF_A_RULE)
         if not number:
-            return _span(truth, weights, RANGE_SHARE)
+            return _span(truth, weights, 0)
         # So few rows show no range, so it is as wide as the set's errors, though no wider than all amounts reach.
         step = step_for(amount, (reach[1] - reach[0]) / 2)
         low, high = np.clip(np.add(amount, reach), min(truth.min(), amount), max(truth.max(), amount)).tolist()
@@ -55,8 +56,9 @@ def with_ranges(ruleset: RuleSet, training: Training) -> RuleSet:
     return replace(ruleset, rules=rules, fallback_span=fallback)
 
 
-def _span(amounts: np.ndarray, weights: np.ndarray, wanted: float) -> Span:
-    """Round ends, between which a new amount lies with about the chance that is `wanted`."""
+def _span(amounts: np.ndarray, weights: np.ndarray, luck: float) -> Span:
+    """Round ends, between which a new amount lies with about the chance `RANGE_SHARE`, given the rows of `luck`."""
+    wanted = 1 - (1 - RANGE_SHARE) * math.exp(-luck / len(amounts) / (1 - RANGE_SHARE))
     order = amounts.argsort()
     amounts, weights = amounts[order], weights[order] / weights.mean()
     # The kth of n amounts lies above a new one with the chance k / (n + 1).
