@@ -63,7 +63,7 @@ def assert_same(forest, predict_proba, X, gaps=True):
 
 def adopt_forest(model, features, classes):
     adopted = adopt(model, features, classes)
-    assert adopted.probabilities is None, adopted.notes
+    assert adopted.answers is None, adopted.notes
     return adopted.forest
 
 

@@ -47,7 +47,7 @@ def saved(model):
 def assert_exact(model, X, expected, classes=None, **clues):
     features = Features.of(X)
     adopted = adopt(model, features, classes or range(expected.shape[1]), **clues)
-    assert adopted.probabilities is None, adopted.notes
+    assert adopted.answers is None, adopted.notes
     np.testing.assert_allclose(adopted.forest.predict_proba(features), expected, atol=1e-5)
     return adopted
 
@@ -56,7 +56,7 @@ def assert_stood_in(model, X, predicted, cause="", **clues):
     features = Features.of(X)
     adopted = adopt(model, features, (0, 1), **clues)
     assert "stand-in" in adopted.notes[-1] and cause in adopted.notes[-1]
-    assert (adopted.probabilities.argmax(axis=1) == predicted).all()
+    assert (adopted.answers.argmax(axis=1) == predicted).all()
     assert (adopted.forest.predict(features) == predicted).mean() > 0.93
     return adopted
 
@@ -178,7 +178,7 @@ def test_infinities_that_the_model_tells_from_gaps(library):
     model = takers_of_infinity(library).fit(X, y)
     adopted = adopt(model, Features.of(X), (0, 1), given=X)
     assert 'infinite values of "ratio"' in adopted.notes[0]
-    np.testing.assert_allclose(adopted.probabilities, model.predict_proba(X))
+    np.testing.assert_allclose(adopted.answers, model.predict_proba(X))
     with pytest.raises(InputError, match="infinite values"):
         adopt(model, Features.of(X), (0, 1))
 
@@ -217,7 +217,7 @@ def test_a_misreading_is_caught_by_the_library(monkeypatch):
     monkeypatch.setattr(from_xgboost, "float32_cuts", lambda numbers, strict: numbers + 3)
     adopted = adopt(model, Features.of(X), (0, 1))
     assert "differ from the model's own predictions" in adopted.notes[0]
-    np.testing.assert_allclose(adopted.probabilities, model.predict_proba(X[NUMBERS]))
+    np.testing.assert_allclose(adopted.answers, model.predict_proba(X[NUMBERS]))
     with pytest.raises(InputError, match="differ from the model's own predictions"):
         adopt(saved(model), Features.of(X), (0, 1))
 
@@ -285,7 +285,7 @@ def test_a_model_may_use_a_column_that_is_no_feature(steps):
     X, _, y = table(gaps=0)
     model = make_pipeline(*steps, DecisionTreeClassifier(max_depth=6)).fit(X[NUMBERS], y)
     adopted = adopt(model, Features.of(X.drop(columns="noise")), (0, 1), others=X)
-    assert (adopted.probabilities.argmax(axis=1) == model.predict(X[NUMBERS])).all()
+    assert (adopted.answers.argmax(axis=1) == model.predict(X[NUMBERS])).all()
 
 
 @pytest.mark.parametrize(

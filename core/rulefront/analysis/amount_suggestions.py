@@ -66,7 +66,7 @@ class AmountSuggestion:
 
 @dataclass(frozen=True)
 class _Misses:
-    """Tallies the rows, their weight, and their weighted misses."""
+    """Adds up the rows, their weight, and their weighted misses."""
 
     misses: np.ndarray
     weights: np.ndarray

@@ -12,7 +12,7 @@ from rulefront.rules.rejoining import Rejoiner
 from rulefront.rules.rounding import roundest
 
 
-class Tally(Protocol):
+class Addends(Protocol):
     """What is added up over the rows that are to be parted."""
 
     def sums(self, levels: np.ndarray, among: np.ndarray | slice) -> np.ndarray:
@@ -29,7 +29,7 @@ class Cuts(NamedTuple):
     condition_at: Callable[[int, bool], Condition]
 
 
-def cuts_by_column(features: Features, rows: np.ndarray, tally: Tally) -> Iterator[Cuts]:
+def cuts_by_column(features: Features, rows: np.ndarray, addends: Addends) -> Iterator[Cuts]:
     """A column with special codes comes twice: with its thresholds, and with its choices of codes."""
     apart, rejoiner = features.codes_apart, Rejoiner(features)
 
@@ -40,14 +40,14 @@ def cuts_by_column(features: Features, rows: np.ndarray, tally: Tally) -> Iterat
         return Cuts(cuts.lefts, condition_at)
 
     for column, cells in zip(apart.columns, apart.matrix[:, rows], strict=True):
-        yield as_shown((_category_cuts if column.categorical else _number_cuts)(column, cells, tally))
+        yield as_shown((_category_cuts if column.categorical else _number_cuts)(column, cells, addends))
 
 
-def _number_cuts(column: Column, cells: np.ndarray, tally: Tally) -> Cuts:
+def _number_cuts(column: Column, cells: np.ndarray, addends: Addends) -> Cuts:
     known = ~np.isnan(cells)
     values, levels = np.unique(cells[known], return_inverse=True)
-    below = tally.sums(levels, known).cumsum(axis=0)[:-1]
-    gaps = tally.sums(np.zeros(len(cells) - len(levels), dtype=np.intp), ~known).sum(axis=0)
+    below = addends.sums(levels, known).cumsum(axis=0)[:-1]
+    gaps = addends.sums(np.zeros(len(cells) - len(levels), dtype=np.intp), ~known).sum(axis=0)
 
     def condition_at(cut: int, right: bool) -> Condition:
         if cut == 2 * len(below):
@@ -59,11 +59,11 @@ def _number_cuts(column: Column, cells: np.ndarray, tally: Tally) -> Cuts:
     return Cuts(np.concatenate([below, below + gaps, gaps[None]]), condition_at)
 
 
-def _category_cuts(column: Column, cells: np.ndarray, tally: Tally) -> Cuts:
+def _category_cuts(column: Column, cells: np.ndarray, addends: Addends) -> Cuts:
     names = [*(column.values or ()), None]
     codes, levels = np.unique(np.nan_to_num(cells, nan=len(names) - 1).astype(np.intp), return_inverse=True)
-    order = tally.order(levels)
-    sums = tally.sums(levels, slice(None))[order]
+    order = addends.order(levels)
+    sums = addends.sums(levels, slice(None))[order]
     ordered = [names[code] for code in codes[order]]
 
     def condition_at(cut: int, right: bool) -> Condition:

@@ -92,7 +92,7 @@ def suggestions(
 
 @dataclass(frozen=True)
 class _Classes:
-    """Tallies the rows of each class."""
+    """Adds up the rows of each class."""
 
     y: np.ndarray
     weights: np.ndarray

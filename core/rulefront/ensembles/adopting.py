@@ -1,9 +1,9 @@
 """The user's own model as a forest: its trees, checked against its own predictions, or else a stand-in."""
 
 import codecs
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,33 +12,42 @@ import pandas as pd
 from scipy.sparse import csr_matrix
 
 from rulefront.data.features import Features
-from rulefront.data.labels import Label, plain
-from rulefront.ensembles.asking import as_trained, names_of, probabilities_of
-from rulefront.ensembles.asking_files import file_probabilities
+from rulefront.data.labels import plain
+from rulefront.data.task import REGRESSION, Task
+from rulefront.ensembles.asking import answers_of, as_trained, names_of
+from rulefront.ensembles.asking_files import file_answers
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.frames import Form, accepted_form, frame_of, gaps_in
 from rulefront.ensembles.inputs import Indicator, Input, Unbounded, UnreadableError, encode
-from rulefront.ensembles.libraries import check_classifier, library_if_known, source_of
-from rulefront.ensembles.matching import Clues, MatchedModel, class_orders, fit_to_table, likeliest, model_inputs
+from rulefront.ensembles.libraries import check_suits, library_if_known, source_of
+from rulefront.ensembles.matching import (
+    Classes,
+    Clues,
+    MatchedModel,
+    class_orders,
+    fit_to_table,
+    likeliest,
+    model_inputs,
+    task_of,
+)
 from rulefront.ensembles.model_files import file_reading
 from rulefront.ensembles.pipelines import first_member, pipeline_reading, unwrapped
 from rulefront.ensembles.source import ModelSource
-from rulefront.ensembles.stand_in import learn_stand_in
+from rulefront.ensembles.stand_in import Teacher, stand_in_for
 from rulefront.errors import InputError, listing, reason_for
 
 # XGBoost adds up its trees in float32.
 _TOLERANCE = 1e-4
 _MOST_ROWS_FOR_A_FILE = 50_000
-_HELD_BACK = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Adopted:
-    """`probabilities` (rows, classes) are the model's own where the forest is a stand-in, and otherwise None."""
+    """Where the forest is a stand-in, `answers` has the model's own probabilities (rows, classes) or amounts."""
 
     forest: Forest
     notes: tuple[str, ...] = ()
-    probabilities: np.ndarray | None = None
+    answers: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +56,16 @@ class _Subject:
 
     features: Features
     with_codes: Features
-    classes: Sequence[Label]
+    classes: Classes
     given: pd.DataFrame | None
     others: pd.DataFrame | None
     clues: Clues
+    learn_on: np.ndarray
+    seed: int
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.classes)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -58,10 +73,10 @@ class _Subject:
 
 
 class _Asked(NamedTuple):
-    """How a model takes the rows, and its probabilities for them in its own order of classes."""
+    """How a model takes the rows, and its answers for them, in its own order of classes."""
 
     form: Form
-    probabilities: np.ndarray
+    answers: np.ndarray
     order: list[int]
     notes: tuple[str, ...]
 
@@ -69,7 +84,7 @@ class _Asked(NamedTuple):
 def adopt(
     model: Any,
     features: Features,
-    classes: Sequence[Label],
+    classes: Classes,
     *,
     y: np.ndarray | None = None,
     given: pd.DataFrame | None = None,
@@ -79,6 +94,8 @@ def adopt(
 ) -> Adopted:
     """`model` is a fitted classifier, or the bytes of a saved one, which is read exactly or refused.
 
+    If `classes` is None, the table holds amounts and the model is a regressor.
+
     `given` has the same rows as the user passed them, with their own types and infinities. Failing that, `others`
     has the columns that are no features, which a Pipeline may ask for. A stand-in sees only the rows `learn_on`,
     by default all. Their classes in `y` serve only to tell how labels were numbered.
@@ -87,27 +104,25 @@ def adopt(
     known = None if y is None else np.where(np.bincount(learn_on, minlength=len(y)), y, -1)
     clues = Clues(None if given is None else gaps_in(given, features), known)
     # The model was not told of special codes.
-    rows = _Subject(features.codes_as_numbers, features, classes, given, others, clues)
-    adopted = _from_file(model, rows) if isinstance(model, bytes) else _from_model(model, rows, learn_on, seed)
-    coded = [name for name in adopted.forest.columns if name in features.codes]
-    if adopted.probabilities is not None or not coded:
-        return adopted
-    exact = adopted.forest
-
-    def ask(_frame: pd.DataFrame, asked: Features) -> np.ndarray:
-        return exact.predict_proba(asked)
-
-    cause = f"Its thresholds take the special codes of {listing(coded)} for numbers."
-    theirs = exact.predict_proba(rows.features)
-    forest, note = _stand_in(ask, theirs, rows, learn_on, seed, "model")
-    return Adopted(forest, (*adopted.notes, f"{note} {cause}"), theirs)
+    rows = _Subject(features.codes_as_numbers, features, classes, given, others, clues, learn_on, seed)
+    return _from_file(model, rows) if isinstance(model, bytes) else _from_model(model, rows)
 
 
-def _from_model(model: Any, rows: _Subject, learn_on: np.ndarray, seed: int) -> Adopted:
-    check_classifier(model)
+def adopt_trained(source: ModelSource, inputs: Sequence[Input], features: Features, seed: int) -> Adopted:
+    """A regressor that has just been trained on these inputs, with the special codes apart."""
+    reading = MatchedModel(source.build(inputs), source, inputs, [0])
+    return _as_read(reading, _Subject(features, features, None, None, None, Clues(), np.arange(len(features)), seed))
+
+
+def _from_model(model: Any, rows: _Subject) -> Adopted:
+    check_suits(model, rows.task)
     steps, last = unwrapped(model)
-    has_trees, cause = library_if_known(last) is not None, "Its decisions are not those of trees that can be read."
+    has_trees = library_if_known(last) is not None
+    cause = f"Its {'predictions' if rows.classes is None else 'decisions'} are not those of trees that can be read."
     if has_trees and not steps and (left_out := _left_out(last, rows)):
+        with suppress(UnreadableError):
+            # A raw booster may be of the other task.
+            source_of(last, rows.task)
         cause, model = f"It uses {listing(left_out)}, which rules may not test.", last
     elif has_trees and not steps:
         try:
@@ -120,7 +135,11 @@ def _from_model(model: Any, rows: _Subject, learn_on: np.ndarray, seed: int) -> 
             return _from_pipeline(model, rows, asked)
         except UnreadableError as error:
             cause = str(error)
-    return _with_stand_in(model, rows, asked, learn_on, seed, cause)
+
+    def ask(frame: pd.DataFrame, features: Features) -> np.ndarray:
+        return answers_of(model, asked.form(frame, features), rows.task)[:, asked.order]
+
+    return _with_stand_in(ask, asked.answers[:, asked.order], rows, type(model).__name__, asked.notes, cause)
 
 
 def _left_out(model: Any, rows: _Subject) -> list[str]:
@@ -131,47 +150,33 @@ def _left_out(model: Any, rows: _Subject) -> list[str]:
 
 
 def _from_pipeline(model: Any, rows: _Subject, asked: _Asked) -> Adopted:
-    reading = pipeline_reading(model, asked.form, rows.frame, rows.features, asked.order)
-    _check(reading, rows.features, asked.probabilities)
-    return Adopted(reading.forest, asked.notes)
+    reading = pipeline_reading(model, asked.form, rows.frame, rows.features, asked.order, rows.task)
+    _check(reading, rows.features, asked.answers)
+    return _as_read(replace(reading, notes=asked.notes), rows)
 
 
-def _with_stand_in(model: Any, rows: _Subject, asked: _Asked, learn_on: np.ndarray, seed: int, cause: str) -> Adopted:
-    def ask(frame: pd.DataFrame, features: Features) -> np.ndarray:
-        return probabilities_of(model, asked.form(frame, features))[:, asked.order]
+def _as_read(reading: MatchedModel, rows: _Subject) -> Adopted:
+    """Trees that have been read serve as they are, or else they teach a stand-in."""
+    mistaken = rows.with_codes.codes.keys() - rows.features.codes.keys()
+    if coded := [name for name in reading.forest.columns if name in mistaken]:
+        cause = f"Its thresholds take the special codes of {listing(coded)} for numbers."
+    elif reading.source.link:
+        cause = reading.source.link.cause
+    else:
+        return Adopted(reading.forest, reading.notes)
+    theirs = reading.answers(rows.features)
+    return _with_stand_in(lambda _frame, asked: reading.answers(asked), theirs, rows, "model", reading.notes, cause)
 
-    theirs = asked.probabilities[:, asked.order]
-    forest, note = _stand_in(ask, theirs, rows, learn_on, seed, type(model).__name__)
-    return Adopted(forest, (*asked.notes, f"{note} {cause}"), theirs)
 
+def _with_stand_in(
+    ask: Form, theirs: np.ndarray, rows: _Subject, name: str, notes: tuple[str, ...], cause: str
+) -> Adopted:
+    def as_it_knows_them(frame: pd.DataFrame, features: Features) -> np.ndarray:
+        return ask(frame, features if rows.features is rows.with_codes else features.codes_as_numbers)
 
-def _stand_in(
-    ask: Callable[[pd.DataFrame, Features], np.ndarray],
-    theirs: np.ndarray,
-    rows: _Subject,
-    learn_on: np.ndarray,
-    seed: int,
-    name: str,
-) -> tuple[Forest, str]:
-    """The forest, and a note on how well it agrees with `theirs`, the model's probabilities."""
-
-    def learned_on(numbers: np.ndarray) -> Forest:
-        return learn_stand_in(
-            lambda frame, features: ask(frame, features.codes_as_numbers), rows.frame, rows.with_codes, numbers, seed
-        )
-
-    forest = judged = learned_on(learn_on)
-    unseen = np.setdiff1d(np.arange(len(rows.features)), learn_on)
-    if not len(unseen):
-        # A twin shows what to expect on new rows.
-        unseen = np.random.default_rng(seed).permutation(learn_on)[: max(len(learn_on) // _HELD_BACK, 1)]
-        judged = learned_on(np.setdiff1d(learn_on, unseen))
-    agreement = (judged.predict(rows.with_codes.take(unseen)) == theirs[unseen].argmax(axis=1)).mean()
-    note = (
-        f"The rules are drawn from a stand-in for your {name}: a forest learned from its predictions, "
-        f"which agrees with it on {agreement:.1%} of {len(unseen):,} rows held back."
-    )
-    return forest, note
+    teacher = Teacher(name, rows.task, as_it_knows_them, theirs, rows.frame, rows.with_codes)
+    forest, note = stand_in_for(teacher, rows.learn_on, rows.seed)
+    return Adopted(forest, (*notes, f"{note} {cause}"), theirs[:, 0] if rows.classes is None else theirs)
 
 
 def _from_file(content: bytes, rows: _Subject) -> Adopted:
@@ -179,25 +184,25 @@ def _from_file(content: bytes, rows: _Subject) -> Adopted:
     step = -(-len(rows.features) // _MOST_ROWS_FOR_A_FILE)
     features = Features(rows.features.columns, rows.features.matrix[:, ::step])
     cells = _cells(reading.source, reading.inputs, features)
-    theirs = file_probabilities(content.removeprefix(codecs.BOM_UTF8).lstrip(), library, cells)
+    theirs = file_answers(content.removeprefix(codecs.BOM_UTF8).lstrip(), library, cells, rows.task)
     if theirs is not None:
         try:
             _check(reading, features, theirs)
         except UnreadableError as error:
             raise InputError(f"{error} In Python, pass the fitted model itself as ensemble=.") from None
-    return Adopted(reading.forest, reading.notes)
+    return _as_read(reading, rows)
 
 
 def _from_trees(model: Any, rows: _Subject) -> Adopted:
-    reading = fit_to_table(source_of(model), rows.features, rows.classes, rows.clues)
+    reading = fit_to_table(source_of(model, rows.task), rows.features, rows.classes, rows.clues)
     theirs = None
     if rows.given is not None and _takes_as_given(reading, rows.given):
         with suppress(Exception):
-            theirs = accepted_form(model, rows.given, rows.features)[1]
+            theirs = accepted_form(model, rows.given, rows.features, rows.task)[1]
     if theirs is None:
         theirs = _ask_of_inputs(model, reading, rows.features)
     _check(reading, rows.features, theirs)
-    return Adopted(reading.forest, reading.notes)
+    return _as_read(reading, rows)
 
 
 def _takes_as_given(reading: MatchedModel, given: pd.DataFrame) -> bool:
@@ -212,7 +217,9 @@ def _takes_as_given(reading: MatchedModel, given: pd.DataFrame) -> bool:
 
 def _ask_of_inputs(model: Any, reading: MatchedModel, features: Features) -> np.ndarray:
     try:
-        return probabilities_of(model, as_trained(model, _cells(reading.source, reading.inputs, features)))
+        return answers_of(
+            model, as_trained(model, _cells(reading.source, reading.inputs, features)), reading.source.task
+        )
     except InputError:
         raise
     except Exception as error:
@@ -224,9 +231,9 @@ def _ask_of_inputs(model: Any, reading: MatchedModel, features: Features) -> np.
 def _ask(model: Any, rows: _Subject) -> _Asked:
     form, notes = _form_with_missing_number(model, rows)
     if form is None:
-        form, theirs = accepted_form(model, rows.frame, rows.features)
+        form, theirs = accepted_form(model, rows.frame, rows.features, rows.task)
     else:
-        theirs = probabilities_of(model, form(rows.frame, rows.features))
+        theirs = answers_of(model, form(rows.frame, rows.features), rows.task)
     labels = [plain(label) for label in getattr(model, "classes_", ())]
     order = likeliest(class_orders(labels, theirs.shape[1], rows.classes), theirs.argmax(axis=1), rows.clues.y)
     return _Asked(form, theirs, order, notes)
@@ -240,7 +247,7 @@ def _form_with_missing_number(model: Any, rows: _Subject) -> tuple[Form | None, 
     if steps:
         return _sparse_form(model, rows) if library_if_known(trees) == "xgboost" else (None, ())
     try:
-        source = source_of(trees)
+        source = source_of(trees, rows.task)
         inputs, notes, _ = model_inputs(source, rows.features, rows.clues)
     except InputError:
         return None, ()
@@ -254,7 +261,7 @@ def _form_with_missing_number(model: Any, rows: _Subject) -> tuple[Form | None, 
 
 def _sparse_form(model: Any, rows: _Subject) -> tuple[Form | None, tuple[str, ...]]:
     """A Pipeline that was fed a sparse matrix may have passed it on, where a frame stays dense."""
-    form, theirs = accepted_form(model, rows.frame, rows.features)
+    form, theirs = accepted_form(model, rows.frame, rows.features, rows.task)
 
     def sparse(frame: pd.DataFrame, features: Features) -> Any:
         return csr_matrix(np.asarray(form(frame, features), dtype=float))
@@ -263,9 +270,9 @@ def _sparse_form(model: Any, rows: _Subject) -> tuple[Form | None, tuple[str, ..
     with suppress(ValueError, TypeError):
         if not names_of(model):
             order = list(range(theirs.shape[1]))
-            reading = pipeline_reading(first_member(model), form, rows.frame, rows.features, order)
+            reading = pipeline_reading(first_member(model), form, rows.frame, rows.features, order, rows.task)
             if reading.source.missing_number(reading.inputs, rows.features) == 0:
-                probabilities_of(model, sparse(rows.frame, rows.features))
+                answers_of(model, sparse(rows.frame, rows.features), rows.task)
                 return sparse, ("The model was trained on a sparse matrix, whose zeros XGBoost takes for missing.",)
     return None, ()
 
@@ -275,11 +282,14 @@ def _cells(source: ModelSource, inputs: Sequence[Input], features: Features) -> 
 
 
 def _check(reading: MatchedModel, features: Features, theirs: np.ndarray) -> None:
-    ours, theirs = reading.forest.predict_proba(features), theirs[:, reading.order]
-    # Rounding may break a tie either way.
-    differs = ours[np.arange(len(ours)), theirs.argmax(axis=1)] < ours.max(axis=1) - _TOLERANCE
-    if reading.source.same_probabilities:
-        differs |= (np.abs(ours - theirs) > _TOLERANCE).any(axis=1)
+    ours, theirs = reading.answers(features), theirs[:, reading.order]
+    if reading.source.task == REGRESSION:
+        differs = ~(np.abs(ours - theirs) <= _TOLERANCE * (np.ptp(ours) + np.abs(ours).max() / 10))[:, 0]
+    else:
+        # Rounding may break a tie either way.
+        differs = ours[np.arange(len(ours)), theirs.argmax(axis=1)] < ours.max(axis=1) - _TOLERANCE
+        if reading.source.same_probabilities:
+            differs |= (np.abs(ours - theirs) > _TOLERANCE).any(axis=1)
     if differs.any():
         raise UnreadableError(
             f"Its trees, as they are read, differ from the model's own predictions on {differs.sum():,} of "

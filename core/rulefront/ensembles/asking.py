@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from rulefront.ensembles.asking_files import xgboost_probabilities
+from rulefront.data.task import REGRESSION, Task
+from rulefront.ensembles.asking_files import catboost_amounts, xgboost_probabilities
 from rulefront.ensembles.libraries import is_booster, library_if_known
 from rulefront.errors import InputError
+from rulefront.rules.deciding.amounts import LARGEST_AMOUNT
 
 _NUDGE = 1e-12
 
@@ -25,7 +27,28 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def probabilities_of(model: Any, rows: Any) -> np.ndarray:
+def answers_of(model: Any, rows: Any, task: Task) -> np.ndarray:
+    """Its probabilities, or its amounts as one column."""
+    return _amounts_of(model, rows) if task == REGRESSION else _probabilities_of(model, rows)
+
+
+def _amounts_of(model: Any, rows: Any) -> np.ndarray:
+    library, name = library_if_known(model), type(model).__name__
+    with quietly():
+        if library == "xgboost" and is_booster(model):
+            said = model.predict(sys.modules[library].DMatrix(rows, enable_categorical=True), validate_features=False)
+        else:
+            said = catboost_amounts(model, rows) if name == "CatBoost" else model.predict(rows)
+    amounts = np.asarray(said)
+    amounts = amounts.astype(float) if amounts.dtype.kind in "iuf" else np.full(amounts.shape, np.nan)
+    if amounts.ndim > 1 and amounts.size > rows.shape[0]:
+        raise InputError(f"This {name} gives several numbers for a row. Fit one that gives one amount for one target.")
+    if amounts.size != rows.shape[0] or not (abs(amounts) < LARGEST_AMOUNT).all():
+        raise InputError(f"This {name} does not give each row a finite amount.")
+    return amounts.reshape(-1, 1)
+
+
+def _probabilities_of(model: Any, rows: Any) -> np.ndarray:
     """Of shape (rows, classes), in the model's order of classes. The largest is always the class that it predicts."""
     with quietly():
         if is_booster(model):

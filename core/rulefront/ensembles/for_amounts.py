@@ -8,9 +8,10 @@ import numpy as np
 
 from rulefront.data.extremes import bands
 from rulefront.data.features import Features
+from rulefront.data.task import REGRESSION
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.from_xgboost import xgboost_amounts
-from rulefront.ensembles.inputs import Input, Number, Ranked, encode, inputs_for
+from rulefront.ensembles.inputs import Input, Number, Ranked, inputs_for
+from rulefront.ensembles.models import trained_source
 
 # Which values of a category can be believed is judged as for classes, on so many bands of the amounts.
 _BANDS = 3
@@ -47,13 +48,14 @@ def signs_of(inputs: Sequence[Input], directions: Mapping[str, int]) -> tuple[in
 def train_amount_forest(
     model: Any, inputs: Sequence[Input], features: Features, amounts: np.ndarray, weights: np.ndarray, seed: int
 ) -> Forest:
-    """Fit a copy of an unfitted regressor. It sees amounts of variance 1, since some libraries use single precision."""
-    from sklearn.base import clone
+    """Fit a copy of an unfitted regressor that has no link.
 
+    It sees amounts of variance 1, since some libraries use single precision.
+    """
     centre, scale = amounts.mean(), amounts.std() or 1.0
-    model = clone(model).set_params(random_state=seed)
-    model.fit(encode(inputs, features), (amounts - centre) / scale, sample_weight=weights)
-    forest = xgboost_amounts(model.get_booster(), inputs)
+    forest = trained_source(model, inputs, features, (amounts - centre) / scale, weights, seed, REGRESSION).build(
+        inputs
+    )
     if forest.kind == "bagging":
         return replace(forest, value=(forest.value * scale + centre) * (forest.test < 0)[:, None])
     return replace(forest, value=forest.value * scale, base=forest.base * scale + centre)

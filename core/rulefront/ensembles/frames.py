@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rulefront.data.features import Column, Features
-from rulefront.ensembles.asking import names_of, probabilities_of
+from rulefront.data.task import Task
+from rulefront.ensembles.asking import answers_of, names_of
 from rulefront.ensembles.inputs import Indicator
 from rulefront.ensembles.libraries import library_if_known
 from rulefront.ensembles.matching import as_number, holds_text, match_names
@@ -36,12 +37,12 @@ def gaps_in(frame: pd.DataFrame, features: Features) -> dict[str, tuple[float, .
     return found
 
 
-def accepted_form(model: Any, frame: pd.DataFrame, features: Features) -> tuple[Form, np.ndarray]:
-    """The first form in which the model takes the rows, and its probabilities for them."""
+def accepted_form(model: Any, frame: pd.DataFrame, features: Features, task: Task) -> tuple[Form, np.ndarray]:
+    """The first form in which the model takes the rows, and its answers for them."""
     errors = []
     for form in _forms(model, frame, features):
         try:
-            return form, probabilities_of(model, form(frame, features))
+            return form, answers_of(model, form(frame, features), task)
         except InputError:
             raise
         except Exception as error:

@@ -12,16 +12,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulefront.data.features import Column, Features
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
+from rulefront.ensembles.asking_files import CATBOOST_LOG_LOSSES
 from rulefront.ensembles.builder import ForestBuilder, float32_cuts
 from rulefront.ensembles.city_hash import city_hash
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import ALMOST_INFINITE, Coded, Indicator, Input, UnreadableError, codes_test, opposite
 from rulefront.ensembles.matching import other_categories, values_in
+from rulefront.ensembles.objectives import LOG, Objectives
 from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
-_LOSSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll")
+_LOSSES = Objectives(
+    "CatBoost",
+    "loss",
+    ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll"),
+    dict.fromkeys(("RMSE", "MAE", "MAPE", "Quantile", "Expectile", "Huber", "Lq", "LogCosh"))
+    | dict.fromkeys(CATBOOST_LOG_LOSSES, LOG),
+    {CLASSIFICATION: "Logloss or MultiClass", REGRESSION: "RMSE"},
+    qualifier=" of one target",
+)
 # A border beyond this parts the gaps from all numbers.
 _OUTERMOST = 3.4e38
 # CatBoost refuses gaps among categories, so they reach it as some word.
@@ -60,14 +71,9 @@ def catboost_document(model: Any) -> dict[str, Any]:
         return json.loads(path.read_bytes())
 
 
-def catboost_source(document: dict[str, Any]) -> ModelSource:
+def catboost_source(document: dict[str, Any], task: Task = CLASSIFICATION) -> ModelSource:
     about, described = document["model_info"], document["features_info"]
-    loss = _loss(about)
-    if loss not in _LOSSES:
-        raise InputError(
-            f"This CatBoost model is not a classifier of one target: its loss is {loss}. "
-            "Train one with Logloss or MultiClass."
-        )
+    link = _LOSSES.link_for(loss := _loss(about, task), task)
     if described.get("text_features") or described.get("embedding_features"):
         raise UnreadableError(_NOT_PLAIN)
     if described.get("ctrs"):
@@ -78,32 +84,35 @@ def catboost_source(document: dict[str, Any]) -> ModelSource:
     features = [*described.get("float_features", ()), *described.get("categorical_features", ())]
     names = {feature["flat_feature_index"]: feature.get("feature_id", "") for feature in features}
     outputs = len(_scale_and_bias(document)[1])
-    if outputs == 0 or len(names) < len(features):
-        raise ValueError("the model has no output, or an input twice")
+    if outputs == 0 or (outputs > 1 and task == REGRESSION) or len(names) < len(features):
+        raise ValueError("the model has the wrong number of outputs, or an input twice")
     classes = about.get("class_params", {})
     labels = [int(label) for label in classes.get("class_to_label", ())]
     return ModelSource(
         width=len(names),
         names=[names[position] for position in range(len(names))] if any(names.values()) else (),
-        classes=max(outputs, 2),
+        classes=1 if task == REGRESSION else max(outputs, 2),
         labels=[classes["class_names"][label] for label in labels] if classes.get("class_names") else labels,
-        build=partial(_forest, document),
+        build=partial(_forest, document, task),
         categories=partial(_categories, described),
         nodes=sum(2 * len(tree["leaf_values"]) for tree in document.get("oblivious_trees", ()))
         + outputs * sum(map(_size, document.get("trees", ()))),
         gaps_as=lambda _position: (),
         for_library=partial(_with_words, described),
         same_probabilities=loss != "MultiClassOneVsAll" and "binclass_probability_threshold" not in about,
+        task=task,
+        link=link,
     )
 
 
-def _loss(about: dict[str, Any]) -> str:
+def _loss(about: dict[str, Any], task: Task) -> str:
     """A sum of models has no parameters of its own. It keeps their loss, as text, if they share one."""
     loss = about.get("params", {}).get("loss_function") or about.get("loss_function")
     if loss is None:
+        usual = "RMSE" if task == REGRESSION else "Logloss, or all with MultiClass"
         raise InputError(
             "This CatBoost model does not record its loss, as happens to a sum of models whose losses differ. "
-            "Sum models that were all trained with Logloss, or all with MultiClass."
+            f"Sum models that were all trained with {usual}."
         )
     return (json.loads(loss) if isinstance(loss, str) else loss)["type"]
 
@@ -123,10 +132,10 @@ def _categories(described: dict[str, Any], columns: Sequence[Column | None], fea
     return {position: values_in(features, column.name) for position in positions if (column := columns[position])}
 
 
-def _forest(document: dict[str, Any], inputs: Sequence[Input]) -> Forest:
+def _forest(document: dict[str, Any], task: Task, inputs: Sequence[Input]) -> Forest:
     scale, bias = _scale_and_bias(document)
     outputs = len(bias)
-    if outputs == 1:
+    if outputs == 1 and task == CLASSIFICATION:
         threshold = float(document["model_info"].get("binclass_probability_threshold", 0.5))
         bias = np.append(0.0, bias - math.log(threshold / (1 - threshold)))
     builder = ForestBuilder("boosting", bias)
@@ -152,7 +161,7 @@ def _forest(document: dict[str, Any], inputs: Sequence[Input]) -> Forest:
                 test_at=tests.__getitem__,
                 values=scores[:, output],
                 gains=np.asarray(gains)[:, output].tolist(),
-                tree_class=output if outputs > 1 else 1,
+                tree_class=output if outputs > 1 else len(bias) - 1,
                 tree_round=tree_round,
             )
     return builder.forest()

@@ -11,15 +11,25 @@ import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import as_text
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.ensembles.builder import ForestBuilder, set_bits
 from rulefront.ensembles.category_lists import place_category_lists
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input, UnreadableError, codes_test
+from rulefront.ensembles.objectives import LOG, LOGIT, ROOT, Objectives
 from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
-_OBJECTIVES = ("binary", "cross_entropy", "multiclass", "multiclassova")
+_OBJECTIVES = Objectives(
+    "LightGBM",
+    "objective",
+    ("binary", "cross_entropy", "multiclass", "multiclassova"),
+    dict.fromkeys(("regression", "regression_l1", "huber", "fair", "quantile", "mape", "custom"))
+    | dict.fromkeys(("poisson", "gamma", "tweedie"), LOG)
+    | {"cross_entropy": LOGIT},
+    {CLASSIFICATION: "binary or multiclass", REGRESSION: "regression"},
+)
 # The fields of `decision_type`.
 _CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8
 # LightGBM reads anything this small as 0.
@@ -28,36 +38,37 @@ _ZERO = float(np.float32(1e-35))
 _Fields = dict[str, str]
 
 
-def lightgbm_source(text: str) -> ModelSource:
+def lightgbm_source(text: str, task: Task = CLASSIFICATION) -> ModelSource:
     body, ended, tail = text.replace("\r\n", "\n").partition("\nend of trees")
     header, *trees = map(_fields, re.split(r"\nTree=\d+\n", body))
     if not ended or ("\nparameters:" in tail and "\nend of parameters" not in tail):
         raise ValueError("the text is cut short")
     if "tree_sizes" in header and len(header["tree_sizes"].split()) != len(trees):
         raise ValueError("trees are missing")
-    objective = header.get("objective", "custom").split()[0]
-    if objective not in _OBJECTIVES:
-        raise InputError(
-            f"This LightGBM model is not a classifier: its objective is {objective}. "
-            "Train one with binary or multiclass."
-        )
+    objective, *options = header.get("objective", "custom").split()
+    link, outputs = _OBJECTIVES.link_for(objective, task), int(header["num_class"])
+    if task == REGRESSION and outputs != 1:
+        raise InputError("This LightGBM model gives several numbers for a row. Train one on a single target.")
     if any(tree.get("is_linear", "0") != "0" for tree in trees):
         raise UnreadableError(
             "This LightGBM model has linear formulas in its leaves, which cannot be read as rules. "
             "Train it with linear_tree=False."
         )
     names, ranges = header["feature_names"].split(" "), header["feature_infos"].split()
+    classes = 1 if task == REGRESSION else max(outputs, 2)
     return ModelSource(
         width=len(names),
         names=() if names == [f"Column_{position}" for position in range(len(names))] else names,
-        classes=max(int(header["num_class"]), 2),
-        build=partial(_forest, header, trees),
+        classes=classes,
+        build=partial(_forest, header, trees, classes),
         categories=partial(_categories, ranges, tail),
         nodes=sum(2 * tree["leaf_value"].count(" ") + 1 for tree in trees),
         category_codes=sum(int(word).bit_count() for tree in trees for word in tree.get("cat_threshold", "").split()),
         spelling=lambda name: name.replace(" ", "_"),
         gaps_as=_gaps_as(ranges, trees),
         same_probabilities=objective != "multiclassova",
+        task=task,
+        link=ROOT if "sqrt" in options else link,
     )
 
 
@@ -65,11 +76,11 @@ def _fields(block: str) -> _Fields:
     return {key: value for key, _, value in (line.partition("=") for line in block.split("\n"))}
 
 
-def _forest(header: _Fields, trees: list[_Fields], inputs: Sequence[Input]) -> Forest:
+def _forest(header: _Fields, trees: list[_Fields], classes: int, inputs: Sequence[Input]) -> Forest:
     outputs = int(header["num_class"])
-    slope = re.search(r"sigmoid:(\S+)", header["objective"])
+    slope = re.search(r"sigmoid:(\S+)", header.get("objective", ""))
     scale = (float(slope[1]) if slope else 1.0) / (len(trees) // outputs if "average_output" in header else 1)
-    builder = ForestBuilder("boosting", np.zeros(max(outputs, 2)))
+    builder = ForestBuilder("boosting", np.zeros(classes))
     by_position = dict(enumerate(inputs))
     for index, tree in enumerate(trees):
         leaves = np.array(tree["leaf_value"].strip().split(" "), dtype=float)
@@ -88,7 +99,7 @@ def _forest(header: _Fields, trees: list[_Fields], inputs: Sequence[Input]) -> F
             test_at=tests.__getitem__,
             values=np.append(np.zeros(splits), scale * leaves),
             gains=[float(gain) for gain in tree["split_gain"].split()],
-            tree_class=index % outputs if outputs > 1 else 1,
+            tree_class=index % outputs if outputs > 1 else classes - 1,
             tree_round=index // outputs,
         )
     return builder.forest()

@@ -7,61 +7,74 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import ensemble
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.base import is_regressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from rulefront.data.labels import as_text, plain
+from rulefront.data.task import CLASSIFICATION, REGRESSION
 from rulefront.ensembles.builder import ForestBuilder, float32_cuts, set_bits
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import ALMOST_INFINITE, Input, UnreadableError, codes_test, opposite
+from rulefront.ensembles.objectives import LOG
 from rulefront.ensembles.source import ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
-_BAGGED = (ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier)
-_MOST_BINS = 256
-READABLE = (
-    DecisionTreeClassifier,
-    *_BAGGED,
-    ensemble.GradientBoostingClassifier,
-    ensemble.HistGradientBoostingClassifier,
+_BAGGED = (
+    *(ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier),
+    *(ensemble.RandomForestRegressor, ensemble.ExtraTreesRegressor),
 )
+_BOOSTED = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
+HISTOGRAM = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
+READABLE = (DecisionTreeClassifier, DecisionTreeRegressor, *_BAGGED, *_BOOSTED, *HISTOGRAM)
+_MOST_BINS = 256
 
 
 def sklearn_source(model: Any) -> ModelSource:
     if getattr(model, "n_outputs_", 1) > 1:
         raise InputError(f"This {type(model).__name__} predicts several targets at once. Fit one on a single target.")
-    histogram = isinstance(model, ensemble.HistGradientBoostingClassifier)
+    histogram, labels = isinstance(model, HISTOGRAM), [plain(label) for label in getattr(model, "classes_", ())]
     return ModelSource(
         width=model.n_features_in_,
         names=[str(name) for name in getattr(model, "feature_names_in_", ())],
-        classes=len(model.classes_),
-        labels=[plain(label) for label in model.classes_],
+        classes=len(labels) or 1,
+        labels=labels,
         build=partial(read_sklearn, model),
         categories=lambda _columns, _features: {
             position: [as_text(value) for value in order] for position, order in _histogram_categories(model).items()
         },
         gaps_as=partial(_histogram_gaps, model) if histogram else None,
         for_library=partial(_with_categories, model),
+        task=REGRESSION if is_regressor(model) else CLASSIFICATION,
+        link=LOG if histogram and model.loss in ("poisson", "gamma") else None,
     )
 
 
 def read_sklearn(model: Any, inputs: Sequence[Input]) -> Forest:
-    if isinstance(model, ensemble.HistGradientBoostingClassifier):
+    if isinstance(model, HISTOGRAM):
         return _histogram_boosting(model, inputs)
-    if isinstance(model, ensemble.GradientBoostingClassifier):
+    if isinstance(model, _BOOSTED):
         return _boosting(model, inputs)
-    builder = ForestBuilder("bagging", np.zeros(len(model.classes_)))
+    builder = ForestBuilder("bagging", np.zeros(1 if is_regressor(model) else len(model.classes_)))
     for index, member in enumerate(model.estimators_ if isinstance(model, _BAGGED) else [model]):
         _add_tree(builder, member.tree_, inputs, member.tree_.value[:, 0], -1, index)
     return builder.forest()
 
 
-def _boosting(model: Any, inputs: Sequence[Input]) -> Forest:
+def _first_scores(model: Any) -> np.ndarray:
+    if is_regressor(model):
+        if model.init not in (None, "zero"):
+            raise UnreadableError("GradientBoostingRegressor can be read only if its init is the default or zero.")
+        return np.zeros(1) if model.init else np.ravel(model.init_.constant_).astype(float)
     if model.init is not None or model.loss != "log_loss":
         raise UnreadableError("GradientBoostingClassifier can be read only with its default init and loss.")
     log_priors = np.log(model.init_.class_prior_)
-    binary = len(log_priors) == 2
-    builder = ForestBuilder("boosting", log_priors - (log_priors[0] if binary else log_priors.mean()))
+    return log_priors - (log_priors[0] if len(log_priors) == 2 else log_priors.mean())
+
+
+def _boosting(model: Any, inputs: Sequence[Input]) -> Forest:
+    base = _first_scores(model)
+    builder, binary = ForestBuilder("boosting", base), len(base) == 2
     for (tree_round, label), member in np.ndenumerate(model.estimators_):
         scores = model.learning_rate * member.tree_.value[:, 0, 0]
         _add_tree(builder, member.tree_, inputs, scores, 1 if binary else label, tree_round)
@@ -95,7 +108,7 @@ def _histogram_boosting(model: Any, inputs: Sequence[Input]) -> Forest:
         # The trees count the categorical inputs first.
         inputs = [inputs[position] for position in np.argsort(~model.is_categorical_, kind="stable")]
     base = model._baseline_prediction.ravel()
-    binary = len(base) == 1
+    binary = len(base) == 1 and not is_regressor(model)
     builder = ForestBuilder("boosting", np.append(0.0, base) if binary else base)
     for tree_round, predictors in enumerate(model._predictors):
         for label, predictor in enumerate(predictors):
@@ -130,7 +143,7 @@ def _with_categories(model: Any, _inputs: Sequence[Input], cells: np.ndarray) ->
 
 
 def _histogram_categories(model: Any) -> dict[int, list[Any]]:
-    if not isinstance(model, ensemble.HistGradientBoostingClassifier) or model.is_categorical_ is None:
+    if not isinstance(model, HISTOGRAM) or model.is_categorical_ is None:
         return {}
     orders = model._preprocessor.named_transformers_["encoder"].categories_
     return {

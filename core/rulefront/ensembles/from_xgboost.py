@@ -11,30 +11,37 @@ import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import as_text
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.ensembles.builder import ForestBuilder, float32_cuts
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input, UnreadableError, codes_test, encode, opposite
 from rulefront.ensembles.matching import values_in
 from rulefront.ensembles.missing_numbers import missing_number
+from rulefront.ensembles.objectives import LOG, LOGIT, Objectives
 from rulefront.ensembles.source import CodedValues, ModelSource
 from rulefront.errors import InputError
 from rulefront.rules.conditions import Condition
 
-_OBJECTIVES = ("binary:logistic", "binary:logitraw", "binary:hinge", "multi:softprob", "multi:softmax")
+_DIRECT = ("squarederror", "linear", "squaredlogerror", "pseudohubererror", "absoluteerror", "quantileerror")
+_OBJECTIVES = Objectives(
+    "XGBoost",
+    "objective",
+    ("binary:logistic", "binary:logitraw", "binary:hinge", "multi:softprob", "multi:softmax"),
+    {f"reg:{name}": None for name in _DIRECT}
+    | dict.fromkeys(("count:poisson", "reg:gamma", "reg:tweedie", "survival:aft"), LOG)
+    | {"reg:logistic": LOGIT},
+    {CLASSIFICATION: "binary:logistic or multi:softprob", REGRESSION: "reg:squarederror"},
+)
 # The cells by which a missing number is told.
 _MOST_ROWS, _MOST_CELLS = 5000, 20_000_000
 _RETRAIN = "Train it on one-hot columns, or with XGBoost 3.4 or later."
 
 
-def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> ModelSource:
-    """After early stopping a classifier predicts with the rounds up to the best, and a `Booster` with them all."""
+def xgboost_source(document: dict[str, Any], task: Task = CLASSIFICATION, *, all_rounds: bool = False) -> ModelSource:
+    """After early stopping an estimator predicts with the rounds up to the best, and a `Booster` with them all."""
     learner = document["learner"]
     objective, shape, model = learner["objective"]["name"], learner["learner_model_param"], _model(learner)
-    if objective not in _OBJECTIVES:
-        raise InputError(
-            f"This XGBoost model is not a classifier: its objective is {objective}. "
-            "Train one with binary:logistic or multi:softprob."
-        )
+    link = _OBJECTIVES.link_for(objective, task)
     if not model.get("trees"):
         raise UnreadableError(
             'This XGBoost model has no trees. Train one with booster="gbtree" and at least one round.'
@@ -48,18 +55,16 @@ def xgboost_source(document: dict[str, Any], *, all_rounds: bool = False) -> Mod
     return ModelSource(
         width=int(shape["num_feature"]),
         names=learner.get("feature_names", ()),
-        classes=int(shape["num_class"]) or 2,
+        classes=int(shape["num_class"]) or (1 if task == REGRESSION else 2),
         build=partial(_forest, learner, all_rounds),
         categories=partial(_categories, learner, document["version"] < [3, 4]),
         nodes=sum(len(tree["left_children"]) for tree in model["trees"]),
         category_codes=sum(len(tree.get("categories", ())) for tree in model["trees"]),
         missing_number=partial(_missing_number, learner),
         same_probabilities=objective not in ("binary:logitraw", "binary:hinge"),
+        task=task,
+        link=link,
     )
-
-
-def xgboost_amounts(booster: Any, inputs: Sequence[Input]) -> Forest:
-    return _forest(json.loads(booster.save_raw("json"))["learner"], True, inputs)
 
 
 def _missing_number(learner: dict[str, Any], inputs: Sequence[Input], features: Features) -> float | None:
@@ -69,8 +74,9 @@ def _missing_number(learner: dict[str, Any], inputs: Sequence[Input], features: 
         return None
     step = math.ceil(max(len(features) / _MOST_ROWS, len(features) * len(inputs) / _MOST_CELLS, 1))
     cells = encode(inputs, Features(features.columns, features.matrix[:, ::step]))
-    labels = model["tree_info"] if classes else [1] * len(model["trees"])
-    return missing_number(model["trees"], labels, _base_margins(learner, classes), cells, from_frame=bool(kinds))
+    base = _base_margins(learner, classes)
+    labels = model["tree_info"] if classes else [len(base) - 1] * len(model["trees"])
+    return missing_number(model["trees"], labels, base, cells, from_frame=bool(kinds))
 
 
 def _model(learner: dict[str, Any]) -> dict[str, Any]:
@@ -113,8 +119,9 @@ def _base_margins(learner: dict[str, Any], classes: int) -> np.ndarray:
     if classes:
         return np.broadcast_to(base, classes).astype(float)
     objective = learner["objective"]["name"]
-    if objective.startswith("reg:"):
-        return base.astype(float)
+    if objective in _OBJECTIVES.of_amounts:
+        link, start = _OBJECTIVES.of_amounts[objective], base[:1].astype(float)
+        return start if link is None else np.log(start if link is LOG else start / (1 - start))
     if objective == "binary:logistic":
         return np.array([0.0, -np.log(1 / base[0] - 1)])
     # XGBClassifier compares logitraw's margin with 0.5, as if it were a probability.

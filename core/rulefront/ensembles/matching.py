@@ -5,16 +5,22 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import Label, as_text, encode_labels, find_label
+from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Coded, Indicator, Input, Number, Unbounded, with_missing
 from rulefront.ensembles.source import ModelSource
 from rulefront.errors import InputError, listing
 from rulefront.rules.conditions import Missing, OneOf, number_in
+from rulefront.rules.deciding.amounts import LARGEST_AMOUNT
+
+# A table's classes, or None if it holds amounts.
+Classes: TypeAlias = Sequence[Label] | None
 
 _TRUTH = {"false": 0.0, "true": 1.0}
 # How `pandas.get_dummies(dummy_na=True)` and scikit-learn's OneHotEncoder name a gap.
@@ -36,6 +42,17 @@ class MatchedModel:
     notes: tuple[str, ...] = ()
     coded: frozenset[str] = frozenset()
 
+    def answers(self, features: Features) -> np.ndarray:
+        """Probabilities in the table's order of classes, or one column of amounts."""
+        if self.source.task == CLASSIFICATION:
+            return self.forest.predict_proba(features)
+        totals, link = self.forest.estimate(features)[:, None], self.source.link
+        with np.errstate(over="ignore"):
+            amounts = totals if link is None else link.to_amounts(totals)
+        if not (np.abs(amounts) < LARGEST_AMOUNT).all():
+            raise InputError("The model does not give each row a finite amount.")
+        return amounts
+
 
 @dataclass(frozen=True, eq=False)
 class Clues:
@@ -49,7 +66,11 @@ class Clues:
     y: np.ndarray | None = None
 
 
-def fit_to_table(source: ModelSource, features: Features, classes: Sequence[Label], clues: Clues) -> MatchedModel:
+def task_of(classes: Classes) -> Task:
+    return REGRESSION if classes is None else CLASSIFICATION
+
+
+def fit_to_table(source: ModelSource, features: Features, classes: Classes, clues: Clues) -> MatchedModel:
     orders = class_orders(source.labels, source.classes, classes)
     inputs, notes, coded = model_inputs(source, features, clues)
     forest = source.build(inputs)
@@ -104,8 +125,10 @@ def other_categories(name: str) -> InputError:
     )
 
 
-def class_orders(labels: Sequence[Label], count: int, classes: Sequence[Label]) -> list[list[int]]:
+def class_orders(labels: Sequence[Label], count: int, classes: Classes) -> list[list[int]]:
     """For each of the table's classes, its position among a model's `count`. The likeliest such order is first."""
+    if classes is None:
+        return [[0]]
     if count != len(classes):
         raise InputError(
             f"The model has {count} classes, but the target has {len(classes)}. "

@@ -46,7 +46,10 @@ class _CoveredTrees(NamedTuple):
 def missing_number(
     trees: Sequence[dict[str, Any]], labels: Sequence[int], base: np.ndarray, cells: np.ndarray, *, from_frame: bool
 ) -> float | None:
-    """`labels` has each tree's class, `base` the first margins, and `cells` is (rows, inputs)."""
+    """`labels` has each tree's class, `base` the first margins, and `cells` is (rows, inputs).
+
+    A regressor has one margin, which gives all rows the same hessian, as squared error does.
+    """
     cells = np.ascontiguousarray(cells.T)
     if not any((cells == number).any() for number in _CANDIDATES):
         return None
@@ -76,11 +79,12 @@ def _nodes_of(trees: Sequence[dict[str, Any]], labels: Sequence[int]) -> _Covere
     def joined(field: str, dtype: type) -> np.ndarray:
         if [len(tree[field]) for tree in trees] != sizes:
             raise ValueError("a tree's fields differ in length")
-        return np.array([entry for tree in trees for entry in tree[field]], dtype=dtype)
+        # A list in place of a number is refused here. The kernel would fail to compile for it.
+        return np.fromiter((entry for tree in trees for entry in tree[field]), dtype)
 
     whole = (joined(field, np.int64) for field in ("left_children", "right_children", "split_indices", "default_left"))
     fractions = (joined(field, float) for field in ("split_conditions", "sum_hessian"))
-    return _CoveredTrees(np.cumsum([0, *sizes]), np.array(labels[: len(trees)], dtype=np.int64), *whole, *fractions)
+    return _CoveredTrees(np.cumsum([0, *sizes]), np.fromiter(labels[: len(trees)], np.int64), *whole, *fractions)
 
 
 @kernel

@@ -3,22 +3,22 @@
 import codecs
 import json
 import os
-from collections.abc import Sequence
 
 import numpy as np
 
 from rulefront.data.bounded import read_at_most
 from rulefront.data.features import Features
-from rulefront.data.labels import Label
+from rulefront.data.task import Task
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.from_catboost import catboost_source
 from rulefront.ensembles.from_lightgbm import lightgbm_source
 from rulefront.ensembles.from_xgboost import xgboost_source
-from rulefront.ensembles.matching import Clues, MatchedModel, fit_to_table
+from rulefront.ensembles.matching import Classes, Clues, MatchedModel, fit_to_table, task_of
 from rulefront.ensembles.source import ModelSource
 from rulefront.ensembles.ubjson import read_ubjson
 from rulefront.errors import InputError
 from rulefront.rules.conditions import OneOf
+from rulefront.rules.deciding.amounts import LARGEST_AMOUNT
 
 MAX_MODEL_BYTES = 100_000_000
 MAX_NODES = 2_000_000
@@ -58,27 +58,27 @@ def model_bytes(path: str | os.PathLike[str]) -> bytes:
     return read_at_most(path, MAX_MODEL_BYTES, "a model")
 
 
-def read_model_file(content: bytes, features: Features, classes: Sequence[Label]) -> tuple[Forest, str]:
+def read_model_file(content: bytes, features: Features, classes: Classes) -> tuple[Forest, str]:
     """The model over the table's columns and classes, and its library: "xgboost", "lightgbm" or "catboost"."""
     reading, library = file_reading(content, features, classes, Clues())
     return reading.forest, library
 
 
-def file_reading(
-    content: bytes, features: Features, classes: Sequence[Label], clues: Clues
-) -> tuple[MatchedModel, str]:
+def file_reading(content: bytes, features: Features, classes: Classes, clues: Clues) -> tuple[MatchedModel, str]:
     if len(content) > MAX_MODEL_BYTES:
         raise _too_large(f"file has {len(content) / 1e6:,.1f} MB", f"{MAX_MODEL_BYTES / 1e6:,.0f} MB")
     try:
         with np.errstate(all="ignore"):
-            source, library = _parse(content)
-            _check_count(source.nodes, min(MAX_NODES, MAX_SCORES // max(len(classes), 1)), "nodes")
+            source, library = _parse(content, task_of(classes))
+            _check_count(
+                source.nodes, min(MAX_NODES, MAX_SCORES // max(0 if classes is None else len(classes), 1)), "nodes"
+            )
             _check_count(source.category_codes, MAX_CATEGORY_CODES, "categories in its splits")
             _check_count(len(source.names), MAX_INPUTS, "inputs")
             if len(set(named := [name for name in source.names if name])) < len(named):
                 raise ValueError("two inputs have one name")
             reading = fit_to_table(source, features, classes, clues)
-            _check(reading.forest)
+            _check(reading.forest, classes is None)
     except InputError as error:
         # Messages quote the file, and JSON can spell half a character, which no page can show.
         raise InputError(str(error)[:_LONGEST_MESSAGE].encode(errors="replace").decode()) from None
@@ -87,7 +87,7 @@ def file_reading(
     return reading, library
 
 
-def _parse(content: bytes) -> tuple[ModelSource, str]:
+def _parse(content: bytes, task: Task) -> tuple[ModelSource, str]:
     if content.startswith(_PICKLES):
         raise InputError(f"This is a pickle or joblib file, and loading one can run any code. {_HOW_TO_SAVE}")
     if content.startswith(_PACKED):
@@ -99,18 +99,20 @@ def _parse(content: bytes) -> tuple[ModelSource, str]:
     content = content.removeprefix(codecs.BOM_UTF8).lstrip()
     if content.startswith((b"tree\n", b"tree\r\n")):
         _check_count(content.count(b"\n"), MAX_PARTS, "lines")
-        return lightgbm_source(content.decode()), "lightgbm"
+        return lightgbm_source(content.decode(), task), "lightgbm"
     if content.startswith(b"{"):
         _check_count(content.count(b"[") + content.count(b"{"), MAX_PARTS, "lists and objects")
         document = read_ubjson(content, MAX_PARTS) if content.startswith(_UBJSON) else json.loads(content)
         if "learner" in document:
-            return xgboost_source(document), "xgboost"
+            return xgboost_source(document, task), "xgboost"
         if "features_info" in document:
-            return catboost_source(document), "catboost"
+            return catboost_source(document, task), "catboost"
     raise InputError(f"This is not a saved XGBoost, LightGBM or CatBoost model. {_HOW_TO_SAVE}")
 
 
-def _check(forest: Forest) -> None:
+def _check(forest: Forest, of_amounts: bool) -> None:
+    if of_amounts and np.abs(forest.value).sum() + np.abs(forest.base).sum() > LARGEST_AMOUNT:
+        raise ValueError("an amount is too large to square")
     if not np.isfinite(np.abs(forest.value).sum() + np.abs(forest.base).sum() + forest.gain.sum()):
         raise ValueError("a score is not a number")
     if forest.base.ndim != 1 or forest.gain.ndim != 1 or forest.tree_round.min() < 0:

@@ -15,6 +15,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from rulefront.data.features import Features
+from rulefront.data.task import Task
 from rulefront.ensembles.asking import quietly
 from rulefront.ensembles.frames import Form
 from rulefront.ensembles.inputs import Coded, Input, Mapped, Number, UnreadableError
@@ -47,7 +48,7 @@ def unwrapped(model: Any) -> tuple[list[Any], Any]:
 
 
 def first_member(model: Any) -> Any:
-    """The first of the models that a wrapper calibrates, thresholds or lets vote. Any other model stands for itself."""
+    """The first of the models that a wrapper calibrates, transforms or lets vote. Any other model stands for itself."""
     steps, last = unwrapped(model)
     # Bagging gives each member its own choice of columns.
     if steps or library_if_known(last) or hasattr(last, "estimators_features_"):
@@ -55,14 +56,16 @@ def first_member(model: Any) -> Any:
     members = [
         *(calibrated.estimator for calibrated in getattr(last, "calibrated_classifiers_", ())),
         *getattr(last, "estimators_", ()),
-        getattr(last, "estimator_", None),
+        getattr(last, "estimator_", getattr(last, "regressor_", None)),
     ]
     return model if members[0] is None else first_member(members[0])
 
 
-def pipeline_reading(model: Any, form: Form, frame: pd.DataFrame, features: Features, order: list[int]) -> MatchedModel:
+def pipeline_reading(
+    model: Any, form: Form, frame: pd.DataFrame, features: Features, order: list[int], task: Task
+) -> MatchedModel:
     steps, last = unwrapped(model)
-    source = source_of(last)
+    source = source_of(last, task)
     if source.width > _MOST_INPUTS:
         raise UnreadableError(f"Its trees have more than {_MOST_INPUTS:,} inputs.")
 

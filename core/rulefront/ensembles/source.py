@@ -8,8 +8,10 @@ import numpy as np
 
 from rulefront.data.features import Column, Features
 from rulefront.data.labels import Label
+from rulefront.data.task import CLASSIFICATION, Task
 from rulefront.ensembles.forest import Forest
 from rulefront.ensembles.inputs import Input
+from rulefront.ensembles.objectives import Link
 
 CodedValues: TypeAlias = Mapping[int, Sequence[str]]
 
@@ -27,6 +29,8 @@ class ModelSource:
     It is None for a library that refuses infinities. `missing_number(inputs, features)` is the number that the model
     took for a missing value, if any. `for_library(inputs, cells)` turns the inputs' numbers into what the library's
     `predict` takes. Without `same_probabilities`, only the forest's classes are the library's.
+
+    A regressor has one of `classes`, its amount. If it has a `link`, its forest gives amounts only through that.
     """
 
     width: int
@@ -42,3 +46,5 @@ class ModelSource:
     missing_number: Callable[[Sequence[Input], Features], float | None] = lambda _inputs, _features: None
     for_library: Callable[[Sequence[Input], np.ndarray], np.ndarray] = lambda _inputs, cells: cells
     same_probabilities: bool = True
+    task: Task = CLASSIFICATION
+    link: Link | None = None

@@ -107,7 +107,7 @@ class Approximator(RuleLearner):
     def _prepare(self, training: Training, frame: pd.DataFrame) -> tuple[str, ...]:
         model = default_ensemble(training.seed) if self.ensemble is None else self.ensemble
         features, y, seed = training.features, training.y, training.seed
-        if not isinstance(model, bytes) and not is_fitted(model):
+        if not is_fitted(model):
             training.attach(train_forest(model, features, y, training.weights, training.categories, seed))
             return ()
         adopted = adopt(model, features, training.classes, y=y, given=frame, seed=seed)

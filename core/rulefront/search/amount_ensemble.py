@@ -14,6 +14,7 @@ from rulefront.learners.regressors.lessons import forest_on, inputs_of, standard
 from rulefront.learners.training import Training
 from rulefront.metrics.amount_errors import AmountErrors
 from rulefront.metrics.rows import LabelledRows
+from rulefront.search.amount_libraries import regressor_of, tuned_params
 from rulefront.search.basis import packed_amounts, unpacked_amounts
 from rulefront.search.constraining import teaching_rows
 from rulefront.search.ensemble import Ensemble, rows_to_tune_on
@@ -51,13 +52,15 @@ class AmountEnsemble(Ensemble):
 
 def tune_for_amounts(problem: Problem, report: Callable[[Progress], None]) -> Ensemble:
     kind, training = problem.settings.ensemble, rows_to_tune_on(problem)
-    params = _tuned_boosting(training, report)
+    params = _tuned_boosting(training, report) if kind == "xgboost" else tuned_params(kind, training, report)
     forest = fit_amount_forest(kind, params, problem.learning)
     return with_errors(AmountEnsemble(EnsembleRecord(kind, params, {}), forest), problem)
 
 
 def fit_amount_forest(kind: str, params: dict[str, Any], training: Training) -> Forest:
     training = teaching_rows(training)
+    if kind != "xgboost":
+        return forest_on(training, regressor_of(kind, params))
     return forest_on(training, xgboost.XGBRegressor(**params, **_directions(training), n_jobs=1))
 
 

@@ -69,7 +69,8 @@ def compare(
     the past and are checked on the future. `weight` names a column of row weights.
     Every method aims at the `limits`. `careful` forces or forbids cross-validation.
     `params` fixes parameters by method, as in `{"cart": {"max_depth": 3}}`. `ensemble` names the one to tune,
-    or is a fitted model to explain. `test` holds the test rows, if they are not to be drawn from `frame`.
+    or is a fitted model, or its file's bytes, to explain.
+    `test` holds the test rows, if they are not to be drawn from `frame`.
     Of more than `sample_rows` training rows the methods see a sample, or with 0 all.
     Every set keeps `monotone`, `first` and `forbid`, which `Constraints` explains.
 
@@ -96,15 +97,15 @@ def compare(
         params=params or {},
         constraints=Constraints(monotone or {}, first, forbid),
     )
-    own = settings.ensemble == OWN_MODEL
-    if own and (isinstance(ensemble, str) or not is_fitted(ensemble)):
-        raise InputError(f"ensemble must be a fitted model, or one of {listing(ENSEMBLES)}.")
     if isinstance(frame, Table):
         if target not in (None, frame.target) or categorical or ignore or task_named(task) not in (None, frame.task):
             raise InputError("A Table brings its own target, task and column kinds. Give them to read_table.")
         table = frame
     else:
         table = Table.from_frame(as_frame(frame), target, categorical=categorical, ignore=ignore, task=task)
+    own = settings.ensemble == OWN_MODEL
+    if own and (isinstance(ensemble, str) or not is_fitted(ensemble, table.task)):
+        raise InputError(f"ensemble must be a fitted model, or one of {listing(ENSEMBLES)}.")
     given = None if isinstance(frame, Table) else as_frame(frame)
     context, basis = prepare(
         table.with_roles(group, time, weight), settings, test, ensemble if own else None, frame=given

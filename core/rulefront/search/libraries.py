@@ -20,7 +20,7 @@ _PATIENCE = 10
 # XGBoost tries every bin of every column at every node, however few rows the node has.
 _WIDE_COLUMNS, _BINS_IF_WIDE = 200, 32
 # Leaves are held back as in XGBoost: LightGBM's own 20 rows a leaf would learn nothing from a small table.
-_LIGHTGBM = {
+LIGHTGBM = {
     "min_child_samples": 1,
     "min_child_weight": 1.0,
     "reg_lambda": 1.0,
@@ -30,7 +30,7 @@ _LIGHTGBM = {
     "verbose": -1,
 }
 # CatBoost would choose the first two by the number of rounds, and a refit would then differ from its trial.
-_CATBOOST = {
+CATBOOST = {
     "leaf_estimation_iterations": 1,
     "boosting_type": "Plain",
     "thread_count": 1,
@@ -63,9 +63,9 @@ def fit_forest(kind: str, params: dict[str, Any], training: Training) -> Forest:
     elif kind == "random_forest":
         model = RandomForestClassifier(**params)
     elif kind == "lightgbm":
-        model = optional_library(kind).LGBMClassifier(**params, **_LIGHTGBM)
+        model = optional_library(kind).LGBMClassifier(**params, **LIGHTGBM)
     elif kind == "catboost":
-        model = optional_library(kind).CatBoostClassifier(**params, **_CATBOOST)
+        model = optional_library(kind).CatBoostClassifier(**params, **CATBOOST)
     elif np.isnan(training.features.matrix[[not c.categorical for c in training.features.columns]]).any():
         # scikit-learn's boosting refuses gaps in numbers; the study had none.
         model = xgboost.XGBClassifier(**params, n_jobs=1)
@@ -132,7 +132,7 @@ def _lightgbm_attempts(
     training: Training, X: np.ndarray, X_validation: np.ndarray, y_validation: np.ndarray, most_rounds: int
 ) -> _Attempt:
     lightgbm, classes = optional_library("lightgbm"), len(training.classes)
-    shared = {**_LIGHTGBM, "seed": training.seed, "metric": "None"}
+    shared = {**LIGHTGBM, "seed": training.seed, "metric": "None"}
     shared |= {"objective": "binary"} if classes == 2 else {"objective": "multiclass", "num_class": classes}
     rows = lightgbm.Dataset(X, training.y, weight=training.weights, params=shared)
     held_out = rows.create_valid(X_validation, y_validation, params=shared)
@@ -160,7 +160,7 @@ def _catboost_attempts(
     weights = None if (training.weights == 1).all() else training.weights
     rows = catboost.Pool(X, training.y, weight=weights, thread_count=1)
     held_out = catboost.Pool(X_validation, y_validation, thread_count=1)
-    shared = {**_CATBOOST, "random_state": training.seed, "n_estimators": most_rounds}
+    shared = {**CATBOOST, "random_state": training.seed, "n_estimators": most_rounds}
     # CatBoost's AUC is undefined when the validation rows lack a class. It then stops on its loss.
     shared |= {"eval_metric": "AUC"} if len(np.unique(y_validation)) == classes else {}
 

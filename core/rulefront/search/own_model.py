@@ -7,7 +7,8 @@ import pandas as pd
 
 from rulefront.data.table import Table
 from rulefront.ensembles.adopting import adopt
-from rulefront.search.ensemble import Ensemble, scored
+from rulefront.search.by_task import PARTS_FOR
+from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import EnsembleRecord
 from rulefront.search.settings import OWN_MODEL, Settings
@@ -28,7 +29,7 @@ def own_model(model: Any, table: Table, given: pd.DataFrame | None, problem: Pro
     adopted = adopt(
         model,
         dataset.features,
-        dataset.classes,
+        dataset.classes if dataset.amounts is None else None,
         y=dataset.y,
         given=given,
         others=table.frame.drop(columns=table.target),
@@ -36,11 +37,13 @@ def own_model(model: Any, table: Table, given: pd.DataFrame | None, problem: Pro
         seed=problem.settings.seed,
     )
     real = None
-    if adopted.probabilities is not None:
+    if adopted.answers is not None:
         numbers = {rows: problem.row_numbers[part] for part, rows in problem.parts.items()}
         numbers |= {rows: fold.held_out for (_, rows), fold in zip(problem.folds, partition.folds, strict=True)}
-        real = {rows: adopted.probabilities[own] for rows, own in numbers.items()}
-    return scored(Ensemble(EnsembleRecord(OWN_MODEL, {}, {}), adopted.forest, real), problem), list(adopted.notes)
+        real = {rows: adopted.answers[own] for rows, own in numbers.items()}
+    parts = PARTS_FOR[problem.settings.task]
+    ensemble = parts.ensemble(EnsembleRecord(OWN_MODEL, {}, {}), adopted.forest, real)
+    return parts.scored(ensemble, problem), list(adopted.notes)
 
 
 def rows_as_given(
@@ -64,7 +67,12 @@ def model_cautions(record: EnsembleRecord | None, settings: Settings) -> list[st
     if record is None or record.kind != OWN_MODEL:
         return []
     cautions = [_FLATTERED if settings.design.given_test_rows else NO_UNSEEN_ROWS]
-    if (record.validation["roc_auc"] or 1) <= 0.5:
+    if record.validation.get("r2", 1) <= 0:
+        cautions.append(
+            "Your model does no better on this table than giving every row the mean. Check that it was trained on "
+            "this target, in the same units, and not on its logarithm."
+        )
+    if (record.validation.get("roc_auc") or 1) <= 0.5:
         cautions.append(
             "Your model does no better than chance on this table. Its classes are taken to be numbered in the "
             "sorted order of the labels: check that it was trained so, and on this target."

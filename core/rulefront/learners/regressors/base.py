@@ -13,12 +13,15 @@ from rulefront.data.features import has_column_names
 from rulefront.data.labels import encode_amounts
 from rulefront.data.leaks import amount_leak_warnings
 from rulefront.data.notation import notations_of
+from rulefront.data.task import REGRESSION
+from rulefront.ensembles.adopting import Adopted, adopt, adopt_trained
 from rulefront.ensembles.for_amounts import default_regressor
+from rulefront.ensembles.models import is_fitted, trained_source
 from rulefront.errors import TableWarning
 from rulefront.learners.codes import rejoined, with_codes_apart
 from rulefront.learners.estimator import Learner, features_to_fit, key_warnings
 from rulefront.learners.finishing import Finished
-from rulefront.learners.regressors.lessons import forest_on
+from rulefront.learners.regressors.lessons import forest_on, inputs_of, taught_amounts
 from rulefront.learners.regressors.ranges import with_ranges
 from rulefront.learners.training import Training
 from rulefront.metrics.rows import AMOUNTS
@@ -84,6 +87,17 @@ class AmountApproximator(RuleRegressor):
     ensemble: Any = None
 
     def _prepare(self, training: Training, frame: pd.DataFrame) -> tuple[str, ...]:
-        model = default_regressor(training.seed) if self.ensemble is None else self.ensemble
-        training.attach(forest_on(training, model))
-        return ()
+        model, features, seed = self.ensemble, training.features, training.seed
+        if model is None:
+            adopted = Adopted(forest_on(training, default_regressor(seed)))
+        elif is_fitted(model, REGRESSION):
+            adopted = adopt(model, features, None, given=frame, seed=seed)
+        else:
+            # The user's parameters and link are meant for amounts on their own scale.
+            inputs, amounts = inputs_of(training), taught_amounts(training)
+            source = trained_source(model, inputs, features, amounts, training.cases, seed, REGRESSION)
+            adopted = adopt_trained(source, inputs, features, seed)
+        training.attach(adopted.forest)
+        for note in adopted.notes:
+            warnings.warn(note, stacklevel=3)
+        return adopted.notes
