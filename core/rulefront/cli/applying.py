@@ -11,13 +11,13 @@ from rulefront.cli.inputs import read_options
 from rulefront.data.codes import codes_from_flags
 from rulefront.data.labels import encode_labels
 from rulefront.data.notation import Notation, as_attributes
-from rulefront.data.schema import USUAL_ROLES, kind_overrides
+from rulefront.data.schema import USUAL_ROLES, kind_overrides, task_asked
 from rulefront.data.spellings import find_name
 from rulefront.model.scoring import Answers
 from rulefront.reading.sheet import InputFile, load_sheet
 from rulefront.rules.checking import unknown_classes
 from rulefront.rules.ruleset import RuleSet
-from rulefront.service.scoring import labelled_for_rule_files, score_with_rule_file
+from rulefront.service.scoring import labelled_for_rule_files, learned_target, score_with_rule_file
 
 
 def input_file(arguments: Namespace) -> InputFile:
@@ -30,7 +30,7 @@ def given_codes(arguments: Namespace, columns: Collection[str]) -> dict[str, tup
 
 
 def scored_input(arguments: Namespace) -> Answers:
-    answers, notices = score_with_rule_file(arguments.rules, input_file(arguments), arguments.ignore)
+    answers, notices = score_with_rule_file(arguments.rules, input_file(arguments), arguments.ignore, arguments.task)
     tell(*notices)
     codes = given_codes(arguments, answers.cases.columns)
     return replace(answers, rules=answers.rules.with_codes(codes)) if codes else answers
@@ -41,11 +41,21 @@ def labelled_input(
 ) -> tuple[list[RuleSet], pd.DataFrame, pd.Series]:
     """`to_learn` leaves out the dates and identifiers that the rules do not test already."""
     sheet = load_sheet(arguments.data, options=read_options(arguments))
-    target = sheet.target_for(arguments.target, kind_overrides((), arguments.ignore))
+    named = learned_target(paths, sheet.kinds) if arguments.target is None else arguments.target
+    target = sheet.target_for(named, kind_overrides((), arguments.ignore))
+    declared = any(name.casefold() == target.casefold() for name in arguments.categorical)
+    task = task_asked(arguments.task, target, kind_overrides([target] * declared, ()))
     numeric = [find_name(name, sheet.kinds) for name in arguments.numeric]
     codes = [name for name, kind in sheet.kinds.items() if kind == "categorical" and name not in (target, *numeric)]
     rulesets, frame, notices = labelled_for_rule_files(
-        paths, input_file(arguments), target, [*arguments.categorical, *codes], arguments.ignore, numeric
+        paths,
+        input_file(arguments),
+        target,
+        [*arguments.categorical, *codes],
+        arguments.ignore,
+        numeric,
+        task,
+        sheet.frame[target],
     )
     tell(*notices)
     for rules in rulesets:

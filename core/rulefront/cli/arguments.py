@@ -4,9 +4,12 @@ import argparse
 from typing import Any
 
 import rulefront
-from rulefront.learners.registry import DEFAULT_METHODS, METHODS, STUDY_METHODS
+from rulefront.data.task import TASKS
+from rulefront.learners.registry import DEFAULT_METHODS, METHODS, REGRESSOR_NAMES, STUDY_METHODS
 
-_DATA = "a table (CSV, Excel, Parquet, Stata, SPSS, SAS, ...) or a sample: german, bank-marketing, heart, zoo"
+_SAMPLES = "german, bank-marketing, heart, zoo, concrete"
+_DATA = f"a table (CSV, Excel, Parquet, Stata, SPSS, SAS, ...) or a sample: {_SAMPLES}"
+_FOR_AMOUNTS = f"; for amounts: {','.join(REGRESSOR_NAMES)}"
 _RULES = "a file of rule text or JSON"
 _ROBUSTNESS_METHODS = ("cart", "frontier", "abpt", "abpt_characteristic", "covering")
 _DIALECTS = "sqlite, duckdb, postgres, mysql, sqlserver, bigquery, snowflake or spark"
@@ -34,7 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
     fit = _command(commands, "fit", "learn one rule set from all rows")
     _table_flags(fit)
     _role_flags(fit, time=False)
-    fit.add_argument("--method", required=True, metavar="M", help=", ".join(METHODS))
+    fit.add_argument("--method", required=True, metavar="M", help=", ".join(METHODS) + _FOR_AMOUNTS)
     fit.add_argument("--set", action="append", default=[], metavar="name=value", help="a parameter; see `methods`")
     _cost_flags(fit)
     fit.add_argument("--model", metavar="FILE", help="a trained model, for an approximator to explain")
@@ -48,7 +51,7 @@ def build_parser() -> argparse.ArgumentParser:
     predict = _applying(commands, "predict", "decide each row of a table, as CSV", target=False)
     _output_flag(predict)
     monitor = _applying(commands, "monitor", "show what has shifted since training", target=False)
-    monitor.add_argument("--target", metavar="T", help="the column with the classes (default: that of training)")
+    monitor.add_argument("--target", metavar="T", help="the true classes or amounts (default: as in training)")
     explain = _applying(commands, "explain", "follow one row through a rule set", target=False)
     explain.add_argument("--row", type=_positive, required=True, metavar="N", help="as in the `row` of predict")
     suggest = _applying(commands, "suggest", "rank next conditions for one rule")
@@ -62,6 +65,10 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument("chosen", nargs="?", metavar="SET", help="of the run: an id, a method or a pin (default: A)")
     export.add_argument("--to", required=True, choices=["text", "json", "sql", "python", "pmml", "xlsx"])
     export.add_argument("-o", "--output", metavar="PATH", help="a file, or a folder for one named after the set")
+    for command in (predict, explain, export):
+        command.add_argument(
+            "--task", choices=TASKS, help="regression takes the bare numbers of typed rules as amounts"
+        )
     sql = export.add_argument_group("SQL")
     sql.add_argument("--dialect", metavar="D", help=f"{_DIALECTS} (default: for both SQLite and DuckDB)")
     sql.add_argument("--table", default="data", metavar="[SCHEMA.]NAME", help="that it reads (default: %(default)s)")
@@ -195,7 +202,10 @@ def _table_flags(command: argparse.ArgumentParser, nargs: str | None = None, tar
     command.add_argument("data", metavar="DATA", nargs=nargs, help=_DATA)
     group = command.add_argument_group("reading the table")
     if target:
-        group.add_argument("--target", metavar="T", help="the column with the classes (default: the last)")
+        group.add_argument("--target", metavar="T", help="the column to predict (default: the last)")
+        group.add_argument(
+            "--task", choices=TASKS, help="whether it holds classes or amounts (default: as its values look)"
+        )
     group.add_argument("--categorical", type=_names, default=(), metavar="a,b", help="read these as categories")
     group.add_argument("--numeric", type=_names, default=(), metavar="a,b", help="read these as numbers")
     group.add_argument("--ignore", type=_names, default=(), metavar="a,b", help="leave these columns out")
@@ -214,7 +224,7 @@ def _table_flags(command: argparse.ArgumentParser, nargs: str | None = None, tar
 
 
 def _comparison_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) -> None:
-    _search_flags(command, methods)
+    _search_flags(command, methods, _FOR_AMOUNTS)
     _cost_flags(command)
     command.add_argument("--model", metavar="FILE", help="a trained XGBoost, LightGBM or CatBoost model to explain")
     command.add_argument("--test-file", metavar="DATA", help="test on these rows, not on a share of the table")
@@ -232,7 +242,7 @@ def _comparison_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]
 def _constraint_flags(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("constraints that every set keeps; each flag may be repeated")
     for flag, metavar, summary in (
-        ("--monotone", "COLUMN:up|down", "as it rises, the class of interest only comes (up) or only goes (down)"),
+        ("--monotone", "COLUMN:up|down", "as it rises, the amount or the class of interest only goes up, or only down"),
         ("--first", "RULES", "rules that come first, as in 'IF age < 18 THEN bad', or a file of them"),
         ("--forbid", "WHAT", "a column, or a condition such as 'age > 60', that learned rules may not use"),
     ):
@@ -248,8 +258,8 @@ def _role_flags(command: argparse.ArgumentParser, time: bool = True) -> None:
         group.add_argument("--time", metavar="COLUMN", help="learn on the past, and check on the future")
 
 
-def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...]) -> None:
-    command.add_argument("--methods", type=_names, metavar="a,b", help=f"default: {','.join(methods)}")
+def _search_flags(command: argparse.ArgumentParser, methods: tuple[str, ...], others: str = "") -> None:
+    command.add_argument("--methods", type=_names, metavar="a,b", help=f"default: {','.join(methods)}{others}")
     command.set_defaults(usual_methods=methods)
     command.add_argument("--trials", type=int, metavar="N", help="per method (default: 50; 20 if cross-validated)")
     command.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")

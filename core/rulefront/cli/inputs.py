@@ -33,7 +33,8 @@ def tables_from(arguments: Namespace, sources: Sequence[str]) -> list[Table]:
         kinds = {name: kind for name, kind in overrides.items() if name.casefold() not in anywhere - own}
         try:
             group = None if str(arguments.group).casefold() in anywhere - own else arguments.group
-            tables.append(sheet.table(arguments.target, kinds).with_roles(group, arguments.time, arguments.weight))
+            table = sheet.table(arguments.target, kinds, arguments.task)
+            tables.append(table.with_roles(group, arguments.time, arguments.weight))
             codes = {n: c for n, c in codes_from_flags(arguments.codes).items() if n.casefold() not in anywhere - own}
             tables[-1] = with_codes(tables[-1], codes)
         except InputError as error:

@@ -13,7 +13,7 @@ from rulefront.search.settings import Settings
 from rulefront.views.benchmark_tables import failure_lines, partial_note, tables_as_text
 from rulefront.views.diagnostics import diagnostics_line
 from rulefront.views.headline import headline
-from rulefront.views.wording import judged_phrase, method_title, one_answer_line, size_line
+from rulefront.views.wording import judged_phrase, method_title, one_answer_line, score_name, size_line
 
 
 def print_results(store: Store, run: Run, arguments: Namespace) -> bool:
@@ -53,7 +53,7 @@ def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
             )
             for s in comparison.front(pick.method)
         ]
-        print_rows([("", "rules", "conditions", "CREP", axes.title.lower(), "id"), *rows])
+        print_rows([("", "rules", "conditions", "CREP", score_name(axes), "id"), *rows])
         print_solution(pick, run.settings)
     for solution in comparison.own:
         print(f"{solution.params.get('name', 'Your rules')} ({solution.id})")

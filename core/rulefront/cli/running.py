@@ -12,6 +12,7 @@ from rulefront.cli.results import print_results
 from rulefront.data.memory import release_memory
 from rulefront.ensembles.model_files import model_bytes
 from rulefront.errors import InputError
+from rulefront.learners.registry import DEFAULTS_FOR, METHODS_FOR
 from rulefront.reading.sheet import InputFile
 from rulefront.runs.executors import DaskExecutor, Executor, LocalExecutor
 from rulefront.runs.store import Run, Store
@@ -39,6 +40,8 @@ def new_comparison(store: Store, arguments: Namespace) -> str:
     if str(limits := limits_from(arguments, settings.class_of_interest)):
         settings = replace(settings, limits=limits)
     (table,) = tables_from(arguments, [arguments.data])
+    if arguments.methods is None and not set(settings.methods) <= set(METHODS_FOR[table.task]):
+        settings = replace(settings, methods=DEFAULTS_FOR[table.task])
     model = model_bytes(arguments.model) if arguments.model else None
     test_file = InputFile(arguments.test_file, read_options(arguments)) if arguments.test_file else None
     return create_comparison(store, table, settings, arguments.name, model, test_file)

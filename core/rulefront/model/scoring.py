@@ -106,6 +106,12 @@ def beside_input(answers: Mapping[str, Any], written: pd.DataFrame) -> tuple[pd.
     return pd.DataFrame({**answers, **dict(written.rename(columns=renamed).items())}, copy=False), notices
 
 
+def rangeless_notices(rules: RuleSet) -> list[str]:
+    spans = [rule.span for rule in rules.rules if rule.span]
+    notice = "These rules state no ranges, so only an exact hit is within one. Add them to a run to get ranges."
+    return [notice] if spans and all(low == high for low, high in spans) and rules.baseline is None else []
+
+
 def uncovered_notices(rules: RuleSet, rows: int) -> list[str]:
     if not rows:
         return []

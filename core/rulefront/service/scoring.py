@@ -25,9 +25,16 @@ def score_file(rulesets: Sequence[RuleSet], file: InputFile) -> list[Answers]:
     return [Answers(rules, cases) for rules in rulesets]
 
 
-def score_with_rule_file(path: str, file: InputFile, ignore: Sequence[str]) -> tuple[Answers, list[str]]:
+def load_for(path: str, task: Task | None) -> RuleSet:
+    """Where there is no target to go by, only the `task` can say that typed bare numbers are amounts."""
+    return _for_one_task([load_rules(path)], task, None)[0]
+
+
+def score_with_rule_file(
+    path: str, file: InputFile, ignore: Sequence[str], task: Task | None = None
+) -> tuple[Answers, list[str]]:
     """The answers, and notices on how the file was read."""
-    rules = load_rules(path)
+    rules = load_for(path, task)
     cases = cases_for([rules], file)
     kept = _not_ignored(cases.columns, ignore, [rules])
     answers = Answers(_held_to(path, rules, kept), replace(cases, columns={name: cases.columns[name] for name in kept}))
@@ -59,6 +66,7 @@ def labelled_for_rule_files(
         raise InputError(f'These rules give amounts, but no row has a number in the target "{target}".')
     frame = frame[_not_ignored(frame.columns, ignore, rulesets)]
     rulesets = [_held_to(path, rules, list(frame)) for path, rules in zip(paths, rulesets, strict=True)]
+    notices += tuple(dict.fromkeys(notice for rules in rulesets for notice in _on_target(rules, target)))
     return rulesets, frame, [*notices, *(slip for rules in rulesets for slip in _slips(rules, frame))]
 
 
@@ -95,9 +103,9 @@ def _for_one_task(rulesets: list[RuleSet], task: Task | None, target: pd.Series 
     if REGRESSION not in (task, *(rules.task for rules in rulesets)):
         return rulesets
     if task == CLASSIFICATION:
-        raise InputError("These rules give amounts, so their target cannot be read as classes.")
+        raise InputError("These rules give amounts, so the task cannot be classification.")
     if any(rules.task != REGRESSION and (rules.schema or not rules.way.alike_by_rule) for rules in rulesets):
-        raise InputError("Rules that give classes cannot be measured on amounts, or set beside rules that give those.")
+        raise InputError("Rules that give classes cannot be used for amounts, or set beside rules that give those.")
     return [rules.as_amounts() for rules in rulesets]
 
 
@@ -106,6 +114,12 @@ def _target_profile(rulesets: Sequence[RuleSet]) -> Profile:
         return Profile("categorical", frozenset(as_text(label) for rules in rulesets for label in rules.classes))
     saved = (rules.schema.target_profile for rules in rulesets if rules.schema)
     return next(filter(None, saved), Profile("numeric"))
+
+
+def _on_target(rules: RuleSet, target: str) -> list[str]:
+    learned = rules.schema.target if rules.schema and rules.schema.target_profile else None
+    other = learned is not None and learned not in known_titles([target], [learned])
+    return [f'The rules learned the amounts of "{learned}", and are now held against "{target}".'] * other
 
 
 def _not_ignored(columns: Collection[str], ignore: Sequence[str], rulesets: Sequence[RuleSet]) -> list[str]:

@@ -18,6 +18,7 @@ from rulefront.service.pins import current_pins, with_pin
 from rulefront.views.alternatives import change_in_score, disagreement_line, role_lines, summary
 from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.presenting import expectation
+from rulefront.views.wording import score_name
 
 
 def main(arguments: Namespace) -> None:
@@ -93,6 +94,6 @@ def _print(comparison: Comparison, found: Alternatives, rows: Disagreement) -> N
         for solution, share in zip(found.solutions, rows.shares, strict=True)
     ]
     print()
-    print_rows([("id", axes.title.lower(), "rules", "CREP", "decided otherwise", "columns"), *lines])
+    print_rows([("id", score_name(axes), "rules", "CREP", "decided otherwise", "columns"), *lines])
     print("", *role_lines(column_roles(found)), disagreement_line(rows), sep="\n")
     print("The same command with --pin ID keeps one with the run, and says what to expect of it.")

@@ -4,16 +4,20 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from rulefront.analysis.differences import difference
+from rulefront.analysis.scope import require
 from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import costs_from
 from rulefront.metrics.axes import Axes
+from rulefront.views.console_words import CONSOLE_WORDS
 from rulefront.views.wording import difference_line
 
 
 def main(arguments: Namespace) -> None:
     costs = costs_from(arguments)
     (first, second), X, y = labelled_input(arguments, [arguments.rules, arguments.other])
+    if arguments.positive is not None:
+        require("goal", first.task)
     found = difference(first, second, X, y, costs)
     for path, rules in ((arguments.rules, first), (arguments.other, second)):
         if rules.way.can_abstain and (answered := rules.decide(X).answered) is not None and not answered.all():
@@ -24,7 +28,10 @@ def main(arguments: Namespace) -> None:
         return print_json(asdict(found))
     print(difference_line(found, arguments.rules, arguments.other, Axes(found.measure, costs=costs)), end="\n\n")
     print_rows(
-        [("was", "becomes", "true class", "rows"), *((c.before, c.after, c.true, c.rows) for c in found.changes)]
+        [
+            ("was", "becomes", CONSOLE_WORDS[first.task].truth, "rows"),
+            *((c.before, c.after, c.true, c.rows) for c in found.changes),
+        ]
     )
     print()
     print_rows(

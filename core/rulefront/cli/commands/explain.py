@@ -7,6 +7,7 @@ from rulefront.analysis import explanation
 from rulefront.cli.applying import scored_input
 from rulefront.cli.console import print_json, print_rows
 from rulefront.errors import InputError
+from rulefront.rules.amount_text import RANGE_SHARE, amount_text, span_text
 from rulefront.rules.text_writer import premises_text
 from rulefront.views.wording import flip_line, value_text
 
@@ -30,7 +31,8 @@ def main(arguments: Namespace) -> None:
     if arguments.json:
         terms = [{"rule": r.number, "matched": r.matched, "adds": r.adds, "score": r.score} for r in found.readings]
         decision = {"prediction": found.label if found.answered else None, "rule": found.rule, "read": read}
-        grounds = {"probability": found.probability, "reasons": found.reasons, "rules": terms, "totals": found.totals}
+        sure = {"low": found.span[0], "high": found.span[1]} if found.span else {"probability": found.probability}
+        grounds = {**sure, "reasons": found.reasons, "rules": terms, "totals": found.totals}
         return print_json({**decision, **grounds, "flip": found.flip and asdict(found.flip)})
     rows = [(c["rule"], c["condition"], value_text(c["value"]), "yes" if c["holds"] else "no") for c in read]
     print_rows([("rule", "condition", "value", "holds"), *rows])
@@ -39,6 +41,9 @@ def main(arguments: Namespace) -> None:
 
 def _outcome(found: explanation.Explanation) -> str:
     decider = "The total" if found.totals else f"Rule {found.rule}" if found.rule else "The fallback"
+    if found.span:
+        amount, within = amount_text(float(found.label)), span_text(found.span)
+        return f"{decider} gives {amount}. The range for {RANGE_SHARE:.0%} of such rows is {within}."
     return f'{decider} decides "{found.label}".' if found.answered else f'It is undecided, leaning to "{found.label}".'
 
 

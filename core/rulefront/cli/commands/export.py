@@ -7,8 +7,8 @@ from rulefront.cli.console import refuse_overwriting, tell, write_output
 from rulefront.errors import InputError
 from rulefront.export.formats import FORMATS, export_rules
 from rulefront.metrics.evaluation import Metrics
-from rulefront.rules.files import load_rules
 from rulefront.rules.ruleset import RuleSet
+from rulefront.service.scoring import load_for
 
 
 def main(arguments: Namespace) -> None:
@@ -16,7 +16,7 @@ def main(arguments: Namespace) -> None:
     if source.is_file() or not arguments.rules.isalnum():
         if arguments.chosen is not None:
             raise InputError(f'"{source}" is no run, so it has no set "{arguments.chosen}" to choose.')
-        rules, metrics, name = load_rules(source), None, source.stem + suffix
+        rules, metrics, name = load_for(str(source), arguments.task), None, source.stem + suffix
     else:
         rules, metrics, name = _from_run(arguments.rules, arguments.chosen, suffix, arguments.output)
     output = arguments.output

@@ -8,6 +8,7 @@ from rulefront.data.codes import code_notices
 from rulefront.data.summary import summarize
 from rulefront.search.preparing import prepare
 from rulefront.search.settings import Settings
+from rulefront.views.console_words import CONSOLE_WORDS
 from rulefront.views.wording import column_contents
 
 
@@ -17,8 +18,8 @@ def main(arguments: Namespace) -> None:
     tell(*basis.notices, *code_notices(table))
     if arguments.json:
         return print_json(summary.to_data() | {"warnings": list(basis.warnings), "division": basis.division})
-    classes = ", ".join(f"{label} ({count:,})" for label, count in summary.classes.items())
-    print(f'{table.name}: {summary.rows:,} rows. The target "{table.target}" has the classes {classes}.')
+    holds = CONSOLE_WORDS[table.task].target(table, summary)
+    print(f'{table.name}: {summary.rows:,} rows. The target "{table.target}" {holds}.')
     print(f"{basis.division}\n")
     rows = [
         (column.name, column.kind, column.role, column.missing, column_contents(column)) for column in summary.columns

@@ -4,27 +4,31 @@ import json
 from argparse import Namespace
 
 from rulefront.analysis.groups import group_rates
+from rulefront.analysis.scope import require
 from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import costs_from
 from rulefront.data.spellings import find_name
-from rulefront.data.strays import small_class_warnings
 from rulefront.metrics.axes import COST, Axes
 from rulefront.metrics.costs import position_of_interest
 from rulefront.metrics.evaluation import evaluate
 from rulefront.metrics.worth import amounts_in
-from rulefront.model.scoring import uncovered_notices
+from rulefront.model.scoring import rangeless_notices, uncovered_notices
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
 from rulefront.rules.conflicts import in_deciding_order, is_typed
+from rulefront.views.console_words import CONSOLE_WORDS
 from rulefront.views.diagnostics import diagnostics_line
 from rulefront.views.readings import abstention_line
-from rulefront.views.wording import costs_line, one_answer_line, percent, size_line
+from rulefront.views.wording import costs_line, one_answer_line, size_line
 
 
 def main(arguments: Namespace) -> None:
     costs = costs_from(arguments)
     (rules,), X, y = labelled_input(arguments, [arguments.rules])
+    words, positive = CONSOLE_WORDS[rules.task], arguments.positive
+    if positive is not None:
+        require("goal", rules.task)
     if is_typed(rules):
         rules, reread = in_deciding_order(rules, RowSets(rules.features(X)))
         tell(*reread)
@@ -32,20 +36,18 @@ def main(arguments: Namespace) -> None:
     metrics, groups = evaluate(rules, X, y, sample_weight=weights, costs=costs), None
     data = metrics.to_data(costs, arguments.positive)
     tell(*idle_rules(rules, RowSets(rules.features(X))))
-    tell(*uncovered_notices(rules, metrics.rows_uncovered))
-    axes = Axes(COST, costs=costs) if costs else Axes()
-    tell(*small_class_warnings(y), *filter(None, [one_answer_line(metrics, axes, "these rows")]))
+    tell(*uncovered_notices(rules, metrics.rows_uncovered), *rangeless_notices(rules))
+    axes = Axes(COST, costs=costs) if costs else words.axes
+    tell(*words.cautions(y), *filter(None, [one_answer_line(metrics, axes, "these rows")]))
     if arguments.groups:
-        positive = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, arguments.positive)]
+        if metrics.classes:
+            positive = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, positive)]
+            data["positive"] = positive
         groups = group_rates(rules, X, y, X[find_name(arguments.groups, list(X))], positive)
-        data |= {
-            "positive": positive,
-            "groups": json.loads(groups.reset_index().to_json(orient="records", double_precision=15)),
-        }
+        data["groups"] = json.loads(groups.reset_index().to_json(orient="records", double_precision=15))
     if arguments.json:
         return print_json(data)
-    scores = f"accuracy {metrics.accuracy:.1%}, ROC AUC {percent(metrics.roc_auc)}, F1 {metrics.f1:.1%}"
-    print(f"Balanced accuracy {metrics.balanced_accuracy:.1%}, {scores}, on {metrics.rows:,} rows.")
+    print(words.scores(metrics))
     if costs:
         answer, plain = axes.without_rules(metrics)
         print(
@@ -54,13 +56,14 @@ def main(arguments: Namespace) -> None:
     if arguments.positive is not None:
         print(diagnostics_line(metrics, arguments.positive))
     print(f"{size_line(metrics)}.\n")
-    columns = (metrics.rows_decided, metrics.rows_matched, map(percent, metrics.precisions), metrics.reading_costs)
+    figures = words.by_rule(metrics)
+    columns = (metrics.rows_decided, metrics.rows_matched, *figures.values(), metrics.reading_costs)
     lines = rules.to_text().split("\n")
     if rules.format_version > 1:
         lines = [f"{rules.way.opening(index)} -> {rules.way.outcome_text(index)}" for index in range(len(rules))]
     rows = zip(range(1, len(rules) + 1), *columns, lines, strict=False)
-    print_rows([("rule", rules.way.words.decided, "matches", "right", "reads", ""), *rows])
+    print_rows([("rule", rules.way.words.decided, "matches", *figures, "reads", ""), *rows])
     if metrics.answered is not None:
         print(f"\n{abstention_line(metrics)}")
     if groups is not None:
-        print(f'\nBy group, for the class "{data["positive"]}":\n{groups.round(3).to_string()}')
+        print(f"\n{words.by_group(groups, metrics, positive)}")

@@ -6,24 +6,15 @@ from rulefront.analysis import suggestions
 from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import print_json, print_rows
 from rulefront.rules.text_writer import premises_text
+from rulefront.views.console_words import CONSOLE_WORDS
 
 
 def main(arguments: Namespace) -> None:
     (rules,), X, y = labelled_input(arguments, [arguments.rules], to_learn=True)
-    found = [
-        vars(suggestion) | {"condition": premises_text((suggestion.condition,))}
-        for suggestion in suggestions.suggest(rules, arguments.rule, X, y, arguments.by)
-    ]
+    found = suggestions.suggest(rules, arguments.rule, X, y, arguments.by)
+    conditions = [premises_text((suggestion.condition,)) for suggestion in found]
     if arguments.json:
-        return print_json(found)
-    rows = [
-        (
-            f"{s['score']:.4g}",
-            f"{s['entropy_before']:.3f} -> {s['entropy_after']:.3f}",
-            s["rows_kept"],
-            f"{s['precision']:.1%}",
-            s["condition"],
-        )
-        for s in found
-    ]
-    print_rows([(arguments.by, "entropy", "rows kept", "right", "condition"), *rows])
+        return print_json([vars(each) | {"condition": text} for each, text in zip(found, conditions, strict=True)])
+    rows = [(f"{each.score:.4g}", *each.figures.values(), text) for each, text in zip(found, conditions, strict=True)]
+    headings = found[0].figures if found else CONSOLE_WORDS[rules.task].suggested
+    print_rows([(arguments.by, *headings, "condition"), *rows])
