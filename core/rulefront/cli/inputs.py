@@ -4,16 +4,19 @@ import json
 import re
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from rulefront.analysis.scope import require
 from rulefront.data.codes import codes_from_flags, with_codes
-from rulefront.data.labels import Label
 from rulefront.data.schema import kind_overrides
 from rulefront.data.table import Table
 from rulefront.errors import InputError
 from rulefront.metrics.costs import Costs
 from rulefront.metrics.limits import Limits
 from rulefront.reading.sheet import ReadOptions, load_sheet
+
+if TYPE_CHECKING:
+    from rulefront.search.settings import Settings
 
 
 def read_options(arguments: Namespace) -> ReadOptions:
@@ -50,10 +53,12 @@ def costs_from(arguments: Namespace) -> Costs | None:
     return Costs(arguments.positive, *arguments.costs)
 
 
-def limits_from(arguments: Namespace, positive: Label | None) -> Limits:
+def limits_from(arguments: Namespace, settings: "Settings") -> Limits:
     names = ("min_recall", "min_precision", "max_flagged", "max_rules")
     given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
-    return Limits(arguments.positive or positive, **given)
+    if arguments.positive is not None or set(given) - {"max_rules"}:
+        require("goal", settings.task)
+    return Limits(arguments.positive or settings.class_of_interest, **given)
 
 
 def assignments(texts: Iterable[str]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ def print_results(store: Store, run: Run, arguments: Namespace) -> bool:
 
 def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
     whole, axes = load_comparison(store, run.id), run.settings.axes
-    limits = limits_from(arguments, run.settings.class_of_interest)
+    limits = limits_from(arguments, run.settings)
     comparison = whole if limits == run.settings.limits else whole.narrowed(limits)
     tell(*(f"{name} failed: {reason}" for name, reason in comparison.failures.items()))
     tell(*comparison.cautions)

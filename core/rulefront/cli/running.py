@@ -37,11 +37,12 @@ def settings_from(arguments: Namespace) -> Settings:
 
 def new_comparison(store: Store, arguments: Namespace) -> str:
     settings = settings_from(arguments)
-    if str(limits := limits_from(arguments, settings.class_of_interest)):
-        settings = replace(settings, limits=limits)
     (table,) = tables_from(arguments, [arguments.data])
     if arguments.methods is None and not set(settings.methods) <= set(METHODS_FOR[table.task]):
         settings = replace(settings, methods=DEFAULTS_FOR[table.task])
+    settings = settings.for_task(table.task)
+    if str(limits := limits_from(arguments, settings)):
+        settings = replace(settings, limits=limits)
     model = model_bytes(arguments.model) if arguments.model else None
     test_file = InputFile(arguments.test_file, read_options(arguments)) if arguments.test_file else None
     return create_comparison(store, table, settings, arguments.name, model, test_file)

@@ -16,6 +16,4 @@ def main(arguments: Namespace) -> None:
     comparison = open_with_rows(store, run)
     pins = named_solutions(comparison, arguments.pins or run.pins) or None
     run = run if arguments.notes is None else replace(run, notes=arguments.notes)
-    write_output(
-        run_report(run, comparison, pins, limits_from(arguments, run.settings.class_of_interest)), arguments.output
-    )
+    write_output(run_report(run, comparison, pins, limits_from(arguments, run.settings)), arguments.output)
