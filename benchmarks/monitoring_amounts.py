@@ -21,7 +21,13 @@ from rulefront.learners.registry import REGRESSOR_NAMES, regressor
 from rulefront.model.amount_shifts import AmountCheck
 from rulefront.rules.model_schema import AmountPromise
 
-TABLES = ("ames", "auto", "concrete", "hitters", "hotel")
+TARGETS = {
+    "ames": "Sale_Price",
+    "auto": "mpg",
+    "concrete": "compressive_strength",
+    "hitters": "Salary",
+    "hotel": "avg_price_per_room",
+}
 SIZES = ((60, 100), (120, 30), (150, 70), (300, 100), (300, 500), (60, 2000), (1500, 100), (1500, 900), (3000, 5000))
 CHANGES = ("moved", "shuffled", "higher")
 
@@ -53,8 +59,8 @@ def tries(X: pd.DataFrame, y: np.ndarray, count: int, random: np.random.Generato
 def main(count: int) -> int:
     warnings.simplefilter("ignore", UserWarning)
     total: Counter[str] = Counter()
-    for name in TABLES:
-        table = read_table(SHARED / "tables" / f"{name}.csv")
+    for name, target in TARGETS.items():
+        table = read_table(SHARED / "tables" / f"{name}.csv", target)
         tally = tries(table.X, table.y.to_numpy(), count, np.random.default_rng(0))
         total.update(tally)
         print(_line(name, tally), flush=True)
