@@ -29,8 +29,8 @@ def blanking_figure(pins: Sequence[Solution], curves: Sequence[Curve | None], ax
             fill = faded(style["line"]["color"], 0.12)
             bands.append(go.Scatter(outline, fill="toself", fillcolor=fill, hoverinfo="skip", showlegend=False))
             lines.append(go.Scatter(style, x=curve.shares, y=curve.mean))
-    costly = axes.score == COST
-    up = {"title": axes.title, "tickformat": ",~g" if costly else ".1~%", "autorange": "reversed" if costly else True}
+    ticks = {COST: ",~g", "r2": ".3~f"}.get(axes.score, ".1~%")
+    up = {"title": axes.title, "tickformat": ticks, "autorange": "reversed" if axes.lower_is_better else True}
     across = {"title": "Share of values blanked", "tickformat": ".0%"}
     return line_figure([*bands, *lines], across, up, 430).update_layout(hovermode="x unified")
 

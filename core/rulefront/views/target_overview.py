@@ -12,6 +12,7 @@ from rulefront.data.summary import TableSummary
 from rulefront.data.table import Table
 from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.rules.amount_text import amount_text, rough_text
+from rulefront.views.amount_words import level_text
 from rulefront.views.palette import class_colour
 
 _MOST_BANDS = 10
@@ -48,10 +49,11 @@ def _of_classes(table: Table, summary: TableSummary) -> TargetOverview:
 def _of_amounts(table: Table, summary: TableSummary) -> TargetOverview:
     amounts = table.y.to_numpy(dtype=float)
     bands = rows_by_band(amounts)
-    low, high, mean = rough_text(amounts.min(), 9), rough_text(amounts.max(), 9), rough_text(amounts.mean(), 4)
+    low, high = (rough_text(end, 6 if end % 1 else 15) for end in (amounts.min(), amounts.max()))
+    mean, median = (level_text(float(of(amounts)), float(capped(amounts).std())) for of in (np.mean, np.median))
     return TargetOverview(
         f'Rules will estimate "{table.target}".',
-        {"median": rough_text(float(np.median(amounts)), 4)},
+        {"median": median},
         "How the amounts are spread",
         [(label, rows, class_colour(1)) for label, rows in bands],
         max(rows for _, rows in bands),

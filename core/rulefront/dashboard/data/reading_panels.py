@@ -82,7 +82,8 @@ def show() -> None:
     if isinstance(sheet, StoredSheet):
         layout.say("This is the table as the run stored it. A change here goes into the next run only.")
     if problem is not None:
-        layout.notice("error", problem)
+        overruled = ["Check what the target is said to hold, above. Your other choices are kept."]
+        layout.notice("error", problem, *overruled * (table is None and view.task is not None))
     if sheet is None:
         return
     layout.notice("warning", *(basis.warnings if basis else ()))

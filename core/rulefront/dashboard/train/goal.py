@@ -30,8 +30,8 @@ _LEVELS = {
 
 def ask(table: Table) -> Callable[[], dict[str, Any]]:
     """What it returns gives the answers as fields of `Settings`, or says what is wrong with them."""
-    if reason := why_not("goal", table.task):
-        return _cap_alone(reason)
+    if why_not("goal", table.task):
+        return _cap_alone(table)
     answers, classes = state.goal(), _rarest_first(table)
     with layout.panel("goal"):
         st.subheader("What must the rules achieve?", anchor=False)
@@ -62,9 +62,12 @@ def ask(table: Table) -> Callable[[], dict[str, Any]]:
     return settings
 
 
-def _cap_alone(reason: str) -> Callable[[], dict[str, Any]]:
-    with layout.panel("cap", horizontal=True, vertical_alignment="center", gap="medium"):
-        layout.titled("The goal", reason)
+def _cap_alone(table: Table) -> Callable[[], dict[str, Any]]:
+    with layout.panel("cap"):
+        aim, cap = st.columns([3, 1], vertical_alignment="center")
+    with aim:
+        layout.titled("The goal", f'Estimate "{table.target}" with the least error.')
+    with cap:
         most_rules = _most_rules()
     return lambda: {"limits": None if most_rules is None else Limits(max_rules=most_rules)}
 
