@@ -14,6 +14,7 @@ def changed_settings(before: Settings, after: Settings) -> list[str]:
 def _facts(settings: Settings) -> dict[str, Any]:
     constraints = settings.constraints
     return {
+        "what the target holds": settings.task,
         "the class of interest": str(settings.class_of_interest).casefold(),
         "the costs": settings.costs and settings.costs.prices,
         "the limits": str(settings.limits or "").casefold(),

@@ -126,7 +126,8 @@ def _ended(run: Run) -> None:
 def _extension(run: Run) -> None:
     with st.popover("Add methods or trials", icon=":material/add:"), st.form("extend", border=False):
         others = [method for method in METHODS_FOR[run.settings.task] if method not in run.settings.methods]
-        methods = st.multiselect("Methods to add", others, format_func=method_title, select_all=False)
+        hint = None if others else "The run has them all"
+        methods = st.multiselect("Methods to add", others, format_func=method_title, placeholder=hint, select_all=False)
         trials = st.number_input("Trials per method, in all", run.settings.trials, MOST_TRIALS, step=25)
         if st.form_submit_button("Go on training", type="primary"):
             _go_on(run, methods, trials)

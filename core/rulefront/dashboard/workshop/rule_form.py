@@ -253,10 +253,8 @@ class _Form:
         for place, suggestion in enumerate(found[:_MOST_SUGGESTIONS]):
             text, button = st.columns([6, 1], vertical_alignment="center")
             with text:
-                layout.titled(
-                    premises_text((suggestion.condition,)),
-                    f"{criteria[criterion]} {suggestion.score:.3g} · {suggestion.summary}",
-                )
+                score = f"{criteria[criterion]} {suggestion.score:.3g} · " * (len(criteria) > 1)
+                layout.titled(premises_text((suggestion.condition,)), score + suggestion.summary)
             button.button(
                 "Add",
                 key=f"suggestion_{place}",
