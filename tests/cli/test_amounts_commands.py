@@ -17,7 +17,7 @@ from tests.dashboard.test_pages import opened, text
 
 TABLE = read_table("concrete")
 TYPED = "IF age > 28 THEN 48\nELSE IF cement > 350 THEN 42\nELSE 25"
-OF_CLASSES = re.compile(r"(?i)class|accuracy|probabilit|points|\.\d{8}|\bnan\b|\bNone\b")
+OF_CLASSES = re.compile(r"(?i)class|accuracy|probabilit|points|\.\d{8}|\bnan\b|(?-i:\bNone\b)")
 
 
 @pytest.fixture
