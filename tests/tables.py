@@ -35,3 +35,10 @@ def with_code_cells(X):
         for at, code in enumerate(codes):
             X.loc[X.index[at :: 4 + len(codes)], name] = code
     return X
+
+
+def priced_table(seed=0, rows=400, gaps=0.1, noise=8000):
+    """`mixed_table`'s columns, and prices that rise with the age and the income."""
+    X = mixed_table(seed, rows, gaps=gaps)[0]
+    price = 100_000 + 60_000 * (X["age"] > 50) + 40_000 * X["colour"].isin(["red", "<5"]) + X["net income"]
+    return X, pd.Series(price + np.random.default_rng(seed + 1000).normal(0, noise, rows), name="price").round(-1)

@@ -37,7 +37,8 @@ def amount_inputs(features: Features, amounts: np.ndarray, weights: np.ndarray) 
 def default_regressor(seed: int) -> Any:
     from xgboost import XGBRegressor
 
-    return XGBRegressor(**BOOSTING, n_estimators=60, max_depth=4, n_jobs=1, random_state=seed)
+    # With every row in every tree, their order does not matter.
+    return XGBRegressor(**BOOSTING | {"subsample": 1}, n_estimators=60, max_depth=4, n_jobs=1, random_state=seed)
 
 
 def signs_of(inputs: Sequence[Input], directions: Mapping[str, int]) -> tuple[int, ...]:

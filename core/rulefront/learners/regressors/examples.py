@@ -47,7 +47,7 @@ def examples_for(training: Training, smoothing: int) -> AmountExamples:
 
 def candidate_tests(examples: AmountExamples, training: Training) -> list[Condition]:
     """The best first. Cuts along a greedy tree take turns with the ensemble's splits. Alike tests count once."""
-    own = _Cuts(examples, inputs_of(training)).by_gain()
+    own = _AmountCuts(examples, inputs_of(training)).by_gain()
     in_turn = chain.from_iterable(zip_longest(own, own, _by_gain(training.forest)))
     chosen: dict[bytes, Condition] = {}
     for test in filter(training.constraints.allows, filter(None, in_turn)):
@@ -57,7 +57,7 @@ def candidate_tests(examples: AmountExamples, training: Training) -> list[Condit
     return list(chosen.values())
 
 
-class _Cuts:
+class _AmountCuts:
     """Each input in ordered bins. A number with gaps comes twice: with the gaps lowest, and with them highest."""
 
     def __init__(self, examples: AmountExamples, inputs: list[Input]) -> None:
