@@ -37,6 +37,12 @@ def test_the_python_examples_run():
     assert "We recommend B." in names["page"]
 
 
+def test_the_examples_for_amounts_run():
+    names = {}
+    exec("\n".join(blocks("docs/regression.md", "python")), names)
+    assert names["result"].estimate.score > 0.5
+
+
 def test_the_format_examples_parse():
     titles = [rulefront.RuleSet.from_text(text).title for text in blocks("docs/rules.md", "text")]
     assert titles == [
@@ -46,6 +52,8 @@ def test_the_format_examples_parse():
         "scorecard",
         "set of pattern trees",
         "nearest-rule set",
+        "decision list",
+        "sum",
         "decision list",
     ]
     assert len(rulefront.RuleSet.from_json(blocks("docs/rules.md", "json")[0])) == 2

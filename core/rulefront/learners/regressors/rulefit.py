@@ -20,7 +20,7 @@ from rulefront.learners.rulefit.classifier import RuleFitClassifier, simplified_
 from rulefront.learners.training import Training
 from rulefront.rules.ruleset import Rule, RuleSet
 
-_DEPTHS, _MOST_TERMS_OFFERED = (1, 3), 24
+_DEPTHS, _MOST_TERMS_OFFERED = (1, 2), 24
 # The lasso's penalty, as a share of the least that would keep no rule.
 _PENALTY_SHARE = 0.01
 # In rows, how firmly each amount is drawn towards zero.
@@ -38,7 +38,7 @@ class RuleFitRegressor(AmountApproximator):
     method = replace(RuleFitClassifier.method, space={"max_terms": Whole(1, _MOST_TERMS_OFFERED, log=True)})
 
     max_terms: int = parameter(12, "Most terms", "The amount that is always added comes on top.", Whole(1, 500))
-    max_depth: int = parameter(3, "Most conditions per rule", "How deep the ensemble's trees are read.", Whole(1, 20))
+    max_depth: int = parameter(2, "Most conditions per rule", "How deep the ensemble's trees are read.", Whole(1, 20))
     min_rows: int | None = least_rows_parameter()
 
     def sweep(self, training: Training, trials: int, complexity: str) -> list[dict[str, Any]]:
