@@ -69,7 +69,7 @@ def test_up_is_better_under_every_score_and_the_table_agrees(query, score):
 
 
 def test_the_presenting_view_gives_the_miss_in_the_targets_units(query):
-    assert read(opened("rules", view="present:True", **query)).count("should miss a new case by about") == 4
+    assert read(opened("rules", view="present:True", **query)).count("should be off by about") == 4
 
 
 def test_the_crep_page_works_out_a_sum_and_says_what_does_not_apply(query):

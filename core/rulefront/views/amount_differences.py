@@ -34,21 +34,19 @@ def amounts_figure(pair: Sequence[Solution], letters: Sequence[str], rows: Label
         )
         return "<br>".join([counted(int(sizes[at]), "row"), *said])
 
-    kinds = [
-        (f"{letters[0]} is nearer", term_colour(-1), "circle"),
-        (f"{letters[1]} is nearer", term_colour(1), "diamond"),
-    ]
+    kinds = [(f"{letter} is nearer", term_colour(side)) for letter, side in zip(letters, (-1, 1), strict=True)]
     traces = [
         go.Scatter(
             x=window.held(amounts[own, 0]),
             y=window.held(amounts[own, 1]),
             mode="markers",
             name=name,
-            marker={"color": colour, "symbol": symbol, "size": widths[own], "opacity": 0.65, "line": {"width": 0}},
+            marker={"color": colour, "size": widths[own], "opacity": 0.65, "line": {"width": 0}},
             text=list(map(text, own)),
             hoverinfo="text",
+            cliponaxis=False,
         )
-        for kind, (name, colour, symbol) in enumerate([*kinds, ("Equally near", NEUTRAL, "square")])
+        for kind, (name, colour) in enumerate([*kinds, ("Equally near", NEUTRAL)])
         if len(own := shown[nearer[shown] == kind])
     ]
     across, up = (window.axis() | {"title": f"{letter} says"} for letter in letters)

@@ -1,144 +1,34 @@
-"""Rule sets as cards that stand side by side: first a record of what a card says, then its HTML."""
+"""Rule sets as cards that stand side by side, in HTML."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from rulefront.analysis.explanation import Explanation
 from rulefront.data.labels import as_text
-from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
-from rulefront.metrics.axes import AmountAxes, Axes
-from rulefront.metrics.evaluation import Metrics
+from rulefront.data.task import REGRESSION
+from rulefront.metrics.axes import Axes
 from rulefront.rules.amount_text import RANGE_SHARE, amount_text, span_text
-from rulefront.rules.concepts import Concept
-from rulefront.rules.conditions import AllOf, AnyOf, Missing, OneOf, Premise, Threshold
-from rulefront.rules.deciding.way import Way
-from rulefront.rules.text_writer import codes_text, concept_text, operator_and_values, premises_text, signed
+from rulefront.rules.text_writer import concept_text, premises_text, signed
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
-from rulefront.views.amount_words import ERROR_HELP
+from rulefront.views.amount_words import ERROR_HELP, pooled_figure
+from rulefront.views.card_records import CARD_FOR, MOST_FOLDED_RULES, RuleSetCard, chip
+from rulefront.views.card_records import card as card
 from rulefront.views.markup import render
 from rulefront.views.palette import PIN_LETTERS, class_colour, method_colour, term_colour
-from rulefront.views.readings import abstention_line
-from rulefront.views.rule_lines import AmountLine, RuleLine, rule_lines
+from rulefront.views.rule_lines import AmountLine
 from rulefront.views.spread_scale import SpreadScale
 from rulefront.views.wording import (
     CREP_HELP,
-    PART_TITLES,
     flip_line,
     is_outside_limits,
     judged_phrase,
     method_title,
     one_answer_line,
-    percent,
     score_name,
-    score_text,
     value_text,
 )
-
-_MOST_OPEN_RULES = 8
-_MOST_FOLDED_RULES = 150
-_SIGNS = {
-    "<=": "≤",
-    ">=": "≥",
-    "!=": "≠",
-    "IN": "is one of",
-    "NOT IN": "is none of",
-    "IS MISSING": "is missing",
-    "IS PRESENT": "is present",
-}
-
-
-@dataclass(frozen=True)
-class RuleSetCard:
-    """`shown` has the figures on the chosen `part`. Only a card with a pin's `letter` tells its test score."""
-
-    solution: Solution
-    letter: str
-    part: str
-    shown: Metrics
-    open_rules: list[RuleLine]
-    folded_rules: list[RuleLine]
-    fallback: RuleLine | None
-
-    # It has the macros for all that differs between classes and amounts.
-    template: ClassVar[str] = "classes.html"
-
-    @property
-    def way(self) -> Way:
-        return self.solution.ruleset.way
-
-    @property
-    def lines_up(self) -> bool:
-        """Whether its rules are of about one height, so that they can stand in rows across the cards."""
-        return self.solution.ruleset.format_version == 1
-
-    @cached_property
-    def concepts(self) -> dict[int, dict[str | None, Concept]]:
-        """Of pattern trees: by rule number, its sub-concepts by name and, under None, its own."""
-        return {n: {concept.name: concept for concept in found} for n, found in enumerate(self.way.outline(), start=1)}
-
-    @property
-    def rows_name(self) -> str:
-        return f"{PART_TITLES[self.part].lower()} rows"
-
-    @property
-    def how_to_read(self) -> str:
-        notes = self.way.footnote, abstention_line(self.shown), self.solution.ruleset.codes_note
-        return " ".join(filter(None, notes))
-
-    @property
-    def backs_a_minority(self) -> bool:
-        train = self.solution.train
-        weighted = self.solution.method != OWN_RULES and self.way.rules_compete
-        return weighted and any(
-            train.rows_decided[line.number - 1] and (train.precisions[line.number - 1] or 0) < 0.5
-            for line in self.open_rules
-        )
-
-
-class AmountCard(RuleSetCard):
-    template = "amounts.html"
-
-    @property
-    def lines_up(self) -> bool:
-        return self.way.rules_compete
-
-    @property
-    def backs_a_minority(self) -> bool:
-        return False
-
-    @property
-    def errors(self) -> dict[str, list[str]]:
-        """By the title of their rows: R², RMSE, MAE and the share within range."""
-        parts = ["train", *["validation"] * (self.solution.method != OWN_RULES), *["test"] * bool(self.letter)]
-        figures = {part: getattr(self.solution, part) for part in PART_TITLES if part in (*parts, self.part)}
-        return {
-            PART_TITLES[part]: [
-                *(score_text(AmountAxes(), name, each) for name in ("r2", "rmse", "mae")),
-                percent(each.within_range, 0),
-            ]
-            for part, each in figures.items()
-        }
-
-
-_CARD_FOR: dict[Task, type[RuleSetCard]] = {CLASSIFICATION: RuleSetCard, REGRESSION: AmountCard}
-
-
-def card(solution: Solution, part: str = "train", letter: str = "", *, fold: bool = True) -> RuleSetCard:
-    shown, ruleset, way = getattr(solution, part), solution.ruleset, solution.ruleset.way
-    lines = rule_lines(ruleset, shown, solution.train)
-    rules, fallback = lines[: len(ruleset)], next(iter(lines[len(ruleset) :]), None)
-    # Else always stays in view: a list cannot be read without it. Terms come in the order of their importance.
-    commonest = sorted(rules, key=lambda line: (bool(line.rule.length), -line.training_rows * way.rules_compete))
-    fill_in_card = way.shown_whole and len(rules) <= _MOST_FOLDED_RULES
-    most = _MOST_OPEN_RULES if fold and not fill_in_card and len(rules) > _MOST_OPEN_RULES + 1 else len(rules)
-    in_view = {line.number for line in commonest[:most]}
-    open_rules = [line for line in rules if line.number in in_view]
-    folded_rules = [line for line in rules if line.number not in in_view]
-    return _CARD_FOR[way.task](solution, letter, part, shown, open_rules, folded_rules, fallback)
 
 
 def cards_html(
@@ -174,7 +64,20 @@ def cards_html(
         found = among.estimate_of(solution)
         return axes.format(found.score), span(found.low, found.high)
 
+    def misses(each: RuleSetCard) -> tuple[float, float, str]:
+        """The mean absolute error and the share within range, on the rows of the leading figure, and their name."""
+        solution = each.solution
+        if among is not None and foreseen(each):
+            parts, where = among.estimate_of(solution).parts, "on held-out rows"
+        elif each.letter:
+            parts, where = ("test",), "on the test rows"
+        else:
+            parts, where = ("validation",), judged_phrase(settings, solution)
+        figures = [getattr(solution, part) for part in parts]
+        return pooled_figure(figures, "mae"), pooled_figure(figures, "within_range"), where
+
     scoring = {
+        "misses": misses,
         "chosen": chosen if chosen and chosen.score != axes.score else None,
         "costs": settings.costs,
         "name": "cost a row" if settings.costs else score_name(axes),
@@ -195,7 +98,7 @@ def cards_html(
         "cards",
         cards,
         scoring,
-        HELPERS | _scales(cards) | {"opened": opened, "most_folded": 0 if brief else _MOST_FOLDED_RULES},
+        HELPERS | _scales(cards) | {"opened": opened, "most_folded": 0 if brief else MOST_FOLDED_RULES},
     )
 
 
@@ -205,7 +108,7 @@ def explanations_html(pins: Sequence[Solution], explanations: Sequence[Explanati
 
 
 def legend_html(solutions: Sequence[Solution]) -> str:
-    return render("cards", "legend", _CARD_FOR[solutions[0].train.task].template, solutions, HELPERS)
+    return render("cards", "legend", CARD_FOR[solutions[0].train.task].template, solutions, HELPERS)
 
 
 def _scales(cards: Sequence[RuleSetCard]) -> dict[str, Any]:
@@ -219,25 +122,8 @@ def _scales(cards: Sequence[RuleSetCard]) -> dict[str, Any]:
     return {"spread_scale": SpreadScale.of(deciding), "greatest_term": greatest or 1}
 
 
-def _chip(premise: Premise) -> dict[str, Any]:
-    if isinstance(premise, AllOf | AnyOf):
-        return {"joint": "AND" if isinstance(premise, AllOf) else "OR", "parts": premise.parts}
-    op, values = operator_and_values(premise)
-    kind = "gap" if isinstance(premise, Missing) else "category" if isinstance(premise, OneOf) else "number"
-    or_missing = not isinstance(premise, Missing) and premise.or_missing
-    return {
-        "joint": None,
-        "kind": kind,
-        "column": premise.column,
-        "sign": _SIGNS.get(op, op),
-        "items": values,
-        "or_codes": codes_text(premise.or_codes) if isinstance(premise, Threshold) else "",
-        "or_missing": or_missing,
-    }
-
-
 HELPERS = {
-    "chip": _chip,
+    "chip": chip,
     "class_colour": class_colour,
     "term_colour": term_colour,
     "error_help": ERROR_HELP,

@@ -6,7 +6,8 @@ from itertools import count
 import numpy as np
 
 from rulefront.search.records import Solution
-from rulefront.views.cards import HELPERS, RuleSetCard, card
+from rulefront.views.card_records import RuleSetCard, card
+from rulefront.views.cards import HELPERS
 from rulefront.views.markup import render
 from rulefront.views.rule_lines import RuleLine
 

@@ -21,7 +21,7 @@ _MOST_LEAVES = 40
 _MOST_LEVELS = 6
 _CHARACTERS_ACROSS = 140
 _WIDEST_BRANCH = 30
-_ROW_HEIGHT = 64
+_ROW_HEIGHT, _LINE_HEIGHT = 64, 12
 
 
 @dataclass(eq=False)
@@ -69,7 +69,7 @@ def tree_figure(ruleset: RuleSet, shown: Metrics) -> go.Figure | None:
                 labels.append(_label(f"{what}<br>{node.share:.1%} of rows", levels, node.y, xshift=6))
     hidden = {"visible": False, "fixedrange": True}
     layout = {
-        "height": _ROW_HEIGHT * leaves + 50,
+        "height": (_ROW_HEIGHT + _LINE_HEIGHT * bool(rules[0].span_text)) * leaves + 50,
         "margin": {"l": 0, "r": 170, "t": 10, "b": 0},
         "showlegend": False,
         "annotations": labels,

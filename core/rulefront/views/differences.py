@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from rulefront.analysis.differences import Difference
 from rulefront.data.labels import as_text
 from rulefront.metrics.rows import LabelledRows
+from rulefront.rules.amount_text import rough_text
 from rulefront.rules.text_writer import premises_text
 from rulefront.search.records import Solution
 from rulefront.views.amount_differences import amounts_figure
@@ -38,8 +39,12 @@ def contrast(found: Difference, pair: Sequence[Solution], letters: Sequence[str]
         said = [labels[rows.positions_of(s.ruleset)[each.label]] for s, each in zip(pair, decisions, strict=True)]
     else:
         figure, said = amounts_figure(pair, letters, rows), [s.ruleset.predict(rows.rows) for s in pair]
-        caption = "A mark stands for the rows that get the same two amounts. Far from the diagonal, the sets disagree."
-        changed = changed[np.argsort(-np.abs(said[0] - said[1])[changed], kind="stable")]
+        gaps = np.abs(said[0] - said[1])
+        caption = (
+            f"The two sets' amounts are on average {rough_text(float(rows.shares @ gaps))} apart. A circle stands for "
+            "the rows that get the same two amounts, and the further from the diagonal, the more the sets disagree."
+        )
+        changed = changed[np.argsort(-gaps[changed], kind="stable")]
     columns: dict[str, np.ndarray] = {}
     for letter, answers, each in zip(letters, said, decisions, strict=True):
         columns |= {f"{letter} says": answers[changed], f"{letter}'s rule": each.rule[changed]}

@@ -91,6 +91,7 @@ def _reference(comparison: Comparison, best: Solution, estimate: Estimate) -> st
     if record.kind != OWN_MODEL:
         figure = axes.format(_REACHED[axes.task](comparison, best, record, estimate.parts))
         limited = ", within the same limits" * bool(comparison.settings.goal)
+        figure = f"an R² of {figure}" if axes.score == "r2" else figure
         return f"The black box, {ensemble_title(record)}, reaches {figure} on the same rows{limited}."
     if not design.given_test_rows or not comparison.basis.fresh_test_rows:
         return ""

@@ -48,6 +48,6 @@ def _outlook(comparison: Comparison, solution: Solution) -> str:
     likely = f"likely {axes.format(found.low)} to {axes.format(found.high)}"
     if solution.test.mae is not None:
         miss = rough_text(pooled_figure([getattr(solution, part) for part in found.parts], "mae"))
-        return f"miss a new case by about {miss} on average (R² {figure}, {likely})"
+        return f"be off by about {miss} on average for new cases (R² {figure}, {likely})"
     aim = aims.get(axes.score, f"get {figure} of new cases right, with each class counting equally")
     return f"{aim} ({likely})"

@@ -23,6 +23,7 @@ class TaskWords(NamedTuple):
     differs: str
     card_marks: str
     contrast_note: str
+    leaves_note: str = ""
 
 
 WORDS_FOR: dict[Task, TaskWords] = {
@@ -56,7 +57,8 @@ WORDS_FOR: dict[Task, TaskWords] = {
         differs="Rows outside its ranges",
         card_marks="The boxes are on the test rows, which played no part in learning the rules or drawing the fronts. "
         "A score has its 95% interval in brackets, and an amount its range. CREP is on the training rows.",
-        contrast_note="A mark stands for the rows that get the same two amounts; far from the diagonal, the sets "
+        contrast_note="A circle stands for the rows that get the same two amounts; far from the diagonal, the sets "
         "disagree. The tables have the largest groups of rows that pass from one rule to another, with their means.",
+        leaves_note=" Each ends in an amount and its range: blue for the lowest amounts, and orange for the highest.",
     ),
 }

@@ -92,6 +92,7 @@ def _diagram(_run: Run, pins: Sequence[Solution], part: str) -> None:
         layout.chart(figure, "diagram")
     st.caption(
         f"Read from left to right. A branch is as wide as the share of {PART_TITLES[part].lower()} rows that take it."
+        + WORDS_FOR[solution.ruleset.task].leaves_note
     )
 
 
