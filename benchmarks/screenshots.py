@@ -2,11 +2,14 @@
 
 import tempfile
 from pathlib import Path
+from urllib.parse import urlencode
 
 from playwright.sync_api import Page
 
 from benchmarks.analyst_job import set_up_comparison, type_policy
 from benchmarks.browser import chromium, dashboard, go_to, press, settle
+from rulefront.runs.results import load_comparison
+from rulefront.runs.store import Store
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 KNOCK_OUT = 'IF checking_status = "<0" AND duration > 36 THEN "bad"'
@@ -27,6 +30,14 @@ def add_amounts_and_constraints(page: Page) -> None:
     page.get_by_text("Constraints that every set must keep").click()
     choose("Higher values only count towards", "duration")
     page.get_by_role("textbox", name="Rules that come first").fill(KNOCK_OUT)
+
+
+def short_sets(store: Store) -> str:
+    """The query that pins a tree, a list and a sum of the latest run, each short enough for a picture."""
+    run = max(store.runs(), key=lambda run: run.created)
+    fronts = map(load_comparison(store, run.id).front, ("frontier", "intrees", "rulefit"))
+    pins = [min(front, key=lambda solution: abs(solution.train.rules - 5.2)).id for front in fronts]
+    return urlencode({"run": run.id, "pin": pins}, doseq=True)
 
 
 def main() -> None:
@@ -77,6 +88,14 @@ def main() -> None:
         press(page, "Save and pin")
         settle(page)
         shoot("robustness")
+
+        page.goto(address)
+        page.locator(".st-key-compare_concrete button").click()
+        page.locator(".rf-card").wait_for()
+        page.goto(f"{address}/rules?{short_sets(Store(Path(home)))}")
+        page.locator(".st-key-predicted .main-svg").first.wait_for()
+        page.set_viewport_size({"width": 1360, "height": 2150})
+        shoot("regression")
 
 
 if __name__ == "__main__":

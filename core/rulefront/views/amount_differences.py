@@ -21,7 +21,7 @@ def amounts_figure(pair: Sequence[Solution], letters: Sequence[str], rows: Label
     given = np.column_stack([solution.ruleset.predict(rows.rows) for solution in pair])
     amounts, group, sizes = np.unique(given, axis=0, return_inverse=True, return_counts=True)
     errors = np.column_stack([np.bincount(group, np.abs(each - rows.true_amounts)) / sizes for each in given.T])
-    nearer = np.where(np.isclose(*errors.T, atol=0), 2, errors.argmin(axis=1))
+    nearer = np.where(np.isclose(errors[:, 0], errors[:, 1], atol=0), 2, errors.argmin(axis=1))
     # Among bubbles of one size, those that are left out are so by chance, and not for their place.
     shown = np.lexsort((np.random.default_rng(0).random(len(sizes)), -sizes))[:_MOST_BUBBLES]
     window = Window.around(*given.T)
@@ -34,7 +34,7 @@ def amounts_figure(pair: Sequence[Solution], letters: Sequence[str], rows: Label
         )
         return "<br>".join([counted(int(sizes[at]), "row"), *said])
 
-    kinds = [(f"{letter} is nearer", term_colour(side)) for letter, side in zip(letters, (-1, 1), strict=True)]
+    kinds = [(f"{letter} misses less", term_colour(side)) for letter, side in zip(letters, (-1, 1), strict=True)]
     traces = [
         go.Scatter(
             x=window.held(amounts[own, 0]),
@@ -46,7 +46,7 @@ def amounts_figure(pair: Sequence[Solution], letters: Sequence[str], rows: Label
             hoverinfo="text",
             cliponaxis=False,
         )
-        for kind, (name, colour) in enumerate([*kinds, ("Equally near", NEUTRAL)])
+        for kind, (name, colour) in enumerate([*kinds, ("Both miss alike", NEUTRAL)])
         if len(own := shown[nearer[shown] == kind])
     ]
     across, up = (window.axis() | {"title": f"{letter} says"} for letter in letters)

@@ -10,7 +10,7 @@ from rulefront.views.palette import NEUTRAL
 
 # The share of amounts at each end that may be off the chart, and how far out they must lie for that, in its widths.
 _TAIL, _REACH = 0.005, 0.3
-_ROOM = 0.04
+_ROOM, _ABRIDGED_FROM = 0.04, 100_000
 
 
 class Window(NamedTuple):
@@ -41,7 +41,8 @@ class Window(NamedTuple):
     def axis(self) -> dict[str, Any]:
         return {
             "range": [self.low - _ROOM * self.width, self.high + _ROOM * self.width],
-            "tickformat": number_ticks(self),
+            # Plotly's own "500k" and "2M" fit a narrow panel.
+            "tickformat": number_ticks(self) if max(map(abs, self)) < _ABRIDGED_FROM else None,
             "gridcolor": GRID,
             "showgrid": True,
             "zeroline": False,

@@ -111,5 +111,5 @@ def changes_html(found: Difference, first: str, second: str) -> str:
     ]
     if rest:
         body.append([f"{len(rest):,} rarer changes", "", "", f"{sum(change.rows for change in rest):,}", ""])
-    truth, verdict = ("True mean", "Nearer") if found.measure == "r2" else ("True class", "Right")
+    truth, verdict = ("True mean", "Misses less") if found.measure == "r2" else ("True class", "Right")
     return render("tables", "table", [f"{first} says", f"{second} says", truth, "Rows", verdict], body)

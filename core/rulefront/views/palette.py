@@ -36,9 +36,9 @@ def class_colour(position: int) -> str:
     return _CLASS_COLOURS[position % len(_CLASS_COLOURS)]
 
 
-def amount_colour(rank: int, count: int) -> str:
-    """From blue for the lowest of so many amounts, through grey, to orange for the highest."""
-    share = rank / (count - 1) if count > 1 else 0.5
+def amount_colour(amount: float, low: float, high: float) -> str:
+    """From blue for the `low` amount, through grey, to orange for the `high` one."""
+    share = (amount - low) / (high - low) if high > low else 0.5
     channels = zip(*(bytes.fromhex(colour[1:]) for colour in (_LOW, NEUTRAL, _HIGH)), strict=True)
     return "#" + bytes(round(np.interp(share, (0, 0.5, 1), channel)) for channel in channels).hex()
 

@@ -24,7 +24,7 @@ from rulefront.views.wording import PART_TITLES, joined, pin_names
 PREDICTED_TITLE = "Predicted against actual"
 _MOST_POINTS, _MOST_FAR_POINTS = 1200, 50
 _MOST_MEANS, _BANDS = 20, 10
-# In widths of the chart: how far to each side the rows of one rule are spread.
+# In widths of the chart: how far to each side the rows with one amount are spread.
 _JITTER = 0.012
 
 
@@ -62,10 +62,10 @@ def predicted_view(context: Context, pins: Sequence[Solution], part: str = "test
     figure.update_xaxes(window.axis(), title="Predicted").update_yaxes(window.axis())
     figure.update_yaxes(title=f"Actual {target}", col=1)
     remarks = {
-        "Each point is a row: coloured if it lies in the range that it was given, and a grey cross if not.": True,
+        "Each point is a row: a dot if it lies in the range that it was given, and a cross if not.": True,
         "White circles are the means of rows with about the same prediction; near the diagonal, those came true.": True,
-        "The rows of one rule are spread a little sideways.": any(pin.ruleset.way.rules_compete for pin in pins),
-        f"A random {len(drawn):,} of the {len(rows):,} rows are drawn, but all count.": len(drawn) < len(rows),
+        "Points are spread a little sideways, since many rows get the same amount.": True,
+        f"A sample of {len(drawn):,} rows is drawn, but the figures are of all.": len(drawn) < len(rows),
         f"Triangles at the edge stand for {counted(int(is_far.sum()), 'row')} off the chart.": is_far.any(),
     }
     note = " ".join(remark for remark, applies in remarks.items() if applies)
@@ -87,8 +87,7 @@ def _points(
     x, y = window.held(given), window.held(truth)
     beyond = {"up": truth > y, "down": truth < y, "right": given > x, "left": given < x}
     is_far = np.any(list(beyond.values()), axis=0)
-    if judged.ruleset.way.rules_compete:
-        x = x + _JITTER * window.width * np.random.default_rng(0).uniform(-1, 1, len(x))
+    x = x + _JITTER * window.width * np.random.default_rng(0).uniform(-1, 1, len(x))
     size, opacity = (7, 0.65) if len(drawn) < 300 else (5, 0.5)
     markers: list[tuple[np.ndarray, dict[str, Any]]] = [
         (within & ~is_far, {"color": colour, "size": size, "opacity": opacity}),

@@ -158,6 +158,7 @@ def _class_lines(ruleset: RuleSet, shown: Metrics, counted: list[dict[str, Any]]
 def _amount_lines(ruleset: RuleSet, shown: Metrics, counted: list[dict[str, Any]]) -> list[RuleLine]:
     assert shown.spreads and shown.rule_means and shown.rule_errors and shown.rule_within
     way, amounts, lines = ruleset.way, [amount_of(fields["rule"].label) for fields in counted], list[RuleLine]()
+    # Colours go by rank, or one far amount would leave all the others alike.
     ranks = {amount: rank for rank, amount in enumerate(sorted(set(amounts)))}
     figures = zip(shown.spreads, shown.rule_means, shown.rule_errors, shown.rule_within, strict=True)
     for fields, amount, (spread, mean, error, within) in zip(counted, amounts, figures, strict=True):
@@ -167,7 +168,7 @@ def _amount_lines(ruleset: RuleSet, shown: Metrics, counted: list[dict[str, Any]
             **fields,
             label=amount_text(amount),
             outcome=way.outcome_text(fields["number"] - 1),
-            colour=amount_colour(ranks[amount], len(ranks)) if span else term_colour(amount),
+            colour=amount_colour(ranks[amount], 0, len(ranks) - 1) if span else term_colour(amount),
             span_text=span_text(span) if span else "",
             given={"amount": amount, "low": span[0], "high": span[1]} if span else {"adds": amount},
             fit={"mean absolute error": error, "within range": within},
