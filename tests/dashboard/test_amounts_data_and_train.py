@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from xgboost import XGBRegressor
 
 from rulefront import read_table
 from rulefront.reading.samples import SAMPLES
@@ -36,7 +37,7 @@ def test_the_bands_hold_the_rows_that_their_labels_say(scale):
 
 def test_a_continuous_target_is_said_to_be_one():
     page = text(opened("data", data="sample:concrete"))
-    assert "is a continuous target" in page and "30 to under 40" in page
+    assert "is a continuous target" in page and "30 to 40" in page
 
 
 def test_the_guess_is_overruled_either_way_and_the_address_keeps_that():
@@ -94,6 +95,28 @@ def test_a_run_starts_with_the_choices_made_and_reopens_with_them():
     assert labelled(again.multiselect, "Methods to add").options == ["inTrees", "RuleFit"]
     labelled(again.button, "Go on training").click().run()
     assert load_comparison(Store(), ended().id).front("intrees")
+
+
+def test_roles_codes_a_model_and_a_test_file_reach_the_run():
+    frame = read_table("concrete").frame.sample(frac=1, random_state=0)
+    model = XGBRegressor(n_estimators=5).fit(frame[["cement", "age"]], frame["compressive_strength"])
+    frame = frame.assign(batch=np.arange(len(frame)) // 4, day=np.arange(len(frame)) // 20, share=[1, 2] * 515)
+    source = f"upload:{Store().add_upload('mixes.csv', frame[:900].to_csv(index=False).encode())}"
+    roles = {"group": "batch", "time": "day", "weight": "share"}
+    query = {"data": source, "target": "compressive_strength", "codes": "fly_ash:0", **roles}
+    assert "rf-error" not in text(opened("data", **query))
+    app = opened("train", train=["amount_frontier:False", "amount_rulefit:False", "trials:2"], **query)
+    app.file_uploader(key="model").set_value(("model.ubj", bytes(model.get_booster().save_raw()), "text/plain"))
+    app.file_uploader(key="test_file").set_value(("test.csv", frame[900:].to_csv(index=False).encode(), "text/csv"))
+    assert "rf-error" not in text(labelled(app.button, "Start training").click().run())
+    comparison = load_comparison(Store(), (run := ended()).id)
+    assert (comparison.ensemble.kind, comparison.failures, comparison.pick("intrees").test.rows) == (
+        "own_model",
+        {},
+        130,
+    )
+    view = opened("data", run=run.id).session_state["view"]
+    assert ({role: getattr(view, role) for role in roles}, view.codes) == (roles, {"fly_ash": (0,)})
 
 
 def test_a_stored_table_keeps_a_task_that_was_not_the_guess():

@@ -41,7 +41,8 @@ def regions_caption(rows: LabelledRows, rows_phrase: str) -> str:
         "is one that the set gets wrong."
         if rows.amounts is None
         else "A region has the colour of the amount that the set gives there. Where other columns have a say, "
-        f"{moved}, and the colour is that of their mean. {marks}, in the colour of their true amount."
+        f"{moved}, and the colour is that of their mean. {marks}, in the colour of their true amount. An amount "
+        "beyond the scale has the colour of its end."
     )
     return f"{meaning} Outliers are drawn at the edge, and of many categories only twelve."
 

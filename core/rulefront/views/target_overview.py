@@ -62,10 +62,10 @@ def _of_amounts(table: Table, summary: TableSummary) -> TargetOverview:
 
 
 def rows_by_band(amounts: np.ndarray) -> list[tuple[str, int]]:
-    """Bands between round numbers, each with its rows. A few different amounts have one each.
+    """Bands between round numbers, each with its rows and its lower end. A few amounts have one each.
 
     >>> rows_by_band(np.arange(100.0))[:2]
-    [('under 10', 10), ('10 to under 20', 10)]
+    [('under 10', 10), ('10 to 20', 10)]
     """
     distinct, counts = np.unique(amounts, return_counts=True)
     if len(distinct) <= _MOST_BANDS:
@@ -73,7 +73,7 @@ def rows_by_band(amounts: np.ndarray) -> list[tuple[str, int]]:
     low, high = np.quantile(capped(amounts), _BULK).tolist()
     edges = _round_edges(*((low, high) if low < high else distinct[[0, -1]].tolist()), not (distinct % 1).any())
     texts = list(map(amount_text, edges))
-    labels = [f"under {texts[0]}", *(f"{a} to under {b}" for a, b in pairwise(texts)), f"{texts[-1]} or more"]
+    labels = [f"under {texts[0]}", *(f"{a} to {b}" for a, b in pairwise(texts)), f"{texts[-1]} or more"]
     rows = np.bincount(np.searchsorted(edges, amounts, side="right"), minlength=len(labels))
     return list(zip(labels, rows.tolist(), strict=True))
 
