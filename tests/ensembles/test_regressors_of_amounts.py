@@ -196,6 +196,15 @@ def test_any_other_regressor_gets_a_stand_in(model):
     assert agreement_in(adopted.notes[0]) > 0.7
 
 
+def test_special_codes_that_the_model_takes_for_numbers_lead_to_a_stand_in():
+    rows = WHOLE.assign(age=X["age"].fillna(-9))
+    model, features = xgboost.XGBRegressor(**XGBOOST).fit(rows, Y), Features.of(rows).with_codes({"age": [-9.0]})
+    adopted = adopt(model, features, None)
+    assert 'special codes of "age"' in adopted.notes[0]
+    np.testing.assert_allclose(adopted.answers, model.predict(rows), rtol=2e-6)
+    assert r2_score(adopted.answers, adopted.forest.estimate(features)) > 0.98
+
+
 def test_a_misreading_is_caught(monkeypatch, tmp_path):
     model = xgboost.XGBRegressor(**XGBOOST).fit(WHOLE, Y)
     monkeypatch.setattr(from_xgboost, "float32_cuts", lambda numbers, strict: numbers + 3)
