@@ -47,8 +47,8 @@ class AmountSuggestion:
     @property
     def summary(self) -> str:
         errors = f"RMSE {rough_text(self.error_before)} → {rough_text(self.error_after)}"
-        amounts = f"{self.rows_kept:,} rows get {amount_text(self.amount)}, and the rest {amount_text(self.other)}"
-        return f"{amounts} · {errors}"
+        kept = f"{self.rows_kept:,} rows get {amount_text(self.amount)} from this rule"
+        return f"{kept}, and the rest {amount_text(self.other)} · {errors}"
 
     def applied_to(self, ruleset: RuleSet, index: int) -> RuleSet:
         """The rule at `index` (from 0) becomes two. Their ranges are yet to be counted."""

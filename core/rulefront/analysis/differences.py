@@ -136,7 +136,7 @@ def difference_on(first: RuleSet, second: RuleSet, rows: LabelledRows, costs: Co
 def _in_amounts(first: RuleSet, second: RuleSet, rows: LabelledRows) -> Difference:
     one, other = first.decide(rows.rows), second.decide(rows.rows)
     before, after, truth = first.labels_of(one), second.labels_of(other), rows.true_amounts
-    scores = [Axes("r2").shown(AmountErrors.of_amounts(rows, given)) for given in (before, after)]
+    scores = [AmountErrors.of_amounts(rows, given).r2 or 0.0 for given in (before, after)]
     changed, change = before != after, scores[1] - scores[0]
     margin = _paired_margin((before - truth) ** 2 - (after - truth) ** 2, change, rows)
 

@@ -6,7 +6,7 @@ from warnings import catch_warnings
 
 from rulefront.data.labels import encode_labels
 from rulefront.data.table import Table
-from rulefront.errors import InputError, TableWarning
+from rulefront.errors import InputError
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.estimator import Learner
 from rulefront.learners.registry import class_for, with_params
@@ -35,7 +35,8 @@ def fitted_rules(learner: Learner, table: Table, settings: Settings) -> RuleSet:
     weights = weights_of(table)
     if settings.costs:
         learner.set_params(class_weight=class_weight_for(settings, encode_labels(table.y)[0]))
-    with catch_warnings(action="ignore", category=TableWarning):
+    # The table's warnings have been told, and those about a model are among the notes.
+    with catch_warnings(action="ignore", category=UserWarning):
         if isinstance(learner, RuleLearner):
             learner.fit_weighed(table.X, table.y, weights, costs_by_row(table, settings.costs))
         else:
