@@ -28,6 +28,8 @@ TARGETS = {
     "hitters": "Salary",
     "hotel": "avg_price_per_room",
 }
+# Nearly every car has a name of its own. Rules that test it do fail on fresh rows, so an alert would be right.
+LEFT_OUT = {"auto": ["name"]}
 SIZES = ((60, 100), (120, 30), (150, 70), (300, 100), (300, 500), (60, 2000), (1500, 100), (1500, 900), (3000, 5000))
 CHANGES = ("moved", "shuffled", "higher")
 
@@ -60,7 +62,7 @@ def main(count: int) -> int:
     warnings.simplefilter("ignore", UserWarning)
     total: Counter[str] = Counter()
     for name, target in TARGETS.items():
-        table = read_table(SHARED / "tables" / f"{name}.csv", target)
+        table = read_table(SHARED / "tables" / f"{name}.csv", target, ignore=LEFT_OUT.get(name, ()))
         tally = tries(table.X, table.y.to_numpy(), count, np.random.default_rng(0))
         total.update(tally)
         print(_line(name, tally), flush=True)

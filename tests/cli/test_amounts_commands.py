@@ -1,7 +1,6 @@
 """Each command on a target of amounts."""
 
 import html
-import io
 import json
 import re
 from pathlib import Path
@@ -151,7 +150,7 @@ def test_a_run_from_compare_to_monitoring(run):
     run(f"report {identity} -o report.html")
     assert "R²" in Path("report.html").read_text()
     run(f"export {identity} recommended --to xlsx -o rules.xlsx")
-    assert pd.read_excel(io.BytesIO(Path("rules.xlsx").read_bytes()))["Amount"].notna().all()
+    assert pd.read_excel("rules.xlsx", engine="calamine")["Amount"].notna().all()
 
     TABLE.frame.assign(**{TABLE.target: TABLE.y + 12})[TABLE.X["age"] > 20].to_csv("new.csv", index=False)
     run(f"export {identity} --to text -o pin.txt")

@@ -186,7 +186,9 @@ def test_the_workbook_has_amounts_as_numbers_and_their_errors():
     assert figures.to_numpy().tolist() == [[2, 0.5, 3, 11], [1, 1, 1000, 31_000], [2, 1, 2.5, 4.5]]
     summary = dict(book["Summary"][1:])
     assert (summary["Mean absolute error"], summary["Share within range"]) == pytest.approx((202.2, 0.8))
-    assert "R²" in summary and not any(word in str(book).lower() for word in ("class", "accuracy", "precision"))
+    assert "R²" in summary and not any(
+        word in str(book).lower() for word in ("class", "accuracy", "precision", "macro", "balanced")
+    )
 
 
 def test_the_workbook_of_a_sum_says_its_range_and_least():

@@ -182,8 +182,8 @@ def _summary(metrics: Metrics) -> list[Row]:
         "Share answered": _Figure(metrics.answered, _SHARE),
         "Accuracy on the rows answered": _Figure(metrics.accuracy_answered, _SHARE),
         "Micro-CREP (conditions read per decision)": _Figure(metrics.micro_crep, _DECIMAL),
-        "Macro-CREP": _Figure(metrics.macro_crep, _DECIMAL),
-        "Balanced CREP": _Figure(metrics.balanced_crep, _DECIMAL),
+        "Macro-CREP": _Figure(metrics.macro_crep if metrics.classes else None, _DECIMAL),
+        "Balanced CREP": _Figure(metrics.balanced_crep if metrics.classes else None, _DECIMAL),
     }
     return [[title, figure] for title, figure in figures.items() if figure.value is not None]
 

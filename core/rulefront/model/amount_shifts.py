@@ -23,6 +23,9 @@ _LEAST_SHIFT, _LEAST_RISE, _LEAST_BIAS, _LEAST_FALL = 0.1, 0.1, 0.25, 0.05
 # The standard deviation of absolute errors over their mean, if they are normal. A few rows may show less by luck.
 _LEAST_VARIATION = 0.75
 _TESTS_OF_AMOUNTS = 3
+# A training figure flatters. For each unit of freedom a row, up to the most, new rows may raise the logarithm of the
+# error and lower the share within range by so much. The rates are those seen on fresh rows of public tables.
+_MOST_FITTED, _ERROR_BY_FIT, _RANGE_BY_FIT = 1.2, 1.25, 0.4
 
 
 @dataclass(frozen=True)
@@ -129,8 +132,7 @@ def amount_check(
     new = AmountPromise.of("test", amounts[:, known], truth[known])
     assert old is not None and given is not None
     chance /= _TESTS_OF_AMOUNTS
-    # The share of the training rows' noise that the rules may have fitted.
-    fitted = min(2 * freedom / old.rows, 0.98) if old.basis == "training" else 0.0
+    fitted = min(freedom / old.rows, _MOST_FITTED) if old.basis == "training" else 0.0
     # Beside the amounts' own spread, an error that was nothing and is next to nothing has not grown.
     slack = max(given.deviation / 100, abs(given.mean) / 1e9, 1e-100)
     return AmountCheck(
@@ -145,7 +147,7 @@ def amount_check(
 def _error_has_grown(old: AmountPromise, new: AmountPromise, slack: float, fitted: float, chance: float) -> bool:
     """Large errors are rare, and a small sample that has missed them looks surer than it is. So both vary as either."""
     variation = max(_LEAST_VARIATION, *(p.mae_error * math.sqrt(p.rows) / (p.mae + slack) for p in (old, new)))
-    allowed = limit(2 * chance) * variation * math.sqrt(1 / old.rows + 1 / new.rows) + math.atanh(fitted)
+    allowed = limit(2 * chance) * variation * math.sqrt(1 / old.rows + 1 / new.rows) + _ERROR_BY_FIT * fitted
     return math.log((new.mae + slack) / (old.mae + slack)) > max(allowed, math.log1p(_LEAST_RISE))
 
 
@@ -157,7 +159,7 @@ def _bias_has_moved(old: AmountPromise, new: AmountPromise, slack: float, fitted
 
 
 def _ranges_hold_fewer(old: AmountPromise, new: AmountPromise, fitted: float, chance: float) -> bool:
-    expected = old.within_range * (1 - fitted / 2)
+    expected = old.within_range * (1 - _RANGE_BY_FIT * fitted)
     beyond = deviations(expected * old.rows, old.rows, new.within_range * new.rows, new.rows)[0] < -limit(2 * chance)
     return bool(beyond and old.within_range - new.within_range >= _LEAST_FALL)
 

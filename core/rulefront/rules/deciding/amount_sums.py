@@ -31,7 +31,6 @@ class AmountSum(GivesAmounts):
 
     title = "sum"
     rules_compete = False
-    export_comment = "Their total is a row's amount, and its rule is the one that moves the total most."
     words = BySums.words._replace(what_counts="The amount that is always added counts as a rule.")
 
     def faults(self) -> dict[str, object]:
@@ -125,6 +124,11 @@ class AmountSum(GivesAmounts):
         names = [f"Rule {number} adds" for number in range(1, len(self))] + ["Every row starts with"]
         parts = [f"{names[part.reading.number - 1]} {part.text}." for part in self.contributions(found)]
         return [*parts, self.total_line(found)]
+
+    @property
+    def export_comment(self) -> str:
+        scaled = f" It is added up times {self._per_unit:.0f}, in whole numbers." * (self._per_unit != 1)
+        return f"Their total is a row's amount, and its rule is the one that moves the total most.{scaled}"
 
     def procedure(self) -> Procedure:
         plan, (*steps, start) = Procedure(), map(self._in_steps, self.additions)
