@@ -93,8 +93,9 @@ def _of_amounts(ruleset: RuleSet, metrics: Metrics) -> tuple[list[_Heading], Ite
     counts = [*zip(metrics.rows_decided, metrics.rows_matched, ruleset.costs, strict=True)]
     counts += [(metrics.rows_uncovered, metrics.rows_uncovered, ruleset.length)] * (ruleset.fallback is not None)
     by_rule = zip(counts, metrics.rule_within, metrics.rule_errors, metrics.rule_means, metrics.spreads, strict=True)
+    unknown: Row = [None] * len(SPREAD_SHARES)
     return headings, (
-        [decided, decided / metrics.rows, matched, within, cost, error, mean, *(spread or [None] * len(SPREAD_SHARES))]
+        [decided, decided / metrics.rows, matched, within, cost, error, mean, *(spread or unknown)]
         for (decided, matched, cost), within, error, mean, spread in by_rule
     )
 

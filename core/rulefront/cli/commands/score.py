@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Sequence
 
 from rulefront.analysis.groups import group_rates
 from rulefront.analysis.scope import require
@@ -57,11 +58,11 @@ def main(arguments: Namespace) -> None:
         print(diagnostics_line(metrics, arguments.positive))
     print(f"{size_line(metrics)}.\n")
     figures = words.by_rule(metrics)
-    columns = (metrics.rows_decided, metrics.rows_matched, *figures.values(), metrics.reading_costs)
+    columns: list[Sequence[object]] = [metrics.rows_decided, metrics.rows_matched, *figures.values()]
     lines = rules.to_text().split("\n")
     if rules.format_version > 1:
         lines = [f"{rules.way.opening(index)} -> {rules.way.outcome_text(index)}" for index in range(len(rules))]
-    rows = zip(range(1, len(rules) + 1), *columns, lines, strict=False)
+    rows = zip(range(1, len(rules) + 1), *columns, metrics.reading_costs, lines, strict=False)
     print_rows([("rule", rules.way.words.decided, "matches", *figures, "reads", ""), *rows])
     if metrics.answered is not None:
         print(f"\n{abstention_line(metrics)}")
