@@ -96,6 +96,12 @@ def test_a_sum_shows_what_each_rule_adds(result):
     assert all(text in words(html) for text in ("+100,000", "-25,000", "start from 150,000"))
 
 
+def test_a_long_sum_folds_the_rules_that_move_it_least(result):
+    terms = " ".join(f"IF area > {2000 + n} THEN ADD {(-1) ** n * n * 100}" for n in range(1, 12))
+    shown = card(result.context.own_solution(f"SUM {terms} ALWAYS ADD 150,000 RANGE -1 TO +1"))
+    assert [line.number for line in shown.folded_rules] == [1, 2, 3, 4]
+
+
 def test_a_repeated_set_of_values_is_named_and_listed_once(result):
     zones = '{"<i>h", a, b, c, d}'
     solution = result.context.own_solution(f"IF zone IN {zones} THEN 200,000 IF zone NOT IN {zones} THEN 250,000")

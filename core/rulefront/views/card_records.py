@@ -50,6 +50,11 @@ class RuleSetCard:
     # It has the macros for all that differs between classes and amounts.
     template: ClassVar[str] = "classes.html"
 
+    @staticmethod
+    def prominence(line: RuleLine, solution: Solution) -> float:
+        """The rules with the least are folded away. Terms come in the order of their importance."""
+        return line.training_rows * solution.ruleset.way.rules_compete
+
     @property
     def way(self) -> Way:
         return self.solution.ruleset.way
@@ -91,6 +96,13 @@ class ValueGroup(NamedTuple):
 
 class AmountCard(RuleSetCard):
     template = "amounts.html"
+
+    @staticmethod
+    def prominence(line: RuleLine, solution: Solution) -> float:
+        """Of a sum's rule, it grows with the variance of what the rule adds."""
+        if solution.ruleset.way.rules_compete:
+            return line.training_rows
+        return float(line.rule.label) ** 2 * line.training_rows * (solution.train.rows - line.training_rows)
 
     @property
     def lines_up(self) -> bool:
@@ -142,14 +154,15 @@ def card(solution: Solution, part: str = "train", letter: str = "", *, fold: boo
     shown, ruleset, way = getattr(solution, part), solution.ruleset, solution.ruleset.way
     lines = rule_lines(ruleset, shown, solution.train)
     rules, fallback = lines[: len(ruleset)], next(iter(lines[len(ruleset) :]), None)
-    # Else always stays in view: a list cannot be read without it. Terms come in the order of their importance.
-    commonest = sorted(rules, key=lambda line: (bool(line.rule.length), -line.training_rows * way.rules_compete))
+    kind = CARD_FOR[way.task]
+    # Else always stays in view: a list cannot be read without it.
+    commonest = sorted(rules, key=lambda line: (bool(line.rule.length), -kind.prominence(line, solution)))
     fill_in_card = way.shown_whole and len(rules) <= MOST_FOLDED_RULES
     most = _MOST_OPEN_RULES if fold and not fill_in_card and len(rules) > _MOST_OPEN_RULES + 1 else len(rules)
     in_view = {line.number for line in commonest[:most]}
     open_rules = [line for line in rules if line.number in in_view]
     folded_rules = [line for line in rules if line.number not in in_view]
-    return CARD_FOR[way.task](solution, letter, part, shown, open_rules, folded_rules, fallback)
+    return kind(solution, letter, part, shown, open_rules, folded_rules, fallback)
 
 
 def chip(premise: Premise) -> dict[str, Any]:

@@ -61,7 +61,8 @@ def pairs_html(found: Overlap, ruleset: RuleSet, figures: Metrics) -> str:
     """Pairs that disagree come first: only there does it matter which rule decides."""
 
     def named(number: int) -> str:
-        return f"{number} → {ruleset.way.outcome_text(number - 1)}"
+        text = f"{number} → {ruleset.way.outcome_text(number - 1)}"
+        return text.replace(" (", "\n(") if ruleset.rules[number - 1].span else text
 
     def truth(pair: SharedRows) -> str:
         if pair.true_mean is not None:

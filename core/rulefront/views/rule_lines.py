@@ -1,6 +1,7 @@
 """What is said of each rule of a set, on a card or in a table."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from rulefront.data.labels import as_text
@@ -163,7 +164,7 @@ def _amount_lines(ruleset: RuleSet, shown: Metrics, counted: list[dict[str, Any]
     figures = zip(shown.spreads, shown.rule_means, shown.rule_errors, shown.rule_within, strict=True)
     for fields, amount, (spread, mean, error, within) in zip(counted, amounts, figures, strict=True):
         span = fields["rule"].span if way.rules_compete else None
-        quantiles = zip(SPREAD_SHARES, spread or [None] * len(SPREAD_SHARES), strict=True)
+        quantiles = zip_longest(SPREAD_SHARES, spread or ())
         line = AmountLine(
             **fields,
             label=amount_text(amount),
