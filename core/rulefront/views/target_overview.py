@@ -71,7 +71,9 @@ def rows_by_band(amounts: np.ndarray) -> list[tuple[str, int]]:
     if len(distinct) <= _MOST_BANDS:
         return [(rough_text(amount, 12), rows) for amount, rows in zip(distinct.tolist(), counts.tolist(), strict=True)]
     low, high = np.quantile(capped(amounts), _BULK).tolist()
-    edges = _round_edges(*((low, high) if low < high else distinct[[0, -1]].tolist()), not (distinct % 1).any())
+    if low == high:
+        low, high = distinct[[0, -1]].tolist()
+    edges = _round_edges(low, high, whole=not (distinct % 1).any())
     texts = list(map(amount_text, edges))
     labels = [f"under {texts[0]}", *(f"{a} to {b}" for a, b in pairwise(texts)), f"{texts[-1]} or more"]
     rows = np.bincount(np.searchsorted(edges, amounts, side="right"), minlength=len(labels))

@@ -76,7 +76,7 @@ def _text_editor(draft: TypedText, context: Context, solution: Solution | None) 
         # Leaving the text area is what applies it; the button gives the user somewhere to click.
         st.button("Apply", icon=":material/check:")
         st.caption("Or press Ctrl+Enter. Rule-set JSON can be pasted too.")
-        means.for_all(draft, context, solution and solution.ruleset)
+        means.for_all(draft, context, None if solution is None else solution.ruleset)
     with st.expander("How to write rules"):
         st.markdown(words.grammar)
 
