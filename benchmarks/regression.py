@@ -40,7 +40,11 @@ def _others(rules: int, peers: bool) -> dict[str, Any]:
 
         splits = min(rules, 2**_STREED_DEPTH) - 1
         models["STreeD"] = STreeDRegressor(
-            max_depth=_STREED_DEPTH, max_num_nodes=splits, min_leaf_node_size=10, time_limit=_STREED_SECONDS
+            max_depth=_STREED_DEPTH,
+            max_num_nodes=splits,
+            cost_complexity=0,
+            min_leaf_node_size=10,
+            time_limit=_STREED_SECONDS,
         )
         # Each of its rules holds a linear model.
         models["Cubist"] = Cubist(n_rules=rules, random_state=0)
@@ -55,7 +59,7 @@ def _trial(name: str, seed: int, peers: bool) -> dict[str, Any]:
     assert best is not None and estimate is not None
     true = rulefront.evaluate(best.ruleset, rest, rest["amount"])
     assert true.r2 is not None
-    found = {"table": name, "rules": best.train.rules, "CREP": best.train.micro_crep, "R²": true.r2}
+    found: dict[str, Any] = {"table": name, "rules": best.train.rules, "CREP": best.train.micro_crep, "R²": true.r2}
     cells = pd.get_dummies(pd.concat([sample, rest])[list(result.rows_context.table.X)]).astype(float)
     cells = cells.fillna(cells.iloc[: len(sample)].median()).to_numpy()
     for title, model in _others(best.train.rules, peers).items():

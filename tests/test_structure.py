@@ -1,5 +1,6 @@
 import ast
 import graphlib
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -21,6 +22,13 @@ def test_no_two_classes_share_a_name():
     trees = (ast.parse(path.read_text(encoding="utf-8")) for path in SOURCE.rglob("*.py"))
     names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
     assert names["RuleSet"] == 1 and [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_front_ends_never_test_which_task_it_is():
+    folders = (SOURCE / "dashboard", SOURCE / "cli", Path(__file__).parents[1] / "pages")
+    texts = {path: path.read_text(encoding="utf-8") for folder in folders for path in folder.rglob("*.py")}
+    test = re.compile(r"\b(REGRESSION|CLASSIFICATION)\b|task [=!]=|isinstance\(.*Amount|\.(r2|amounts) is\b")
+    assert len(texts) > 50 and [path.name for path, text in texts.items() if test.search(text)] == []
 
 
 def test_the_architecture_page_names_every_package():

@@ -68,8 +68,8 @@ def test_a_file_whose_target_is_text_is_not_taken_for_amounts():
 
 
 def test_a_long_tail_is_seldom_taken_for_a_slip():
-    tails = [np.random.default_rng(seed).lognormal(0, 1, 1000) for seed in range(200)]
-    assert sum(overwhelming(tail).any() for tail in tails) <= 2
+    tails = [np.random.default_rng(seed).lognormal(0, 1 + seed % 2, 1000) for seed in range(200)]
+    assert sum(overwhelming(tail).any() for tail in tails) <= 3
     mostly_nothing = np.append(np.zeros(997), [10, 40, 5000])
     assert (capped(mostly_nothing) == mostly_nothing).all()
 

@@ -73,6 +73,19 @@ def test_one_extreme_amount_wrecks_neither_the_set_nor_its_figure(row):
     assert 'Left out 1 row where "price" is 99999999' in " ".join(found.notices)
 
 
+def test_an_extreme_amount_in_a_small_test_file_is_named_too():
+    later = NEW_X[:40].assign(price=NEW_Y[:40].mask(NEW_Y[:40].index == 3, 700_000))
+    found = compare(FRAME, methods=["cart"], trials=6, test=later)
+    assert found.recommended.test.r2 > 0.7 and 'Test file: Left out 1 row where "price" is 700000' in found.notices[-1]
+
+
+def test_a_typed_rule_of_few_rows_gets_the_range_of_those(result):
+    learned = X.iloc[result.context.problem.partition.final.kept]
+    richest = learned["net income"].nlargest(2)
+    rule = result.with_rules(f"IF `net income` >= {richest.min()} THEN 9000000 ELSE 170000").own[0].ruleset.rules[0]
+    assert rule.span[0] < Y[richest.index].mean() < rule.span[1] < 400_000
+
+
 def test_amounts_that_belong_to_customers_are_not_memorised():
     random = np.random.default_rng(0)
     customers = pd.DataFrame({"customer_id": range(60), "income": random.random(60), "spent": random.normal(size=60)})

@@ -137,10 +137,10 @@ def _without_stray_test_rows(table: Table, test: pd.DataFrame) -> tuple[pd.DataF
 def _without_overwhelming(rows: pd.DataFrame, target: str, others: ArrayLike = ()) -> tuple[pd.DataFrame, list[str]]:
     """Judged together with the `others`, which stay."""
     amounts = encode_amounts(rows[target])
-    found = overwhelming(np.append(amounts, others))[: len(amounts)]
+    found = overwhelming(amounts, others)
     notice = (
         f'Left out {counted(int(found.sum()), "row")} where "{target}" is {named_amounts(amounts[found])}. That is so '
-        "far from all its other values that any score would be about that alone. Correct any slips."
+        "far from all its other values that it would decide the scores. Correct any slips."
     )
     return (rows[~found].reset_index(drop=True), [notice]) if found.any() else (rows, [])
 

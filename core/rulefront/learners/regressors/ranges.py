@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from rulefront.learners.regressors.lessons import taught_amounts
 from rulefront.learners.training import Training
 from rulefront.rules.amount_text import RANGE_SHARE, Span
 from rulefront.rules.deciding.amounts import amount_of
@@ -33,10 +34,11 @@ def rounded_to(amount: float, step: float) -> float:
 
 def with_ranges(ruleset: RuleSet, training: Training) -> RuleSet:
     """The same amounts, with the ranges that the training rows give them."""
-    ruleset, truth, weights = ruleset.as_amounts(), training.true_amounts, training.cases
+    ruleset, truth, weights = ruleset.as_amounts(), taught_amounts(training), training.cases
     decisions = ruleset.decide(training.rows)
     luck = _LUCK_OF_A_RULE * len(ruleset) if ruleset.way.rules_compete else _LUCK_OF_A_CONDITION * ruleset.length
-    reach = _span(truth - ruleset.labels_of(decisions), weights, luck)
+    misses = truth - ruleset.labels_of(decisions)
+    reach = _span(misses, weights, luck)
     if not ruleset.way.rules_compete:
         return replace(ruleset, rules=(*ruleset.rules[:-1], replace(ruleset.rules[-1], span=reach)))
 
@@ -47,8 +49,9 @@ def with_ranges(ruleset: RuleSet, training: Training) -> RuleSet:
         if not number:
             return _span(truth, weights, 0)
         # So few rows show no range, so it is as wide as the set's errors, though no wider than all amounts reach.
-        step = step_for(amount, (reach[1] - reach[0]) / 2)
-        low, high = np.clip(np.add(amount, reach), min(truth.min(), amount), max(truth.max(), amount)).tolist()
+        centre, around = float(truth[own].mean()) if len(own) else amount, np.subtract(reach, np.median(misses))
+        step = step_for(centre, (reach[1] - reach[0]) / 2)
+        low, high = np.clip(centre + around, min(truth.min(), centre), max(truth.max(), centre)).tolist()
         return rounded_to(low, step), rounded_to(high, step)
 
     rules = tuple(replace(rule, span=span(n, amount_of(rule.label))) for n, rule in enumerate(ruleset.rules, start=1))
