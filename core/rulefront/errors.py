@@ -16,7 +16,7 @@ class TableWarning(UserWarning):
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few names, for a message."""
     shown = [f'"{name}"' for name in islice(names, most + 1)]
-    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+    return ", ".join(shown[:most]) + " and more" * (len(shown) > most)
 
 
 def nearest(name: str, valid: Iterable[str]) -> str | None:

@@ -134,8 +134,8 @@ def test_no_set_goes_against_a_monotone_column(gaps):
 def test_typed_rules_that_break_a_direction_are_shown_up():
     found = compare(FRAME, methods=["cart"], trials=1, monotone={"age": "up"})
     for text, told in (
-        ("IF age > 50 THEN 100 ELSE 200", "51 gets 100 and 50 gets 200"),
-        ("SUM IF age <= 50 THEN ADD 5", "can raise what rule 1 adds"),
+        ("IF age > 50 THEN 100 ELSE 200", "50 gets 200 and 51 gets 100"),
+        ("SUM IF age <= 50 THEN ADD 5", "lowers what rule 1 adds"),
     ):
         assert told in found.with_rules(text).own[0].notes[0]
     assert "constraints" not in found.with_rules("IF age > 50 THEN 300 ELSE 200").own[0].notes[0]

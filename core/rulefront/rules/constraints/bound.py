@@ -129,16 +129,16 @@ class BoundConstraints:
 
     def _of_amounts(self, ruleset: RuleSet, name: str) -> Breach | None:
         direction = self.directions[name]
-        moved = f'A {"lower" if direction > 0 else "higher"} "{name}"'
+        moved = f'A higher "{name}" {"lowers" if direction > 0 else "raises"}'
         if not ruleset.way.rules_compete:
             number = term_against(ruleset, name, direction)
-            return Breach(f"{moved} can raise what rule {number} adds.", column=name) if number else None
-        if not (cases := against_direction(ruleset, self.features, name, direction)[::-1]):
+            return Breach(f"{moved} what rule {number} adds.", column=name) if number else None
+        if not (cases := against_direction(ruleset, self.features, name, direction)[::direction]):
             return None
-        less, more = (
+        first, then = (
             f"{value_text(case.values[name])} gets {amount_text(amount_of(case.label or 0))}" for case in cases
         )
-        return Breach(f"{moved} raises the amount: with all else equal, {less} and {more}.", cases, name)
+        return Breach(f"{moved} the amount: with all else equal, {first} and {then}.", cases, name)
 
     def _of_first(self, search: Counterexamples, index: int) -> Breach | None:
         rule, cases = self.first[index], search.against_first(index)

@@ -56,5 +56,6 @@ class Constraints:
 
 
 def direction_sentence(column: str, direction: int, positive: Label | None) -> str:
-    effect = "raises the amount" if positive is None else f'turns a decision into "{as_text(positive)}"'
-    return f'A {"lower" if direction > 0 else "higher"} "{column}" never {effect}.'
+    if positive is None:
+        return f'A higher "{column}" never {"lowers" if direction > 0 else "raises"} the amount.'
+    return f'A {"lower" if direction > 0 else "higher"} "{column}" never turns a decision into "{as_text(positive)}".'
