@@ -100,6 +100,10 @@ class ByRanges(GivesAmounts, FirstMatch):
         amount, low, high = self.amount_table[:, index + 1].tolist()
         return ranged_text(amount, (low, high))
 
+    @property
+    def export_comment(self) -> str:
+        return f"The first rule that a row meets gives its amount, and the range for {RANGE_SHARE:.0%} of such rows."
+
     def procedure(self) -> Procedure:
         amounts = self.amount_table.T.tolist()
         return Procedure([replace(each, amounts=tuple(amounts[each.number])) for each in super().procedure().clauses])
