@@ -149,7 +149,7 @@ def test_a_run_from_compare_to_monitoring(run):
     assert "least error" in run(f"report {identity} --positive 3", 2)
     run(f"report {identity} -o report.html")
     assert "R²" in Path("report.html").read_text()
-    run(f"export {identity} recommended --to xlsx -o rules.xlsx")
+    run(f"export {identity} cart --to xlsx -o rules.xlsx")
     assert pd.read_excel("rules.xlsx", engine="calamine")["Amount"].notna().all()
 
     TABLE.frame.assign(**{TABLE.target: TABLE.y + 12})[TABLE.X["age"] > 20].to_csv("new.csv", index=False)
