@@ -73,7 +73,7 @@ def test_answers_for_classes_and_for_amounts_do_not_meet():
     ]
     labelled(app.multiselect, "only lower it").set_value(["age"])
     labelled(app.checkbox, "RuleFit").uncheck()
-    assert "never lowers the amount" in text(app.run())
+    assert "never raises the amount" in text(app.run())
     back = opened("train", **app.query_params | {"target": "class"})
     assert labelled(back.multiselect, "towards").value == ["age"] and not labelled(back.multiselect, "against").value
     assert labelled(back.checkbox, "Scorecard").value and not labelled(back.checkbox, "CART").value

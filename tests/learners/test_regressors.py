@@ -75,6 +75,18 @@ def test_columns_that_say_nothing_give_one_amount(method):
     assert len(fitted.ruleset_) == 1 and fitted.predict([[1.0, "a"]]) == pytest.approx(24.5, abs=1)
 
 
+@each_method
+def test_values_of_a_row_or_two_are_not_memorised(method):
+    """A model's name does tell its price, but most new rows have a new name."""
+    random = np.random.default_rng(0)
+    sizes, model = random.normal(size=3000), random.integers(0, 3000, 1400)
+    model[1:400:3] = model[:399:3]
+    frame = pd.DataFrame({"name": model.astype(str), "size": sizes[model]})
+    prices = frame["size"] + random.normal(0, 0.4, 3000)[model]
+    fitted = regressor(method).fit(frame[:400], prices[:400])
+    assert "name" not in fitted.ruleset_.columns and fitted.score(frame[400:], prices[400:]) > 0.7
+
+
 def test_ranges_of_counts_have_whole_ends_and_hold_four_in_five():
     random = np.random.default_rng(0)
     level = random.integers(1, 5, 12_000)

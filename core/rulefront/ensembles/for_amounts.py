@@ -17,6 +17,8 @@ from rulefront.ensembles.models import trained_source
 _BANDS = 3
 # A value's mean is drawn towards the table's by this many rows, so that rare values rank centrally.
 _SMOOTHING_ROWS = 5
+# Ranking a value of fewer rows would memorise them. It goes with all the values that are not named.
+_FEWEST_ROWS = 4
 # A leaf of fewer rows would offer the rules a threshold that fits a few odd cases.
 BOOSTING = {"learning_rate": 0.15, "subsample": 0.8, "colsample_bynode": 0.5, "reg_lambda": 5, "min_child_weight": 5}
 
@@ -26,6 +28,10 @@ def amount_inputs(features: Features, amounts: np.ndarray, weights: np.ndarray) 
     features, offsets = features.codes_apart, amounts - np.average(amounts, weights=weights)
 
     def by_mean(source: Ranked) -> Ranked:
+        sizes = np.bincount(source.encode(features), minlength=len(source.order))
+        if (rare := (sizes < _FEWEST_ROWS) & [isinstance(value, str) for value in source.order]).any():
+            named = (value for value, is_rare in zip(source.order, rare, strict=True) if not is_rare)
+            source = replace(source, order=tuple(dict.fromkeys([*named, ...])))
         places, count = source.encode(features), len(source.order)
         means = np.bincount(places, weights * offsets, count) / (np.bincount(places, weights, count) + _SMOOTHING_ROWS)
         return replace(source, order=tuple(source.order[at] for at in means.argsort(kind="stable")))
