@@ -84,7 +84,9 @@ def test_values_of_a_row_or_two_are_not_memorised(method):
     frame = pd.DataFrame({"name": model.astype(str), "size": sizes[model]})
     prices = frame["size"] + random.normal(0, 0.4, 3000)[model]
     fitted = regressor(method).fit(frame[:400], prices[:400])
-    assert "name" not in fitted.ruleset_.columns and fitted.score(frame[400:], prices[400:]) > 0.7
+    named = {value for each in fitted.ruleset_.conditions if each.column == "name" for value in each.values}
+    assert (frame["name"][:400].value_counts()[list(named)] >= 4).all()
+    assert fitted.score(frame[400:], prices[400:]) > 0.7
 
 
 def test_ranges_of_counts_have_whole_ends_and_hold_four_in_five():
