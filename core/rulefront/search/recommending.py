@@ -21,7 +21,7 @@ _STEADIEST, _LEAD_NEEDED = "frontier", 0.02
 # The gain over using no rules at which the prices are paid in full.
 _FULL_GAIN = 0.6
 # The same prices and lead for amounts, in R². `benchmarks/regression.py` chose them.
-_FOR_AMOUNTS = (0.01, 0.004, 0.02)
+_FOR_AMOUNTS = (0.006, 0.003, 0.015)
 
 
 def contenders(solutions: Sequence[Solution], settings: Settings) -> list[Solution]:
