@@ -60,10 +60,10 @@ def loosen(table: BitTable, rules: LooseRules, crep_penalty: float, rule_penalty
             calm += 1
             if rules.sizes[rule]:
                 lengths[rule] = 0
-                filled, uncovered = _find_stakes(table, rules, covers, lengths, rule, price, strict, stakes)
+                filled, uncovered, else_reads = _find_stakes(table, rules, covers, lengths, rule, price, strict, stakes)
                 to_else = uncovered + STRAYS_PER_RULE * (most_rules + excess - 1)
                 costs[rule], changed = _improve(table, rules, rule, stakes, filled, to_else, price)
-                costs[rule] += price * STRAYS_PER_RULE * lengths.sum()
+                costs[rule] += price * STRAYS_PER_RULE * else_reads
                 if _alone_for_default(rules, rule):
                     costs[rule] = -np.inf
                 elif costs[rule] + rule_penalty > 0 or (excess > 0 and costs[rule] >= bar):
@@ -121,8 +121,8 @@ def _find_stakes(
     price: float,
     strict: bool,
     stakes: Stakes,
-) -> tuple[int, int]:
-    """Fill in `stakes`. Return their number, and that of the real rows left to Else.
+) -> tuple[int, int, int]:
+    """Fill in `stakes`. Return their number, that of the real rows left to Else, and the conditions that those read.
 
     `covers` (rules, words) has the examples of each rule, and `lengths` (rules,) is 0 for those to ignore.
     """
@@ -161,7 +161,7 @@ def _find_stakes(
                 for length in range(2, longest + 1):
                     filled = _add(stakes, filled, word, by_length[length, word] & ~decided, 0.0, length)
                     decided |= by_length[length, word]
-    return filled, uncovered
+    return filled, uncovered, else_reads
 
 
 @kernel

@@ -64,7 +64,7 @@ def _solve(graph: Graph, crep_penalty: float, most_leaves: int) -> tuple[np.ndar
     cost = np.full((nodes, most_leaves + 1), np.inf)
     best_test = np.zeros((nodes, most_leaves + 1), np.int16)
     left_leaves = np.zeros((nodes, most_leaves + 1), np.int16)
-    largest = np.ones(nodes, np.int64)
+    largest = np.full(nodes, 1)
     sides, sizes = np.empty((2, most_leaves + 1)), np.empty(2, np.int64)
     for node in graph.deepest_first:
         for test in range(tests):

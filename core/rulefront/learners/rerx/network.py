@@ -167,7 +167,7 @@ def _epoch(
     hidden: np.ndarray, output: np.ndarray, examples: EncodedRows, order: np.ndarray, steps: int, recipe: Recipe
 ) -> int:
     """Train the layers' stacks on the rows of `order` (rows,). Returns the count of steps so far."""
-    batch = 2 ** int(math.log(len(order)))
+    batch = 1 << int(math.log(len(order)))
     for start in range(0, len(order), batch):
         steps += 1
         _add_gradient(hidden, output, examples, order[start : start + batch])

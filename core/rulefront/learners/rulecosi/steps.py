@@ -41,14 +41,15 @@ def combine_and_cover(
     pairs = _acceptable_pairs(tallies, _labels(rules.vectors), _labels(leaves.vectors), limits)
     padding = len(rows.meeting) - 1
     conditions = np.empty((len(pairs), rules.conditions.shape[1] + leaves.conditions.shape[1]), dtype=np.int64)
+    alive = np.empty(len(pairs), dtype=np.int64)
     for candidate, pair in enumerate(pairs):
+        alive[candidate] = candidate
         rule, leaf = divmod(pair, len(leaves.vectors))
         _unite(rules.conditions[rule], leaves.conditions[leaf], padding, conditions[candidate])
 
     selected = np.empty(len(pairs), dtype=np.int64)
     vectors = np.empty((len(pairs), rules.vectors.shape[1]))
-    caught = np.empty_like(uncovered)
-    alive = np.arange(len(pairs))
+    caught = np.empty(len(uncovered), dtype=np.uint64)
     count = 0
     while True:
         best, alive = _best_candidate(alive, pairs, tallies, conditions, padding, limits)
@@ -73,7 +74,7 @@ def generalise_and_thin(rules: RuleArrays, rows: RowWords, limits: Minima, z: fl
     conditions, labels = rules.conditions.copy(), _labels(rules.vectors)
     tallies = np.zeros((len(labels), 3), dtype=np.int64)
     uncovered = rows.meeting[-1].copy()
-    met = np.empty_like(uncovered)
+    met = np.empty(len(uncovered), dtype=np.uint64)
     kept = np.empty(len(labels), dtype=np.int64)
     count = 0
     for rule, label in enumerate(labels):
