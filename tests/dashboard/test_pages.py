@@ -84,6 +84,16 @@ def test_the_tabs_under_the_cards(ids, tab, shown):
     assert shown in text(opened("rules", view=f"details:{tab}", **ids))
 
 
+def test_many_folded_rules_are_drawn_on_demand(ids, monkeypatch):
+    monkeypatch.setattr("rulefront.views.card_records._MOST_OPEN_RULES", 1)
+    whole = text(opened("rules", **ids))
+    assert "rarer rules" in whole and "Switch on" not in whole
+    monkeypatch.setattr("rulefront.dashboard.rules.side_by_side._MOST_FOLDED_COUNTS", 0)
+    app = opened("rules", **ids)
+    assert "Switch on" in text(app) and text(app).count("In full:") < whole.count("In full:")
+    assert text(labelled(app.toggle, "List the folded rules").set_value(True).run()) == whole
+
+
 def test_the_test_score_is_told_only_of_a_pinned_set(ids):
     app = opened("fronts", **ids)
     assert "recommended: expected score" in text(app) and "% test (" in text(app)

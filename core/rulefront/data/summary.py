@@ -1,6 +1,7 @@
 """What a table holds, and what in it would mislead training."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -55,8 +56,13 @@ class TableSummary:
     classes: dict[str, int]
     notices: tuple[str, ...]
     columns: tuple[ColumnSummary, ...]
-    warnings: tuple[str, ...]
+    table: Table = field(repr=False, compare=False)
     task: Task = CLASSIFICATION
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """They take long on a large table, and the dashboard has them from dividing the rows."""
+        return tuple(table_warnings(self.table))
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -79,7 +85,7 @@ def summarize(table: Table) -> TableSummary:
         )
         for name, values in table.frame.items()
     )
-    return TableSummary(len(table.frame), classes, table.notices, columns, tuple(table_warnings(table)), table.task)
+    return TableSummary(len(table.frame), classes, table.notices, columns, table, table.task)
 
 
 def _summarize_column(name: str, schema: Schema, values: pd.Series, codes: tuple[float, ...]) -> ColumnSummary:

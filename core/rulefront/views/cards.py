@@ -38,11 +38,13 @@ def cards_html(
     *,
     opened: bool = False,
     brief: bool = False,
+    elsewhere: str = "Pin the set, and the Rules page has them all.",
     chosen: Axes | None = None,
 ) -> str:
     """A learned set that is recommended or pinned `among` others is headed by what to expect of it.
 
-    If `opened`, notes and confusion matrices start unfolded, for printing. If `brief`, folded rules are left out.
+    If `opened`, notes and confusion matrices start unfolded, for printing.
+    If `brief`, folded rules are left out, and `elsewhere` says where to find them.
     A `chosen` score that is not the run's own leads the card.
     """
     axes = settings.axes
@@ -98,7 +100,9 @@ def cards_html(
         "cards",
         cards,
         scoring,
-        HELPERS | _scales(cards) | {"opened": opened, "most_folded": 0 if brief else MOST_FOLDED_RULES},
+        HELPERS
+        | _scales(cards)
+        | {"opened": opened, "most_folded": 0 if brief else MOST_FOLDED_RULES, "elsewhere": elsewhere},
     )
 
 

@@ -16,6 +16,10 @@ from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import PART_TITLES, score_name
 
+# Each folded rule draws a bar and a tag for each class, and a browser is slow over so many even while they are hidden.
+_MOST_FOLDED_COUNTS = 1000
+_LIST_FOLDED = "List the folded rules"
+
 
 def toolbar(run: Run, chosen: Lens, pins: Sequence[Solution]) -> str:
     """Returns the part of the rows on which coverage is shown."""
@@ -44,7 +48,10 @@ def cards(chosen: Lens, pins: Sequence[Solution], part: str) -> None:
     if pins:
         st.html(legend_html(pins))
         shown = [card(solution, part, letter) for solution, letter in zip(pins, PIN_LETTERS, strict=False)]
-        st.html(cards_html(shown, comparison.settings, comparison, chosen=chosen.axes))
+        heavy = sum(len(each.folded_rules) * len(each.shown.classes) for each in shown) > _MOST_FOLDED_COUNTS
+        brief = heavy and not state.looks().switch(st.toggle, "folded", _LIST_FOLDED, False)
+        hint = f"Switch on “{_LIST_FOLDED}”, above the cards, to see them."
+        st.html(cards_html(shown, comparison.settings, comparison, brief=brief, elsewhere=hint, chosen=chosen.axes))
         creps = list(WORDS_FOR[chosen.axes.task].creps.items())[:2]
         st.caption(
             f"The test figure is the {score_name(comparison.settings.axes)} on rows "
