@@ -166,3 +166,47 @@ def test_a_run_from_compare_to_monitoring(run):
 def test_robustness_of_a_table_takes_the_methods_for_amounts(run):
     found = run("robustness concrete --trials 1 --no-careful --workers 1 --shares 0,0.3 --json")
     assert (found["score"], {each["name"] for each in found["sets"]}) == ("r2", set(REGRESSOR_NAMES))
+
+
+def test_one_row_has_no_r2(run):
+    TABLE.frame[:1].to_csv("one.csv", index=False)
+    Path("other.txt").write_text("IF age > 5 THEN 60 ELSE 20")
+    assert "R² n/a" in run("score typed.txt one.csv --task regression")
+    assert run("score typed.txt one.csv --task regression --json")["r2"] is None
+    assert "R² is n/a" in run("diff typed.txt other.txt one.csv --task regression")
+    assert run("diff typed.txt other.txt one.csv --task regression --json")["change"] is None
+
+
+def test_an_extreme_amount_is_named_and_leaves_the_other_rules_figures_alone(run):
+    frame = TABLE.frame.copy()
+    frame.loc[frame["age"].idxmax(), TABLE.target] = 1e12
+    frame.to_csv("slip.csv", index=False)
+    Path("other.txt").write_text("IF age > 5 THEN 60 ELSE 20")
+    mean = TABLE.y[(frame["age"] <= 28) & (frame["cement"] > 350)].mean()
+    assert f" {mean:.1f} " in run("score typed.txt slip.csv")
+    assert "Correct any slips" in run("diff typed.txt other.txt slip.csv")
+
+
+def test_groups_go_by_weight(run):
+    frame = TABLE.frame.assign(cases=TABLE.frame.index % 5, plant=["north", "south"] * (len(TABLE.frame) // 2))
+    frame.to_csv("weighted.csv", index=False)
+    found = run(f"score typed.txt weighted.csv --target {TABLE.target} --weight cases --groups plant --json")
+    north = frame[::2]
+    given = RuleSet.from_text(TYPED).as_amounts().predict(north)
+    expected = mean_absolute_error(north[TABLE.target], given, sample_weight=north["cases"])
+    assert found["groups"][0]["mae"] == pytest.approx(expected)
+
+
+def test_a_rule_and_a_group_without_weight_have_no_figures(run):
+    old = TABLE.frame["age"] > 28
+    TABLE.frame.assign(cases=1 * ~old, old=old).to_csv("weighted.csv", index=False)
+    line = f"score typed.txt weighted.csv --target {TABLE.target} --weight cases --groups old"
+    found = run(f"{line} --json")
+    assert found["rule_means"][0] is None and [group["mae"] is None for group in found["groups"]] == [False, True]
+    assert "n/a" in run(line)
+
+
+def test_task_regression_brings_its_own_methods(run):
+    TABLE.frame[:80].assign(grade=TABLE.y[:80] // 15).drop(columns=TABLE.target).to_csv("grades.csv", index=False)
+    found = run("compare grades.csv --task regression --trials 1 --no-careful --json")
+    assert sorted(found["methods"]) == sorted(REGRESSOR_NAMES)

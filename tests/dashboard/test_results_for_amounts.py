@@ -79,3 +79,14 @@ def test_the_crep_page_works_out_a_sum_and_says_what_does_not_apply(query):
 
 def test_the_list_of_runs_names_the_target(query):
     assert "target compressive_strength" in read(opened("runs"))
+
+
+@pytest.mark.parametrize(
+    ("page", "view"), [("robustness", "robustness:Missing values"), ("rules", "details:Would it come back?")]
+)
+def test_a_set_that_tests_no_column_leaves_the_charts_of_columns_out(tmp_path, monkeypatch, page, view):
+    monkeypatch.setenv("RULEFRONT_HOME", str(tmp_path))
+    store, settings = Store(tmp_path), Settings(methods=["cart"], trials=1, params={"cart": {"min_rows": 900}})
+    run = work(store, create_comparison(store, read_table("concrete"), settings)).id
+    (only,) = load_comparison(store, run).solutions
+    assert not only.ruleset.columns and "rf-error" not in text(opened(page, view=view, run=run, pin=[only.id]))

@@ -86,7 +86,7 @@ def amount_suggestions(ruleset: RuleSet, number: int, rows: LabelledRows) -> Ite
     misses = (capped(rows.true_amounts) - ruleset.predict(rows.rows))[own]
     if not len(own) or np.ptp(misses) <= _ROUNDING_NOISE * np.abs(misses).max():
         return
-    weights, fewest = rows.shares[own] / rows.shares[own].sum(), max(rows_for_a_range(len(rows)), 2)
+    weights, fewest = rows.shares[own] / rows.shares[own].sum(), rows_for_a_range(len(rows))
     bias, stated = float(weights @ misses), amount_of(ruleset.rules[number - 1].label)
     variance = float(weights @ (misses - bias) ** 2)
     for lefts, condition_at in cuts_by_column(rows.features, own, _Misses(misses - bias, weights)):

@@ -1,7 +1,7 @@
 """What changes when one rule set takes another's place."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -64,7 +64,8 @@ class Flow:
 class Difference:
     """`change` is the second set's `measure` less the first's: "balanced_accuracy", "cost" per row, or "r2".
 
-    `low` and `high` bound a paired 95% interval. `changed_rows` are positions, from 0.
+    `low` and `high` bound a paired 95% interval. `changed_rows` are positions, from 0. Rows that all have one amount
+    have no R², and are not `scored`.
     """
 
     measure: str
@@ -77,6 +78,11 @@ class Difference:
     changed_rows: list[int]
     changes: list[Change]
     flows: list[Flow]
+    scored: bool = True
+
+    def to_data(self) -> dict[str, Any]:
+        data = asdict(self)
+        return data if data.pop("scored") else data | dict.fromkeys(("first", "second", "change", "low", "high"))
 
 
 def difference(first: RuleSet, second: RuleSet, X: Any, y: Any, costs: Costs | None = None) -> Difference:
@@ -158,6 +164,7 @@ def _in_amounts(first: RuleSet, second: RuleSet, rows: LabelledRows) -> Differen
         changed_rows=moved.tolist(),
         changes=sorted((change_of(moved[own]) for own in kinds.values()), key=lambda each: -each.rows),
         flows=[Flow(a, b, n, bool(differs)) for (a, b, differs), n in _tally(one.rule, other.rule, changed)],
+        scored=bool(np.ptp(truth)),
     )
 
 

@@ -11,10 +11,10 @@ from rulefront.data.table import Table
 from rulefront.errors import InputError, listing
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.costs import position_of
-from rulefront.metrics.evaluation import suited_to
+from rulefront.metrics.evaluation import suited_to, weighed_rows
 from rulefront.metrics.judged import JudgedAmounts
 from rulefront.metrics.rates import Rates
-from rulefront.metrics.rows import LabelledRows, labelled_rows
+from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.context import Context
 
@@ -23,7 +23,9 @@ _RATES = ("flagged", "recall", "precision", "false_alarms", "errors")
 _MOST_NUMBERS_AS_GROUPS = 6
 
 
-def group_rates(rules: RuleSet, X: Any, y: Any, groups: Any, positive: Label | None = None) -> pd.DataFrame:
+def group_rates(
+    rules: RuleSet, X: Any, y: Any, groups: Any, positive: Label | None = None, sample_weight: Any = None
+) -> pd.DataFrame:
     """A row for each group: its size, the share truly `positive`, the share flagged so, and the error rates.
 
     `groups` has a value for each row. Numbers are cut at their quartiles. Rules that give amounts need no `positive`;
@@ -34,7 +36,7 @@ def group_rates(rules: RuleSet, X: Any, y: Any, groups: Any, positive: Label | N
     {'north': 0.5, 'south': 0.0}
     """
     rules = suited_to(rules, y)
-    rows = labelled_rows([rules], X, y)
+    rows = weighed_rows([rules], X, y, sample_weight, None)
     return group_rates_on(rules, rows, banded(pd.Series(groups)), _position(positive, rows))
 
 

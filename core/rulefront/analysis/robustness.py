@@ -114,7 +114,9 @@ class BlankingTrial:
         """A row that is left undecided counts as an error: the set's guess for it is never given."""
         decisions = ruleset.decide(rows.rows)
         if decisions.amounts is not None:
-            return AmountErrors.of_amounts(rows, decisions.amounts[0]).r2 or 0.0
+            if (r2 := AmountErrors.of_amounts(rows, decisions.amounts[0]).stated_r2) is None:
+                raise InputError("These rows all have the same amount, so they have no R² that blanks could lower.")
+            return r2
         given = rows.positions_of(ruleset)[decisions.label]
         if decisions.answered is not None:
             given = np.where(decisions.answered, given, (rows.y + 1) % len(rows.classes))

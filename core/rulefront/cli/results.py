@@ -71,7 +71,7 @@ def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
 
 def print_solution(solution: Solution, settings: Settings) -> None:
     axes = settings.axes
-    validation, test = (axes.format(axes.shown(metrics)) for metrics in (solution.validation, solution.test))
+    validation, test = (axes.text(metrics) for metrics in (solution.validation, solution.test))
     print(f"\n{solution.text}\n{size_line(solution.train, solution.rules_before_simplifying)}.")
     print(f"{axes.title}: {validation} {judged_phrase(settings, solution)}, {test} on the test rows.")
     print(f"{one_answer_line(solution.test, axes)}\n".lstrip("\n"))

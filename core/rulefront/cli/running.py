@@ -29,6 +29,8 @@ def settings_from(arguments: Namespace) -> Settings:
             raise InputError(f'--set needs the method too, as in cart.max_depth=3, not "{key}".')
         params.setdefault(method, {})[name] = value
     given = {f.name: value for f in fields(Settings) if (value := getattr(arguments, f.name, None)) is not None}
+    # --task says how the table is read, and the settings then follow the table.
+    given.pop("task", None)
     given["constraints"] = constraints_from(arguments)
     return Settings.given(
         **{"methods": arguments.usual_methods, **given, "costs": costs_from(arguments), "params": params}

@@ -13,6 +13,7 @@ from rulefront.data.labels import as_text
 from rulefront.data.notation import Notation
 from rulefront.data.spellings import find_name
 from rulefront.data.table import Table
+from rulefront.data.task import REGRESSION
 from rulefront.data.wording import counted
 from rulefront.errors import InputError
 
@@ -32,6 +33,10 @@ def with_codes(table: Table, codes: Mapping[str, Any] | None) -> Table:
     notations = dict(table.notations)
     for given, values in (codes or {}).items():
         name = find_name(str(given), table.kinds)
+        if name == table.target and table.task == REGRESSION:
+            raise InputError(
+                f'The target "{name}" cannot have special codes. Empty those cells to leave their rows out.'
+            )
         if table.kinds[name] not in ("numeric", "ignored"):
             what = "is the target" if name == table.target else f"is read as {table.kinds[name]}"
             raise InputError(f'Only a column of numbers can have special codes, and "{name}" {what}.')
@@ -105,6 +110,18 @@ def code_notices(table: Table) -> list[str]:
             f"If so, add --codes {shlex.quote(flag)}"
         )
     return notices
+
+
+def target_code_warnings(amounts: np.ndarray, target: str) -> list[str]:
+    """Codes are often too many to count as extremes, and would be averaged into the rules' amounts."""
+    values, counts = np.unique(amounts, return_counts=True)
+    rows = {float(values[place]): int(counts[place]) for place in _suspects(values, counts)}
+    if sum(rows.values()) < _FEWEST_ROWS:
+        return []
+    return [
+        f'The target "{target}" may hold special codes, which rules would take for amounts: {codes_with_rows(rows)}. '
+        "If so, empty those cells to leave their rows out."
+    ]
 
 
 def codes_with_rows(rows: Mapping[float, int]) -> str:

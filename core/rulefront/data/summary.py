@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from rulefront.data.codes import declared_codes, suspected_codes
+from rulefront.data.codes import declared_codes, suspected_codes, target_code_warnings
 from rulefront.data.extremes import bands, extreme_warnings
 from rulefront.data.features import Features
 from rulefront.data.labels import as_text
@@ -121,4 +121,6 @@ def table_warnings(table: Table) -> list[str]:
     ):
         if names:
             warnings.append(f"{fault}: {listing(names)}.")
-    return warnings + (small_class_warnings(table.y) if of_classes else extreme_warnings(y, table.target))
+    if of_classes:
+        return warnings + small_class_warnings(table.y)
+    return warnings + extreme_warnings(y, table.target) + target_code_warnings(y, table.target)

@@ -15,6 +15,7 @@ from rulefront.errors import InputError, listing
 
 _MOST_WHOLE_NUMBER_CLASSES = 50
 _MOST_FRACTIONAL_CLASSES = 20
+_FEW_VALUES, _RARELY_REPEATED = 10, 0.5
 # Counts, such as days in hospital, have at least so many values. Neighbours are about as common, and the ends are rare.
 _FEWEST_COUNTS, _SMOOTHNESS, _RARER_AT_AN_END = 15, 0.7, 10
 _NAMES_CLASSES = re.compile(r"(?i)^y$|class|label|target|categor|type|code|group|cluster")
@@ -48,10 +49,15 @@ def _holds_amounts(name: str, values: pd.Series) -> bool:
     """Rather than the codes of classes."""
     distinct, counts = np.unique(values.dropna().to_numpy(dtype=float), return_counts=True)
     whole = bool((distinct.round() == distinct).all())
-    most, few = (_MOST_WHOLE_NUMBER_CLASSES, 10) if whole else (_MOST_FRACTIONAL_CLASSES, 2)
+    most, few = (_MOST_WHOLE_NUMBER_CLASSES, _FEW_VALUES) if whole else (_MOST_FRACTIONAL_CLASSES, 2)
     if len(distinct) > min(most, max(few, values.count() / 2)):
         return True
-    if len(distinct) < _FEWEST_COUNTS or _NAMES_CLASSES.search(name):
+    if len(distinct) <= _FEW_VALUES or _NAMES_CLASSES.search(name):
+        return False
+    # Losses are mostly 0, and the others hardly repeat.
+    if len(distinct) - 1 > _RARELY_REPEATED * (counts.sum() - counts.max()):
+        return True
+    if len(distinct) < _FEWEST_COUNTS:
         return False
     steps, logs = np.diff(np.log(counts)), np.log(counts)
     smooth = (steps**2).mean() < 2 * (1 - _SMOOTHNESS) * logs.var()
@@ -68,7 +74,7 @@ def check_amounts(name: str, amounts: pd.Series) -> list[str]:
     if known.max() - known.min() < _LEAST_SPREAD:
         raise InputError(f'The target "{name}" is {as_text(known.iloc[0])} in every row, so there is nothing to learn.')
     notice = f'"{name}" is a continuous target, with {known.nunique():,} different values. Rules will give an amount.'
-    return [notice, *unlabelled_notice(name, len(amounts) - len(known))]
+    return [notice, *unlabelled_notice(name, len(amounts) - len(known), of_amounts=True)]
 
 
 def check_classes(name: str, labels: pd.Series) -> list[str]:
@@ -98,5 +104,6 @@ def check_classes(name: str, labels: pd.Series) -> list[str]:
     return notices
 
 
-def unlabelled_notice(name: str, rows: int) -> list[str]:
-    return [f'Left out {counted(rows, "row")} with no label in "{name}".'] if rows else []
+def unlabelled_notice(name: str, rows: int, *, of_amounts: bool = False) -> list[str]:
+    lacking = "amount" if of_amounts else "label"
+    return [f'Left out {counted(rows, "row")} with no {lacking} in "{name}".'] if rows else []

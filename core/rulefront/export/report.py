@@ -157,7 +157,8 @@ def _calibration(comparison: Comparison, pins: Sequence[Solution]) -> dict[str, 
 
 
 def _predicted(comparison: Comparison, pins: Sequence[Solution]) -> dict[str, Any]:
-    figure, sentence, note = predicted_view(comparison.rows_context, pins, "test")
+    # A report is passed on, so it must not say whose each amount is.
+    figure, sentence, note = predicted_view(comparison.rows_context, pins, "test", numbered=False)
     return {"title": PREDICTED_TITLE, "plot": _plot(figure, "predicted"), "sentence": sentence, "note": note}
 
 

@@ -175,7 +175,7 @@ def _summary(metrics: Metrics) -> list[Row]:
         "Accuracy": _Figure(metrics.accuracy, _SHARE),
         "ROC AUC": _Figure(metrics.roc_auc, _SHARE),
         "Macro F1": _Figure(metrics.f1, _SHARE),
-        "R²": _Figure(metrics.r2, _EXPLAINED),
+        "R²": _Figure(metrics.stated_r2, _EXPLAINED),
         "RMSE": _Figure(metrics.rmse, _amount_format(metrics)),
         "Mean absolute error": _Figure(metrics.mae, _amount_format(metrics)),
         "Share within range": _Figure(metrics.within_range, _SHARE),

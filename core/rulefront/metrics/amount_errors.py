@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rulefront.metrics.dependence import design_effect
 from rulefront.metrics.judged import JudgedAmounts
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.scores import explained
@@ -28,11 +29,17 @@ class AmountErrors:
     deviation: float | None = None
     noise: dict[str, float] | None = None
 
+    @property
+    def stated_r2(self) -> float | None:
+        """None if the amounts do not vary. `r2` is then 0 or 1, as in scikit-learn, only so that sets can be ranked."""
+        return self.r2 if self.variance else None
+
     @staticmethod
     def of_amounts(rows: LabelledRows, given: np.ndarray, within: np.ndarray | None = None) -> "AmountErrors":
         truth, shares = rows.true_amounts, rows.shares
         misses, offsets = np.abs(given - truth), truth - shares @ truth
         squared, variance = float(shares @ misses**2), float(shares @ offsets**2)
+        varies = np.ptp(truth[shares > 0]) > 0
         median = np.quantile(truth, 0.5, weights=shares, method="inverted_cdf")
 
         def relative(values: np.ndarray) -> np.ndarray:
@@ -40,14 +47,14 @@ class AmountErrors:
 
         def noise(parts: np.ndarray) -> float:
             # Groups are independent of each other, where their rows are not.
-            return float(np.linalg.norm(parts if rows.groups is None else np.bincount(rows.groups, parts)))
+            return float(np.linalg.norm(parts) * design_effect(parts * len(parts), rows.y, rows.groups) ** 0.5)
 
         return AmountErrors(
-            r2=explained(squared, variance if np.ptp(truth) else 0.0),
+            r2=explained(squared, variance if varies else 0.0),
             rmse=squared**0.5,
             mae=float(shares @ misses),
             within_range=None if within is None else float(shares @ within),
-            variance=variance,
+            variance=variance if varies else 0.0,
             deviation=float(shares @ np.abs(truth - median)),
             noise={
                 "r2": noise(relative(misses**2) - relative(offsets**2)),
@@ -64,7 +71,7 @@ class AmountErrors:
 
 @dataclass(frozen=True, kw_only=True)
 class Spreads:
-    """By rule, and last for a tree's fallback: figures of the rows that it acts on, or None if there are none.
+    """By rule, and last for a tree's fallback: figures of the rows that it acts on, or None if none has weight.
 
     `spreads` has the true amounts at `SPREAD_SHARES`, `rule_means` their mean, `rule_errors` the mean absolute error
     of the set on them, and `rule_within` the share of them in their range.
@@ -80,7 +87,8 @@ class Spreads:
         ruleset, rows, way = judged.ruleset, judged.rows, judged.ruleset.way
         numbers = [*range(1, len(ruleset) + 1), *([] if way.ends_in_else else [0])]
         masks = (judged.decisions.rule == n if way.rules_compete else way.rows_behind(n, rows.rows) for n in numbers)
-        members, truth, shares = list(map(np.flatnonzero, masks)), rows.true_amounts, rows.shares
+        truth, shares = rows.true_amounts, rows.shares
+        members = [own[shares[own] > 0] for own in map(np.flatnonzero, masks)]
 
         def means(values: np.ndarray) -> list[float | None]:
             return [float(np.average(values[own], weights=shares[own])) if len(own) else None for own in members]

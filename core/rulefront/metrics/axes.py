@@ -183,6 +183,14 @@ class Axes:
             return f"{value:.1%}"
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}" if abs(value) >= 10 else f"{value:.3f}"
 
+    def text(self, figures: Confusions) -> str:
+        """The figure of these rows, written out."""
+        return self.format(self.shown(figures)) if self.is_defined(figures) else "n/a"
+
+    def is_defined(self, figures: Any) -> bool:
+        """Whether such rows can have this score at all."""
+        return True
+
     def score_of(self, candidate: Contender) -> float:
         """From 0 to 1, and higher is better. For costs it is the share of the greatest possible that is avoided."""
         figures = candidate.validation
@@ -228,6 +236,9 @@ class AmountAxes(Axes):
 
     def shown(self, figures: Any) -> float:
         return float(getattr(figures, self.score) or 0.0)
+
+    def is_defined(self, figures: Any) -> bool:
+        return self.score != "r2" or figures.stated_r2 is not None
 
     def score_of(self, candidate: Contender) -> float:
         """At most 1, and higher is better: the share of a single amount's error that is avoided."""

@@ -64,6 +64,8 @@ class Metrics(Tallies, Complexity, Performance, AmountErrors, Spreads):
         """With a class of interest, also its rates and their `intervals`. With `costs`, the cost per row and in all."""
         foreign = AMOUNT_FIGURES if self.task == CLASSIFICATION else {*_WITHOUT_CLASSES, *_ALSO_OF_CLASSES}
         data = {name: figure for name, figure in vars(self).items() if name not in foreign}
+        if "r2" in data:
+            data["r2"] = self.stated_r2
         positive = costs.positive if costs else positive
         if costs:
             data |= {"cost": costs.total(self) / float(self.weighed.sums.sum()), "total_cost": costs.total(self)}

@@ -204,7 +204,8 @@ def read_labelled(
     cases = replace(cases, columns={n: replace(c, month_first=orders.get(n)) for n, c in cases.columns.items()})
     frame, notices = cases.read(profiles, others=True)
     if target in frame:
-        notices += unlabelled_notice(target, int(frame[target].isna().sum()))
+        of_amounts = target in profiles and profiles[target].kind == "numeric"
+        notices += unlabelled_notice(target, int(frame[target].isna().sum()), of_amounts=of_amounts)
         frame = labelled_rows(frame, target)
     return frame, (*cases.notices, *notices)
 

@@ -12,7 +12,7 @@ from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.scores import wilson_interval
 from rulefront.rules.amount_text import RANGE_SHARE
 from rulefront.search.basis import unpacked_amounts
-from rulefront.search.estimate import Estimate, Evidence, scores_disagree, tested
+from rulefront.search.estimate import Estimate, Evidence, can_stand_alone, scores_disagree, tested
 from rulefront.search.records import Solution
 
 # The folds score sets like the chosen one, and a few rows may miss the long tail. With this, 95% intervals hold.
@@ -28,8 +28,8 @@ class AmountEvidence(Evidence):
         return self._axes.interval(self._chosen.validation)
 
     def estimate(self, rivals: Sequence[Solution], typical: Metrics) -> Estimate:
-        chosen, fresh = self._chosen, self._basis.fresh_test_rows
-        if fresh and (not self._has_answers(rivals) or scores_disagree(chosen)):
+        chosen, fresh = self._chosen, self._basis.fresh_test_rows and self._chosen.test.stated_r2 is not None
+        if fresh and can_stand_alone(chosen.test) and (not self._has_answers(rivals) or scores_disagree(chosen)):
             return tested(chosen, self._axes)
         parts = ("validation", "test") if fresh else ("validation",)
         figures = [getattr(chosen, part) for part in parts]
@@ -53,7 +53,7 @@ def range_cautions(test: Metrics) -> list[str]:
         return []
     return [
         f"The recommended rules' ranges hold only {test.within_range:.0%} of the test rows, and not {RANGE_SHARE:.0%}. "
-        "Those rows differ from the ones that were learned from, as later prices do."
+        "Either those rows differ from the ones that were learned from, as later prices do, or those were too few."
     ]
 
 

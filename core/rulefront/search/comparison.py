@@ -260,11 +260,12 @@ class Comparison:
 
     def summary(self) -> pd.DataFrame:
         """One row for each method's pick. Scores are those of the search: see `Settings.axes`."""
+        axes = self.settings.axes
         rows = {
             solution.method: {
-                "validation": self.settings.axes.shown(solution.validation),
-                "test": self.settings.axes.shown(solution.test),
-                **{name: getattr(solution.train, name) for name in self.settings.axes.complexities},
+                "validation": axes.shown(solution.validation),
+                "test": axes.shown(solution.test) if axes.is_defined(solution.test) else None,
+                **{name: getattr(solution.train, name) for name in axes.complexities},
             }
             for solution in self.picks()
         }

@@ -23,7 +23,8 @@ def division_line(table: Table, problem: Problem) -> str:
     if partition.folds:
         judging = f"trials are judged by cross-validation in {len(partition.folds)} folds of those"
         judging = judging if len(partition.folds) > 1 else f"trials are judged on {rows(partition.judged)} of those"
-    source = "come from the test file" if problem.settings.design.given_test_rows else "are kept for testing"
+    come, are = ("comes", "is") if len(problem.split.test) == 1 else ("come", "are")
+    source = f"{come} from the test file" if problem.settings.design.given_test_rows else f"{are} kept for testing"
     return (
         f"""Rows are divided {f'in the order of "{time}"' if time else "at random"}. The rules learn from """
         f"{rows(partition.final.kept)}, {judging}, and {rows(problem.split.test)} {source}."

@@ -16,6 +16,7 @@ from rulefront.search.recommending import handicaps
 from rulefront.search.records import Solution
 
 _DRAWS = 1000
+_FEWEST_ALONE = 10
 # The folds score sets like the chosen one, and not that very set. With this allowance, 95% intervals hold.
 _WIDENING = 1.45
 
@@ -35,9 +36,17 @@ def tested(solution: Solution, axes: Axes) -> Estimate:
     return Estimate(axes.shown(solution.test), *axes.interval(solution.test), ("test",))
 
 
+def can_stand_alone(amounts: Metrics) -> bool:
+    """R² is set against the rows' own variance, so on a handful it can be anything, far beyond its interval."""
+    return amounts.rows >= _FEWEST_ALONE and amounts.stated_r2 is not None
+
+
 def scores_disagree(solution: Solution) -> bool:
     """Whether the validation and test scores lie far beyond chance apart, as they do when times have changed."""
-    plain = AmountAxes() if solution.test.task == REGRESSION else Axes()
+    of_amounts = solution.test.task == REGRESSION
+    if of_amounts and not can_stand_alone(solution.test):
+        return False
+    plain = AmountAxes() if of_amounts else Axes()
     (low, high), (least, most) = (plain.interval(part) for part in (solution.validation, solution.test))
     return max(low - most, least - high) > (high - low) / 2
 

@@ -9,6 +9,8 @@ from rulefront.metrics.axes import AmountAxes
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.amount_text import RANGE_SHARE, amount_text, rough_text
 
+_ROUNDING_NOISE = 1e-12
+
 ERROR_HELP = {
     "r2": "The share of the amounts' variance that the rules explain: 1 is exact, and 0 no better than the mean.",
     "rmse": "The root mean squared error, in the target's own units. Large misses count more.",
@@ -22,15 +24,21 @@ def level_text(amount: float, spread: float | None) -> str:
 
     >>> level_text(181234.56, 56000), level_text(1971.356, 24), level_text(42.034567, 0.015)
     ('181,200', '1971.4', '42.0346')
+
+    One extreme amount can make the spread huge, and the others still keep three digits.
+
+    >>> level_text(91.83, 1e7)
+    '91.8'
     """
     if not spread:
         return rough_text(amount, 6)
-    return amount_text(round(amount, 2 - math.floor(math.log10(spread))))
+    size = min(spread, abs(amount)) if abs(amount) > _ROUNDING_NOISE * spread else spread
+    return amount_text(round(amount, 2 - math.floor(math.log10(size))))
 
 
 def errors_line(metrics: Metrics) -> str:
     """All the scores of a set on some rows, to stand within a sentence."""
-    scores = (f"{axes.name} {axes.format(axes.shown(metrics))}" for axes in map(AmountAxes, ("r2", "rmse", "mae")))
+    scores = (f"{axes.name} {axes.text(metrics)}" for axes in map(AmountAxes, ("r2", "rmse", "mae")))
     return f"{', '.join(scores)}; {metrics.within_range:.0%} of rows within their range"
 
 

@@ -25,6 +25,7 @@ class ConsoleWords(NamedTuple):
     axes: Axes
     target: Callable[[Table, TableSummary], str]
     cautions: Callable[[pd.Series], Sequence[str]]
+    on_differences: Callable[[pd.Series], Sequence[str]]
     fitted: Callable[[Metrics], str]
     scores: Callable[[Metrics], str]
     by_rule: Callable[[Metrics], dict[str, list[str]]]
@@ -69,7 +70,7 @@ def _errors_by_group(groups: pd.DataFrame, metrics: Metrics, _positive: Label | 
         return level_text(amount, metrics.deviation)
 
     formats = {"mean_given": level, "mean_true": level, "mae": rough_text, "within_range": percent}
-    return f"By group:\n{groups.to_string(formatters=formats)}"
+    return f"By group:\n{groups.to_string(formatters=formats, na_rep='n/a')}"
 
 
 CONSOLE_WORDS: dict[Task, ConsoleWords] = {
@@ -77,6 +78,7 @@ CONSOLE_WORDS: dict[Task, ConsoleWords] = {
         axes=Axes(),
         target=_classes,
         cautions=small_class_warnings,
+        on_differences=lambda _: (),
         fitted=lambda metrics: f"Balanced accuracy on the rows it learned from: {metrics.balanced_accuracy:.1%}.",
         scores=_scores_of_classes,
         by_rule=lambda metrics: {"right": list(map(percent, metrics.precisions))},
@@ -88,6 +90,7 @@ CONSOLE_WORDS: dict[Task, ConsoleWords] = {
         axes=AmountAxes(),
         target=_amounts,
         cautions=_far_amounts,
+        on_differences=_far_amounts,
         fitted=lambda metrics: f"On the rows it learned from: {errors_line(metrics)}.",
         scores=lambda metrics: f"On {counted(metrics.rows, 'row')}: {errors_line(metrics)}.",
         by_rule=_errors_by_rule,

@@ -93,7 +93,7 @@ def details_html(
     figures = [getattr(solution, part) for solution in solutions]
     body = [[title, *(score_text(axes, name, each) for each in figures)] for name, title in axes.scores.items()]
     if axes.score not in axes.scores:
-        body.insert(0, [axes.title, *(axes.format(axes.shown(each)) for each in figures)])
+        body.insert(0, [axes.title, *(axes.text(each) for each in figures)])
     if figures[0].within_range is not None:
         body.append([_WITHIN, *(percent(each.within_range) for each in figures)])
     sizes = {**axes.complexities, "largest_value_set": "Largest value set"}

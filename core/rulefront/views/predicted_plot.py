@@ -36,8 +36,10 @@ class PredictedView(NamedTuple):
     note: str
 
 
-def predicted_view(context: Context, pins: Sequence[Solution], part: str = "test") -> PredictedView:
-    """For one to four sets. All panels show the same rows on the same axes."""
+def predicted_view(
+    context: Context, pins: Sequence[Solution], part: str = "test", *, numbered: bool = True
+) -> PredictedView:
+    """For one to four sets. All panels show the same rows on the same axes, `numbered` as in the table or not."""
     problem, target = context.problem, plot_text(context.table.target)
     rows = problem.parts[part]
     judged, truth = [JudgedAmounts(pin.ruleset, rows) for pin in pins], rows.true_amounts
@@ -45,6 +47,7 @@ def predicted_view(context: Context, pins: Sequence[Solution], part: str = "test
     is_far = np.any([window.held(each) != each for each in (truth, *(each.answers for each in judged))], axis=0)
     order = np.random.default_rng(0).permutation(len(rows))
     drawn = np.concatenate([order[~is_far[order]][:_MOST_POINTS], order[is_far[order]][:_MOST_FAR_POINTS]])
+    numbers = problem.row_numbers[part] if numbered else None
     across = 2 if len(pins) == 4 else len(pins)
     figure = make_subplots(
         len(pins) // across,
@@ -55,7 +58,7 @@ def predicted_view(context: Context, pins: Sequence[Solution], part: str = "test
         vertical_spacing=0.15,
     )
     for place, (pin, each) in enumerate(zip(pins, judged, strict=True)):
-        points = _points(each, drawn, problem.row_numbers[part], window, method_colour(pin.method))
+        points = _points(each, drawn, numbers, window, method_colour(pin.method))
         for trace in (*points, window.diagonal("Exactly right"), _means(each, window)):
             figure.add_trace(trace, place // across + 1, place % across + 1)
     figure.update_layout(PLAIN_LAYOUT, height=460 if across == len(pins) else 800, showlegend=False, margin={"t": 34})
@@ -81,7 +84,7 @@ def _sentence(figures: Sequence[Metrics], part: str) -> str:
 
 
 def _points(
-    judged: JudgedAmounts, drawn: np.ndarray, numbers: np.ndarray, window: Window, colour: str
+    judged: JudgedAmounts, drawn: np.ndarray, numbers: np.ndarray | None, window: Window, colour: str
 ) -> Iterator[dict[str, Any]]:
     given, truth, within = judged.answers[drawn], judged.rows.true_amounts[drawn], judged.within[drawn]
     x, y = window.held(given), window.held(truth)
@@ -95,8 +98,9 @@ def _points(
         *((far, {"color": colour, "symbol": f"triangle-{side}", "size": 13}) for side, far in beyond.items()),
     ]
     for own, marker in markers:
-        facts = zip(numbers[drawn][own].tolist(), given[own].tolist(), truth[own].tolist(), strict=True)
-        texts = [f"Row {n + 1}: predicted {amount_text(said)}, actual {rough_text(true, 8)}" for n, said, true in facts]
+        names = ["A row"] * int(own.sum()) if numbers is None else [f"Row {n + 1}" for n in numbers[drawn][own]]
+        facts = zip(names, given[own].tolist(), truth[own].tolist(), strict=True)
+        texts = [f"{name}: predicted {amount_text(said)}, actual {rough_text(true, 8)}" for name, said, true in facts]
         if texts:
             yield _scatter(x[own], y[own], texts, marker)
 

@@ -49,8 +49,7 @@ def joined(parts: Sequence[str]) -> str:
 
 def score_text(axes: Axes, name: str, figures: Metrics) -> str:
     """One of the `scores` of these axes, which a set may lack."""
-    value = getattr(figures, name)
-    return "n/a" if value is None else replace(axes, score=name).format(value)
+    return "n/a" if getattr(figures, name) is None else replace(axes, score=name).text(figures)
 
 
 def score_name(axes: Axes) -> str:
@@ -173,6 +172,8 @@ def difference_line(found: Difference, first: str, second: str, axes: Axes) -> s
     moved = f"{len(found.changed_rows):,} of {counted(found.rows, 'row')} change {what} from {first} to {second}."
     if not found.changed_rows:
         return f"{moved} The two decide alike."
+    if not found.scored:
+        return f"{moved} R² is n/a, since all the rows have the same true amount."
     figures = f"goes from {axes.format(found.first)} to {axes.format(found.second)}"
     unit = "" if costly or of_amounts else " points"
     change = f"{gap(found.change)}{unit} (95% interval {gap(found.low)} to {gap(found.high)})"

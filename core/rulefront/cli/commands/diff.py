@@ -1,7 +1,6 @@
 """`rulefront diff`: what changes from one rule set to another."""
 
 from argparse import Namespace
-from dataclasses import asdict
 
 from rulefront.analysis.differences import difference
 from rulefront.analysis.scope import require
@@ -19,13 +18,14 @@ def main(arguments: Namespace) -> None:
     if arguments.positive is not None:
         require("goal", first.task)
     found = difference(first, second, X, y, costs)
+    tell(*CONSOLE_WORDS[first.task].on_differences(y))
     for path, rules in ((arguments.rules, first), (arguments.other, second)):
         if rules.way.can_abstain and (answered := rules.decide(X).answered) is not None and not answered.all():
             tell(
                 f"{path} leaves {(~answered).sum():,} of the rows undecided. They count as the class that it leans to."
             )
     if arguments.json:
-        return print_json(asdict(found))
+        return print_json(found.to_data())
     print(difference_line(found, arguments.rules, arguments.other, Axes(found.measure, costs=costs)), end="\n\n")
     print_rows(
         [

@@ -44,7 +44,7 @@ def main(arguments: Namespace) -> None:
         if metrics.classes:
             positive = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, positive)]
             data["positive"] = positive
-        groups = group_rates(rules, X, y, X[find_name(arguments.groups, list(X))], positive)
+        groups = group_rates(rules, X, y, X[find_name(arguments.groups, list(X))], positive, weights)
         data["groups"] = json.loads(groups.reset_index().to_json(orient="records", double_precision=15))
     if arguments.json:
         return print_json(data)

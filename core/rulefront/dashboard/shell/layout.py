@@ -84,7 +84,8 @@ def tiles(figures: dict[str, str]) -> None:
 
 
 def bars(rows: Sequence[Bar]) -> None:
-    st.html(render("page", "bars", rows))
+    if rows:
+        st.html(render("page", "bars", rows))
 
 
 def panel(name: str, **options: Any) -> Any:

@@ -215,7 +215,8 @@ def _table(
 ) -> tuple[Table, TableSummary]:
     table = _sheet(source, options).table(target, kinds, task).with_roles(*roles)
     # Codes wait while their column is the target, or is read in another way.
-    table = with_codes(table, {name: own for name, own in codes.items() if table.kinds.get(name) == "numeric"})
+    numeric = {name for name, kind in table.kinds.items() if kind == "numeric"} - {table.target}
+    table = with_codes(table, {name: own for name, own in codes.items() if name in numeric})
     return table, summarize(table)
 
 

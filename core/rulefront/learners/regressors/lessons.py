@@ -11,6 +11,8 @@ from rulefront.ensembles.inputs import Input
 from rulefront.learners.training import Training
 
 _LEAST_ROWS, _LEAST_SHARE_IF_FEW = 10, 0.1
+# A rule for each row would have no error to draw a range from.
+_LEAST_ROWS_EVER = 3
 
 
 def taught_amounts(training: Training) -> np.ndarray:
@@ -44,4 +46,4 @@ def forest_on(training: Training, model: Any) -> Forest:
 
 def rows_for_a_range(rows: int) -> int:
     """The training rows on which each rule should rest. Fewer than ten cannot tell where four in five will lie."""
-    return max(min(_LEAST_ROWS, int(_LEAST_SHARE_IF_FEW * rows)), 1)
+    return max(min(_LEAST_ROWS, int(_LEAST_SHARE_IF_FEW * rows)), _LEAST_ROWS_EVER)

@@ -115,4 +115,5 @@ def _kept_by_lasso(design: np.ndarray, response: np.ndarray, gram: np.ndarray, p
         # Only which rules are kept matters, and that settles early.
         warnings.simplefilter("ignore", ConvergenceWarning)
         path = lasso_path(design.T, response, alphas=penalties, precompute=gram, Xy=pulls, max_iter=50, tol=1e-3)[1]
-    return np.flatnonzero(path.any(axis=1))
+    # The mirror image of a kept rule gets a weight of mere rounding noise, or none, as the rows happen to be ordered.
+    return np.flatnonzero(np.abs(path).max(axis=1) > 1e-9)

@@ -19,5 +19,5 @@ def sizes_to_offer(trials: int, fewest: int = 2, most: int = MOST_OFFERED) -> li
 
 
 def least_rows_parameter() -> Any:
-    help = "Every rule rests on at least this many training rows. If not set, 10, or a tenth of a smaller table."
+    help = "Every rule rests on at least this many training rows. If not set, a tenth of them, but from 3 to 10."
     return parameter(None, "Least rows per rule", help, Whole(1, 10**9), in_form=True)
