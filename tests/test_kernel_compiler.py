@@ -1,4 +1,4 @@
-"""`kernels.py` shortens numba's work through its internals. What it compiles must do what numba's own would."""
+"""`kernel_compiler.py` extends numba's internals. What it compiles must do what numba's own would."""
 
 import gc
 import weakref

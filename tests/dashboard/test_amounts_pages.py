@@ -115,6 +115,6 @@ def test_each_kind_of_set_is_edited_in_the_form(ids, pins, place):
 def test_a_breach_shows_its_two_rows_and_a_class_is_refused(ids):
     app = opened("workshop", **ids)
     assert "lowers the amount" in text(app.text_area[0].set_value("IF cement > 300 THEN 20 ELSE 40000").run())
-    assert app.dataframe[0].value.iloc[0].tolist() == ["Decision", "20", "40,000"]
+    assert app.dataframe[0].value.iloc[0].tolist() == ["Decision", "40,000", "20"]
     app.text_area[0].set_value("IF cement > 300 THEN strong ELSE weak")
     assert "must give amounts" in text(app.button(key="all_means").click().run())
