@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from rulefront import Costs, RuleSet, evaluate
@@ -76,6 +77,21 @@ def test_version_3(home):
         assert list(context.table.notations) == ["rate"] and len(context.problem.folds) == 5
     resume(store, stored.id, methods=["c45"])
     assert load_comparison(store, work(store, stored.id).id).pick("c45").validation.fidelity > 0
+
+
+def test_version_3_with_amounts():
+    folder, store = VERSION_3 / "amounts", Store()
+    expected = json.loads((folder / "expected.json").read_text())
+    rows = pd.DataFrame(expected["rows"])
+    for kind, amounts in expected["amounts"].items():
+        for rules in (RuleSet.load(folder / f"{kind}.{suffix}") for suffix in ("json", "txt")):
+            assert (rules.kind, rules.schema.target, rules.decide(rows).amounts.tolist()) == (kind, "price", amounts)
+    run_id = unpack_run(store, (folder / "run.rulefront").read_bytes())
+    comparison = load_comparison(store, run_id)
+    assert comparison.recommended.id == expected["recommended"]
+    assert comparison.estimate.score == pytest.approx(expected["score"])
+    resume(store, run_id, methods=["frontier"])
+    assert load_comparison(store, work(store, run_id).id).pick("frontier").validation.fidelity > 0
 
 
 def test_a_released_run_is_quoted_at_its_test_score():
