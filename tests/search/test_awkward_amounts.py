@@ -69,3 +69,8 @@ def test_a_code_among_the_amounts_is_pointed_out_and_cannot_be_declared(code):
 def test_a_report_does_not_say_whose_each_amount_is():
     result = compare(FRAME, methods=["cart"], trials=2)
     assert set(re.findall(r"(A row|Row \d+): predicted", report(result, [result.recommended]))) == {"A row"}
+
+
+def test_rows_too_few_to_judge_by_are_refused():
+    with pytest.raises(InputError, match="More rows with different amounts"):
+        compare(FRAME[:5], task="regression", methods=["cart"], trials=2)

@@ -73,6 +73,7 @@ def prepare(
         position_of(settings.class_of_interest, dataset.classes)
     problem = Problem(dataset, settings if model is None else replace(settings, ensemble=OWN_MODEL))
     _check_classes_are_learned(problem)
+    _check_judges_vary(problem, table.target)
     if settings.goal:
         problem = _leaning(problem)
     warnings += division_warnings(table, problem)
@@ -94,6 +95,14 @@ def prepare(
         amounts=None if judged is None or judged.amounts is None else judged.standardised(judged.amounts),
     )
     return Context(table, problem, ensemble), basis
+
+
+def _check_judges_vary(problem: Problem, target: str) -> None:
+    if problem.dataset.amounts is not None and not np.ptp(problem.judges.true_amounts):
+        raise InputError(
+            f'"{target}" is the same in all the rows that would judge the rules ({len(problem.judges):,}), so no set '
+            "could be told from another. More rows with different amounts are needed."
+        )
 
 
 def _leaning(problem: Problem) -> Problem:
