@@ -21,8 +21,8 @@ from rulefront.search.context import Context
 from rulefront.search.records import Solution
 from rulefront.service.scoring import score_file
 from rulefront.views.cards import explanations_html
-from rulefront.views.explain_words import EXPLAIN_WORDS
 from rulefront.views.wording import PART_TITLES, pin_names
+from rulefront.views.words.explain import EXPLAIN_WORDS
 
 _FIELDS_ACROSS = 5
 _MOST_ROWS_LISTED = 200

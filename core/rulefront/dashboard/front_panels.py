@@ -19,8 +19,8 @@ from rulefront.views.frames import number_formats, solutions_frame
 from rulefront.views.front_plot import front_figure, point_facts, spot
 from rulefront.views.headline import cautions, headline
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import CREP_HELP, chosen_goal, method_title
+from rulefront.views.words.results import RESULT_WORDS
 
 _HOW_CHOSEN = (
     "The recommended set has the best score after a charge for each condition that a reader checks and for each rule. "
@@ -42,7 +42,7 @@ def recommendation(comparison: Comparison) -> None:
 
 def controls(run: Run, chosen: Lens) -> None:
     looks, whole, complexity = state.looks(), chosen.whole, chosen.axes.complexity
-    words, complexities = WORDS_FOR[chosen.axes.task], chosen.axes.complexities
+    words, complexities = RESULT_WORDS[chosen.axes.task], chosen.axes.complexities
     of_a_class = not why_not("class of interest", chosen.axes.task)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         looks.one(

@@ -25,7 +25,7 @@ from rulefront.search.context import package_versions
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 from rulefront.views import wording
-from rulefront.views.amount_words import spread_line
+from rulefront.views.amount_figures import spread_line
 from rulefront.views.calibration import CALIBRATION_NOTE, calibration_view
 from rulefront.views.cards import card, cards_html, legend_html
 from rulefront.views.diagnostics import DIAGNOSTICS_NOTE, diagnostics_html
@@ -36,7 +36,7 @@ from rulefront.views.headline import cautions, headline
 from rulefront.views.markup import STYLE, render
 from rulefront.views.palette import PIN_LETTERS
 from rulefront.views.predicted_plot import PREDICTED_TITLE, predicted_view
-from rulefront.views.task_words import WORDS_FOR
+from rulefront.views.words.results import RESULT_WORDS
 
 # A printed page is narrower than a screen, and Plotly does not redraw for it.
 _PLOT_WIDTH = 940
@@ -102,7 +102,7 @@ def report(
         "check": pins and _CHECKS[settings.axes.task](comparison, pins),
         "differences": _differences(comparison, pins),
         "groups": _groups(comparison, pins),
-        "words": WORDS_FOR[settings.axes.task],
+        "words": RESULT_WORDS[settings.axes.task],
         "table": context.table,
         "summary": summary,
         "columns": [

@@ -10,8 +10,8 @@ from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 from rulefront.views.markup import render
 from rulefront.views.palette import method_colour
-from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import cost_gap, judged_phrase, method_title
+from rulefront.views.words.results import RESULT_WORDS
 
 _UNITS = {COST: "a row", "r2": "in R²"}
 
@@ -64,7 +64,11 @@ def change_in_score(solution: Solution, chosen: Solution, axes: Axes) -> str:
 
 def heading_html(settings: Settings) -> str:
     return render(
-        "alternatives", "heading", settings.axes.title, judged_phrase(settings), WORDS_FOR[settings.axes.task].differs
+        "alternatives",
+        "heading",
+        settings.axes.title,
+        judged_phrase(settings),
+        RESULT_WORDS[settings.axes.task].differs,
     )
 
 

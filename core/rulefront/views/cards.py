@@ -12,7 +12,7 @@ from rulefront.rules.text_writer import concept_text, premises_text, signed
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import OWN_RULES, Solution
 from rulefront.search.settings import Settings
-from rulefront.views.amount_words import ERROR_HELP, pooled_figure
+from rulefront.views.amount_figures import ERROR_HELP, pooled_figure
 from rulefront.views.card_records import CARD_FOR, MOST_FOLDED_RULES, RuleSetCard, chip
 from rulefront.views.card_records import card as card
 from rulefront.views.markup import render

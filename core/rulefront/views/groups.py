@@ -7,7 +7,7 @@ import pandas as pd
 
 from rulefront.metrics.scores import wilson_interval
 from rulefront.rules.amount_text import rough_text
-from rulefront.views.amount_words import level_text
+from rulefront.views.amount_figures import level_text
 from rulefront.views.markup import render
 from rulefront.views.wording import percent
 

@@ -15,7 +15,7 @@ from rulefront.search.estimate import Estimate
 from rulefront.search.goals import rates_phrase
 from rulefront.search.records import EnsembleRecord, Solution
 from rulefront.search.settings import OWN_MODEL
-from rulefront.views.amount_words import pooled_figure
+from rulefront.views.amount_figures import pooled_figure
 from rulefront.views.wording import ensemble_title, method_title
 
 

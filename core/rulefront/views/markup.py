@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rulefront.data.wording import counted
 from rulefront.rules.amount_text import rough_text
-from rulefront.views.amount_words import level_text
+from rulefront.views.amount_figures import level_text
 from rulefront.views.wording import percent
 
 _TEMPLATES = Environment(

@@ -8,7 +8,7 @@ from rulefront.data.task import CLASSIFICATION
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.deciding.amounts import amount_of
 from rulefront.rules.ruleset import RuleSet
-from rulefront.views.amount_words import level_text
+from rulefront.views.amount_figures import level_text
 from rulefront.views.markup import plot_text, render
 from rulefront.views.palette import AGREEING, DISAGREEING, faded
 

@@ -14,8 +14,8 @@ from rulefront.metrics.judged import JudgedAmounts
 from rulefront.rules.amount_text import amount_text, rough_text
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
+from rulefront.views.amount_figures import level_text
 from rulefront.views.amount_plots import Window
-from rulefront.views.amount_words import level_text
 from rulefront.views.front_plot import PLAIN_LAYOUT
 from rulefront.views.markup import plot_text
 from rulefront.views.palette import NEUTRAL, PIN_LETTERS, method_colour

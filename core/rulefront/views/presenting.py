@@ -8,7 +8,7 @@ from rulefront.metrics.limits import CLEARED, RECALL
 from rulefront.rules.amount_text import rough_text
 from rulefront.search.comparison import Comparison
 from rulefront.search.records import Solution
-from rulefront.views.amount_words import pooled_figure
+from rulefront.views.amount_figures import pooled_figure
 from rulefront.views.cards import HELPERS, card
 from rulefront.views.markup import render
 from rulefront.views.palette import PIN_LETTERS

@@ -12,7 +12,7 @@ from rulefront.data.summary import TableSummary
 from rulefront.data.table import Table
 from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
 from rulefront.rules.amount_text import amount_text, rough_text
-from rulefront.views.amount_words import level_text
+from rulefront.views.amount_figures import level_text
 from rulefront.views.palette import class_colour
 
 _MOST_BANDS = 10

@@ -8,8 +8,8 @@ from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import print_json, print_rows, tell
 from rulefront.cli.inputs import costs_from
 from rulefront.metrics.axes import Axes
-from rulefront.views.console_words import CONSOLE_WORDS
 from rulefront.views.wording import difference_line
+from rulefront.views.words.console import CONSOLE_WORDS
 
 
 def main(arguments: Namespace) -> None:

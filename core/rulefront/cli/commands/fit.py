@@ -13,8 +13,8 @@ from rulefront.search.dataset import weights_of
 from rulefront.search.preparing import without_strays
 from rulefront.search.settings import Settings
 from rulefront.service.fitting import fitted_rules, learner_for
-from rulefront.views.console_words import CONSOLE_WORDS
 from rulefront.views.wording import size_line
+from rulefront.views.words.console import CONSOLE_WORDS
 
 
 def main(arguments: Namespace) -> None:

@@ -8,8 +8,8 @@ from rulefront.data.codes import code_notices
 from rulefront.data.summary import summarize
 from rulefront.search.preparing import prepare
 from rulefront.search.settings import Settings
-from rulefront.views.console_words import CONSOLE_WORDS
 from rulefront.views.wording import column_contents
+from rulefront.views.words.console import CONSOLE_WORDS
 
 
 def main(arguments: Namespace) -> None:

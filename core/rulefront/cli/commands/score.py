@@ -18,10 +18,10 @@ from rulefront.model.scoring import rangeless_notices, uncovered_notices
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
 from rulefront.rules.conflicts import in_deciding_order, is_typed
-from rulefront.views.console_words import CONSOLE_WORDS
 from rulefront.views.diagnostics import diagnostics_line
 from rulefront.views.readings import abstention_line
 from rulefront.views.wording import costs_line, one_answer_line, size_line
+from rulefront.views.words.console import CONSOLE_WORDS
 
 
 def main(arguments: Namespace) -> None:

@@ -6,7 +6,7 @@ from rulefront.analysis import suggestions
 from rulefront.cli.applying import labelled_input
 from rulefront.cli.console import print_json, print_rows
 from rulefront.rules.text_writer import premises_text
-from rulefront.views.console_words import CONSOLE_WORDS
+from rulefront.views.words.console import CONSOLE_WORDS
 
 
 def main(arguments: Namespace) -> None:

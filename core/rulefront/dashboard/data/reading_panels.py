@@ -17,9 +17,9 @@ from rulefront.reading.sheet import ReadOptions
 from rulefront.reading.workbooks import sheet_names
 from rulefront.runs.store import Store
 from rulefront.service.stored_table import AnySheet, StoredSheet
-from rulefront.views.form_words import FORM_WORDS
 from rulefront.views.target_overview import target_overview
 from rulefront.views.wording import column_contents
+from rulefront.views.words.forms import FORM_WORDS
 
 _PREVIEW_ROWS = 200
 _COLUMNS_IN_VIEW = 20

@@ -36,8 +36,8 @@ from rulefront.views.frames import details_html
 from rulefront.views.palette import method_colour
 from rulefront.views.predicted_plot import PREDICTED_TITLE
 from rulefront.views.rule_lines import rule_lines
-from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import PART_TITLES, pin_names
+from rulefront.views.words.results import RESULT_WORDS
 
 _MOST_RULES_SHOWN = 30
 _TOPICS: dict[str, Topic] = {"Sensitivity": "class of interest", "Cut-off": "cutoff", "Calibration": "calibration"}
@@ -92,7 +92,7 @@ def _diagram(_run: Run, pins: Sequence[Solution], part: str) -> None:
         layout.chart(figure, "diagram")
     st.caption(
         f"Read from left to right. A branch is as wide as the share of {PART_TITLES[part].lower()} rows that take it."
-        + WORDS_FOR[solution.ruleset.task].leaves_note
+        + RESULT_WORDS[solution.ruleset.task].leaves_note
     )
 
 
@@ -122,7 +122,7 @@ def _recurrence(run: Run, pins: Sequence[Solution], _part: str) -> None:
     found, colour = _refits(run.id, solution.id, _refitter(run, solution)), method_colour(solution.method)
     st.caption(
         f"The method was run again with the same parameters on {RESAMPLES} random samples, each {RESAMPLE_SHARE:.0%} "
-        f"of the training rows. A rule comes back if it has {WORDS_FOR[solution.ruleset.task].comes_back}, with "
+        f"of the training rows. A rule comes back if it has {RESULT_WORDS[solution.ruleset.task].comes_back}, with "
         "thresholds in the same tenth of each column."
     )
     columns, rules = st.columns(2, gap="large")

@@ -11,8 +11,8 @@ from rulefront.dashboard.widgets.row_tables import class_of_interest
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.groups import groups_html
-from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import PART_TITLES, pin_names
+from rulefront.views.words.results import RESULT_WORDS
 
 
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:
@@ -25,4 +25,4 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
         layout.say(f'No rule tests "{column}", but other columns may stand in for it.')
     frames = [rates_in_run(solution.ruleset, context, part, column, positive) for solution in pins]
     st.html(groups_html(column, positive, pin_names(pins), frames))
-    st.caption(f"{PART_TITLES[part]} rows. {WORDS_FOR[task].groups_note}")
+    st.caption(f"{PART_TITLES[part]} rows. {RESULT_WORDS[task].groups_note}")

@@ -11,8 +11,8 @@ from rulefront.data.wording import counted
 from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.overlap import MOST_PAIRS_LISTED, overlap_figure, pairs_html
-from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import PART_TITLES
+from rulefront.views.words.results import RESULT_WORDS
 
 
 def show(run: Run, pins: Sequence[Solution], part: str) -> None:
@@ -28,7 +28,7 @@ def show(run: Run, pins: Sequence[Solution], part: str) -> None:
         layout.chart(overlap_figure(found, ruleset), "overlap")
     table.html(pairs_html(found, ruleset, solution.train))
     remarks = {
-        WORDS_FOR[ruleset.task].overlap_note: True,
+        RESULT_WORDS[ruleset.task].overlap_note: True,
         f"The table has {MOST_PAIRS_LISTED} of {len(found.pairs):,} pairs.": len(found.pairs) > MOST_PAIRS_LISTED,
         f"The {MOST_RULES_COMPARED} widest rules are compared.": len(found.matched) == MOST_RULES_COMPARED,
     }

@@ -13,8 +13,8 @@ from rulefront.runs.store import Run
 from rulefront.search.records import Solution
 from rulefront.views.cards import card, cards_html, legend_html
 from rulefront.views.palette import PIN_LETTERS
-from rulefront.views.task_words import WORDS_FOR
 from rulefront.views.wording import PART_TITLES, score_name
+from rulefront.views.words.results import RESULT_WORDS
 
 # Each folded rule draws a bar and a tag for each class, and a browser is slow over so many even while they are hidden.
 _MOST_FOLDED_COUNTS = 1000
@@ -52,7 +52,7 @@ def cards(chosen: Lens, pins: Sequence[Solution], part: str) -> None:
         brief = heavy and not state.looks().switch(st.toggle, "folded", _LIST_FOLDED, False)
         hint = f"Switch on “{_LIST_FOLDED}”, above the cards, to see them."
         st.html(cards_html(shown, comparison.settings, comparison, brief=brief, elsewhere=hint, chosen=chosen.axes))
-        creps = list(WORDS_FOR[chosen.axes.task].creps.items())[:2]
+        creps = list(RESULT_WORDS[chosen.axes.task].creps.items())[:2]
         st.caption(
             f"The test figure is the {score_name(comparison.settings.axes)} on rows "
             "that played no part in training or in the fronts, with a "

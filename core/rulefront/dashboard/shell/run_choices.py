@@ -9,7 +9,7 @@ from rulefront.metrics.costs import position_of
 from rulefront.metrics.limits import Limits
 from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, Settings
 from rulefront.service.stored_table import StoredSheet
-from rulefront.views.form_words import FORM_WORDS
+from rulefront.views.words.forms import FORM_WORDS
 
 _AS_THEY_ARE = ("complexity", "ensemble", "seed", "simplify", "sample_rows", "careful", "paper")
 

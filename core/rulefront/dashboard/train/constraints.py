@@ -15,7 +15,7 @@ from rulefront.rules.constraints import Constraints
 from rulefront.rules.constraints.bound import BoundConstraints
 from rulefront.search.constraining import on_table
 from rulefront.search.settings import Settings
-from rulefront.views.form_words import FORM_WORDS
+from rulefront.views.words.forms import FORM_WORDS
 
 
 def ask(table: Table) -> Callable[[], Constraints]:

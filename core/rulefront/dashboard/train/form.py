@@ -24,9 +24,9 @@ from rulefront.runs.store import Run
 from rulefront.search.own_model import NO_UNSEEN_ROWS
 from rulefront.search.settings import CROSS_VALIDATED_TRIALS, EFFORTS, ENSEMBLES, OWN_MODEL, SAMPLE_ROWS, Settings
 from rulefront.service.opening import separate_test_rows
-from rulefront.views.form_words import FORM_WORDS
 from rulefront.views.setting_changes import changed_settings
 from rulefront.views.wording import chosen_goal
+from rulefront.views.words.forms import FORM_WORDS
 
 _ANSWERS = {None: "Not set", True: "Yes", False: "No"}
 _CAREFUL = {None: "If rows are few", True: "Always", False: "Never"}

@@ -7,7 +7,7 @@ from rulefront.data.task import Task
 from rulefront.learners.declaration import Family
 from rulefront.learners.registry import DEFAULTS_FOR, METHODS_FOR, STUDY_METHODS, class_for
 from rulefront.runs.compiling import still_compiling
-from rulefront.views.form_words import FORM_WORDS
+from rulefront.views.words.forms import FORM_WORDS
 
 # The families of each column, in order.
 _COLUMNS: tuple[tuple[Family, ...], ...] = (

@@ -9,7 +9,7 @@ from rulefront.dashboard.shell import layout
 from rulefront.data.task import Task
 from rulefront.rules.constraints.bound import Breach, value_text
 from rulefront.search.settings import Settings
-from rulefront.views.workshop_words import WORKSHOP_WORDS
+from rulefront.views.words.workshop import WORKSHOP_WORDS
 
 
 def show(breaches: Sequence[Breach], settings: Settings) -> None:

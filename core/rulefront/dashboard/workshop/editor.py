@@ -15,7 +15,7 @@ from rulefront.search.records import Solution
 from rulefront.service.pins import named_apart
 from rulefront.views.cards import card, cards_html
 from rulefront.views.wording import PART_TITLES, pin_names
-from rulefront.views.workshop_words import WORKSHOP_WORDS
+from rulefront.views.words.workshop import WORKSHOP_WORDS
 
 
 def show(run: Run, context: Context, pins: Sequence[Solution]) -> None:

@@ -21,7 +21,7 @@ from rulefront.rules.text_writer import number_text, premises_text
 from rulefront.search.context import Context
 from rulefront.search.records import Solution
 from rulefront.service.drafting import drafting_for
-from rulefront.views.workshop_words import WORKSHOP_WORDS
+from rulefront.views.words.workshop import WORKSHOP_WORDS
 
 _MOST_SUGGESTIONS = 5
 

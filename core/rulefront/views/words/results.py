@@ -1,17 +1,17 @@
-"""The help texts and captions that differ between classes and amounts."""
+"""The help texts and captions beside a run's results, for each task."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from rulefront.data.task import CLASSIFICATION, REGRESSION, Task
-from rulefront.views.amount_words import ERROR_HELP
+from rulefront.views.amount_figures import ERROR_HELP
 from rulefront.views.groups import FEW_GROUP_ROWS
 from rulefront.views.wording import CREP_HELP
 
 _FEW_ROWS_MARK = f"⚠ marks groups of under {FEW_GROUP_ROWS} rows."
 
 
-class TaskWords(NamedTuple):
+class ResultWords(NamedTuple):
     """`creps` has the help for each form of CREP that applies, by its title."""
 
     creps: Mapping[str, str]
@@ -26,8 +26,8 @@ class TaskWords(NamedTuple):
     leaves_note: str = ""
 
 
-WORDS_FOR: dict[Task, TaskWords] = {
-    CLASSIFICATION: TaskWords(
+RESULT_WORDS: dict[Task, ResultWords] = {
+    CLASSIFICATION: ResultWords(
         creps=dict(zip(("micro-CREP", "macro-CREP", "Balanced CREP"), CREP_HELP.values(), strict=True)),
         score_help="Balanced accuracy is the share of each class that is got right, averaged over the classes. "
         "Fidelity is the share of rows on which the rules agree with the ensemble.",
@@ -42,7 +42,7 @@ WORDS_FOR: dict[Task, TaskWords] = {
         "Brackets hold 95% intervals. The CREPs are on the training rows.",
         contrast_note="The diagrams show which rules pass rows to which; in the red flows the decision changes.",
     ),
-    REGRESSION: TaskWords(
+    REGRESSION: ResultWords(
         creps={"micro-CREP": CREP_HELP["micro_crep"]},
         score_help=f"**R²**: {ERROR_HELP['r2']} **RMSE**: {ERROR_HELP['rmse']} **MAE**: {ERROR_HELP['mae']} "
         "**Fidelity** is R² against the ensemble's amounts.",

@@ -15,7 +15,7 @@ from rulefront.data.wording import counted
 from rulefront.metrics.axes import AmountAxes, Axes
 from rulefront.metrics.evaluation import Metrics
 from rulefront.rules.amount_text import rough_text
-from rulefront.views.amount_words import errors_line, level_text
+from rulefront.views.amount_figures import errors_line, level_text
 from rulefront.views.wording import column_contents, percent
 
 
