@@ -29,6 +29,8 @@ _PAGES = {
     "Robustness": "A bar is as long as the loss",
     "Report": "Per-rule CSV",
     "Runs": "Rename",
+    "Data": "The first rows",
+    "Train": "Start training",
 }
 _SECONDS_TO_READ = 5
 

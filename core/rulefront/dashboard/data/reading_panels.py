@@ -105,7 +105,7 @@ def show() -> None:
 
 def _tell_of_absent_columns(sheet: AnySheet) -> None:
     view = state.view()
-    if view.target is not None and loading.chosen_target(sheet) is None:
+    if view.target is not None and loading.chosen_target(sheet, view) is None:
         layout.notice("warning", f"{unknown_name('column', view.target, sheet.kinds)} Check the target.")
     named = filter(None, dict.fromkeys([*view.kinds, view.group, view.time, view.weight]))
     if gone := [name for name in named if name not in sheet.kinds]:
@@ -114,7 +114,7 @@ def _tell_of_absent_columns(sheet: AnySheet) -> None:
 
 def _target_choice(sheet: AnySheet, table: Table | None) -> None:
     view, names = state.view(), list(sheet.kinds)
-    target = table.target if table else loading.chosen_target(sheet) or _default_target(sheet)
+    target = table.target if table else loading.chosen_target(sheet, view) or _default_target(sheet)
 
     def choose(name: str) -> None:
         view.target, view.task = name, None

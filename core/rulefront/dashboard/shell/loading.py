@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
@@ -48,16 +49,19 @@ def current_table() -> Table | None:
     return None if state.view().source is None else chosen_table()[0]
 
 
-def chosen_target(sheet: AnySheet) -> str | None:
+def chosen_target(sheet: AnySheet, view: state.View) -> str | None:
     """None if the sheet has no such column, as when another sheet has been chosen since."""
     with suppress(InputError):
-        return None if (target := state.view().target) is None else find_name(target, sheet.kinds)
+        return None if view.target is None else find_name(view.target, sheet.kinds)
     return None
 
 
 def chosen_table() -> tuple[Table, TableSummary]:
-    sheet, view = current_sheet(), state.view()
-    target = chosen_target(sheet)
+    return _as_chosen(current_sheet(), state.view())
+
+
+def _as_chosen(sheet: AnySheet, view: state.View) -> tuple[Table, TableSummary]:
+    target = chosen_target(sheet, view)
     columns = {name for name in sheet.kinds if name != target}
     kinds = {name: kind for name, kind in view.kinds.items() if name in columns}
     group, time, weight = (
@@ -124,7 +128,7 @@ def _comparison_or_guidance(run: Run | None) -> Comparison | None:
     comparison = comparison_of(run)
     layout.notice("warning", *(f"{step_title(name)} failed: {why}" for name, why in comparison.failures.items()))
     if not run.active and run.tables[0].rows > _ROWS_TO_LOAD_AHEAD:
-        _load_ahead(home_folder(), run.id, comparison.ensemble is not None)
+        _load_ahead(home_folder(), run.id, comparison.ensemble is not None, state.view().source == f"run:{run.id}")
     if run.active:
         _while_running(run.id, bool(comparison.solutions))
     elif not comparison.solutions:
@@ -157,15 +161,20 @@ def _context(home: Path, run_id: str, has_ensemble: bool) -> Context:
 
 
 @st.cache_resource(max_entries=_TABLES_KEPT, show_spinner=False)
-def _load_ahead(home: Path, run_id: str, has_ensemble: bool) -> None:
+def _load_ahead(home: Path, run_id: str, has_ensemble: bool, with_table: bool) -> None:
     """While the user looks at the fronts, which need no rows, get ready for the pages that do."""
 
     def load() -> None:
         # The page that needs the rows will say what is wrong.
         with suppress(InputError):
-            _context(home, run_id, has_ensemble).prepare()
+            context = _context(home, run_id, has_ensemble)
+            context.prepare()
+            if with_table and isinstance(sheet := _sheet(f"run:{run_id}", ReadOptions()), StoredSheet):
+                view = state.View(**vars(choices_of(sheet, context.problem.settings)), source=f"run:{run_id}")
+                usual_division(_as_chosen(sheet, view)[0])
 
-    add_script_run_ctx(threading.Thread(target=load, daemon=True)).start()
+    # In this context the caches count as called by another, and so draw no spinner on whatever page is open.
+    add_script_run_ctx(threading.Thread(target=copy_context().run, args=(load,), daemon=True)).start()
 
 
 def _readable(source: str | None) -> str:
