@@ -3,6 +3,7 @@
 A default comparison sees 70% of a table, and its recommended set is scored on the other rows. The yardstick is an
 XGBoost, tuned for log loss by cross-validation on the same 70%, and cut on the held-out rows themselves so that it
 meets the limit exactly. For `money`, level 0 is a table's own amounts, and others add log-normal ones of that sigma.
+"ensemble saved" sets XGBoost's chance times the amount against its answers by count, and "ceiling" against the rules'.
 """
 
 import argparse
@@ -28,6 +29,8 @@ GROUPS = {
     "further": ("email", "bank-marketing", "adult", "spambase"),
 }
 LEVELS = {"budget": (0.03, 0.1), "floor": (0.8, 0.95), "precision": (2.5,), "money": (0, 1, 2)}
+# A false alarm's share of the cost that breaks even, and whether it grows with the amount.
+SHAPES = {"even": (1.0, False), "cheap": (0.25, False), "both": (1.0, True)}
 _MOST_ROWS = 8000
 
 
@@ -61,7 +64,7 @@ def boosted_chances(X: pd.DataFrame, y: pd.Series, held_out: pd.DataFrame) -> np
     return model.predict(xgboost.DMatrix(held_out, enable_categorical=True))
 
 
-def _trial(name: str, level: float, seed: int, job: str, methods: list[str] | None) -> dict[str, Any]:
+def _trial(name: str, level: float, seed: int, job: str, methods: list[str] | None, shape: str) -> dict[str, Any]:
     warnings.simplefilter("ignore")
     X, y = policy_table(name)
     if job == "money" and level:
@@ -78,18 +81,23 @@ def _trial(name: str, level: float, seed: int, job: str, methods: list[str] | No
 
     if job == "money":
         column = "drawn amount" if level else FACTS[name]["amount"]
-        # A false alarm forgoes a fixed profit, at which declining every loan costs as much as granting every one.
-        profit, usual = float((X[column] * y).sum() / (~y).sum()), float(X[column][y].mean())
+        share, grows = SHAPES[shape]
+        # A false alarm forgoes a profit. At a share of 1, declining every loan costs as much as granting every one.
+        profit, usual = share * float((X[column] * y).sum() / (~y).sum()), float(X[column][y].mean())
+        rate, amounts = profit / float(X[column][~y].mean()), new[column].to_numpy()
+        forgone = rate * amounts if grows else profit
 
         def saved(by_amount: np.ndarray, by_count: np.ndarray) -> float:
-            lost = [np.where(truth, new[column] * ~each, profit * each).sum() for each in (by_amount, by_count)]
+            lost = [np.where(truth, amounts * ~each, forgone * each).sum() for each in (by_amount, by_count)]
             return float(1 - lost[0] / lost[1])
 
-        by_amount, found = flags(costs=Costs("yes", column, profit))
-        chances = boosted_chances(X, y, new)
+        by_amount, found = flags(costs=Costs("yes", column, f"{rate}*{column}" if grows else profit))
+        by_count, chances = flags(costs=Costs("yes", usual, profit))[0], boosted_chances(X, y, new)
+        cheapest = chances * amounts > (1 - chances) * forgone
         return found | {
-            "saved": saved(by_amount, flags(costs=Costs("yes", usual, profit))[0]),
-            "ensemble saved": saved(*(chances * at > (1 - chances) * profit for at in (new[column].to_numpy(), usual))),
+            "saved": saved(by_amount, by_count),
+            "ensemble saved": saved(cheapest, chances * usual > (1 - chances) * profit),
+            "ceiling": saved(cheapest, by_count),
         }
     hits = truth[np.argsort(-boosted_chances(X, y, new))].cumsum()
     if job == "budget":
@@ -112,6 +120,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("job", choices=LEVELS)
     parser.add_argument("--tables", choices=GROUPS, default="named")
+    parser.add_argument("--shape", choices=SHAPES, default="even")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--methods", type=lambda text: text.split(","))
     parser.add_argument("--workers", type=int)
@@ -119,7 +128,7 @@ def main() -> None:
     every = product(GROUPS[given.tables], LEVELS[given.job], range(given.seeds))
     trials = zip(*(each for each in every if each[1] or "amount" in FACTS.get(each[0], {})), strict=True)
     with ProcessPoolExecutor(given.workers) as pool:
-        runs = pd.DataFrame(pool.map(partial(_trial, job=given.job, methods=given.methods), *trials))
+        runs = pd.DataFrame(pool.map(partial(_trial, job=given.job, methods=given.methods, shape=given.shape), *trials))
     print(runs.groupby(["table", "level"]).mean().round(3).to_string())
     if "over floor" in runs:
         print(f"Over 5 points under the floor: {(runs['over floor'] < -0.05).sum()} of {len(runs)}")

@@ -11,6 +11,7 @@ from rulefront.data.features import Features
 from rulefront.data.labels import Label
 from rulefront.ensembles.forest import Forest
 from rulefront.learners.weights import ClassWeight, Strata, levelled, sample_by_class, weights_by_class
+from rulefront.metrics.costs import Costs
 from rulefront.metrics.rows import LabelledRows
 from rulefront.metrics.worth import ALIKE, Worth
 from rulefront.rules.bitsets import RowSets
@@ -30,6 +31,7 @@ class Training(LabelledRows):
 
     # Set by a search.
     constraints = BoundConstraints()
+    costs: Costs | None = None
 
     def __init__(
         self,

@@ -52,9 +52,14 @@ class Flags:
 
 
 class Operating:
-    """Some labelled rows, ready to be flagged. `cases` are their weights, where they are a sample."""
+    """Some labelled rows, ready to be flagged. `cases` are their weights, where they are a sample.
 
-    def __init__(self, rows: LabelledRows, axes: Axes, cases: np.ndarray | None = None) -> None:
+    Given `chances`, each row counts by its own towards the class of interest, whatever its label.
+    """
+
+    def __init__(
+        self, rows: LabelledRows, axes: Axes, cases: np.ndarray | None = None, chances: np.ndarray | None = None
+    ) -> None:
         assert axes.positive is not None
         own = np.ones(len(rows)) if rows.worth.weights is None else rows.worth.weights
         weights, wanted = own if cases is None else cases, rows.y == position_of(axes.positive, rows.classes)
@@ -68,6 +73,9 @@ class Operating:
         squares = (self.by_row[:, :2] ** 2).sum(axis=0)
         spread = np.where(squares > 0, squares, 1) / np.where(squares > 0, self.everyone[:2], 1)
         self._spread = tuple(spread * rows.design_effect(wanted, np.ones(len(rows), dtype=bool)))
+        if chances is not None:
+            self.by_row[:, 1] = weights * chances
+            self.everyone = self.by_row.sum(axis=0)
 
     def flags(self, sums: Any) -> Flags:
         return Flags(np.reshape(sums, (-1, 3)), self.everyone, self._spread)

@@ -14,6 +14,7 @@ from rulefront.ensembles.inputs import encode, inputs_for
 from rulefront.learners.training import Training
 from rulefront.metrics.rows import LabelledRows
 from rulefront.search.constraining import teaching_rows, xgboost_directions
+from rulefront.search.pricing import by_count
 from rulefront.search.records import Progress
 
 TRIALS = 3
@@ -36,7 +37,7 @@ def tuned_boosting(
     shared |= (
         {"objective": "binary:logistic"} if classes == 2 else {"objective": "multi:softprob", "num_class": classes}
     )
-    folds = [(teaching_rows(training), held_out) for training, held_out in folds]
+    folds = [(teaching_rows(by_count(training)), held_out) for training, held_out in folds]
     matrices = [(*_matrices(*fold), xgboost_directions(fold[0])) for fold in folds]
     tried: dict[int, tuple[float, int]] = {}
     for done in range(1, TRIALS + 1):
@@ -49,7 +50,8 @@ def tuned_boosting(
 
 def _matrices(training: Training, held_out: LabelledRows) -> list[xgboost.DMatrix]:
     inputs = inputs_for(training.features, training.y, training.weights, training.categories)
-    own, by_class = held_out.worth.scored_by, training.strata.class_means
+    own = held_out.worth.weights if training.worth.stakes is None else held_out.worth.stakes
+    by_class = training.strata.class_means
     if own is not None:
         by_class = by_class / (np.bincount(training.y, training.worth.scored_by) / training.class_sizes).clip(min=1e-30)
     weights = (training.weights, by_class[held_out.y] * (1 if own is None else own))

@@ -31,6 +31,8 @@ class Dataset:
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
     worth: Worth = ALIKE
+    # Costs that vary by row, with their columns spelled as in the table.
+    costs: Costs | None = None
     amounts: np.ndarray | None = None
 
     @staticmethod
@@ -46,7 +48,7 @@ class Dataset:
         else:
             plain = Dataset.of(table.X, table.y)
         worth = Worth.of(weights_of(table), costs_by_row(table, costs))
-        return replace(plain, groups=groups, times=table.times, worth=worth)
+        return replace(plain, groups=groups, times=table.times, worth=worth, costs=_spelled(costs, table))
 
     def __len__(self) -> int:
         return len(self.y)
@@ -87,6 +89,13 @@ def costs_by_row(table: Table, costs: Costs | None) -> np.ndarray | None:
         return None
     classes, y = encode_labels(table.y)
     return costs.by_row(_without_codes(table, costs.columns), y, classes)
+
+
+def _spelled(costs: Costs | None, table: Table) -> Costs | None:
+    if not (costs and costs.columns):
+        return None
+    prices = (f"{factor}*{find_name(name, table.kinds)}" if name else factor for factor, name in costs.prices)
+    return Costs(costs.positive, *prices)
 
 
 def weights_of(table: Table) -> np.ndarray | None:

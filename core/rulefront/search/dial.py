@@ -10,7 +10,7 @@ import numpy as np
 from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.finishing import Finished, rounded, tidied
 from rulefront.learners.training import Training
-from rulefront.learners.yes_no import yes_no_features
+from rulefront.learners.yes_no import YesNo, yes_no_features
 from rulefront.metrics.axes import Axes
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import least_rows
@@ -30,6 +30,7 @@ _CUTS_CHECKED = 12
 _CUTS_IN_A_TAIL = 8
 _CLEARED_PER_MARGIN = 0.125
 _MOST_RULES_REORDERED = 12
+_BINARY_DIGITS = 14
 _CUT_NOTE = "The cut-off was set to meet the limits."
 _SPLIT_NOTE = "One rule was split in two, to use the room that they leave."
 
@@ -45,13 +46,21 @@ class Cut(NamedTuple):
 
 
 class Dial:
-    """`learned` is without the rules that must come first. Their rows count towards the limits, and never move."""
+    """`learned` is without the rules that must come first. Their rows count towards the limits, and never move.
 
-    def __init__(self, learned: Finished, training: Training, limits: Limits, axes: Axes) -> None:
+    `chances` of the class of interest, by row, take the place of the labels.
+    """
+
+    def __init__(
+        self, learned: Finished, training: Training, limits: Limits, axes: Axes, chances: np.ndarray | None = None
+    ) -> None:
         assert limits.positive is not None
         self._learned, self._training, self._limits, self._axes = learned, training, limits, axes
         self._positive = training.classes[position_of(limits.positive, training.classes)]
-        self._operating = training.shared("operating", lambda: Operating(training, axes, training.cases))
+        self._by_chance = chances is not None
+        self._operating = training.shared(
+            ("operating", self._by_chance), lambda: Operating(training, axes, training.cases, chances)
+        )
         ruleset, self._order = learned.ruleset, None
         if ruleset.way.reads_all:
             found = risks(ruleset, self._positive, training.rows)
@@ -98,7 +107,12 @@ class Dial:
 
     def _by_risk(self, ruleset: RuleSet) -> np.ndarray:
         """The rules' numbers. Under monotone columns, a rule waits until flagging it would break none."""
-        waiting = np.argsort(-rule_risks(ruleset, self._positive), kind="stable").tolist()
+        found = rule_risks(ruleset, self._positive)
+        if self._by_chance:
+            numbers = ruleset.decide(self._training.rows).rule
+            sizes, members = (np.bincount(numbers, each, len(found)) for each in self._operating.by_row.T[:2])
+            found = np.divide(members, sizes, out=found.copy(), where=sizes > 0)
+        waiting = np.argsort(-found, kind="stable").tolist()
         if not self._training.constraints.directions or len(ruleset) > _MOST_RULES_REORDERED:
             return np.array(waiting)
         order: list[int] = []
@@ -173,6 +187,10 @@ class Dial:
         conditions = [features.conditions[index] for index in fit]
         conditions += [~condition for condition in conditions]
         sums = np.vstack([met[fit], features.sizes(rows) - met[fit]]) @ means
+        if self._by_chance:
+            expected = self._operating.by_row[:, 1] * members
+            inside = _sums_where_met(features, expected)[fit]
+            sums[:, 1] = np.append(inside, expected.sum() - inside)
         if before is not None and (self._operating.flags(before + sums).flagged > self._limits.max_flagged).all():
             for condition, exact in self._tails(members, least):
                 conditions.append(condition)
@@ -197,3 +215,10 @@ class Dial:
                     if end + 1 >= least:
                         cut = float(values[end] / 2 + values[end + 1] / 2)
                         yield Threshold(column.name, "<=" if sign > 0 else ">", cut), sums[end]
+
+
+def _sums_where_met(features: YesNo, values: np.ndarray) -> np.ndarray:
+    """By feature, about the sum of its rows' values. Each binary digit is a set of rows, which is quick to count."""
+    unit = (values.max() or 1) / (2**_BINARY_DIGITS - 1)
+    whole, digits = np.rint(values / unit).astype(np.int32), 1 << np.arange(_BINARY_DIGITS)
+    return unit * digits @ features.count([features.pack(whole & digit > 0) for digit in digits]).sum(axis=2)

@@ -10,6 +10,7 @@ from rulefront.data.task import REGRESSION
 from rulefront.metrics.axes import AmountAxes, Axes, ClassShares
 from rulefront.metrics.dependence import deviations
 from rulefront.metrics.evaluation import Metrics
+from rulefront.metrics.limits import CLEARED
 from rulefront.metrics.scores import Z_95
 from rulefront.search.basis import Basis, unpacked
 from rulefront.search.recommending import handicaps
@@ -76,9 +77,11 @@ class Evidence:
         if fresh and (not self._has_answers(rivals) or scores_disagree(chosen)):
             return tested(chosen, axes)
         parts = ("validation", "test") if fresh else ("validation",)
-        pooled = chosen.validation.pooled(*[chosen.test] * fresh)
+        # Clearing needs no labels, so the set's own count on the rows that judged it beats that of its folds' sets.
+        is_own = axes.score == CLEARED and chosen.validation.rows_decided is None
+        pooled = (chosen.train if is_own else chosen.validation).pooled(*[chosen.test] * fresh)
         terms = axes.terms(pooled)._replace(stakes=axes.terms(typical).stakes)
-        luck = self._luck(rivals) if self._has_answers(rivals) else 0.0
+        luck = self._luck(rivals) if self._has_answers(rivals) and not is_own else 0.0
         score = max(terms.score - luck * np.sum(chosen.validation.confusion) / np.sum(pooled.confusion), 0)
         bounds = np.clip([score + _WIDENING * (end - terms.score) for end in terms.interval], 0, 1)
         shown = [axes.shown_from_score(value, typical) for value in (score, *bounds)]

@@ -14,6 +14,7 @@ from rulefront.errors import InputError
 from rulefront.learners.training import Training
 from rulefront.metrics.scores import roc_auc
 from rulefront.search.constraining import teaching_rows, xgboost_directions
+from rulefront.search.pricing import by_count, is_priced, priced
 from rulefront.search.settings import ENSEMBLES
 
 _PATIENCE = 10
@@ -57,6 +58,8 @@ def optional_library(kind: str) -> Any:
 
 
 def fit_forest(kind: str, params: dict[str, Any], training: Training) -> Forest:
+    if kind != "random_forest" and is_priced(training):
+        return priced(fit_forest(kind, params, by_count(training)), training)
     training = teaching_rows(training)
     if kind == "xgboost":
         model = xgboost.XGBClassifier(**params, **xgboost_directions(training), base_score=0.5, n_jobs=1)

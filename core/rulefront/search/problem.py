@@ -134,7 +134,7 @@ class Problem:
             amounts=self.dataset.amounts_of(rows),
         )
         training.groups = None if self.dataset.groups is None else self.dataset.groups[rows]
-        training.constraints = self.constraints
+        training.constraints, training.costs = self.constraints, self.dataset.costs
         return training
 
 

@@ -7,13 +7,16 @@ import numpy as np
 from rulefront.learners.base import RuleLearner
 from rulefront.learners.declaration import Choice, Space, Whole
 from rulefront.learners.finishing import Finished
+from rulefront.learners.frontier.examples import is_noisy
 from rulefront.learners.registry import learner_class
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.operating import Operating, falling_levels, level_after
 from rulefront.metrics.rows import LabelledRows
 from rulefront.search.constraining import fitted
 from rulefront.search.dial import Dial
+from rulefront.search.expecting import chances_for
 from rulefront.search.libraries import fit_forest
+from rulefront.search.pricing import is_priced
 from rulefront.search.problem import Problem
 from rulefront.search.settings import Settings
 
@@ -25,6 +28,8 @@ _COUNTS_RULES = {"cart": "max_leaves", "frontier": "max_rules", "scorecard": "ma
 # Of the errors of one answer for all, the share that an ensemble usually saves; and what Frontier pays for a condition.
 _USUAL_GAIN, _USUAL_PRICE = 0.6, 0.01
 _LEAST_GAIN = 0.01
+# Real rows weigh by their amounts, which makes them noisier teachers than an ensemble that has been told the price.
+_SMOOTHING_IF_PRICED = 15_000
 
 
 def cutoff_for(chances: np.ndarray, rows: LabelledRows, settings: Settings) -> float:
@@ -66,6 +71,8 @@ def aimed_space(space: Space, method: str, problem: Problem) -> Space:
         gain = max(1 - (1 - right) / at_stake, _LEAST_GAIN)
         if gain < _USUAL_GAIN / 2:
             changed["crep_penalty"] = Choice((float(f"{_USUAL_PRICE * gain / _USUAL_GAIN:.2g}"),))
+    if method == "frontier" and is_priced(problem.learning) and is_noisy(problem.learning):
+        changed["smoothing"] = Choice((_SMOOTHING_IF_PRICED,))
     return changed
 
 
@@ -74,7 +81,8 @@ def steered(learner: RuleLearner, problem: Problem) -> list[Finished]:
     settings, limits = problem.settings, problem.settings.goal
     assert limits is not None
     trainings = [problem.learning, *(rows for rows, _ in problem.folds)]
-    dials = [Dial(fitted(learner, rows), rows, limits, settings.axes) for rows in trainings]
+    chances = chances_for(problem)
+    dials = [Dial(fitted(learner, rows), rows, limits, settings.axes, chances.get(rows)) for rows in trainings]
     judged = list(zip(dials[1:], (held for _, held in problem.folds), strict=True)) or [(dials[0], problem.judges)]
     shortfalls, for_floors, for_budget = {}, 0, 0
     while max(for_floors, for_budget) < len(_TRAINING_MARGINS):
