@@ -1,8 +1,10 @@
 """Every page through Streamlit's AppTest. Clicks on charts and real rendering are in tests/browser."""
 
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 from xgboost import XGBClassifier
 
@@ -44,6 +46,9 @@ def ids(stored, monkeypatch):
 
 
 def opened(page, state=(), **query):
+    # Streamlit reads its settings once, from the working folder. Without them, later tests would meet a shared server.
+    with chdir(APP.parent):
+        st.get_option("server.address")
     app = AppTest.from_file(str(APP), default_timeout=120)
     app.query_params.update(query)
     for key, value in dict(state).items():
