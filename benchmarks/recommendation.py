@@ -2,7 +2,8 @@
 
 A default comparison sees a sample of a large table, another for each seed. The set's true score is its balanced
 accuracy on up to 4,000 of the other rows. With `--alpha` the set is the best pick by the alpha rule, quoted at its
-validation score; that works with an older checkout on PYTHONPATH too. `keel_tables.py` says how to get KEEL's tables.
+validation score; that works with an older checkout on PYTHONPATH too. With `--one-sample` all seeds get the same
+rows, and differ only in how they divide and search them. `keel_tables.py` says how to get KEEL's tables.
 """
 
 import argparse
@@ -57,10 +58,10 @@ def _table(name: str) -> pd.DataFrame:
     return X.assign(label=_QUESTIONS[name](y) if name in _QUESTIONS else y)
 
 
-def _trial(name: str, seed: int, sizes: dict[str, int], alpha: bool) -> dict[str, Any]:
+def _trial(name: str, seed: int, sizes: dict[str, int], alpha: bool, one_sample: bool) -> dict[str, Any]:
     warnings.simplefilter("ignore")
     table = _table(name)
-    order = np.random.default_rng(seed).permutation(len(table))
+    order = np.random.default_rng(0 if one_sample else seed).permutation(len(table))
     sample, others = table.iloc[order[: sizes[name]]], table.iloc[order[sizes[name] :][:_TRUE_ROWS]]
     result = rulefront.compare(sample, seed=seed)
     best = result.picks()[0] if alpha else result.recommended
@@ -84,9 +85,10 @@ def main() -> None:
     parser.add_argument("group", choices=GROUPS)
     parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--alpha", action="store_true")
+    parser.add_argument("--one-sample", action="store_true")
     parser.add_argument("--workers", type=int)
     given = parser.parse_args()
-    trial = partial(_trial, sizes=GROUPS[given.group], alpha=given.alpha)
+    trial = partial(_trial, sizes=GROUPS[given.group], alpha=given.alpha, one_sample=given.one_sample)
     with ProcessPoolExecutor(given.workers) as pool:
         runs = pd.DataFrame(pool.map(trial, *zip(*product(GROUPS[given.group], range(given.seeds)), strict=True)))
     by_table = runs.drop(columns="columns").groupby("table").mean()

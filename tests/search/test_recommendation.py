@@ -55,6 +55,7 @@ def with_answers(result, truth, answers, test_answers):
         replace(
             model,
             id=str(number),
+            train=figures(model.train, truth, given),
             validation=figures(model.validation, truth, given),
             test=figures(model.test, truth[: len(tested)], tested),
             answers=packed(given),
@@ -107,6 +108,28 @@ def test_reading_effort_and_thin_rules_count_against_a_set(german):
     assert winner(0.02, conditions_checked=plain.train.micro_crep + 5) == "plain"
     assert winner(0.02, rules=60) == "plain"
     assert winner(0.2, rows_decided=[797, 3]) == "plain"
+
+
+def test_a_set_does_not_win_by_a_score_that_only_its_folds_sets_reach(german):
+    def scoring(name, own, folds):
+        model = german.recommended
+        train, validation = (
+            replace(model.train, balanced_accuracy=own),
+            replace(model.validation, balanced_accuracy=folds),
+        )
+        return replace(model, id=name, train=train, validation=validation)
+
+    def winner(own, folds, settings=german.settings):
+        solutions = [scoring("plain", 0.72, 0.7), scoring("rival", own, folds)]
+        return replace(german, settings=settings, solutions=solutions).recommended.id
+
+    assert winner(0.69, 0.85) == winner(0.9, 0.6) == "plain"
+    assert winner(0.71, 0.85) == "rival"
+    # With one validation part, the score is the set's own.
+    assert winner(0.69, 0.85, replace(german.settings, careful=False)) == "rival"
+    older = {name: value for name, value in json.loads(german.settings.to_json()).items() if name != "own_score_counts"}
+    assert winner(0.69, 0.85, Settings.from_json(json.dumps(older))) == "rival"
+    assert winner(0.69, 0.85, Settings.from_json(german.settings.to_json())) == "plain"
 
 
 def test_finding_the_rule_of_an_unordered_set_is_counted():

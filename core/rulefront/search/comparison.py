@@ -24,7 +24,7 @@ from rulefront.search.estimate import Estimate, Evidence, scores_disagree, teste
 from rulefront.search.goals import goal_cautions
 from rulefront.search.near_trees import near_trees
 from rulefront.search.own_model import model_cautions
-from rulefront.search.recommending import contenders, handicaps
+from rulefront.search.recommending import charges, contenders
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
 from rulefront.search.settings import OWN_MODEL, Settings
 
@@ -62,7 +62,7 @@ class Comparison:
             return next(iter(self.picks()), None)
         if not self._contenders:
             return None
-        scores = np.array([axes.score_of(s) for s in self._contenders]) - handicaps(self._contenders, axes)
+        scores = np.array([axes.score_of(s) for s in self._contenders]) - charges(self._contenders, self.settings)
         return self._contenders[int(scores.round(9).argmax())]
 
     @cached_property
@@ -100,7 +100,7 @@ class Comparison:
 
     def _evidence(self, solution: Solution) -> Evidence:
         kind = AmountEvidence if self.settings.task == REGRESSION else Evidence
-        return kind(solution, self.basis, self.settings.axes)
+        return kind(solution, self.basis, self.settings)
 
     def typical(self, solution: Solution) -> Metrics:
         """Its figures on the rows whose class shares new cases will have. For costs, a test file knows those best."""

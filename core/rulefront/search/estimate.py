@@ -13,8 +13,9 @@ from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.limits import CLEARED
 from rulefront.metrics.scores import Z_95
 from rulefront.search.basis import Basis, unpacked
-from rulefront.search.recommending import handicaps
+from rulefront.search.recommending import charges
 from rulefront.search.records import Solution
+from rulefront.search.settings import Settings
 
 _DRAWS = 1000
 _FEWEST_ALONE = 10
@@ -55,8 +56,8 @@ def scores_disagree(solution: Solution) -> bool:
 class Evidence:
     """The answers of some sets, the `chosen` one among them, on the rows that judged them."""
 
-    def __init__(self, chosen: Solution, basis: Basis, axes: Axes) -> None:
-        self._chosen, self._basis, self._axes = chosen, basis, axes
+    def __init__(self, chosen: Solution, basis: Basis, settings: Settings) -> None:
+        self._chosen, self._basis, self._settings, self._axes = chosen, basis, settings, settings.axes
 
     @cached_property
     def _terms(self) -> ClassShares:
@@ -112,7 +113,7 @@ class Evidence:
         # Each draw comes with its opposite, so that a set without rivals has no luck at all.
         luck = np.vstack([luck, -luck])
         scores = np.array([self._axes.score_of(rival) for rival in rivals])
-        winners = (scores + luck - handicaps(rivals, self._axes)).argmax(axis=1)
+        winners = (scores + luck - charges(rivals, self._settings)).argmax(axis=1)
         on_the_others = (scores - luck)[np.arange(len(luck)), winners].mean()
         return max(self._axes.score_of(self._chosen) - float(on_the_others), 0.0)
 

@@ -36,8 +36,17 @@ def contenders(solutions: Sequence[Solution], settings: Settings) -> list[Soluti
     return [solution for solution in found if _is_well_supported(solution)] or found
 
 
+def charges(solutions: Sequence[Solution], settings: Settings) -> np.ndarray:
+    """What is taken off each set's score before one is recommended."""
+    axes = settings.axes
+    found = handicaps(solutions, axes)
+    if settings.own_score_counts and settings.careful and axes.score == "balanced_accuracy":
+        found += [_unearned(solution) for solution in solutions]
+    return found
+
+
 def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
-    """What is taken off each set's score before they are compared."""
+    """The charges for reading effort, for an unsteady method, and for leaving part of a limit unused."""
     trains = [solution.train for solution in solutions]
     checked, rules = np.transpose([(train.conditions_checked or train.micro_crep, train.rules) for train in trains])
     unsteady = np.array([solution.method != _STEADIEST for solution in solutions])
@@ -49,6 +58,14 @@ def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
     unit = _unit(solutions, axes)
     # Luck shrinks more slowly than the gain does.
     return scale * reading * unit + _LEAD_NEEDED * unsteady * unit**0.5 + [_unspent(s, axes) for s in solutions]
+
+
+def _unearned(solution: Solution) -> float:
+    """The part of a cross-validated score that the set itself misses, even on the rows that it learned from.
+
+    The score is that of the folds' sets. An unsteady method's own set can be far smaller than those, and far worse.
+    """
+    return max(solution.validation.balanced_accuracy - solution.train.balanced_accuracy, 0.0)
 
 
 def _unit(solutions: Sequence[Solution], axes: Axes) -> float:

@@ -88,6 +88,8 @@ class Settings:
     usual_trials: bool = False
     # Whether the folds hold out only the classes that the test rows have, and are drawn whatever those are named.
     same_classes: bool = True
+    # Whether the recommendation caps a cross-validated score at the set's own training score.
+    own_score_counts: bool = True
     constraints: Constraints = field(default_factory=Constraints)
     # The table's. It is settled when a comparison starts.
     task: Task = CLASSIFICATION
@@ -213,4 +215,4 @@ class Settings:
         data["limits"] = data.get("limits") and Limits(**data["limits"])
         data["constraints"] = Constraints(**data.get("constraints", {}))
         # Runs stored without these settings must go on as they began, if resumed.
-        return Settings(**{"sample_rows": 0, "same_classes": False} | data)
+        return Settings(**{"sample_rows": 0, "same_classes": False, "own_score_counts": False} | data)
