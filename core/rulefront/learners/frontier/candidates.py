@@ -28,7 +28,7 @@ def candidate_tests(examples: Examples, forest: Forest, as_published: bool = Fal
     real = Features(examples.features.columns, examples.features.matrix[:, : examples.real])
     cuts = _Cuts(examples, real, as_published)
     most = min(_TESTS_PER_CLASS * examples.classes, _MOST_TESTS)
-    in_turn = chain.from_iterable(zip_longest(cuts.by_gain(most), _by_gain(forest)))
+    in_turn = chain.from_iterable(zip_longest(cuts.by_gain(most), splits_by_gain(forest)))
     chosen: dict[bytes, Condition] = {}
     for test in filter(None, chain(in_turn, cuts.all())):
         met = test.holds(real)
@@ -39,7 +39,7 @@ def candidate_tests(examples: Examples, forest: Forest, as_published: bool = Fal
     return list(chosen.values())
 
 
-def _by_gain(forest: Forest) -> list[Condition]:
+def splits_by_gain(forest: Forest) -> list[Condition]:
     inner = forest.test >= 0
     gains = np.bincount(forest.test[inner], forest.gain[inner], len(forest.tests))
     return [forest.tests[index] for index in np.argsort(-gains, kind="stable")]

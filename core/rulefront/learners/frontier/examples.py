@@ -46,7 +46,7 @@ def examples_for(training: Training, fidelity: bool, smoothing: int, taught: boo
     if not smoothing:
         return Examples(features, y.astype(np.int64), weights / weights.sum(), classes, len(training), scale)
     random = np.random.default_rng(training.seed)
-    invented, labels = _invent(features, y, weights, random, _INVENTED_ROWS[taught], _BORROWED[taught])
+    invented, labels = invented_near(features, y, weights, random, _INVENTED_ROWS[taught], _BORROWED[taught])
     belief = training.forest.predict_proba(invented)
     if taught and not fidelity:
         # A model that was trained with other class weights leans another way, which this takes out.
@@ -74,7 +74,7 @@ def is_noisy(training: Training) -> bool:
     return bool(np.average(wrong, weights=training.weights) > _NOISY_ERROR)
 
 
-def _invent(
+def invented_near(
     features: Features, y: np.ndarray, weights: np.ndarray, random: np.random.Generator, rows: int, borrowed: float
 ) -> tuple[Features, np.ndarray]:
     """Copies of rows, drawn by weight, with some cells borrowed and all numbers moved a little; and their classes."""

@@ -11,8 +11,8 @@ import numpy as np
 from rulefront.data.extremes import bands
 from rulefront.data.features import Features
 from rulefront.ensembles.inputs import Input, Number
-from rulefront.learners.frontier.candidates import _by_gain
-from rulefront.learners.frontier.examples import _invent
+from rulefront.learners.frontier.candidates import splits_by_gain
+from rulefront.learners.frontier.examples import invented_near
 from rulefront.learners.regressors.lessons import inputs_of, standard_amounts, standardiser
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import Condition
@@ -38,7 +38,7 @@ def examples_for(training: Training, smoothing: int) -> AmountExamples:
     features, amounts, weights = training.features, standard_amounts(training), training.cases
     if smoothing:
         random, (centre, scale) = np.random.default_rng(training.seed), standardiser(training)
-        invented = _invent(features, bands(amounts, _BANDS), weights, random, _INVENTED_ROWS, _BORROWED)[0]
+        invented = invented_near(features, bands(amounts, _BANDS), weights, random, _INVENTED_ROWS, _BORROWED)[0]
         taught = ((training.forest.estimate(invented) - centre) / scale).clip(amounts.min(), amounts.max())
         features = Features(features.columns, np.hstack([features.matrix, invented.matrix]))
         amounts, weights = np.append(amounts, taught), np.append(weights, np.full(len(taught), smoothing / len(taught)))
@@ -48,7 +48,7 @@ def examples_for(training: Training, smoothing: int) -> AmountExamples:
 def candidate_tests(examples: AmountExamples, training: Training) -> list[Condition]:
     """The best first. Cuts along a greedy tree take turns with the ensemble's splits. Alike tests count once."""
     own = _AmountCuts(examples, inputs_of(training)).by_gain()
-    in_turn = chain.from_iterable(zip_longest(own, own, _by_gain(training.forest)))
+    in_turn = chain.from_iterable(zip_longest(own, own, splits_by_gain(training.forest)))
     chosen: dict[bytes, Condition] = {}
     for test in filter(training.constraints.allows, filter(None, in_turn)):
         met = test.holds(training.features)

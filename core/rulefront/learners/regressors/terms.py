@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulefront.learners.frontier.candidates import _by_gain
+from rulefront.learners.frontier.candidates import splits_by_gain
 from rulefront.learners.notes import on_sample
 from rulefront.learners.regressors.lessons import standard_amounts
 from rulefront.learners.regressors.monotone import Path
@@ -39,7 +39,7 @@ def forest_rules(training: Training, depth: int) -> ForestRules:
             kept = np.sort(np.random.default_rng(training.seed).permutation(kept)[:_MOST_ROWS])
             rows = RowSets(replace(training.features, matrix=training.features.matrix.take(kept, axis=1)))
         first_trees = replace(training.forest, roots=training.forest.roots[:_MOST_TREES])
-        gaps, tests = training.features.with_gaps, _by_gain(training.forest)[:_MOST_SINGLE_TESTS]
+        gaps, tests = training.features.with_gaps, splits_by_gain(training.forest)[:_MOST_SINGLE_TESTS]
         # Any test may stand alone, wherever in a tree it was found, and either side may be the one to name.
         found: list[Path] = [(without_needless_gaps(side, gaps),) for test in tests for side in (test, ~test)]
         found += node_rules(first_trees, rows, depth, gaps)
