@@ -19,6 +19,9 @@ def add_amounts_and_constraints(page: Page) -> None:
     """On the Train page, once the goal is money. The first rule is left typed, but not yet applied."""
 
     def choose(label: str, column: str) -> None:
+        # A rerun or a panel that is still opening would close the list.
+        settle(page)
+        page.get_by_role("combobox", name=label).click()
         page.get_by_role("combobox", name=label).fill(column)
         page.get_by_role("option", name=column).click()
         settle(page)

@@ -44,7 +44,7 @@ def test_labels_stay_as_given_and_survive_storage(labels):
 
 
 @pytest.mark.parametrize(
-    ("labels", "cause"), [([1, 1, 1, None], "one class"), ([0.1, 0.2, 0.3, 0.4], "continuous"), ([None] * 4, "empty")]
+    ("labels", "cause"), [([1, 1, 1, None], "one class"), ([None] * 4, "empty")]
 )
 def test_unfit_targets_are_refused(labels, cause):
     with pytest.raises(InputError, match=cause):

@@ -11,7 +11,8 @@ def candidate(score, rules, crep=1.0, predicts=(True, True), sizes=None):
         rules=rules,
         micro_crep=crep,
         conditions=rules,
-        balanced_accuracy=score,
+        plain_score=score,
+        classes=list(map(str, range(len(predicts)))),
         class_costs=[1.0 if predicted else None for predicted in predicts],
         confusion=[[size] for size in sizes or [50] * len(predicts)],
     )

@@ -18,11 +18,16 @@ def cases(index):
     return list(json.loads(path.read_text(encoding="utf-8")).items()) if path.exists() else []
 
 
+# Its expected reading is a refusal, from before rules gave amounts.
+CONTINUOUS = "continuous-target.csv"
+
+
 def files():
     return [
         (f"{folder}/{name}", facts)
         for folder in ("inputs", "cases/files")
         for name, facts in cases(f"{folder}/expected.json")
+        if name != CONTINUOUS
     ]
 
 
@@ -55,6 +60,13 @@ def test_awkward_files(shared, name, expected):
         if column["kind"] == "numeric":
             column["sum"] = pytest.approx(table.frame[column["name"]].sum(), abs=1e-6)
         assert {key: column[key] for key in wanted} == wanted | {"name": wanted["name"] or column["name"]}
+
+
+def test_a_continuous_target_is_read_and_said_to_be_one(shared):
+    table = read_table(shared / "inputs" / CONTINUOUS)
+    assert (table.target, table.task, len(table.y), table.y[0]) == ("price", "regression", 40, 25025.32)
+    assert says(" ".join(table.notices), [["price"], ["continuous"]])
+    assert compare(table, methods=["cart"], trials=2).recommended.ruleset.task == "regression"
 
 
 @pytest.mark.parametrize(("name", "expected"), [case for case in files() if "rows" in case[1]])

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,30 @@ def test_every_way_to_decide_is_checked():
         agrees_with_brute_force(s, "age", way, label) for s in sets for way in ("up", "down") for label in s.classes
     ]
     assert set(found) == {True, False}
-    assert {ruleset.kind for ruleset in sets} | {"tree", "list"} == set(WAYS)
+    assert {ruleset.kind for ruleset in sets} | {"tree", "list", "sum"} == set(WAYS)
+
+
+@pytest.mark.parametrize("kind", ["sum", "list"])
+def test_amounts_that_pass_the_check_never_fall(kind):
+    """The check of a list is exact. That of a sum goes rule by rule, so it may refuse a sum whose rules cancel."""
+    random, verdicts = np.random.default_rng(0), set()
+    grid = pd.DataFrame(product([0, 1, 2, 3, None], range(4)), columns=["other", "age"], dtype=float)
+    bound = BoundConstraints.of(Constraints({"age": "up"}), Features.of(grid), (), None, "regression")
+
+    def premise():
+        columns = random.permutation(["age", "other"])[: random.integers(1, 3)]
+        return " AND ".join(f"{name} {random.choice(['<=', '>'])} {random.integers(3)}" for name in columns)
+
+    for _ in range(150):
+        parts = [(premise(), random.integers(-9, 9)) for _ in range(3)]
+        text = "SUM " + " ".join(f"IF {test} THEN ADD {amount}" for test, amount in parts)
+        if kind == "list":
+            text = "".join(f"IF {test} THEN {amount} ELSE " for test, amount in parts) + "0 (0 to 0)"
+        rules = RuleSet.from_text(text)
+        passes, rises = not any(bound.breaches(rules)), (np.diff(rules.predict(grid).reshape(5, 4)) >= 0).all()
+        assert passes == rises or (kind == "sum" and rises), text
+        verdicts.add(passes)
+    assert verdicts == {True, False}
 
 
 @pytest.mark.parametrize(

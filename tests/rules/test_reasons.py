@@ -98,7 +98,10 @@ def test_every_way_gives_grounds_and_its_procedure_the_same(name):
     grounds, plan, rows = grounds_of(rules, X), rules.way.explained_procedure(), RowSets(Features.of(X))
     probabilities, reasons = zip(*(follow(plan, rows, row) for row in range(len(X))), strict=True)
     assert grounds.reasons.tolist() == list(reasons) and len(set(reasons)) > 2
+    assert len(grounds_of(rules, X[:0]).reasons) == 0
+    if rules.task == "regression":
+        assert np.isnan(grounds.probability).all()
+        return
     assert np.allclose(grounds.probability, probabilities, rtol=0, atol=1e-9, equal_nan=True)
     for label, shares, probability in zip(rules.predict(X), rules.predict_proba(X), grounds.probability, strict=True):
         assert math.isnan(probability) if label is None else probability == shares[rules.classes.index(label)]
-    assert len(grounds_of(rules, X[:0]).reasons) == 0
