@@ -43,9 +43,7 @@ def test_labels_stay_as_given_and_survive_storage(labels):
     assert ("text" in copy.X, copy.X["n"].dtype) == (False, "category")
 
 
-@pytest.mark.parametrize(
-    ("labels", "cause"), [([1, 1, 1, None], "one class"), ([None] * 4, "empty")]
-)
+@pytest.mark.parametrize(("labels", "cause"), [([1, 1, 1, None], "one class"), ([None] * 4, "empty")])
 def test_unfit_targets_are_refused(labels, cause):
     with pytest.raises(InputError, match=cause):
         Table.from_frame(mixed(labels))

@@ -1,8 +1,9 @@
 """What rule sets lose when values are missing: blanked at random, or a whole column at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from rulefront.learners.training import Training
 from rulefront.metrics.amount_errors import AmountErrors
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.rows import LabelledRows
+from rulefront.rules.deciding.records import Decisions
 from rulefront.rules.ruleset import RuleSet
 from rulefront.search.comparison import Comparison
 from rulefront.search.context import Context
@@ -111,8 +113,10 @@ class BlankingTrial:
         return self._sample("train")
 
     def score(self, ruleset: RuleSet, rows: LabelledRows) -> float:
+        return self._scored(ruleset, ruleset.decide(rows.rows), rows)
+
+    def _scored(self, ruleset: RuleSet, decisions: Decisions, rows: LabelledRows) -> float:
         """A row that is left undecided counts as an error: the set's guess for it is never given."""
-        decisions = ruleset.decide(rows.rows)
         if decisions.amounts is not None:
             if (r2 := AmountErrors.of_amounts(rows, decisions.amounts[0]).stated_r2) is None:
                 raise InputError("These rows all have the same amount, so they have no R² that blanks could lower.")
@@ -140,11 +144,11 @@ class BlankingTrial:
         return self._curve(learned)
 
     def without_each_column(self, ruleset: RuleSet) -> dict[str, float]:
-        features, scores = self.rows.features.only(ruleset.columns), {}
-        for position, column in enumerate(features.columns):
-            matrix = features.matrix.copy()
-            matrix[position] = np.nan
-            scores[column.name] = self.score(ruleset, self._with(Features(features.columns, matrix)))
+        names, scores = ruleset.columns, dict[str, float]()
+        blanks = np.eye(len(names), dtype=bool)[:, :, None]
+        for start in range(0, len(names), MASKS):
+            found = self._under(ruleset, blanks[start : start + MASKS])
+            scores |= {name: score for name, (score, _) in zip(names[start:], found, strict=False)}
         return dict(sorted(scores.items(), key=lambda item: item[1], reverse=self.axes.lower_is_better))
 
     def _gappy(self, share: float, on_tuned: bool) -> Training:
@@ -157,22 +161,29 @@ class BlankingTrial:
         return self._trainings[share, on_tuned]
 
     def _curve(self, rulesets: Sequence[RuleSet]) -> Curve:
-        def on_mask(ruleset: RuleSet, rows: LabelledRows) -> tuple[float, float]:
-            answered = ruleset.decide(rows.rows).answered if ruleset.way.can_abstain else None
-            return self.score(ruleset, rows), 1.0 if answered is None else float(answered.mean())
+        def under_masks(ruleset: RuleSet, share: float) -> list[tuple[float, float]]:
+            """The first mask is that of `masked`."""
+            places = [self.rows.features.positions[name] for name in ruleset.columns]
+            masks = [drawn[places] < share for drawn in self._draws]
+            return self._under(ruleset, masks) if share else self._under(ruleset, masks[:1]) * MASKS
 
-        pairs = zip(rulesets, self.shares, strict=True)
-        found = np.array([[on_mask(r, rows) for rows in self._under_each_mask(r.columns, share)] for r, share in pairs])
+        found = np.array(list(map(under_masks, rulesets, self.shares)))
         scores, answered = found[..., 0], found[..., 1].mean(axis=1)
         low, high = scores.min(axis=1), scores.max(axis=1)
         mean = scores.mean(axis=1).clip(low, high).tolist()
         return Curve(self.shares, mean, low.tolist(), high.tolist(), answered.tolist() if answered.min() < 1 else None)
 
-    def _under_each_mask(self, names: Sequence[str], share: float) -> Iterator[LabelledRows]:
-        """In these columns alone. The first mask is that of `masked`."""
-        own, places = self.rows.features.only(names), [self.rows.features.positions[name] for name in names]
-        for drawn in self._draws:
-            yield self._with(Features(own.columns, np.where(drawn[places] < share, np.nan, own.matrix)))
+    def _under(self, ruleset: RuleSet, masks: Iterable[np.ndarray]) -> list[tuple[float, float]]:
+        """By mask of the set's own columns, the score and the share answered. One pass over the rules serves all."""
+        own, size, found = self.rows.features.only(ruleset.columns), len(self.rows), []
+        every = ruleset.decide(Features(own.columns, np.hstack([np.where(m, np.nan, own.matrix) for m in masks])))
+        for start in range(0, len(every.rule), size):
+            parts = (every.rule, every.label, every.cost, None, every.answered, every.amounts)
+            cut: list[Any] = [None if part is None else part[..., start : start + size] for part in parts]
+            decisions = Decisions(*cut)
+            answered = 1.0 if decisions.answered is None else float(decisions.answered.mean())
+            found.append((self._scored(ruleset, decisions, self.rows), answered))
+        return found
 
     @cached_property
     def _draws(self) -> list[np.ndarray]:

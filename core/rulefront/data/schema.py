@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self, TypeAlias, cast, get_args
 
 from rulefront.data.spellings import find_name
@@ -76,7 +77,7 @@ class Schema:
             roles = {other: "key" if given == role else given for other, given in roles.items()} | {name: role}
         return replace(self, roles=roles, independent=self.independent if group is None else group is False)
 
-    @property
+    @cached_property
     def target(self) -> str:
         return self.named("target")[0]
 

@@ -72,6 +72,8 @@ class LabelledRows:
         """For each of the set's classes, its position among ours."""
         if self.amounts is not None:
             return np.zeros(len(ruleset.classes), dtype=np.intp)
+        if ruleset.classes == self.classes:
+            return np.arange(len(self.classes))
         return np.array([find_label(label, self.classes) for label in ruleset.classes])
 
     def decide(self, ruleset: RuleSet) -> tuple[np.ndarray, np.ndarray]:

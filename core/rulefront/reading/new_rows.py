@@ -33,7 +33,8 @@ def with_test_rows(table: Table, test: pd.DataFrame) -> Table:
         raise InputError("There are no test rows.")
     target = test[table.target]
     test[table.target] = encode_amounts(target) if table.task == REGRESSION else _as_classes_of(table, target)
-    joined = {name: _joined(name, own, test.get(name), len(test), name in table.X) for name, own in table.frame.items()}
+    tested = table.schema.feature_kinds
+    joined = {name: _joined(name, own, test.get(name), len(test), name in tested) for name, own in table.frame.items()}
     return replace(table, frame=pd.DataFrame(joined))
 
 

@@ -219,7 +219,7 @@ def _overview(table: Table, summary: TableSummary) -> None:
     target = target_overview(table, summary)
     layout.titled(table.name, target.lead)
     used = table.X.shape[1]
-    gaps = sum(column.missing for column in summary.columns if column.name in table.X)
+    gaps = sum(column.missing for column in summary.columns if column.role == "feature")
     share = gaps / (used * summary.rows)
     missing = "none" if not gaps else f"{share:.1%}" if share >= 0.001 else "<0.1%"
     layout.tiles({"rows": f"{summary.rows:,}", "columns used": f"{used:,}", **target.tile, "cells missing": missing})

@@ -22,6 +22,9 @@ def warm_up() -> None:
     load_templates()
     load_compiler()
     # Plotly loads its classes and its default template on first use.
-    plotly.io.to_json(go.Figure([go.Scatter(marker={"size": 1}), go.Bar(), go.Heatmap()], {"xaxis": {}, "yaxis": {}}))
+    flows = go.Sankey(node={"line": {"width": 0}}, link={"value": []}, textfont={"size": 1})
+    plotly.io.to_json(
+        go.Figure([go.Scatter(marker={"size": 1}), go.Bar(), go.Heatmap(), flows], {"xaxis": {}, "yaxis": {}})
+    )
     # Otherwise each full collection looks through all the libraries, in the middle of some page.
     gc.freeze()

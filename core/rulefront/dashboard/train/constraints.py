@@ -20,7 +20,7 @@ from rulefront.views.words.forms import FORM_WORDS
 
 def ask(table: Table) -> Callable[[], Constraints]:
     """A closed expander. What it returns gives the answers, or says what is wrong with them."""
-    columns = [name for name, kind in table.kinds.items() if name != table.target and name in table.X]
+    columns = table.schema.named("feature")
     numeric = [name for name in columns if table.kinds[name] == "numeric"]
     words, first = FORM_WORDS[table.task], ""
     rising, falling = f"{words.prefix}up", f"{words.prefix}down"

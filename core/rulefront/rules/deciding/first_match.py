@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -49,9 +50,10 @@ class FirstMatch(Way):
         return Decisions(numbers, self.class_table[numbers], np.array((self.length, *self.costs))[numbers])
 
     def first_matches(self, rows: RowSets) -> np.ndarray:
-        numbers = np.zeros(len(rows), dtype=np.intp)
-        for outcome in self.outcomes(rows):
-            numbers[to_mask(outcome.decided, len(rows))] = outcome.number
+        # By binary digit of the rules' numbers, since unpacking a set of rows costs far more than joining two.
+        numbers, outcomes = np.zeros(len(rows), dtype=np.intp), self.outcomes(rows)
+        for digit in (1 << place for place in range(len(self).bit_length())):
+            numbers += digit * to_mask(reduce(or_, (o.decided for o in outcomes if o.number & digit), 0), len(rows))
         return numbers
 
     def outcomes(self, rows: RowSets) -> list[Outcome]:
