@@ -35,6 +35,8 @@ from rulefront.views.wording import step_title
 # Ten visitors, each with a table of their own, should not push each other's out.
 _TABLES_KEPT = 12 if server_is_shared() else 4
 _ROWS_TO_LOAD_AHEAD = 10_000
+# Loading at once would slow down the page that asks for it.
+_SECONDS_TO_DRAW = 1.0
 
 
 def current_sheet() -> AnySheet:
@@ -174,7 +176,9 @@ def _load_ahead(home: Path, run_id: str, has_ensemble: bool, with_table: bool) -
                 usual_division(_as_chosen(sheet, view)[0])
 
     # In this context the caches count as called by another, and so draw no spinner on whatever page is open.
-    add_script_run_ctx(threading.Thread(target=copy_context().run, args=(load,), daemon=True)).start()
+    timer = threading.Timer(_SECONDS_TO_DRAW, copy_context().run, [load])
+    timer.daemon = True
+    add_script_run_ctx(timer).start()
 
 
 def _readable(source: str | None) -> str:
