@@ -135,7 +135,7 @@ def difference_on(first: RuleSet, second: RuleSet, rows: LabelledRows, costs: Co
             Change(names[a], names[b], names[true], n)
             for (a, b, true), n in _tally(before[changed], after[changed], rows.y[changed])
         ],
-        flows=[Flow(a, b, n, bool(differs)) for (a, b, differs), n in _tally(source, target, changed)],
+        flows=_flows(source, target, changed),
     )
 
 
@@ -163,7 +163,7 @@ def _in_amounts(first: RuleSet, second: RuleSet, rows: LabelledRows) -> Differen
         rows=len(rows),
         changed_rows=moved.tolist(),
         changes=sorted((change_of(moved[own]) for own in kinds.values()), key=lambda each: -each.rows),
-        flows=[Flow(a, b, n, bool(differs)) for (a, b, differs), n in _tally(one.rule, other.rule, changed)],
+        flows=_flows(one.rule, other.rule, changed),
         scored=bool(np.ptp(truth)),
     )
 
@@ -180,6 +180,10 @@ def _paired_margin(gains: np.ndarray, change: float, rows: LabelledRows) -> floa
 
 def _mean_text(amounts: np.ndarray) -> str:
     return rough_text(float(amounts.mean()), 4) if np.ptp(amounts) else amount_text(float(f"{amounts[0]:.12g}"))
+
+
+def _flows(source: np.ndarray, target: np.ndarray, changed: np.ndarray) -> list[Flow]:
+    return [Flow(a, b, n, bool(differs)) for (a, b, differs), n in _tally(source, target, changed)]
 
 
 def _tally(*columns: np.ndarray) -> list[tuple[list[int], int]]:

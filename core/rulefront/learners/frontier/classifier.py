@@ -15,6 +15,7 @@ from rulefront.learners.frontier.overlap import Loosener
 from rulefront.learners.frontier.search import MOST_RULES, Leaf, TreeSearch
 from rulefront.learners.frontier.sweep import front_points
 from rulefront.learners.frontier.table import BitTable, tabulate
+from rulefront.learners.notes import on_time_limit
 from rulefront.learners.training import Training
 from rulefront.metrics.fronts import least_rows
 from rulefront.rules.conditions import Condition
@@ -27,6 +28,11 @@ _OVERLAP_NOTE = (
     "each rule can be read alone. If another row meets two that disagree, the first decides. CREP counts the "
     "rule that decides a row, and not the search for it."
 )
+
+
+def time_limit_parameter() -> Any:
+    help = "After this long the search stops, and gives the best trees so far."
+    return parameter(60.0, "Time limit in seconds", help, Real(0, 86_400), optional=True, in_form=True)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -102,14 +108,7 @@ class FrontierClassifier(Approximator):
         "they were made from, which keeps exact patterns. If not set, a search decides by the table's noise.",
         SWITCH,
     )
-    time_limit: float | None = parameter(
-        60.0,
-        "Time limit in seconds",
-        "After this long the search stops, and gives the best trees so far.",
-        Real(0, 86_400),
-        optional=True,
-        in_form=True,
-    )
+    time_limit: float | None = time_limit_parameter()
 
     def learn(self, training: Training) -> Draft:
         search, loosener = self._search(training, self.smoothing or 0, self.min_rows or 1, bool(self.taught))
@@ -185,7 +184,7 @@ class FrontierClassifier(Approximator):
         if search.table.min_rows > search.table.rows:
             notes.append(f"There are only {search.table.rows} training rows, so no rule can decide {self.min_rows}.")
         if search.timed_out or loosener.timed_out:
-            notes.append(f"The time limit of {self.time_limit:g} s was reached: this is the best set found by then.")
+            notes.append(on_time_limit(self.time_limit))
         return notes
 
     def _optimality(self, search: TreeSearch, depth: int) -> list[str]:

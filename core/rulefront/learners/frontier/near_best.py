@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from rulefront.ensembles.models import default_ensemble, train_forest
-from rulefront.errors import listing
 from rulefront.learners.class_order import in_own_order
 from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.finishing import Draft, Finished
@@ -17,6 +16,7 @@ from rulefront.learners.frontier.examples import examples_for
 from rulefront.learners.frontier.search import TreeSearch
 from rulefront.learners.frontier.stand_ins import stand_ins
 from rulefront.learners.frontier.table import BitTable
+from rulefront.learners.notes import on_alternative
 from rulefront.learners.training import Training
 from rulefront.metrics.fronts import least_rows
 from rulefront.rules.conditions import Condition
@@ -66,8 +66,7 @@ class NearBestTree(FrontierClassifier):
     def fit_prepared(self, training: Training) -> Finished:
         seen = replace(self, without=self._hidden(training))
         finished = FrontierClassifier.fit_prepared(seen, _with_teacher(training))
-        avoiding = f" that avoided {listing(self.without)}" if self.without else ""
-        return replace(finished, notes=(f"An alternative: the best tree of a short search{avoiding}.",))
+        return replace(finished, notes=(on_alternative(self.without),))
 
     def learn(self, training: Training) -> Draft:
         search = self._pass(training, self.without)

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from rulefront.ensembles.for_amounts import default_regressor
-from rulefront.errors import listing
 from rulefront.learners.codes import with_codes_apart
 from rulefront.learners.declaration import Real, Whole, parameter
 from rulefront.learners.finishing import Finished
-from rulefront.learners.frontier import FrontierClassifier
+from rulefront.learners.frontier.classifier import FrontierClassifier, time_limit_parameter
 from rulefront.learners.frontier.graph import grow
 from rulefront.learners.frontier.search import MOST_RULES
 from rulefront.learners.frontier.trees import BestTrees
+from rulefront.learners.notes import on_alternative, on_time_limit
 from rulefront.learners.regressors.base import AmountApproximator
 from rulefront.learners.regressors.examples import candidate_tests, examples_for
 from rulefront.learners.regressors.finishing import finish
@@ -76,14 +76,7 @@ class FrontierRegressor(AmountApproximator):
         "That steadies small tables.",
         Whole(0, 10**6),
     )
-    time_limit: float | None = parameter(
-        60.0,
-        "Time limit in seconds",
-        "After this long the search stops, and gives the best trees so far.",
-        Real(0, 86_400),
-        optional=True,
-        in_form=True,
-    )
+    time_limit: float | None = time_limit_parameter()
 
     def sweep(self, training: Training, trials: int, complexity: str) -> list[dict[str, Any]]:
         """A penalty that was changed from its default is taken as fixed."""
@@ -97,9 +90,8 @@ class FrontierRegressor(AmountApproximator):
 
     def learn(self, training: Training) -> Finished:
         search = self._search(training)
-        stopped = f"The time limit of {self.time_limit or 0:g} s was reached: this is the best set found by then."
         paths = search.tree(self.crep_penalty, self.rule_penalty, self.max_rules)
-        return finish("tree", paths, training, self.simplify, [stopped] * search.timed_out)
+        return finish("tree", paths, training, self.simplify, [on_time_limit(self.time_limit)] * search.timed_out)
 
     def _search(self, training: Training) -> _Search:
         return self._searched(training, _TESTS, _NODES, frozenset())
@@ -142,8 +134,7 @@ class NearBestAmounts(FrontierRegressor):
 
     def fit_prepared(self, training: Training) -> Finished:
         finished = FrontierRegressor.fit_prepared(self._hiding_codes(training), _with_teacher(training))
-        avoiding = f" that avoided {listing(self.without)}" if self.without else ""
-        return replace(finished, notes=(f"An alternative: the best tree of a short search{avoiding}.",))
+        return replace(finished, notes=(on_alternative(self.without),))
 
     def _hiding_codes(self, training: Training) -> "NearBestAmounts":
         """A column's special codes are a further column to a learner."""
