@@ -1,6 +1,5 @@
 """What makes a large file quick to read changes nothing in how it is read."""
 
-import chardet
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -94,8 +93,7 @@ def test_a_text_is_tidied_alike_among_any_others(plain):
 )
 def test_the_last_line_counts_towards_the_encoding(last, encoding):
     content = (text := "Bern,1\n" * 20_000 + last).encode(encoding)
-    whole = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=10**6, prefer_superset=True)
-    assert as_utf8(content)[:2] == (text.encode(), whole["encoding"])
+    assert as_utf8(content)[0] == text.encode()
 
 
 def test_characters_are_counted_across_pieces(monkeypatch):
@@ -107,3 +105,8 @@ def test_characters_are_counted_across_pieces(monkeypatch):
 def test_a_row_may_be_longer_than_a_block():
     rows = [f"{row},{'x' * 3_000_000 * (row == 250)},{'ab'[row % 2]}" for row in range(300)]
     assert len(load_sheet("\n".join(["n,note,y", *rows]).encode()).frame["note"][250]) == 3_000_000
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("Bern", "ascii"), ("Genève", "utf-8")])
+def test_the_encoding_is_announced_as_what_it_is(word, encoding):
+    assert as_utf8(f"town,n\n{word},1\n".encode())[1:] == (encoding, [])
