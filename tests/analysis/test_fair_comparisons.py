@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from rulefront import RuleSet, compare, difference, read_table, robustness, suggest
-from rulefront.analysis.robustness import Curve
+from rulefront.analysis.robustness import Curve, lead_by_chance
 from rulefront.cli import main
 from rulefront.metrics.axes import Axes
 from rulefront.rules.text_writer import premises_text
@@ -49,8 +49,8 @@ def test_rows_left_undecided_earn_nothing(result):
     )
     assert shy.mixed.answered[0] == pytest.approx(np.mean(pd.notna(given))) and always.mixed.answered is None
     curves = {"shy": shy.mixed, "always": always.mixed}
-    assert "always is still ahead" in blanking_verdict(curves, Axes())
-    assert "Rows left undecided by shy count as errors" in blanking_verdict(curves, Axes())
+    assert "always is still ahead" in blanking_verdict(curves, Axes(), 0)
+    assert "Rows left undecided by shy count as errors" in blanking_verdict(curves, Axes(), 0)
     assert blanking_html(curves, Axes()).count("rows answered") == 1
 
 
@@ -67,7 +67,21 @@ def test_a_tie_is_no_lead(second, said):
     def curve(whole, blanked):
         return Curve([0.0, 0.3], [whole, blanked], [whole, blanked - 0.01], [whole, blanked + 0.01])
 
-    assert said in blanking_verdict({"A": curve(0.8, 0.7), "B": curve(*second)}, Axes())
+    assert said in blanking_verdict({"A": curve(0.8, 0.7), "B": curve(*second)}, Axes(), 0)
+
+
+def test_a_lead_that_the_luck_of_the_rows_could_give_is_none(result):
+    chance = lead_by_chance([result.recommended], "test", Axes())
+    (good, _), (_, bad) = confusion = np.array(result.recommended.test.confusion)
+    sizes = confusion.sum(axis=1)
+    shares = np.array([good, bad]) / sizes
+    assert chance == pytest.approx(1.96 * np.sqrt((shares * (1 - shares) / sizes).sum()) / 2, rel=0.1)
+
+    def verdict(lead):
+        curves = {name: Curve([0.0, 0.3], *[[0.7 + own] * 2] * 3) for name, own in (("A", lead), ("B", 0))}
+        return blanking_verdict(curves, Axes(), chance)
+
+    assert "cannot be told apart" in verdict(0.03) and "A is still ahead" in verdict(0.1)
 
 
 def test_sets_that_decide_alike_have_no_interval():

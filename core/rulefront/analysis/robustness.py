@@ -13,6 +13,7 @@ from rulefront.data.features import Features
 from rulefront.errors import InputError, unknown_name
 from rulefront.learners.training import Training
 from rulefront.metrics.amount_errors import AmountErrors
+from rulefront.metrics.axes import Axes
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.rows import LabelledRows
 from rulefront.rules.deciding.records import Decisions
@@ -91,6 +92,12 @@ def robustness(
         )
         for solution in (each if isinstance(each, Solution) else context.own_solution(each) for each in solutions)
     ]
+
+
+def lead_by_chance(solutions: Sequence[Solution], part: str, axes: Axes) -> float:
+    """About the lead that the luck of these rows can give one set: half the width of a score's 95% interval."""
+    intervals = np.array([axes.interval(getattr(solution, part)) for solution in solutions])
+    return float(np.median(np.diff(intervals))) / 2
 
 
 class BlankingTrial:

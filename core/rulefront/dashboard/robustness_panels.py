@@ -9,7 +9,7 @@ import streamlit as st
 from rulefront.analysis.abstention import abstention_on
 from rulefront.analysis.coverage_space import coverage_on
 from rulefront.analysis.decision_regions import scale_of
-from rulefront.analysis.robustness import MASKS, SHARES, BlankingTrial, Curve
+from rulefront.analysis.robustness import MASKS, SHARES, BlankingTrial, Curve, lead_by_chance
 from rulefront.analysis.scope import why_not
 from rulefront.dashboard.shell import layout, loading, state
 from rulefront.dashboard.widgets import characteristic_form
@@ -78,7 +78,7 @@ def _missing_values(scene: _Scene) -> None:
         with plot, layout.panel("blanking"):
             layout.chart(blanking_figure(pins, curves, axes), "blanking")
         with table:
-            layout.say(blanking_verdict(shown, axes))
+            layout.say(blanking_verdict(shown, axes, lead_by_chance(pins, scene.part, axes)))
             st.html(blanking_html(shown, axes))
             _method_note(scene, setting == "incomplete")
             frame = pd.DataFrame({"share blanked": SHARES} | {name: curve.mean for name, curve in shown.items()})
@@ -94,7 +94,7 @@ def _method_note(scene: _Scene, relearned: bool) -> None:
     st.caption(
         f"Values are blanked at random in {scene.rows_phrase}, the same for every set. A line is the mean of {MASKS} "
         f"such masks, and its band their range. At 0% it is the *original* setting.{learning * relearned} The "
-        "bands leave out the luck of the rows: the Rules page says whether a lead could be chance."
+        "bands leave out the luck of the rows, which the sentence above allows for."
     )
 
 

@@ -10,9 +10,9 @@ TYPICAL_SHARE = 0.3
 _SHARES_LISTED = (0.0, 0.1, TYPICAL_SHARE, 0.5)
 
 
-def blanking_verdict(curves: Mapping[str, Curve], axes: Axes) -> str:
-    """Which sets are ahead without blanks, and which with a typical share."""
-    (before, whole), (after, blanked) = (_leaders(curves, share, axes) for share in (0.0, TYPICAL_SHARE))
+def blanking_verdict(curves: Mapping[str, Curve], axes: Axes, chance: float) -> str:
+    """Which sets are ahead without blanks, and which with a typical share. A lead within `chance` is none."""
+    (before, whole), (after, blanked) = (_leaders(curves, share, axes, chance) for share in (0.0, TYPICAL_SHARE))
     opening = f"With {TYPICAL_SHARE:.0%} of values blanked,"
     level = "all" if len(before) == len(curves) > 2 else _all_of(before)
     at_first = f"With none blanked, {level} {'is ahead' if len(before) == 1 else 'are level'}, at {whole}."
@@ -39,12 +39,14 @@ def blanking_html(curves: Mapping[str, Curve], axes: Axes) -> str:
     return render("tables", "table", ["Blanked", *(f"{share:.0%}" if share else "None" for share in shares)], lines)
 
 
-def _leaders(curves: Mapping[str, Curve], share: float, axes: Axes) -> tuple[list[str], str]:
-    """The best score, and the sets that are level with it as printed or within what the choice of mask changes."""
+def _leaders(curves: Mapping[str, Curve], share: float, axes: Axes, chance: float) -> tuple[list[str], str]:
+    """The best score, and the sets that are level with it as printed, or by the luck of the rows and the masks."""
     at = {name: curve.shares.index(share) for name, curve in curves.items()}
     scores = {name: curve.mean[at[name]] for name, curve in curves.items()}
     first = (min if axes.lower_is_better else max)(scores, key=scores.__getitem__)
-    low, high, best = curves[first].low[at[first]], curves[first].high[at[first]], axes.format(scores[first])
+    low = min(curves[first].low[at[first]], scores[first] - chance)
+    high = max(curves[first].high[at[first]], scores[first] + chance)
+    best = axes.format(scores[first])
     return [name for name, score in scores.items() if low <= score <= high or axes.format(score) == best], best
 
 
