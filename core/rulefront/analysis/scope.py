@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 from rulefront.data.task import REGRESSION, Task
 from rulefront.errors import InputError
+from rulefront.rules.constraints.first_rules import NO_FIRST_FOR_AMOUNTS
 
 Topic: TypeAlias = Literal[
     "abstention",
@@ -28,7 +29,7 @@ _NOT_FOR_AMOUNTS: dict[Topic, str] = {
     "class weights": "Class weights make rare classes count, and this target holds amounts.",
     "coverage": "Coverage space sets one class against the others, and these rules give amounts.",
     "cutoff": "A cut-off decides which rows are flagged as a class, and these rules give amounts.",
-    "first rules": "Rules that come first are for a target of classes. Add such rules in the Workshop.",
+    "first rules": NO_FIRST_FOR_AMOUNTS,
     "goal": "Budgets, floors and costs concern a class of interest. For amounts, the rules aim at the least error.",
     "paper preset": "The study's preset is for a target of classes, and this target holds amounts.",
 }

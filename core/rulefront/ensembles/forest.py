@@ -49,6 +49,11 @@ class Forest:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(test.column for test in self.tests))
 
+    @cached_property
+    def gains_by_test(self) -> np.ndarray:
+        inner = self.test >= 0
+        return np.bincount(self.test[inner], self.gain[inner], len(self.tests))
+
     def scored_by(self, tree: int) -> slice:
         """The classes to which a tree adds."""
         own = self.tree_class[tree]

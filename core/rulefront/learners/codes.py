@@ -1,5 +1,6 @@
 """Special codes are kept from the methods, which see a column of numbers and a column of categories in their place."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rulefront.data.features import OF_CODES, Features
@@ -20,6 +21,11 @@ def with_codes_apart(training: Training) -> Training:
         return apart
 
     return training.shared("codes apart", build) if training.features.codes else training
+
+
+def with_code_columns(names: Sequence[str], features: Features) -> list[str]:
+    """These columns, and those in which a learner sees their special codes."""
+    return [*names, *(added for added, name in features.code_columns.items() if name in names)]
 
 
 def rejoined(finished: Finished, training: Training) -> Finished:

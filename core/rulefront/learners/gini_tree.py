@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from rulefront.kernels import kernel
 from rulefront.learners.c45.sample import filtered, order_of
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import Condition, Threshold
+
+T = TypeVar("T")
 
 # Under extreme class weights, rows that weigh next to nothing get no leaf of their own. A row weighs 1 on average.
 LEAST_WEIGHT = 1e-3
@@ -119,9 +121,14 @@ class GiniTrees:
                 continue
             split = chosen[node]
             test = self._inputs[split.line].at_most(exact[node], split.gaps_left)
-            assert not isinstance(test, bool), "a split has rows on both sides"
-            sides = [(child, (*path, way)) for child, way in zip(node.children[split], (test, ~test), strict=True)]
-            pending += sides if isinstance(test, Threshold) and test.op != "<=" else sides[::-1]
+            pending += sides_to_visit(node.children[split], path, test)
+
+
+def sides_to_visit(children: Sequence[T], path: Path, test: Condition | bool) -> list[tuple[T, Path]]:
+    """A split's children with their paths, for a stack: the side that is to be read first comes last."""
+    assert not isinstance(test, bool), "a split has rows on both sides"
+    sides = [(child, (*path, way)) for child, way in zip(children, (test, ~test), strict=True)]
+    return sides if isinstance(test, Threshold) and test.op != "<=" else sides[::-1]
 
 
 @kernel

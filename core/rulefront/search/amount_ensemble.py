@@ -66,8 +66,7 @@ def fit_amount_forest(kind: str, params: dict[str, Any], training: Training) -> 
 
 def with_errors(ensemble: Ensemble, problem: Problem) -> Ensemble:
     """With its figures on the rows that judge the trials, and on the test rows."""
-    refits = zip(ensemble.on_folds(problem), (held_out for _, held_out in problem.folds), strict=True)
-    given = np.concatenate([model.said_on(rows) for model, rows in list(refits) or [(ensemble, problem.judges)]])
+    given = np.concatenate([model.said_on(rows) for model, rows in ensemble.judged(problem)])
     test = problem.parts["test"]
     record = replace(
         ensemble.record,

@@ -85,6 +85,11 @@ class Ensemble:
             self.refits.extend(self.refitted(training) for training, _ in problem.folds)
         return self.refits
 
+    def judged(self, problem: Problem) -> list[tuple["Ensemble", LabelledRows]]:
+        """The rows that judge the trials, in parts, each with a model that has not learned from it."""
+        held_out = (rows for _, rows in problem.folds)
+        return list(zip(self.on_folds(problem), held_out, strict=True)) or [(self, problem.judges)]
+
     def refitted(self, training: Training) -> "Ensemble":
         """The same parameters on other rows. The user's own model stays as it is."""
         if self.record.kind == OWN_MODEL:
@@ -145,9 +150,7 @@ def fitted_ensemble(problem: Problem, kind: str, params: dict[str, Any]) -> Ense
 
 def scored(ensemble: Ensemble, problem: Problem) -> Ensemble:
     """With its figures on the rows that judge the trials, and on the test rows."""
-    refits = zip(ensemble.on_folds(problem), (held_out for _, held_out in problem.folds), strict=True)
-    judged = list(refits) or [(ensemble, problem.judges)]
-    probabilities = np.concatenate([model.probabilities_on(rows) for model, rows in judged])
+    probabilities = np.concatenate([model.probabilities_on(rows) for model, rows in ensemble.judged(problem)])
     test, judges, settings = problem.parts["test"], problem.judges, problem.settings
     if settings.goal:
         positive = problem.positive

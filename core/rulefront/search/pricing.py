@@ -46,9 +46,7 @@ def by_count(training: Training) -> Training:
 
 
 def priced(forest: Forest, training: Training) -> Forest:
-    """From a forest that learned `by_count`, one whose likeliest class is the cheapest answer."""
-    if not is_priced(training):
-        return forest
+    """For priced rows: from a forest that learned `by_count`, one whose likeliest class is the cheapest answer."""
     assert training.costs is not None
     positive = position_of(training.costs.positive, training.classes)
     wanted = training.y == positive

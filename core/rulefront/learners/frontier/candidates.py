@@ -1,16 +1,15 @@
 """The tests that trees may use: the ensemble's splits, and the best cuts of each column along a greedy tree."""
 
-import heapq
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, count, zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 
 from rulefront.data.features import Features
 from rulefront.ensembles.forest import Forest
-from rulefront.ensembles.inputs import Input, Number, inputs_for
+from rulefront.ensembles.inputs import inputs_for
 from rulefront.kernels import kernel
+from rulefront.learners.frontier.cuts import Cuts
 from rulefront.learners.frontier.examples import Examples
 from rulefront.learners.sharp_cuts import sharp_steps
 from rulefront.rules.conditions import Condition
@@ -20,15 +19,14 @@ _TESTS_PER_CLASS, _MOST_TESTS = 32, 128
 # A cut where the class changes finds a sharp boundary exactly. One at a quantile serves where that would leave too few
 # rows for a rule. With the 20 sharp steps, they must fit in a byte.
 _CLASS_CHANGES, _QUANTILES = 128, 64
-_GREEDY_NODES = 40
 
 
 def candidate_tests(examples: Examples, forest: Forest, as_published: bool = False) -> list[Condition]:
     """The two sources take turns. Tests that part the training rows alike count once."""
     real = Features(examples.features.columns, examples.features.matrix[:, : examples.real])
-    cuts = _Cuts(examples, real, as_published)
+    cuts = _GiniCuts(examples, real, as_published)
     most = min(_TESTS_PER_CLASS * examples.classes, _MOST_TESTS)
-    in_turn = chain.from_iterable(zip_longest(cuts.by_gain(most), splits_by_gain(forest)))
+    in_turn = chain.from_iterable(zip_longest(cuts.by_gain(most, most), splits_by_gain(forest)))
     chosen: dict[bytes, Condition] = {}
     for test in filter(None, chain(in_turn, cuts.all())):
         met = test.holds(real)
@@ -40,60 +38,26 @@ def candidate_tests(examples: Examples, forest: Forest, as_published: bool = Fal
 
 
 def splits_by_gain(forest: Forest) -> list[Condition]:
-    inner = forest.test >= 0
-    gains = np.bincount(forest.test[inner], forest.gain[inner], len(forest.tests))
-    return [forest.tests[index] for index in np.argsort(-gains, kind="stable")]
+    return [forest.tests[index] for index in np.argsort(-forest.gains_by_test, kind="stable")]
 
 
-class _Cuts:
-    """Each input in ordered bins. A number with gaps comes twice: with the gaps lowest, and with them highest."""
+class _GiniCuts(Cuts):
+    splits, decay = 40, 0.5
 
     def __init__(self, examples: Examples, real: Features, as_published: bool) -> None:
-        self._examples = examples
-        self._inputs: list[tuple[Input, np.ndarray, bool]] = []
-        binned = []
         y, weights = examples.y[: len(real)], examples.weights[: len(real)] * len(real)
-        for source in inputs_for(real, y, weights, "whole", as_published=as_published):
-            cells = source.encode(examples.features).astype(float)
-            edges, gaps = _edges(cells[: len(real)], y, as_published), np.isnan(cells)
-            bins = edges.searchsorted(cells)
-            for gaps_lowest in (False, True) if isinstance(source, Number) and gaps.any() else (False,):
-                self._inputs.append((source, edges, gaps_lowest))
-                binned.append(np.where(gaps, 0 if gaps_lowest else len(edges), bins).astype(np.uint8))
-        self._bins = np.array(binned)
-        self._sizes = np.array([len(edges) + 1 for _, edges, _ in self._inputs])
+        inputs = inputs_for(real, y, weights, "whole", as_published=as_published)
+        super().__init__(inputs, examples.features, lambda cells: _edges(cells[: len(real)], y, as_published))
+        self._examples, self._sizes = examples, np.array([len(edges) + 1 for _, edges, _ in self.lines])
 
-    def by_gain(self, most_inputs: int) -> Iterator[Condition | None]:
-        """Grow a tree on Gini, best node first. At each, every input's best cut earns a share of its gain."""
-        earned: dict[tuple[int, int], float] = defaultdict(float)
-        queue: list[tuple[float, int, np.ndarray, np.ndarray]] = []
-        order = count()
-
-        def visit(members: np.ndarray) -> None:
-            examples = self._examples
-            gains, cuts = _best_cuts(self._bins, self._sizes, members, examples.y, examples.weights, examples.classes)
-            ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)].tolist()
-            for rank, source in enumerate(ranked[:most_inputs]):
-                earned[source, cuts[source]] += gains[source] / (1 + rank) ** 0.5
-            if ranked:
-                below = self._bins[ranked[0], members] <= cuts[ranked[0]]
-                heapq.heappush(queue, (-gains[ranked[0]], next(order), members[below], members[~below]))
-
-        visit(np.arange(self._bins.shape[1]))
-        for _ in range(_GREEDY_NODES):
-            for members in heapq.heappop(queue)[2:] if queue else ():
-                visit(members)
-        return (self._test(*cut) for cut in sorted(earned, key=lambda cut: -earned[cut]))
+    def best_cuts(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        examples = self._examples
+        return _best_cuts(self.bins, self._sizes, members, examples.y, examples.weights, examples.classes)
 
     def all(self) -> Iterator[Condition | None]:
         """Every cut, so that a table with few of them is searched in full."""
         for cut in range(self._sizes.max() - 1):
-            yield from (self._test(source, cut) for source in np.flatnonzero(cut < self._sizes - 1).tolist())
-
-    def _test(self, source: int, cut: int) -> Condition | None:
-        reader, edges, gaps_lowest = self._inputs[source]
-        test = reader.at_most(float(edges[cut]), gaps_lowest)
-        return None if isinstance(test, bool) else test
+            yield from (self.test(line, cut) for line in np.flatnonzero(cut < self._sizes - 1).tolist())
 
 
 def _edges(cells: np.ndarray, y: np.ndarray, as_published: bool) -> np.ndarray:

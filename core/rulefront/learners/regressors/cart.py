@@ -12,13 +12,13 @@ from rulefront.ensembles.inputs import encode
 from rulefront.learners.cart import CartClassifier
 from rulefront.learners.declaration import Whole, parameter
 from rulefront.learners.finishing import Finished
+from rulefront.learners.gini_tree import sides_to_visit
 from rulefront.learners.regressors.base import RuleRegressor
 from rulefront.learners.regressors.finishing import finish
 from rulefront.learners.regressors.lessons import inputs_of, rows_for_a_range, standard_amounts
 from rulefront.learners.regressors.monotone import Path
 from rulefront.learners.regressors.sizes import MOST_OFFERED, least_rows_parameter, sizes_to_offer
 from rulefront.learners.training import Training
-from rulefront.rules.conditions import Threshold
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -53,9 +53,7 @@ class CartRegressor(RuleRegressor):
             test = inputs_of(training)[tree.feature[node]].at_most(
                 float(cuts[node]), bool(tree.missing_go_to_left[node])
             )
-            assert not isinstance(test, bool), "a split has rows on both sides"
-            sides = [(child, (*path, way)) for child, way in zip(children, (test, ~test), strict=True)]
-            pending += sides if isinstance(test, Threshold) and test.op != "<=" else sides[::-1]
+            pending += sides_to_visit(children, path, test)
 
 
 def _grown(training: Training, leaves: int, depth: int | None, min_rows: int) -> Any:

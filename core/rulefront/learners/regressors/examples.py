@@ -1,24 +1,22 @@
 """What Frontier's trees for amounts are fitted to, and the tests that they may use."""
 
-import heapq
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, count, zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 
 from rulefront.data.extremes import bands
 from rulefront.data.features import Features
-from rulefront.ensembles.inputs import Input, Number
+from rulefront.ensembles.inputs import Input
 from rulefront.learners.frontier.candidates import splits_by_gain
+from rulefront.learners.frontier.cuts import Cuts
 from rulefront.learners.frontier.examples import invented_near
 from rulefront.learners.regressors.lessons import inputs_of, standard_amounts, standardiser
 from rulefront.learners.training import Training
 from rulefront.rules.conditions import Condition
 
 _INVENTED_ROWS, _BORROWED, _BANDS = 3000, 0.15, 4
-_BINS, _GREEDY_NODES, _INPUTS_PER_NODE = 64, 20, 24
+_BINS, _LINES_PER_NODE = 64, 24
 # The cuts are sought on no more cells than this.
 _MOST_CELLS = 600_000
 
@@ -47,7 +45,7 @@ def examples_for(training: Training, smoothing: int) -> AmountExamples:
 
 def candidate_tests(examples: AmountExamples, training: Training) -> list[Condition]:
     """The best first. Cuts along a greedy tree take turns with the ensemble's splits. Alike tests count once."""
-    own = _AmountCuts(examples, inputs_of(training)).by_gain()
+    own = _AmountCuts(examples, inputs_of(training)).by_gain(None, _LINES_PER_NODE)
     in_turn = chain.from_iterable(zip_longest(own, own, splits_by_gain(training.forest)))
     chosen: dict[bytes, Condition] = {}
     for test in filter(training.constraints.allows, filter(None, in_turn)):
@@ -57,50 +55,19 @@ def candidate_tests(examples: AmountExamples, training: Training) -> list[Condit
     return list(chosen.values())
 
 
-class _AmountCuts:
-    """Each input in ordered bins. A number with gaps comes twice: with the gaps lowest, and with them highest."""
+class _AmountCuts(Cuts):
+    splits, decay = 20, 1
 
     def __init__(self, examples: AmountExamples, inputs: list[Input]) -> None:
         every = 1 + len(inputs) * len(examples.amounts) // _MOST_CELLS
-        rows = Features(examples.features.columns, examples.features.matrix[:, ::every])
+        super().__init__(inputs, Features(examples.features.columns, examples.features.matrix[:, ::every]), _edges)
         self._amounts, self._weights = examples.amounts[::every], examples.weights[::every]
-        self._lines: list[tuple[Input, np.ndarray, bool]] = []
-        binned = []
-        for source in inputs:
-            cells = source.encode(rows).astype(float)
-            edges, gaps = _edges(cells), np.isnan(cells)
-            for gaps_lowest in (False, True) if isinstance(source, Number) and gaps.any() else (False,):
-                self._lines.append((source, edges, gaps_lowest))
-                binned.append(np.where(gaps, 0 if gaps_lowest else len(edges), edges.searchsorted(cells)))
-        self._bins = np.transpose(binned) + _BINS * np.arange(len(binned))
+        # Numbered through all lines, so that one count serves them all.
+        self._numbered = np.ascontiguousarray(self.bins.T) + _BINS * np.arange(len(self.lines))
 
-    def by_gain(self) -> Iterator[Condition | None]:
-        """Grow a tree, best node first. At each, the inputs' best cuts earn a share of their gains."""
-        earned: dict[tuple[int, int], float] = defaultdict(float)
-        queue: list[tuple[float, int, np.ndarray, np.ndarray]] = []
-        order = count()
-
-        def visit(members: np.ndarray, most_inputs: int | None) -> None:
-            gains, cuts = self._best_cuts(members)
-            ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)].tolist()
-            for rank, line in enumerate(ranked[:most_inputs]):
-                earned[line, cuts[line]] += gains[line] / (1 + rank)
-            if ranked:
-                below = self._bins[members, ranked[0]] % _BINS <= cuts[ranked[0]]
-                heapq.heappush(queue, (-gains[ranked[0]], next(order), members[below], members[~below]))
-
-        visit(np.arange(len(self._bins)), None)
-        for _ in range(_GREEDY_NODES):
-            for members in heapq.heappop(queue)[2:] if queue else ():
-                visit(members, _INPUTS_PER_NODE)
-        for line, cut in sorted(earned, key=lambda key: -earned[key]):
-            source, edges, gaps_lowest = self._lines[line]
-            test = source.at_most(float(edges[cut]), gaps_lowest)
-            yield None if isinstance(test, bool) else test
-
-    def _best_cuts(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By line: the squared error that its best cut saves, and the last bin below that cut."""
-        bins, lines, weights = self._bins[members].ravel(), len(self._lines), self._weights[members]
+    def best_cuts(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The gain is the squared error that is saved."""
+        bins, lines, weights = self._numbered[members].ravel(), len(self.lines), self._weights[members]
         offsets = self._amounts[members] - np.average(self._amounts[members], weights=weights)
         below, sums = (
             np.bincount(bins, each.repeat(lines), _BINS * lines).reshape(lines, _BINS).cumsum(axis=1)

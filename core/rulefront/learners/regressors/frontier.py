@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rulefront.ensembles.for_amounts import default_regressor
-from rulefront.learners.codes import with_codes_apart
+from rulefront.learners.codes import with_code_columns, with_codes_apart
 from rulefront.learners.declaration import Real, Whole, parameter
 from rulefront.learners.finishing import Finished
 from rulefront.learners.frontier.classifier import FrontierClassifier, time_limit_parameter
@@ -137,9 +137,7 @@ class NearBestAmounts(FrontierRegressor):
         return replace(finished, notes=(on_alternative(self.without),))
 
     def _hiding_codes(self, training: Training) -> "NearBestAmounts":
-        """A column's special codes are a further column to a learner."""
-        added = [column for column, name in training.features.code_columns.items() if name in self.without]
-        return replace(self, without=[*self.without, *added])
+        return replace(self, without=with_code_columns(self.without, training.features))
 
     def _search(self, training: Training) -> _Search:
         return self._searched(training, _TESTS_IN_A_PASS, self.nodes, frozenset(self.without))

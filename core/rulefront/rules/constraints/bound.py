@@ -16,7 +16,7 @@ from rulefront.rules.conditions import Condition, Threshold
 from rulefront.rules.constraints.amounts import against_direction, term_against
 from rulefront.rules.constraints.cells import Value
 from rulefront.rules.constraints.counterexamples import Case, Counterexamples, TooHardError
-from rulefront.rules.constraints.first_rules import in_front, parse_first
+from rulefront.rules.constraints.first_rules import NO_FIRST_FOR_AMOUNTS, in_front, parse_first
 from rulefront.rules.constraints.forbidding import Ban, parse_ban
 from rulefront.rules.constraints.record import DIRECTIONS, Constraints
 from rulefront.rules.deciding.amounts import amount_of
@@ -56,7 +56,7 @@ class BoundConstraints:
     ) -> "BoundConstraints":
         """`positive` is one of `classes`, or None. What the table does not have is refused."""
         if stated.first and task == REGRESSION:
-            raise InputError("Rules that come first are for a target of classes. Add such rules in the Workshop.")
+            raise InputError(NO_FIRST_FOR_AMOUNTS)
         if stated.monotone and positive is None and task == CLASSIFICATION:
             raise InputError("A monotone column needs a class of interest: name the class that may only come or go.")
         directions = {_numeric(name, features): DIRECTIONS[way] for name, way in stated.monotone.items()}

@@ -13,6 +13,8 @@ from rulefront.rules.premise_parser import PremiseParser
 from rulefront.rules.ruleset import Rule, RuleSet
 from rulefront.rules.tokens import tokenize
 
+NO_FIRST_FOR_AMOUNTS = "Rules that come first are for a target of classes. Add such rules in the Workshop."
+
 
 def parse_first(text: str, columns: Collection[str] | None = None) -> tuple[Rule, ...]:
     """Rules that start with IF or ELSE IF. With `columns`, they may name no others."""
