@@ -55,6 +55,7 @@ def with_answers(result, truth, answers, test_answers):
         replace(
             model,
             id=str(number),
+            params={},
             train=figures(model.train, truth, given),
             validation=figures(model.validation, truth, given),
             test=figures(model.test, truth[: len(tested)], tested),
@@ -80,6 +81,47 @@ def test_a_set_without_rivals_is_quoted_at_its_score_on_all_rows(german):
     truth = np.arange(400) % 2
     result = with_answers(german, truth, [truth ^ (np.arange(400) < 80)], [truth[:100] ^ (np.arange(100) < 30)])
     assert result.estimate.score == pytest.approx(1 - 110 / 500) and result.alike == []
+
+
+def steady_among(result, conditions=0):
+    """The first set becomes the steady tree, and the others so many conditions harder to read."""
+    first, *others = result.solutions
+    checked = first.train.micro_crep + conditions
+    others = [replace(each, train=replace(each.train, conditions_checked=checked)) for each in others]
+    return replace(result, solutions=[replace(first, params={"column_penalty": 0.007}), *others])
+
+
+@pytest.mark.parametrize(("rows", "lead", "winner"), [(400, 0.03, "0"), (400, 0.06, "1"), (10_000, 0.03, "1")])
+def test_the_steady_tree_gives_way_only_to_a_lead_beyond_chance(german, rows, lead, winner):
+    truth = np.arange(rows) % 2
+    lines = np.array([truth ^ (np.arange(rows) < wrong * rows) for wrong in (0.3, 0.3 - lead)])
+    result = with_answers(german, truth, lines, lines)
+    assert result.recommended.id == "1" and steady_among(result).recommended.id == winner
+
+
+def test_the_steady_tree_is_recommended_on_german_and_quoted_at_its_score_on_all_rows(german):
+    best = german.recommended
+    assert best.params["column_penalty"] and max(s.validation.balanced_accuracy for s in german.solutions) > 0.69
+    assert german.estimate.score == pytest.approx(german.settings.axes.shown(best.validation.pooled(best.test)))
+
+
+def test_a_price_of_columns_that_the_user_sets_favours_no_set(german):
+    truth = np.arange(400) % 2
+    lines = np.array([truth ^ (np.arange(400) < wrong) for wrong in (120, 110)])
+    result = with_answers(german, truth, lines, lines)
+    priced = [replace(each, params={"column_penalty": 0.01}) for each in result.solutions]
+    assert replace(result, solutions=priced).recommended.id == "1"
+
+
+def test_a_long_set_that_is_pinned_keeps_its_real_lead_and_loses_its_luck(german):
+    random, truth, errors = np.random.default_rng(0), np.arange(400) % 2, []
+    for _ in range(30):
+        lines = truth ^ (random.random((2, 21, 400)) > np.array([0.7] + [0.85] * 20)[:, None])
+        result = steady_among(with_answers(german, truth, lines[0], lines[1, :, :100]), conditions=15)
+        pinned = max(result.solutions, key=result.settings.axes.score_of)
+        assert result.recommended.id == "0" != pinned.id
+        errors.append(result.estimate_of(pinned).score - 0.85)
+    assert abs(np.mean(errors)) < 0.01
 
 
 def test_only_near_sets_cannot_be_told_from_it(german):

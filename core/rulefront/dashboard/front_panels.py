@@ -23,8 +23,8 @@ from rulefront.views.wording import CREP_HELP, chosen_goal, method_title
 from rulefront.views.words.results import RESULT_WORDS
 
 _HOW_CHOSEN = (
-    "The recommended set has the best score after a charge for each condition that a reader checks and for each rule. "
-    "The expected figure is corrected for its having been chosen among many."
+    "The recommended set weighs its score against the conditions that a reader checks. It need not lie on a front, "
+    "since a small lead there is mostly luck. The expected figure allows for that luck too."
 )
 
 

@@ -12,7 +12,7 @@ from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.scores import wilson_interval
 from rulefront.rules.amount_text import RANGE_SHARE
 from rulefront.search.basis import unpacked_amounts
-from rulefront.search.estimate import Estimate, Evidence, can_stand_alone, scores_disagree, tested
+from rulefront.search.estimate import Contest, Estimate, Evidence, can_stand_alone, scores_disagree, tested
 from rulefront.search.records import Solution
 
 # The folds score sets like the chosen one, and a few rows may miss the long tail. With this, 95% intervals hold.
@@ -27,14 +27,15 @@ class AmountEvidence(Evidence):
     def _interval(self) -> tuple[float, float]:
         return self._axes.interval(self._chosen.validation)
 
-    def estimate(self, rivals: Sequence[Solution], typical: Metrics) -> Estimate:
+    def estimate(self, contest: Contest, typical: Metrics) -> Estimate:
         chosen, fresh = self._chosen, self._basis.fresh_test_rows and self._chosen.test.stated_r2 is not None
-        if fresh and can_stand_alone(chosen.test) and (not self._has_answers(rivals) or scores_disagree(chosen)):
+        is_doubtful = not self._has_answers(contest.rivals) or scores_disagree(chosen)
+        if fresh and can_stand_alone(chosen.test) and is_doubtful:
             return tested(chosen, self._axes)
         parts = ("validation", "test") if fresh else ("validation",)
         figures = [getattr(chosen, part) for part in parts]
         r2, noise, shares = pooled_r2(figures, [each.rows for each in figures])
-        r2 -= shares[0] * (self._luck(rivals) if self._has_answers(rivals) else 0.0)
+        r2 -= shares[0] * self._luck(contest)
         return Estimate(r2, *r2_interval(r2, _WIDENING * noise), parts)
 
     def _deviations(self, solutions: Sequence[Solution]) -> np.ndarray:

@@ -20,11 +20,11 @@ from rulefront.search.alternatives import Alternatives
 from rulefront.search.amount_estimate import AmountEvidence, range_cautions
 from rulefront.search.basis import Basis
 from rulefront.search.context import Context
-from rulefront.search.estimate import Estimate, Evidence, scores_disagree, tested
+from rulefront.search.estimate import Contest, Estimate, Evidence, scores_disagree, tested
 from rulefront.search.goals import goal_cautions
 from rulefront.search.near_trees import near_trees
 from rulefront.search.own_model import model_cautions
-from rulefront.search.recommending import charges, contenders
+from rulefront.search.recommending import charges, contenders, favourite, reading_effort
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
 from rulefront.search.settings import OWN_MODEL, Settings
 
@@ -85,22 +85,31 @@ class Comparison:
         return None if self.recommended is None else self.estimate_of(self.recommended)
 
     def estimate_of(self, solution: Solution) -> Estimate:
-        """The same for a set that was chosen by hand, which has had as many rivals."""
+        """The same for any set. One that was chosen by hand is taken to be the best of those as easy to read."""
         settings = self.settings
         # The user's model has seen the validation rows, and the paper preset chooses in another way.
         own_with_file = settings.ensemble == OWN_MODEL and settings.design.given_test_rows
         if solution.method == OWN_RULES or (self.basis.fresh_test_rows and (settings.paper or own_with_file)):
             return tested(solution, settings.axes)
-        rivals = list({each.id: each for each in (*self._contenders, solution)}.values())
-        if solution.is_alternative and self.recommended and self.margin is not None:
-            # The trees that it was chosen among are not kept. So any lead that chance could explain is taken as luck.
-            lead = settings.axes.score_of(solution) - settings.axes.score_of(self.recommended)
-            rivals = self._contenders if lead <= self.margin else rivals
-        return self._evidence(solution).estimate(rivals, self.typical(solution))
+        return self._evidence(solution).estimate(self._contest(solution), self.typical(solution))
+
+    def _contest(self, solution: Solution) -> Contest:
+        best, score_of = self.recommended, self.settings.axes.score_of
+        if (steady := favourite(self._contenders, self.settings.axes)) and solution.id == steady.id:
+            # Each fold chose its own size and columns, so their score has had no luck.
+            return Contest([solution], np.zeros(1))
+        if best is not None and self.margin is not None:
+            # The trees that an alternative was chosen among are not kept, so a lead within chance is taken as luck.
+            is_near = solution.is_alternative and score_of(solution) - score_of(best) <= self.margin
+            if solution.id == best.id or is_near:
+                return Contest(self._contenders, charges(self._contenders, self.settings))
+        easier = (s for s in self._contenders if reading_effort(s) <= reading_effort(solution) and s.id != solution.id)
+        rivals = [*easier, solution]
+        return Contest(rivals, np.zeros(len(rivals)))
 
     def _evidence(self, solution: Solution) -> Evidence:
         kind = AmountEvidence if self.settings.task == REGRESSION else Evidence
-        return kind(solution, self.basis, self.settings)
+        return kind(solution, self.basis, self.settings.axes)
 
     def typical(self, solution: Solution) -> Metrics:
         """Its figures on the rows whose class shares new cases will have. For costs, a test file knows those best."""

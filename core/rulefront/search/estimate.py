@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,7 @@ from rulefront.metrics.evaluation import Metrics
 from rulefront.metrics.limits import CLEARED
 from rulefront.metrics.scores import Z_95
 from rulefront.search.basis import Basis, unpacked
-from rulefront.search.recommending import charges
 from rulefront.search.records import Solution
-from rulefront.search.settings import Settings
 
 _DRAWS = 1000
 _FEWEST_ALONE = 10
@@ -31,6 +30,13 @@ class Estimate:
     low: float
     high: float
     parts: tuple[str, ...]
+
+
+class Contest(NamedTuple):
+    """How a set was chosen: as the one of these `rivals` with the best validation score after its `charges`."""
+
+    rivals: Sequence[Solution]
+    charges: np.ndarray
 
 
 def tested(solution: Solution, axes: Axes) -> Estimate:
@@ -56,8 +62,8 @@ def scores_disagree(solution: Solution) -> bool:
 class Evidence:
     """The answers of some sets, the `chosen` one among them, on the rows that judged them."""
 
-    def __init__(self, chosen: Solution, basis: Basis, settings: Settings) -> None:
-        self._chosen, self._basis, self._settings, self._axes = chosen, basis, settings, settings.axes
+    def __init__(self, chosen: Solution, basis: Basis, axes: Axes) -> None:
+        self._chosen, self._basis, self._axes = chosen, basis, axes
 
     @cached_property
     def _terms(self) -> ClassShares:
@@ -67,22 +73,22 @@ class Evidence:
     def _interval(self) -> tuple[float, float]:
         return self._terms.interval
 
-    def estimate(self, rivals: Sequence[Solution], typical: Metrics) -> Estimate:
-        """The validation score, less the luck of having been chosen among `rivals`, pooled with the test score.
+    def estimate(self, contest: Contest, typical: Metrics) -> Estimate:
+        """The validation score, less the luck of having won the `contest`, pooled with the test score.
 
         New cases are taken to have their classes in the shares of the `typical` rows.
         """
         chosen, axes, fresh = self._chosen, self._axes, self._basis.fresh_test_rows
         # Test rows without the class of interest say nothing of the share caught.
         fresh = fresh and bool(axes.terms(chosen.test).rows[self._terms.stakes > 0].any())
-        if fresh and (not self._has_answers(rivals) or scores_disagree(chosen)):
+        if fresh and (not self._has_answers(contest.rivals) or scores_disagree(chosen)):
             return tested(chosen, axes)
         parts = ("validation", "test") if fresh else ("validation",)
         # Clearing needs no labels, so the set's own count on the rows that judged it beats that of its folds' sets.
         is_own = axes.score == CLEARED and chosen.validation.rows_decided is None
         pooled = (chosen.train if is_own else chosen.validation).pooled(*[chosen.test] * fresh)
         terms = axes.terms(pooled)._replace(stakes=axes.terms(typical).stakes)
-        luck = self._luck(rivals) if self._has_answers(rivals) and not is_own else 0.0
+        luck = 0.0 if is_own else self._luck(contest)
         score = max(terms.score - luck * np.sum(chosen.validation.confusion) / np.sum(pooled.confusion), 0)
         bounds = np.clip([score + _WIDENING * (end - terms.score) for end in terms.interval], 0, 1)
         shown = [axes.shown_from_score(value, typical) for value in (score, *bounds)]
@@ -101,11 +107,14 @@ class Evidence:
         both = self._deviations([chosen, *near])
         return Z_95 * float(np.median(np.sqrt(((both[:, 1:] - both[:, :1]) ** 2).sum(axis=0))))
 
-    def _luck(self, rivals: Sequence[Solution]) -> float:
+    def _luck(self, contest: Contest) -> float:
         """Bootstrap bias correction (Tsamardinos et al. 2018), with each draw's scores taken as jointly normal.
 
         The choice is made again on drawn rows, and scored on the others, whose luck is the opposite.
         """
+        rivals = contest.rivals
+        if not self._has_answers(rivals):
+            return 0.0
         spread = self._deviations(rivals)
         variances, directions = np.linalg.eigh(spread.T @ spread)
         root = directions * np.sqrt(variances.clip(min=0)) @ directions.T
@@ -113,7 +122,7 @@ class Evidence:
         # Each draw comes with its opposite, so that a set without rivals has no luck at all.
         luck = np.vstack([luck, -luck])
         scores = np.array([self._axes.score_of(rival) for rival in rivals])
-        winners = (scores + luck - charges(rivals, self._settings)).argmax(axis=1)
+        winners = (scores + luck - contest.charges).argmax(axis=1)
         on_the_others = (scores - luck)[np.arange(len(luck)), winners].mean()
         return max(self._axes.score_of(self._chosen) - float(on_the_others), 0.0)
 

@@ -9,7 +9,7 @@ from rulefront.data.task import REGRESSION
 from rulefront.metrics.axes import SCORES, Axes
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import classes_predicted, is_constant, least_rows, sizeable_classes
-from rulefront.metrics.limits import RECALL
+from rulefront.metrics.limits import CLEARED, RECALL
 from rulefront.metrics.rates import Rates
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
@@ -36,36 +36,55 @@ def contenders(solutions: Sequence[Solution], settings: Settings) -> list[Soluti
     return [solution for solution in found if _is_well_supported(solution)] or found
 
 
+def favourite(solutions: Sequence[Solution], axes: Axes) -> Solution | None:
+    """Frontier's steady tree, whose size and columns no validation score has chosen. Its prices suit one score only."""
+    steady = [solution for solution in solutions if solution.params.get("column_penalty")]
+    # If the user has priced the columns, all of Frontier's sets have that price.
+    return steady[0] if len(steady) == 1 and axes.score == "balanced_accuracy" else None
+
+
 def charges(solutions: Sequence[Solution], settings: Settings) -> np.ndarray:
     """What is taken off each set's score before one is recommended."""
     axes = settings.axes
     found = handicaps(solutions, axes)
-    if settings.own_score_counts and settings.careful and axes.score == "balanced_accuracy":
-        found += [_unearned(solution) for solution in solutions]
+    if settings.own_score_counts and settings.careful:
+        found += [_unearned(solution, axes) for solution in solutions]
+    if steady := favourite(solutions, axes):
+        # The best of so many others is mostly the luckiest, so it must lead by more than chance.
+        low, high = axes.interval(steady.validation)
+        found += [0 if solution is steady else (high - low) / 2 for solution in solutions]
     return found
+
+
+def reading_effort(solution: Solution) -> float:
+    """The conditions that a reader checks for an average row."""
+    return solution.train.conditions_checked or solution.train.micro_crep
 
 
 def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
     """The charges for reading effort, for an unsteady method, and for leaving part of a limit unused."""
-    trains = [solution.train for solution in solutions]
-    checked, rules = np.transpose([(train.conditions_checked or train.micro_crep, train.rules) for train in trains])
+    checked, rules = np.transpose([(reading_effort(solution), solution.train.rules) for solution in solutions])
     unsteady = np.array([solution.method != _STEADIEST for solution in solutions])
     if axes.task == REGRESSION:
         return np.dot(_FOR_AMOUNTS, [checked, rules, unsteady])
     reading = _PRICE_OF_A_CONDITION * checked + _PRICE_OF_A_RULE * rules
     # With more classes, sets must be larger, and one more split can gain less.
-    scale = 2 / max(len(sizeable_classes(trains[0])), 2)
+    scale = 2 / max(len(sizeable_classes(solutions[0].train)), 2)
     unit = _unit(solutions, axes)
     # Luck shrinks more slowly than the gain does.
     return scale * reading * unit + _LEAD_NEEDED * unsteady * unit**0.5 + [_unspent(s, axes) for s in solutions]
 
 
-def _unearned(solution: Solution) -> float:
+def _unearned(solution: Solution, axes: Axes) -> float:
     """The part of a cross-validated score that the set itself misses, even on the rows that it learned from.
 
     The score is that of the folds' sets. An unsteady method's own set can be far smaller than those, and far worse.
     """
-    return max(solution.validation.balanced_accuracy - solution.train.balanced_accuracy, 0.0)
+    if axes.score not in ("balanced_accuracy", CLEARED):
+        return 0.0
+    gap = axes.shown(solution.validation) - axes.shown(solution.train)
+    # Clearing needs no labels, so there the set's own count tells as much as its folds', even where it is higher.
+    return gap / 2 if axes.score == CLEARED else max(gap, 0.0)
 
 
 def _unit(solutions: Sequence[Solution], axes: Axes) -> float:

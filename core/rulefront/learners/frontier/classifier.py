@@ -11,9 +11,10 @@ from rulefront.learners.declaration import SWITCH, Choice, Method, Real, Whole, 
 from rulefront.learners.finishing import Draft, finish
 from rulefront.learners.frontier.candidates import candidate_tests
 from rulefront.learners.frontier.examples import Examples, examples_for, is_noisy
+from rulefront.learners.frontier.leading import LeadingColumns
 from rulefront.learners.frontier.overlap import Loosener
 from rulefront.learners.frontier.search import MOST_RULES, Leaf, TreeSearch
-from rulefront.learners.frontier.sweep import front_points
+from rulefront.learners.frontier.sweep import Point, front_points, steady_point
 from rulefront.learners.frontier.table import BitTable, tabulate
 from rulefront.learners.notes import on_time_limit
 from rulefront.learners.training import Training
@@ -58,6 +59,12 @@ class FrontierClassifier(Approximator):
     )
     rule_penalty: float = parameter(
         0.008, "Price of a rule", "The share of errors that one more rule must save.", Real(0, 1e6)
+    )
+    column_penalty: float = parameter(
+        0.0,
+        "Price of columns",
+        "The share of errors that a tree must save to draw on twice as many of the ensemble's leading columns.",
+        Real(0, 1e6),
     )
     max_depth: int = parameter(10, "Most conditions per rule", "A tree's greatest depth.", Whole(1, 30), in_form=True)
     max_rules: int | None = parameter(
@@ -113,34 +120,47 @@ class FrontierClassifier(Approximator):
     def learn(self, training: Training) -> Draft:
         search, loosener = self._search(training, self.smoothing or 0, self.min_rows or 1, bool(self.taught))
         wanted = (self.crep_penalty, self.rule_penalty, self.max_rules)
+        if self.column_penalty:
+            leading = training.shared(("leading columns", search), lambda: LeadingColumns(search, training.forest))
+            if (narrowed := leading.best(self.column_penalty, wanted)) is not search:
+                search, loosener = narrowed, Loosener(narrowed, self.time_limit or math.inf)
         rules = loosener.best(*wanted) if self.overlap else ()
         notes = self._limits_met(search, loosener)
         if rules:
             conditions = [(search.conditions(path), label) for path, label in rules]
             return Draft("unordered", conditions, [*notes, _OVERLAP_NOTE], keep_all=True)
         paths = search.tree(*wanted)
-        return Draft("tree", list(map(search.rule, paths)), notes + self._optimality(search, max(map(len, paths))))
+        optimality = [] if self.column_penalty else self._optimality(search, max(map(len, paths)))
+        return Draft("tree", list(map(search.rule, paths)), notes + optimality)
 
     def sweep(self, training: Training, trials: int, complexity: str) -> list[dict[str, Any]]:
         """A penalty that was changed from its default is taken as fixed."""
         smoothing, taught = self._teaching(training)
+        classes, ample = len(training.classes), self.min_rows or least_rows(training.class_sizes)
         crep_penalty = None if self.crep_penalty == type(self).crep_penalty else self.crep_penalty
         rule_penalty = None if self.rule_penalty == type(self).rule_penalty else self.rule_penalty
+        given: dict[str, Any] = {
+            "crep_penalty": crep_penalty,
+            "rule_penalty": rule_penalty,
+            "max_rules": self.max_rules,
+            "overlap": self.overlap,
+        }
 
-        def points(count: int, min_rows: int, crep_penalty: float | None, overlap: bool | None) -> list[dict[str, Any]]:
-            search = self._search(training, smoothing, min_rows, taught)
-            found = front_points(
-                *search, count, complexity.endswith("crep"), crep_penalty, rule_penalty, self.max_rules, overlap
-            )
+        def on_rows(found: list[Point], min_rows: int) -> list[Point]:
             return [{**point, "smoothing": smoothing, "min_rows": min_rows, "taught": taught} for point in found]
 
-        ample = self.min_rows or least_rows(training.class_sizes)
+        def points(count: int, min_rows: int, **changed: Any) -> list[Point]:
+            search = self._search(training, smoothing, min_rows, taught)
+            return on_rows(front_points(*search, count, complexity.endswith("crep"), **given | changed), min_rows)
+
+        has_steady = trials > 1 and not training.as_published and not self.column_penalty
+        found = on_rows([steady_point(classes, **given)], ample) if has_steady else []
         if taught or self.min_rows or ample == 1 or trials < 3:
-            return points(trials, ample, crep_penalty, self.overlap)
+            return found + points(trials - len(found), ample)
         # On a clean table, a rule of few rows may be an exact pattern. The recommendation needs sets without such.
-        price = round(_USUAL_CREP_PRICE / len(training.classes), 5) if crep_penalty is None else crep_penalty
-        supported = points(trials // 3, ample, price, bool(self.overlap))
-        return supported + points(trials - len(supported), 1, crep_penalty, self.overlap)
+        price = round(_USUAL_CREP_PRICE / classes, 5) if crep_penalty is None else crep_penalty
+        found += points(trials // 3, ample, crep_penalty=price, overlap=bool(self.overlap))
+        return found + points(trials - len(found), 1)
 
     def _teaching(self, training: Training) -> tuple[int, bool]:
         """`smoothing` and `taught` in a search."""

@@ -9,13 +9,13 @@ import numpy as np
 
 from rulefront.ensembles.models import default_ensemble, train_forest
 from rulefront.learners.class_order import in_own_order
-from rulefront.learners.codes import with_codes_apart
+from rulefront.learners.codes import with_code_columns, with_codes_apart
 from rulefront.learners.finishing import Draft, Finished
 from rulefront.learners.frontier.classifier import _USUAL_CREP_PRICE, FrontierClassifier
 from rulefront.learners.frontier.examples import examples_for
 from rulefront.learners.frontier.search import TreeSearch
 from rulefront.learners.frontier.stand_ins import stand_ins
-from rulefront.learners.frontier.table import BitTable
+from rulefront.learners.frontier.table import BitTable, with_tests
 from rulefront.learners.notes import on_alternative
 from rulefront.learners.training import Training
 from rulefront.metrics.fronts import least_rows
@@ -59,23 +59,18 @@ class NearBestTree(FrontierClassifier):
 
     def cost(self, training: Training) -> float:
         """The tree's error and price of reading, on the training rows and the invented ones."""
-        search = self._pass(_as_seen(training), self._hidden(training))
+        search = self._pass(_as_seen(training), with_code_columns(self.without, training.features))
         leaves = len(search.tree(self.crep_penalty, self.rule_penalty, self.max_rules))
         return float(search.best_trees(self.crep_penalty).costs[leaves])
 
     def fit_prepared(self, training: Training) -> Finished:
-        seen = replace(self, without=self._hidden(training))
+        seen = replace(self, without=with_code_columns(self.without, training.features))
         finished = FrontierClassifier.fit_prepared(seen, _with_teacher(training))
         return replace(finished, notes=(on_alternative(self.without),))
 
     def learn(self, training: Training) -> Draft:
         search = self._pass(training, self.without)
         return Draft("tree", list(map(search.rule, search.tree(self.crep_penalty, self.rule_penalty, self.max_rules))))
-
-    def _hidden(self, training: Training) -> list[str]:
-        """A column's special codes are a further column to a learner."""
-        codes = training.features.code_columns
-        return [*self.without, *(added for added, name in codes.items() if name in self.without)]
 
     def _pass(self, training: Training, hidden: Sequence[str]) -> TreeSearch:
         known = ("near best", *(getattr(self, name) for name in _OF_A_PASS))
@@ -85,7 +80,9 @@ class NearBestTree(FrontierClassifier):
             kept = [place for place, test in enumerate(tests) if test.column not in hidden]
             if len(kept) > (most := _MOST_TESTS if table.classes == 2 else _MOST_TESTS_BY_CLASSES):
                 kept = _likeliest(table, kept, useful)[:most]
-            return TreeSearch(_only(table, kept), [tests[at] for at in kept], self.max_depth, most_nodes=self.nodes)
+            return TreeSearch(
+                with_tests(table, kept), [tests[at] for at in kept], self.max_depth, most_nodes=self.nodes
+            )
 
         return training.shared((*known, frozenset(hidden)), search)
 
@@ -111,17 +108,6 @@ def _likeliest(table: BitTable, allowed: list[int], useful: Sequence[int]) -> li
             allowed[place] for place in np.minimum(unlike, total - unlike).argsort(kind="stable")[:_STAND_INS]
         ]
     return list(dict.fromkeys([*(test for test in useful if test in allowed), *stand_ins, *allowed]))
-
-
-def _only(table: BitTable, tests: list[int]) -> BitTable:
-    branches = [2 * test + side for test in tests for side in (0, 1)]
-    return table._replace(
-        branches=table.branches[branches],
-        tests=np.ascontiguousarray(table.tests[:, tests]),
-        slots=np.unique(table.slots[branches], return_inverse=True)[1].astype(np.int64),
-        may_follow=np.ascontiguousarray(table.may_follow[tests][:, tests]),
-        lean=table.lean[branches],
-    )
 
 
 def _as_seen(training: Training) -> Training:

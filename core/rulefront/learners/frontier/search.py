@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from rulefront.learners.frontier.graph import Graph, explore
 from rulefront.learners.frontier.lookahead import NOISE
-from rulefront.learners.frontier.table import BitTable, weights_at
+from rulefront.learners.frontier.table import BitTable, weights_at, with_tests
 from rulefront.learners.frontier.trees import BestTrees, Route
 from rulefront.rules.conditions import Condition
 
@@ -35,6 +35,7 @@ class TreeSearch:
         self.table = table
         self.tests = tests
         self.depth = depth
+        self._check = is_monotone
         self._conditions = [side for test in tests for side in (test, ~test)]
         self._most_leaves = min(2**depth, MOST_RULES)
         self._graph, self.exact_depth, self.timed_out = explore(table, depth, deadline, most_nodes)
@@ -46,6 +47,16 @@ class TreeSearch:
 
     def conditions(self, path: Route) -> tuple[Condition, ...]:
         return tuple(self._conditions[branch] for branch in path)
+
+    def narrowed(self, places: list[int], most_nodes: int) -> "TreeSearch":
+        """A short search with only the tests at these places."""
+        table, tests = with_tests(self.table, places), [self.tests[place] for place in places]
+        return TreeSearch(table, tests, self.depth, is_monotone=self._check, most_nodes=most_nodes)
+
+    def cost(self, crep_penalty: float, rule_penalty: float, max_rules: int | None) -> float:
+        """The best tree's error and penalties."""
+        leaves = len(self.tree(crep_penalty, rule_penalty, max_rules))
+        return float(self.best_trees(crep_penalty).costs[leaves]) + rule_penalty * leaves
 
     def _tree(self, crep_penalty: float, rule_penalty: float, max_rules: int | None = None) -> tuple[Route, ...]:
         trees = self.best_trees(crep_penalty)

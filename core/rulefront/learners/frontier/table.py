@@ -72,6 +72,18 @@ def tabulate(
     )
 
 
+def with_tests(table: BitTable, tests: list[int]) -> BitTable:
+    """With only the tests at these places."""
+    branches = [2 * test + side for test in tests for side in (0, 1)]
+    return table._replace(
+        branches=table.branches[branches],
+        tests=np.ascontiguousarray(table.tests[:, tests]),
+        slots=np.unique(table.slots[branches], return_inverse=True)[1].astype(np.int64),
+        may_follow=np.ascontiguousarray(table.may_follow[tests][:, tests]),
+        lean=table.lean[branches],
+    )
+
+
 def slots_of(tests: Sequence[Condition]) -> np.ndarray:
     """A categorical column has one slot. A numeric one has an upper bound, a lower bound and a test for gaps."""
     numbers: dict[tuple[str, str], int] = {}
