@@ -125,6 +125,14 @@ def test_a_category_lost_to_the_row_filter_follows_the_heaviest_branch():
     assert leaves == [((OneOf("kind", frozenset("a")),), 1), ((OneOf("kind", frozenset("bc"), or_missing=True),), 0)]
 
 
+def test_a_category_column_that_the_row_filter_empties_is_not_read_as_numbers():
+    X = pd.DataFrame({"rare": [None] * 40 + ["u", "v"], "kind": list("ab") * 21, "size": np.arange(42.0)})
+    training, settings = training_of(X, list("xy") * 21), TreeSettings(2, 0.0, 0.25)
+    with_it, without = (Survivors(training, np.arange(40), columns) for columns in ((0, 1, 2), (1, 2)))
+    assert with_it._whole.numeric.tolist() == [2] and len(with_it._categorical.numeric) == 0
+    assert with_it.rules(settings) == without.rules(settings) and len(without.rules(settings)[0]) == 2
+
+
 def test_the_user_is_told_of_each_fallback():
     X = pd.DataFrame({"kind": list("aaaaaaaaaaaab") * 50})
     y, untrained = X["kind"] == "b", {"learning_rate": 1e-6, "class_weight": None}

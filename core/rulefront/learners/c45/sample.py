@@ -68,7 +68,9 @@ class TreeRows:
         self.unseen = unseen or {}
         self.columns = features.columns
         self.matrix = np.require(features.matrix, float, ["C", "W"])
-        self.arities = np.array([len(column.values or ()) for column in self.columns], dtype=np.intp)
+        # A categorical column that is empty in these rows must not pass for a numeric one.
+        arities = [max(len(column.values or ()), column.categorical) for column in self.columns]
+        self.arities = np.array(arities, dtype=np.intp)
         self.numeric = np.flatnonzero(self.arities == 0)
         self.y, self.class_means = strata.y.astype(np.int32), strata.class_means
         self.cases: Cases = self.matrix, self.numeric, self.arities, self.y, self.class_means
