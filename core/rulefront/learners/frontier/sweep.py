@@ -25,8 +25,9 @@ _OVERLAP_SHARE = 0.3
 _OVERLAP_CREP_PRICE, _OVERLAP_RULE_PRICE = 0.04, 0.002
 _OVERLAP_SIZES = (4, 5, 6, 7, 9, 12, 16, 23, 32)
 _OVERLAP_CREP_LADDER = (0.3, 0.2, 0.12, 0.08, 0.04, 0.02)
-# The prices of the steady tree, divided by the number of classes. `benchmarks/recommendation.py` chose them.
-_STEADY_PRICES = {"crep_penalty": 0.05, "rule_penalty": 0.002, "column_penalty": 0.014}
+# The steady tree's prices, which `benchmarks/recommendation.py` chose. These two are divided by the number of classes.
+_STEADY_PRICES = {"crep_penalty": 0.04, "column_penalty": 0.014}
+_STEADY_RULE_PRICE = 0.001
 
 Point = dict[str, Any]
 Ladders = Iterator[tuple[float, list[Point]]]
@@ -35,6 +36,7 @@ Ladders = Iterator[tuple[float, list[Point]]]
 def steady_point(classes: int, **given: Any) -> Point:
     """The tree that a comparison recommends unless another set clearly beats it. What is `given` stays."""
     usual = {name: round(price / classes, 5) for name, price in _STEADY_PRICES.items()}
+    usual["rule_penalty"] = _STEADY_RULE_PRICE
     return usual | {name: value for name, value in given.items() if value is not None}
 
 
