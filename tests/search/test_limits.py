@@ -1,7 +1,5 @@
 """Limits steer the search, and the recommendation keeps them on rows that it has never seen."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,22 +47,6 @@ def test_a_floor_on_recall_is_kept_and_most_rows_are_cleared():
     flagged, caught, _ = on_new_rows(result.recommended)
     assert caught > 0.9 and flagged < 0.55
     assert result.estimate.low < 1 - flagged < result.estimate.high
-
-
-def test_under_a_floor_the_share_that_a_set_itself_clears_counts_beside_its_folds():
-    result = searched(Limits("fraud", min_recall=0.8), methods=["cart"])
-    plain, fine = result.recommended, result.recommended.train.classes.index("fine")
-
-    def clearing_more(figures, rows):
-        confusion = np.array(figures.confusion)
-        confusion[fine, [fine, 1 - fine]] += rows, -rows
-        return replace(figures, confusion=confusion.tolist())
-
-    def winner(own, folds):
-        figures = {"train": clearing_more(plain.train, own), "validation": clearing_more(plain.validation, folds)}
-        return replace(result, solutions=[plain, replace(plain, id="rival", **figures)]).recommended.id
-
-    assert (winner(-60, 30), winner(60, -30)) == (plain.id, "rival")
 
 
 def test_a_floor_on_precision_is_kept():

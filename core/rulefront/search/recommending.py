@@ -9,7 +9,7 @@ from rulefront.data.task import REGRESSION
 from rulefront.metrics.axes import SCORES, Axes
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import classes_predicted, is_constant, least_rows, sizeable_classes
-from rulefront.metrics.limits import CLEARED, RECALL
+from rulefront.metrics.limits import RECALL
 from rulefront.metrics.rates import Rates
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
@@ -47,8 +47,8 @@ def charges(solutions: Sequence[Solution], settings: Settings) -> np.ndarray:
     """What is taken off each set's score before one is recommended."""
     axes = settings.axes
     found = handicaps(solutions, axes)
-    if settings.own_score_counts and settings.careful:
-        found += [_unearned(solution, axes) for solution in solutions]
+    if settings.own_score_counts and settings.careful and axes.score == "balanced_accuracy":
+        found += [_unearned(solution) for solution in solutions]
     if steady := favourite(solutions, axes):
         # The best of so many others is mostly the luckiest, so it must lead by more than chance.
         low, high = axes.interval(steady.validation)
@@ -75,16 +75,12 @@ def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
     return scale * reading * unit + _LEAD_NEEDED * unsteady * unit**0.5 + [_unspent(s, axes) for s in solutions]
 
 
-def _unearned(solution: Solution, axes: Axes) -> float:
+def _unearned(solution: Solution) -> float:
     """The part of a cross-validated score that the set itself misses, even on the rows that it learned from.
 
     The score is that of the folds' sets. An unsteady method's own set can be far smaller than those, and far worse.
     """
-    if axes.score not in ("balanced_accuracy", CLEARED):
-        return 0.0
-    gap = axes.shown(solution.validation) - axes.shown(solution.train)
-    # Clearing needs no labels, so there the set's own count tells as much as its folds', even where it is higher.
-    return gap / 2 if axes.score == CLEARED else max(gap, 0.0)
+    return max(solution.validation.balanced_accuracy - solution.train.balanced_accuracy, 0.0)
 
 
 def _unit(solutions: Sequence[Solution], axes: Axes) -> float:

@@ -88,7 +88,7 @@ class Settings:
     usual_trials: bool = False
     # Whether the folds hold out only the classes that the test rows have, and are drawn whatever those are named.
     same_classes: bool = True
-    # Whether the recommendation holds a cross-validated score against the set's own training score.
+    # Whether the recommendation caps a cross-validated score at the set's own training score.
     own_score_counts: bool = True
     constraints: Constraints = field(default_factory=Constraints)
     # The table's. It is settled when a comparison starts.
