@@ -57,9 +57,12 @@ def test_rows_left_undecided_earn_nothing(result):
 @pytest.mark.parametrize(
     ("second", "said"),
     [
-        ([0.8, 0.7], "A and B cannot be told apart, and the best reaches 70.0%. With none blanked, A and B are level"),
+        ([0.8, 0.7], "A and B cannot be told apart, and the best reaches 70.0%. With none blanked, A and B cannot"),
         ([0.7, 0.695], "A and B cannot be told apart, and the best reaches 70.0%. With none blanked, A is ahead"),
-        ([0.80004, 0.6], "A is ahead, at 70.0%. With none blanked, A and B are level, at 80.0%"),
+        (
+            [0.80004, 0.6],
+            "A is ahead, at 70.0%. With none blanked, A and B cannot be told apart, and the best reaches 80.0%",
+        ),
         ([0.7, 0.6], "A is still ahead"),
     ],
 )

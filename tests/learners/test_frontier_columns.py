@@ -72,6 +72,12 @@ def test_a_front_starts_with_one_steady_tree_within_the_limits_and_the_trials():
     assert 0 < len(others) <= 2 and not any("column_penalty" in point for point in others)
 
 
-def test_the_study_has_no_steady_tree():
-    points = FrontierClassifier().sweep(prepared(*fading(0), categories="one_hot"), 10, "rules")
+def test_a_single_trial_is_the_steady_tree():
+    (point,) = FrontierClassifier().sweep(prepared(*fading(0)), 1, "rules")
+    assert point["column_penalty"]
+
+
+@pytest.mark.parametrize(("fixed", "options"), [({}, {"categories": "one_hot"}), ({"column_penalty": 0}, {})])
+def test_there_is_none_in_the_study_or_under_the_users_own_price(fixed, options):
+    points = FrontierClassifier(**fixed).sweep(prepared(*fading(0), **options), 10, "rules")
     assert points and not any("column_penalty" in point for point in points)

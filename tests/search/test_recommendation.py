@@ -105,12 +105,32 @@ def test_the_steady_tree_is_recommended_on_german_and_quoted_at_its_score_on_all
     assert german.estimate.score == pytest.approx(german.settings.axes.shown(best.validation.pooled(best.test)))
 
 
-def test_a_price_of_columns_that_the_user_sets_favours_no_set(german):
+@pytest.mark.parametrize(
+    ("changed", "winner"),
+    [
+        ({"params": {"frontier": {"overlap": False}, "cart": {"max_leaves": 4}}}, "0"),
+        ({"params": {"frontier": {"max_depth": 1}}}, "1"),
+        ({"params": {"frontier": {"column_penalty": 0.007}}}, "1"),
+        ({"class_weight": None}, "1"),
+    ],
+)
+def test_a_tree_that_is_held_back_or_aims_elsewhere_is_not_favoured(german, changed, winner):
     truth = np.arange(400) % 2
     lines = np.array([truth ^ (np.arange(400) < wrong) for wrong in (120, 110)])
-    result = with_answers(german, truth, lines, lines)
-    priced = [replace(each, params={"column_penalty": 0.01}) for each in result.solutions]
-    assert replace(result, solutions=priced).recommended.id == "1"
+    result = replace(
+        steady_among(with_answers(german, truth, lines, lines)), settings=replace(german.settings, **changed)
+    )
+    assert result.recommended.id == winner
+    assert ("too little to rule out luck" in headline(result)[-1]) == (winner == "0")
+
+
+@pytest.mark.parametrize(("at_random", "own", "score"), [(True, 0.8, 0.74), (False, 0.8, 0.5), (True, 0.55, 0.5)])
+def test_unlucky_test_rows_that_were_drawn_at_random_do_not_set_the_estimate_alone(german, at_random, own, score):
+    truth = np.arange(400) % 2
+    result = with_answers(german, truth, [truth ^ (np.arange(400) < 80)], [truth[:100] ^ (np.arange(100) < 50)])
+    solutions = [replace(each, train=replace(each.train, balanced_accuracy=own)) for each in result.solutions]
+    result = replace(result, solutions=solutions, basis=replace(result.basis, random_test_rows=at_random))
+    assert german.basis.random_test_rows and result.estimate.score == pytest.approx(score)
 
 
 def test_a_long_set_that_is_pinned_keeps_its_real_lead_and_loses_its_luck(german):
@@ -139,7 +159,7 @@ def test_the_band_on_the_fronts_holds_just_those_sets(german):
 
 
 def test_reading_effort_and_thin_rules_count_against_a_set(german):
-    plain = replace(german.recommended, id="plain")
+    plain = replace(german.recommended, id="plain", params={})
 
     def winner(gain, **train):
         score = replace(plain.validation, balanced_accuracy=plain.validation.balanced_accuracy + gain)
@@ -159,7 +179,7 @@ def test_a_set_does_not_win_by_a_score_that_only_its_folds_sets_reach(german):
             replace(model.train, balanced_accuracy=own),
             replace(model.validation, balanced_accuracy=folds),
         )
-        return replace(model, id=name, train=train, validation=validation)
+        return replace(model, id=name, params={}, train=train, validation=validation)
 
     def winner(own, folds, settings=german.settings):
         solutions = [scoring("plain", 0.72, 0.7), scoring("rival", own, folds)]

@@ -27,6 +27,8 @@ class Basis:
     fresh_test_rows: bool = True
     worth: np.ndarray | None = None
     amounts: np.ndarray | None = None
+    # False for later rows, and for a test file.
+    random_test_rows: bool = False
 
     def to_json(self) -> str:
         worth = None if self.worth is None else self.worth.astype("<f4").view("<u4")

@@ -95,8 +95,7 @@ class Comparison:
 
     def _contest(self, solution: Solution) -> Contest:
         best, score_of = self.recommended, self.settings.axes.score_of
-        if (steady := favourite(self._contenders, self.settings.axes)) and solution.id == steady.id:
-            # Each fold chose its own size and columns, so their score has had no luck.
+        if self._favourite and solution.id == self._favourite.id:
             return Contest([solution], np.zeros(1))
         if best is not None and self.margin is not None:
             # The trees that an alternative was chosen among are not kept, so a lead within chance is taken as luck.
@@ -128,6 +127,14 @@ class Comparison:
         if best is None or self.margin is None:
             return []
         return [s for s in self._learned if s is not best and abs(score_of(s) - score_of(best)) <= self.margin]
+
+    @cached_property
+    def passed_over(self) -> list[Solution]:
+        """If the steady tree is recommended, the sets with a higher validation score and no more rules."""
+        best, score_of = self.recommended, self.settings.axes.score_of
+        if best is None or best is not self._favourite:
+            return []
+        return [s for s in self._learned if score_of(s) > score_of(best) and s.train.rules <= best.train.rules]
 
     def alternatives(self, solution: Solution | str | None = None, without: Sequence[str] = ()) -> list[Solution]:
         """Sets that cannot be told from this one, or else from the recommended one. Each has other columns.
@@ -185,6 +192,10 @@ class Comparison:
             figure = axes.format(axes.shown(best.test))
             cautions.append(f"On the test rows, the recommended rules ({figure}) are no better than {answer}.")
         return cautions + range_cautions(best.test)
+
+    @cached_property
+    def _favourite(self) -> Solution | None:
+        return favourite(self._contenders, self.settings)
 
     @cached_property
     def _learned(self) -> list[Solution]:

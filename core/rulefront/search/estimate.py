@@ -81,7 +81,9 @@ class Evidence:
         chosen, axes, fresh = self._chosen, self._axes, self._basis.fresh_test_rows
         # Test rows without the class of interest say nothing of the share caught.
         fresh = fresh and bool(axes.terms(chosen.test).rows[self._terms.stakes > 0].any())
-        if fresh and (not self._has_answers(contest.rivals) or scores_disagree(chosen)):
+        # Rows that were drawn at random cannot differ in kind, but the set may be far worse than its folds' sets.
+        may_differ = not self._basis.random_test_rows or chosen.train.plain_score < chosen.validation.plain_score
+        if fresh and (not self._has_answers(contest.rivals) or (may_differ and scores_disagree(chosen))):
             return tested(chosen, axes)
         parts = ("validation", "test") if fresh else ("validation",)
         # Clearing needs no labels, so the set's own count on the rows that judged it beats that of its folds' sets.

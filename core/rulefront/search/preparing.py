@@ -93,6 +93,7 @@ def prepare(
         fresh_test_rows=seen < _MOST_SEEN,
         worth=None if judged is None else judged.worth.scored_by,
         amounts=None if judged is None or judged.amounts is None else judged.standardised(judged.amounts),
+        random_test_rows=test is None and dataset.times is None,
     )
     return Context(table, problem, ensemble), basis
 

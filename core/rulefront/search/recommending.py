@@ -36,11 +36,15 @@ def contenders(solutions: Sequence[Solution], settings: Settings) -> list[Soluti
     return [solution for solution in found if _is_well_supported(solution)] or found
 
 
-def favourite(solutions: Sequence[Solution], axes: Axes) -> Solution | None:
-    """Frontier's steady tree, whose size and columns no validation score has chosen. Its prices suit one score only."""
-    steady = [solution for solution in solutions if solution.params.get("column_penalty")]
-    # If the user has priced the columns, all of Frontier's sets have that price.
-    return steady[0] if len(steady) == 1 and axes.score == "balanced_accuracy" else None
+def favourite(solutions: Sequence[Solution], settings: Settings) -> Solution | None:
+    """Frontier's steady tree, whose size and columns no validation score has chosen.
+
+    It has earned the favour only as it usually is: aimed at balanced accuracy, and with nothing fixed by the user.
+    """
+    is_aimed = settings.axes.score == "balanced_accuracy" and settings.class_weight == "balanced"
+    if not is_aimed or set(settings.params.get(_STEADIEST, ())) - {"overlap"}:
+        return None
+    return next((solution for solution in solutions if solution.params.get("column_penalty")), None)
 
 
 def charges(solutions: Sequence[Solution], settings: Settings) -> np.ndarray:
@@ -49,7 +53,7 @@ def charges(solutions: Sequence[Solution], settings: Settings) -> np.ndarray:
     found = handicaps(solutions, axes)
     if settings.own_score_counts and settings.careful and axes.score == "balanced_accuracy":
         found += [_unearned(solution) for solution in solutions]
-    if steady := favourite(solutions, axes):
+    if steady := favourite(solutions, settings):
         # The best of so many others is mostly the luckiest, so it must lead by more than chance.
         low, high = axes.interval(steady.validation)
         found += [0 if solution is steady else (high - low) / 2 for solution in solutions]

@@ -64,7 +64,8 @@ def cards_html(
     def expected(solution: Solution) -> tuple[str, str]:
         assert among is not None
         found = among.estimate_of(solution)
-        return axes.format(found.score), span(found.low, found.high)
+        alone = ", by the test rows alone" * (found.parts == ("test",))
+        return axes.format(found.score), span(found.low, found.high) + alone
 
     def misses(each: RuleSetCard) -> tuple[float, float, str]:
         """The mean absolute error and the share within range, on the rows of the leading figure, and their name."""

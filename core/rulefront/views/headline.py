@@ -36,7 +36,8 @@ def headline(comparison: Comparison) -> list[str]:
         f"Expect {expected} on new cases (95% interval {axes.format(estimate.low)} to {axes.format(estimate.high)}).",
     ]
     lines += [_saving(comparison, best, estimate), misses_line(best, estimate), _limits_kept(comparison, best)]
-    return [line for line in (*lines, _reference(comparison, best, estimate), _alike(comparison)) if line]
+    lines += [_reference(comparison, best, estimate), _alike(comparison), _why_not_higher(comparison)]
+    return [line for line in lines if line]
 
 
 def cautions(comparison: Comparison) -> list[str]:
@@ -112,6 +113,13 @@ def _score_of_amounts(_comparison: Comparison, best: Solution, record: EnsembleR
 
 
 _REACHED = {CLASSIFICATION: _score_of_classes, REGRESSION: _score_of_amounts}
+
+
+def _why_not_higher(comparison: Comparison) -> str:
+    return (
+        "Sets as short score higher, but too little to rule out luck, so the one that keeps to the black box's "
+        "leading columns is preferred."
+    ) * bool(comparison.passed_over)
 
 
 def _alike(comparison: Comparison) -> str:

@@ -15,7 +15,8 @@ def blanking_verdict(curves: Mapping[str, Curve], axes: Axes, chance: float) -> 
     (before, whole), (after, blanked) = (_leaders(curves, share, axes, chance) for share in (0.0, TYPICAL_SHARE))
     opening = f"With {TYPICAL_SHARE:.0%} of values blanked,"
     level = "all" if len(before) == len(curves) > 2 else _all_of(before)
-    at_first = f"With none blanked, {level} {'is ahead' if len(before) == 1 else 'are level'}, at {whole}."
+    standing = "is ahead, at" if len(before) == 1 else "cannot be told apart, and the best reaches"
+    at_first = f"With none blanked, {level} {standing} {whole}."
     if len(curves) == 1:
         verdict = f"{opening} {after[0]} goes from {whole} to {blanked}."
     elif len(after) > 1:

@@ -60,10 +60,11 @@ class FrontierClassifier(Approximator):
     rule_penalty: float = parameter(
         0.008, "Price of a rule", "The share of errors that one more rule must save.", Real(0, 1e6)
     )
-    column_penalty: float = parameter(
-        0.0,
+    column_penalty: float | None = parameter(
+        None,
         "Price of columns",
-        "The share of errors that a tree must save to draw on twice as many of the ensemble's leading columns.",
+        "The share of errors that a tree must save to draw on twice as many of the ensemble's leading columns. "
+        "If not set, a search's first tree pays such a price, and no other does.",
         Real(0, 1e6),
     )
     max_depth: int = parameter(10, "Most conditions per rule", "A tree's greatest depth.", Whole(1, 30), in_form=True)
@@ -153,8 +154,10 @@ class FrontierClassifier(Approximator):
             search = self._search(training, smoothing, min_rows, taught)
             return on_rows(front_points(*search, count, complexity.endswith("crep"), **given | changed), min_rows)
 
-        has_steady = trials > 1 and not training.as_published and not self.column_penalty
+        has_steady = self.column_penalty is None and not training.as_published
         found = on_rows([steady_point(classes, **given)], ample) if has_steady else []
+        if len(found) == trials:
+            return found
         if taught or self.min_rows or ample == 1 or trials < 3:
             return found + points(trials - len(found), ample)
         # On a clean table, a rule of few rows may be an exact pattern. The recommendation needs sets without such.
