@@ -75,6 +75,8 @@ def test_the_wording_sets_the_kind_and_its_costs(text, kind, costs):
     [
         ("  # nothing", "empty"),
         ("IF age > 5 THN good", "Line 1, column 12.*Did you mean THEN"),
+        ("IF age is not old THEN good", 'for a value, write !=.*found "old"'),
+        ("IF age is mising THEN good", "Did you mean MISSING"),
         ("IF age > 5 THEN a\nELSE IF agee > 9 THEN b\nELSE c", 'Line 2, column 9.*"agee". Did you mean "age"'),
         ("IF age > old THEN a", 'expected a number, but found "old"'),
         ("IF age > 1,5 THEN a", "decimal point"),

@@ -189,7 +189,8 @@ class PremiseParser:
         column = self.column(compared=True)
         if self.accept("IS"):
             negated = self.accept("NOT") is not None
-            present = self.expect("MISSING or PRESENT", "MISSING", "PRESENT").kind == "PRESENT"
+            wanted = f"MISSING or PRESENT (for a value, write {'!=' if negated else '='})"
+            present = self.expect(wanted, "MISSING", "PRESENT").kind == "PRESENT"
             return Missing(column, negated != present)
         if token := self.accept(*COMPARE):
             return Threshold(column, cast(Operator, token.kind), self.number())
