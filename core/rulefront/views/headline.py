@@ -117,11 +117,11 @@ _REACHED = {CLASSIFICATION: _score_of_classes, REGRESSION: _score_of_amounts}
 
 def _why_not_higher(comparison: Comparison) -> str:
     return (
-        "Sets as short score higher, but too little to rule out luck, so the one that keeps to the black box's "
-        "leading columns is preferred."
+        "A set that is just as short scores higher, but by too little to rule out luck. The recommended one keeps to "
+        "the columns that the black box relies on most."
     ) * bool(comparison.passed_over)
 
 
 def _alike(comparison: Comparison) -> str:
     others = len(comparison.alike)
-    return f"{counted(others, 'other set')} cannot be told from it by score." if others else ""
+    return f"{counted(others, 'other set')} cannot be told from the recommended one by score." if others else ""
