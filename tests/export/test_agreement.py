@@ -192,3 +192,18 @@ def test_the_deepest_nesting(agree):
         joint, op = (AllOf, ">") if level % 2 else (AnyOf, "<=")
         premise = joint((Threshold("x", op, level), premise))
     assert agree(listed(premise), pd.DataFrame({"x": range(53)})) == {1, 2}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "POINTS FOR a AGAINST b IF age > 50 THEN ADD 9 PROBABILITIES 0.3 0.6 0.1 "
+        "IF noise > 0 AND age > 30 THEN ADD -4 PROBABILITIES 0.1 0.89 0 IF age > 25 THEN ADD 2 NEEDS 1 CLASSES a, b, c",
+        "SCORE a, b, c IF age > 50 THEN ADD 9 TO c PROBABILITIES 0.3 0.6 0.1 IF noise > 0 THEN ADD 1 TO b",
+    ],
+    ids=["scorecard", "three totals"],
+)
+def test_terms_that_state_their_probabilities(agree, text):
+    rules, X = RuleSet.from_text(text), new_rows()
+    assert np.allclose(rules.predict_proba(X[X.age.between(51, 999)]), [0.3, 0.6, 0.1])
+    assert len(agree(rules, X)) > 2

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
-from rulefront import Costs, InputError, Limits, compare, evaluate, operating_points
+from rulefront import Costs, InputError, Limits, RuleSet, compare, evaluate, operating_points
 from rulefront.metrics.confusions import Confusions
 from rulefront.search.settings import Settings
 from rulefront.views.headline import headline
@@ -141,3 +141,34 @@ def test_a_test_file_without_the_class_of_interest_does_not_make_the_share_caugh
     frame = loans(1200)
     result = search(frame[:900], test=frame[900:].query("y == 'good'"), limits=Limits("bad", max_flagged=0.1))
     assert result.estimate.parts == ("validation",) and 0 < result.estimate.low < result.estimate.high
+
+
+@pytest.mark.parametrize("method", ["scorecard", "rulefit"])
+def test_a_first_rule_forces_the_decision_but_not_the_probability(method, tmp_path):
+    frame = loans()
+    result = search(frame, [method], positive="bad", first="IF job = b THEN bad IF debt > 27 THEN good")
+    best = result.recommended
+    knocked_out, let_in = frame[frame.job == "b"], frame[(frame.job != "b") & (frame.debt > 27)]
+    sets = [best.ruleset, result.with_rules(best.text).own[0].ruleset, operating_points(result)[1].ruleset]
+    for name in ("set.txt", "set.json"):
+        best.ruleset.save(tmp_path / name)
+        sets.append(RuleSet.load(tmp_path / name))
+    for rules in sets:
+        for rows, label in ((knocked_out, "bad"), (let_in, "good")):
+            assert set(rules.predict(rows)) == {label}
+            assert rules.predict_proba(rows)[:, 0] == pytest.approx((rows.y == "bad").mean(), abs=0.13)
+    if method == "scorecard":
+        by_total = sum(sum(counts) for _, counts in best.train.counts_by_points)
+        assert by_total == best.train.rows - sum(best.train.rows_decided[:2])
+
+
+def test_weights_are_named_with_the_results_and_must_leave_two_classes():
+    frame = loans()
+    assert 'go by the weights in "amount"' in search(frame, weight="amount").basis.division
+    with pytest.raises(InputError, match="Only rows of one class have a weight"):
+        search(frame.assign(w=1 * (frame.y == "good")), weight="w")
+
+
+def test_a_budget_of_nothing_is_refused():
+    with pytest.raises(InputError, match="budget of zero"):
+        search(limits=Limits("bad", max_flagged=0))

@@ -83,7 +83,7 @@ def test_evaluate_and_difference_in_money():
     ("cost", "amounts", "message"),
     [
         ("Amont", 1, 'Did you mean "amount"'),
-        ("amount", np.nan, "is empty in"),
+        ("amount", np.nan, "is empty or has a special code in"),
         ("amount", -1, "is below zero in"),
         ("amount", 0, "zero throughout"),
         ("label", 1, "must hold numbers"),

@@ -8,6 +8,7 @@ from rulefront.cli.inputs import limits_from
 from rulefront.runs.benchmarking import load_records
 from rulefront.runs.results import load_comparison
 from rulefront.runs.store import Run, Store
+from rulefront.search.goals import nearest_line
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
 from rulefront.views.benchmark_tables import failure_lines, partial_note, tables_as_text
@@ -27,6 +28,9 @@ def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
     comparison = whole if limits == run.settings.limits else whole.narrowed(limits)
     tell(*(f"{name} failed: {reason}" for name, reason in comparison.failures.items()))
     tell(*comparison.cautions)
+    if comparison is not whole and not any(s.is_trial for s in comparison.solutions):
+        nearest = limits and whole.nearest_to(limits)
+        tell(*([nearest_line(limits, nearest)] if nearest else []))
     tell(
         *(
             f"No set of {m} is within the limits."

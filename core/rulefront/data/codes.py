@@ -87,10 +87,10 @@ def declared_codes(table: Table) -> dict[str, tuple[float, ...]]:
     return {name: notation.codes for name, notation in table.notations.items() if notation.codes}
 
 
-def suspected_codes(table: Table) -> dict[str, dict[float, int]]:
-    """By numeric feature, the undeclared values that look like codes, and how many rows hold each."""
+def suspected_codes(table: Table, columns: Iterable[str] | None = None) -> dict[str, dict[float, int]]:
+    """By column, the undeclared values that look like codes, and how many rows hold each. By default, of features."""
     declared, found = declared_codes(table), {}
-    for name in table.schema.named("feature"):
+    for name in table.schema.named("feature") if columns is None else columns:
         if table.kinds[name] == "numeric":
             cells = table.frame[name].to_numpy(dtype=float, na_value=np.nan)
             undeclared = ~np.isnan(cells) & ~np.isin(cells, declared.get(name, ()))

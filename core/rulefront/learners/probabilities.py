@@ -12,7 +12,7 @@ from rulefront.learners.training import Training
 from rulefront.rules.deciding.grades import ByGrades
 from rulefront.rules.deciding.sums import BySums
 from rulefront.rules.readings import LeadOdds
-from rulefront.rules.ruleset import RuleSet
+from rulefront.rules.ruleset import Rule, RuleSet
 
 # The imagined rows of a rule where the set explains all of the target, and where it explains none.
 _FEWEST_IMAGINED, _MOST_IMAGINED = 1, 16
@@ -31,6 +31,16 @@ def with_probabilities(ruleset: RuleSet, training: Training) -> RuleSet:
         return _with_lead_odds(ruleset, way, training)
     counts = _with_imagined_rows(_counts(ruleset, training), _class_shares(training))
     return replace(_with_shares(ruleset, counts[1:]), fallback_probabilities=_shares(counts[:1])[0])
+
+
+def with_stated_probabilities(ruleset: RuleSet, training: Training, count: int) -> RuleSet:
+    """A sum whose first `count` terms give their rows the probabilities that they would at the top of a list."""
+    first = ruleset.rules[:count]
+    listed = (*(Rule(rule.premises, rule.label) for rule in first), Rule((), ruleset.classes[0]))
+    counts = _counts(RuleSet("list", listed, classes=training.classes), training)
+    shares = _shares(_with_imagined_rows(counts, _class_shares(training))[1:])
+    stated = (replace(rule, probabilities=own) for rule, own in zip(first, shares, strict=False))
+    return replace(ruleset, rules=(*stated, *ruleset.rules[count:]))
 
 
 def _with_imagined_rows(counts: np.ndarray, shares: np.ndarray) -> np.ndarray:

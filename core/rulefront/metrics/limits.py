@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rulefront.data.labels import Label
+from rulefront.data.wording import counted
 from rulefront.errors import InputError
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.costs import position_of
@@ -95,7 +96,7 @@ class Limits:
             f'are right on at least {_percent(self.min_precision)} of the rows flagged as "{self.positive}"': (
                 self.min_precision
             ),
-            f"have at most {self.max_rules} rules": self.max_rules is not None,
+            f"have at most {counted(self.max_rules or 0, 'rule')}": self.max_rules is not None,
         }
         return " and ".join(text for text, applies in parts.items() if applies)
 

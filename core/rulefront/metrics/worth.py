@@ -47,7 +47,8 @@ def amounts_in(frame: pd.DataFrame, column: str, what: str, rows: Any = slice(No
     values = frame[find_name(column, list(frame))]
     if values.dtype.kind not in "iuf":
         raise InputError(f'The {what} column "{values.name}" must hold numbers. Correct its kind to numeric.')
-    return _checked(values.to_numpy(dtype=float, na_value=np.nan)[rows], f'The {what} column "{values.name}"')
+    numbers = values.to_numpy(dtype=float, na_value=np.nan)[rows]
+    return _checked(numbers, f'The {what} column "{values.name}"', "is empty or has a special code")
 
 
 def row_weights(sample_weight: Any, rows: int) -> np.ndarray:
@@ -60,8 +61,8 @@ def row_weights(sample_weight: Any, rows: int) -> np.ndarray:
     return _checked(np.broadcast_to(weights, rows), "sample_weight")
 
 
-def _checked(numbers: np.ndarray, what: str) -> np.ndarray:
-    for fault, rows in (("is empty", ~np.isfinite(numbers)), ("is below zero", numbers < 0)):
+def _checked(numbers: np.ndarray, what: str, gap: str = "is empty") -> np.ndarray:
+    for fault, rows in ((gap, ~np.isfinite(numbers)), ("is below zero", numbers < 0)):
         if rows.any():
             raise InputError(f"{what} {fault} in {counted(int(rows.sum()), 'row')}. Correct or remove them.")
     if numbers.max(initial=0) > _LARGEST:

@@ -25,7 +25,8 @@ def parse_sums(text: PremiseParser, card: bool) -> Statement:
         if text.accept("IF"):
             premises = text.premises()
             text.expect("AND, OR or THEN", "THEN")
-            rules.append(Rule(premises, scored[0], weights=_weights(text, sums)))
+            weights = _weights(text, sums)
+            rules.append(Rule(premises, scored[0], text.probabilities(), weights=weights))
         elif text.accept_word("PER"):
             linear = _linear(text)
             rules.append(Rule((), scored[0], weights=_weights(text, sums), linear=linear))

@@ -24,7 +24,7 @@ from rulefront.search.estimate import Contest, Estimate, Evidence, scores_disagr
 from rulefront.search.goals import goal_cautions
 from rulefront.search.near_trees import near_trees
 from rulefront.search.own_model import model_cautions
-from rulefront.search.recommending import charges, contenders, favourite, reading_effort
+from rulefront.search.recommending import charges, contenders, favourite, reading_effort, shortest_twin
 from rulefront.search.records import OWN_RULES, EnsembleRecord, Solution
 from rulefront.search.settings import OWN_MODEL, Settings
 
@@ -63,15 +63,16 @@ class Comparison:
         if not self._contenders:
             return None
         scores = np.array([axes.score_of(s) for s in self._contenders]) - charges(self._contenders, self.settings)
-        return self._contenders[int(scores.round(9).argmax())]
+        best = self._contenders[int(scores.round(9).argmax())]
+        return best if best is self._favourite else shortest_twin(best, self._contenders)
 
     @cached_property
     def nearest(self) -> Solution | None:
         """If no learned set is within the search's limits, the one that misses them least."""
         limits = self.settings.limits
-        if limits is None or self._within_limits:
-            return None
+        return None if limits is None or self._within_limits else self.nearest_to(limits)
 
+    def nearest_to(self, limits: Limits) -> Solution | None:
         def distance(solution: Solution) -> tuple[float, float]:
             over = max(solution.train.rules / (limits.max_rules or np.inf) - 1, 0)
             missed = over + max(limits.shortfall(solution.validation), limits.shortfall(solution.train))
@@ -186,7 +187,12 @@ class Comparison:
                 f"The recommended rules' {axes.plain.name} is {before} in validation, but {after} on the test rows. "
                 "That is beyond chance: the test rows differ in kind, and the estimate rests on them alone."
             )
-        if answer := axes.unbeaten_answer(estimate.high if axes.lower_is_better else estimate.low, self.typical(best)):
+        worst, kindest = (estimate.high, estimate.low) if axes.lower_is_better else (estimate.low, estimate.high)
+        if answer := axes.unbeaten_answer(kindest, self.typical(best)):
+            cautions.append(
+                f"The recommended rules are no better than {answer}, even at the best end of their interval."
+            )
+        elif answer := axes.unbeaten_answer(worst, self.typical(best)):
             cautions.append(f"The recommended rules may be no better than {answer}, given their interval.")
         if answer := axes.unbeaten_answer(axes.shown(best.test), best.test):
             figure = axes.format(axes.shown(best.test))

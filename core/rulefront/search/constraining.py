@@ -11,7 +11,8 @@ from rulefront.data.table import Table
 from rulefront.ensembles.inputs import Number, inputs_for
 from rulefront.errors import InputError
 from rulefront.learners.estimator import Learner
-from rulefront.learners.finishing import Finished, with_probabilities
+from rulefront.learners.finishing import Finished
+from rulefront.learners.probabilities import with_probabilities, with_stated_probabilities
 from rulefront.learners.registry import learner_class
 from rulefront.learners.training import Training
 from rulefront.metrics.costs import position_of
@@ -67,10 +68,21 @@ def with_first(ruleset: RuleSet, training: Training) -> RuleSet:
     """
     first = training.constraints.first
     whole = in_front(first, ruleset) if first else None
-    if whole is None:
-        return ruleset
-    # A sum's intercept is already true for the rows that the first rules leave.
-    return whole if whole.way.reads_all else with_probabilities(whole, training)
+    return ruleset if whole is None else counted_anew(whole, training)
+
+
+def counted_anew(ruleset: RuleSet, training: Training) -> RuleSet:
+    """With the probabilities that rules state. A sum's intercept is already true for what the first rules leave."""
+    if not ruleset.way.reads_all:
+        return with_probabilities(ruleset, training)
+    first = training.constraints.first
+    if first and ruleset.sums and _starts_with(first, ruleset):
+        return with_stated_probabilities(ruleset, training, len(first))
+    return ruleset
+
+
+def _starts_with(first: Sequence[Rule], ruleset: RuleSet) -> bool:
+    return [rule.premises for rule in ruleset.rules[: len(first)]] == [rule.premises for rule in first]
 
 
 def keeps(ruleset: RuleSet, training: Training) -> bool:
@@ -78,7 +90,7 @@ def keeps(ruleset: RuleSet, training: Training) -> bool:
     constraints = training.constraints
     if not constraints:
         return True
-    if [rule.premises for rule in ruleset.rules[: len(constraints.first)]] != [r.premises for r in constraints.first]:
+    if not _starts_with(constraints.first, ruleset):
         return False
     return training.shared(("keeps", ruleset), lambda: not any(constraints.breaches(ruleset)))
 

@@ -9,7 +9,6 @@ from importlib.metadata import PackageNotFoundError, version
 from rulefront.data.table import Table
 from rulefront.data.task import REGRESSION
 from rulefront.errors import InputError
-from rulefront.learners.finishing import with_probabilities
 from rulefront.learners.regressors.ranges import with_ranges
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.evaluation import Metrics, measure
@@ -19,6 +18,7 @@ from rulefront.rules.conflicts import in_deciding_order, is_typed
 from rulefront.rules.files import parse_rules
 from rulefront.rules.model_schema import AmountPromise, ModelSchema, Promise
 from rulefront.rules.ruleset import RuleSet
+from rulefront.search.constraining import counted_anew
 from rulefront.search.ensemble import Ensemble
 from rulefront.search.problem import Problem
 from rulefront.search.records import OWN_RULES, Solution, solution_id
@@ -56,8 +56,8 @@ class Context:
         ruleset, reread = in_deciding_order(ruleset, self.problem.training.rows) if typed else (ruleset, [])
         if of_amounts:
             ruleset = with_ranges(ruleset, self.problem.learning)
-        elif not ruleset.way.reads_all:
-            ruleset = with_probabilities(ruleset, self.problem.training)
+        else:
+            ruleset = counted_anew(ruleset, self.problem.training)
         notes: tuple[str, ...] = (*unknown_values(ruleset, features), *idle_rules(ruleset, self.problem.training.rows))
         notes += tuple(reread)
         notes += tuple(

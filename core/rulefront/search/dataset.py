@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulefront.data.codes import declared_codes
+from rulefront.data.codes import codes_with_rows, declared_codes, suspected_codes
 from rulefront.data.features import Features
 from rulefront.data.labels import Label, encode_amounts, encode_labels
 from rulefront.data.spellings import find_name
@@ -89,6 +89,16 @@ def costs_by_row(table: Table, costs: Costs | None) -> np.ndarray | None:
         return None
     classes, y = encode_labels(table.y)
     return costs.by_row(_without_codes(table, costs.columns), y, classes)
+
+
+def price_warnings(table: Table, costs: Costs | None) -> list[str]:
+    """A code such as 99999999 that is taken for money outweighs all the other rows."""
+    names = dict.fromkeys(find_name(name, table.kinds) for name in (costs.columns if costs else ()))
+    return [
+        f'The cost column "{name}" may hold special codes, which count as money: {codes_with_rows(rows)}. '
+        "If so, correct or remove those rows."
+        for name, rows in suspected_codes(table, list(names)).items()
+    ]
 
 
 def _spelled(costs: Costs | None, table: Table) -> Costs | None:

@@ -6,6 +6,7 @@ import pandas as pd
 from rulefront.data.copies import copies, row_hashes
 from rulefront.data.labels import as_text
 from rulefront.data.table import Table
+from rulefront.data.task import REGRESSION, Task
 from rulefront.data.wording import counted
 from rulefront.errors import listing
 from rulefront.search.problem import Problem
@@ -29,6 +30,12 @@ def division_line(table: Table, problem: Problem) -> str:
         f"""Rows are divided {f'in the order of "{time}"' if time else "at random"}. The rules learn from """
         f"{rows(partition.final.kept)}, {judging}, and {rows(problem.split.test)} {source}."
     )
+
+
+def weights_line(column: str | None, task: Task) -> list[str]:
+    what = "amounts" if task == REGRESSION else "probabilities"
+    line = f'Scores and {what} go by the weights in "{column}". Counts, and the shares beside each rule, go by rows.'
+    return [] if column is None else [line]
 
 
 def division_warnings(table: Table, problem: Problem) -> list[str]:

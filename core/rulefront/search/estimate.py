@@ -18,6 +18,8 @@ from rulefront.search.records import Solution
 
 _DRAWS = 1000
 _FEWEST_ALONE = 10
+# In standard errors of a set's own score. The luckiest of a few hundred unrelated sets comes to about this.
+_MOST_LUCK = 3
 # The folds score sets like the chosen one, and not that very set. With this allowance, 95% intervals hold.
 _WIDENING = 1.45
 
@@ -126,7 +128,9 @@ class Evidence:
         scores = np.array([self._axes.score_of(rival) for rival in rivals])
         winners = (scores + luck - contest.charges).argmax(axis=1)
         on_the_others = (scores - luck)[np.arange(len(luck)), winners].mean()
-        return max(self._axes.score_of(self._chosen) - float(on_the_others), 0.0)
+        # An erratic rival that wins some draws can lose far more than luck could have given the chosen set.
+        most = _MOST_LUCK * np.linalg.norm(self._deviations([self._chosen]))
+        return float(np.clip(self._axes.score_of(self._chosen) - on_the_others, 0, most))
 
     def _has_answers(self, solutions: Sequence[Solution]) -> bool:
         return self._basis.y is not None and all(each.answers for each in (self._chosen, *solutions))

@@ -15,12 +15,7 @@ from rulefront.search.settings import Settings
 def goal_cautions(settings: Settings, best: Solution | None, nearest: Solution | None, any_set: bool) -> list[str]:
     limits, positive = settings.limits, settings.class_of_interest
     if limits and nearest:
-        missing = nearest.validation if limits.shortfall(nearest.validation) else nearest.train
-        does = f" and {rates_phrase(missing, limits)}" if limits.score else ""
-        return [
-            f"No rules were found that {limits}, so none are recommended. Nearest comes {nearest.id}, which has "
-            f"{counted(nearest.train.rules, 'rule')}{does}."
-        ]
+        return [nearest_line(limits, nearest)]
     if best is None:
         return [f'No set flags any row as "{positive}", so none is recommended.'] * any_set
     cautions = []
@@ -32,6 +27,16 @@ def goal_cautions(settings: Settings, best: Solution | None, nearest: Solution |
         does = rates_phrase(best.test, settings.goal)
         cautions.append(f"On the test rows the recommended set {does}, which misses the limits beyond chance.")
     return cautions
+
+
+def nearest_line(limits: Limits, nearest: Solution) -> str:
+    in_training = not limits.shortfall(nearest.validation) and limits.shortfall(nearest.train)
+    where, figures = ("training", nearest.train) if in_training else ("validation", nearest.validation)
+    does = f" and, in {where}, {rates_phrase(figures, limits)}" if limits.score else ""
+    return (
+        f"No rules were found that {limits}, so none are recommended. Nearest comes {nearest.id}, which has "
+        f"{counted(nearest.train.rules, 'rule')}{does}."
+    )
 
 
 def _perfect_floors(limits: Limits, figures: Confusions) -> list[str]:

@@ -24,8 +24,8 @@ from rulefront.reading.new_rows import with_test_rows
 from rulefront.search.basis import Basis
 from rulefront.search.constraining import checked_for_search, on_table
 from rulefront.search.context import Context
-from rulefront.search.dataset import Dataset, weights_of
-from rulefront.search.division import division_line, division_warnings, seen_test_rows
+from rulefront.search.dataset import Dataset, price_warnings, weights_of
+from rulefront.search.division import division_line, division_warnings, seen_test_rows, weights_line
 from rulefront.search.own_model import own_model, rows_as_given
 from rulefront.search.problem import Problem
 from rulefront.search.settings import OWN_MODEL, Settings
@@ -50,6 +50,8 @@ def prepare(
     """
     settings = settings.for_task(table.task)
     settings.check_params()
+    if settings.limits and not settings.limits.max_flagged:
+        raise InputError("A budget of zero lets no row be flagged. Give a share above zero, such as 0.02 for 2%.")
     settings = replace(settings, constraints=on_table(settings.constraints, table))
     # The user's model has learned the stray labels as classes.
     table, warnings = without_strays(table, settings) if model is None else (table, [])
@@ -74,6 +76,7 @@ def prepare(
     problem = Problem(dataset, settings if model is None else replace(settings, ensemble=OWN_MODEL))
     _check_classes_are_learned(problem)
     _check_judges_vary(problem, table.target)
+    warnings += price_warnings(table, settings.costs)
     if settings.goal:
         problem = _leaning(problem)
     warnings += division_warnings(table, problem)
@@ -85,7 +88,9 @@ def prepare(
         warnings += notes
     judged = problem.judges if problem.kept(lambda: problem.judges.y) else None
     basis = Basis(
-        " ".join([division_line(table, problem), *together.reasons]),
+        " ".join(
+            [division_line(table, problem), *together.reasons, *weights_line(table.schema.only("weight"), table.task)]
+        ),
         (*table.notices, *together.reasons, *warnings),
         tuple(warnings),
         None if judged is None else judged.y,
@@ -118,6 +123,11 @@ def _leaning(problem: Problem) -> Problem:
 def _without_weightless(table: Table, weights: np.ndarray | None) -> tuple[Table, list[str]]:
     if weights is None or weights.all():
         return table, []
+    if table.task != REGRESSION and table.y[weights > 0].nunique() < 2:
+        raise InputError(
+            f'Only rows of one class have a weight above zero in "{table.schema.only("weight")}", so there is nothing '
+            "to learn."
+        )
     notice = f"Left out {counted(int((weights == 0).sum()), 'row')} of weight zero."
     return replace(table, frame=table.frame[weights > 0].reset_index(drop=True)), [notice]
 

@@ -60,6 +60,20 @@ def charges(solutions: Sequence[Solution], settings: Settings) -> np.ndarray:
     return found
 
 
+def shortest_twin(chosen: Solution, solutions: Sequence[Solution]) -> Solution:
+    """Two trials can word one policy differently. Their folds then score it differently too, which means nothing."""
+    if chosen.train.task == REGRESSION:
+        return chosen
+    twins = (
+        solution
+        for solution in solutions
+        if solution.train.confusion == chosen.train.confusion
+        and solution.train.rules <= chosen.train.rules
+        and set(solution.ruleset.columns) == set(chosen.ruleset.columns)
+    )
+    return min([chosen, *twins], key=lambda solution: (round(reading_effort(solution), 9), solution.train.rules))
+
+
 def reading_effort(solution: Solution) -> float:
     """The conditions that a reader checks for an average row."""
     return solution.train.conditions_checked or solution.train.micro_crep

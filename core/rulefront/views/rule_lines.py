@@ -135,7 +135,8 @@ def _class_lines(ruleset: RuleSet, shown: Metrics, counted: list[dict[str, Any]]
         position = shown.classes.index(label)
         if number:
             outcome, counts = way.outcome_text(number - 1), (shown.matched_counts or shown.class_counts)[number - 1]
-            precision, stated = shown.precisions[number - 1], bool(fields["rule"].probabilities and not way.reads_all)
+            by_scores = way.reads_all and way.rules_compete
+            precision, stated = shown.precisions[number - 1], bool(fields["rule"].probabilities) and not by_scores
         else:
             outcome, counts, stated = label, shown.uncovered_counts, bool(ruleset.fallback_probabilities)
             precision = counts[position] / shown.rows_uncovered if shown.rows_uncovered else None

@@ -18,6 +18,7 @@ from rulefront.model.scoring import rangeless_notices, uncovered_notices
 from rulefront.rules.bitsets import RowSets
 from rulefront.rules.checking import idle_rules
 from rulefront.rules.conflicts import in_deciding_order, is_typed
+from rulefront.search.division import weights_line
 from rulefront.views.diagnostics import diagnostics_line
 from rulefront.views.readings import abstention_line
 from rulefront.views.wording import costs_line, one_answer_line, size_line
@@ -40,6 +41,7 @@ def main(arguments: Namespace) -> None:
     tell(*uncovered_notices(rules, metrics.rows_uncovered), *rangeless_notices(rules))
     axes = Axes(COST, costs=costs) if costs else words.axes
     tell(*words.cautions(y), *filter(None, [one_answer_line(metrics, axes, "these rows")]))
+    tell(*weights_line(arguments.weight or None, rules.task))
     if arguments.groups:
         if metrics.classes:
             positive = metrics.classes[position_of_interest(metrics.confusion, metrics.classes, positive)]

@@ -11,7 +11,7 @@ from rulefront.data.wording import counted
 from rulefront.errors import InputError
 from rulefront.rules.bitsets import RowSets, to_mask
 from rulefront.rules.coding import among
-from rulefront.rules.conditions import AllOf, Condition, Threshold
+from rulefront.rules.conditions import AllOf, Condition, Premise, Threshold
 from rulefront.rules.deciding.procedure import (
     AtLeast,
     CellNumber,
@@ -29,7 +29,7 @@ from rulefront.rules.deciding.term_reasons import slots_of_terms
 from rulefront.rules.deciding.way import BAD_SUMS, BAD_WEIGHTS, Way, chance_of, first_best
 from rulefront.rules.readings import TIE, Sums
 from rulefront.rules.rule import Rule
-from rulefront.rules.text_writer import label_text, number_text, signed
+from rulefront.rules.text_writer import label_text, number_text, probabilities_text, signed
 
 # Keeps totals finite, whatever is typed.
 _LARGEST_WEIGHT = 1e100
@@ -46,7 +46,11 @@ class Contribution:
 
 
 class BySums(Way):
-    """The last rule holds the intercepts. A row's rule is its main reason, or the last if no term speaks for it."""
+    """The last rule holds the intercepts. A row's rule is its main reason, or the last if no term speaks for it.
+
+    The weight of a rule that comes first is there to force the decision, and is no log odds. So a term may state
+    probabilities, and a row gets those of the first such term that it matches.
+    """
 
     sums: Sums
     rules_compete = False
@@ -70,6 +74,9 @@ class BySums(Way):
         return super().rule_faults(rule) | {
             BAD_WEIGHTS: len(rule.weights) != len(self.sums.scored) or (rule.linear and rule.premises),
             f"A weight may be at most {_LARGEST_WEIGHT:g}.": largest > _LARGEST_WEIGHT,
+            "Of a sum's rules, only those with conditions can state probabilities.": (
+                rule.probabilities and not rule.premises
+            ),
         }
 
     def completed(self) -> Way:
@@ -142,7 +149,16 @@ class BySums(Way):
             for number in reversed(self.speaking_for(label)):
                 deciding[given & self.rows_behind(number, rows)] = number
         positions = np.array([self.classes.index(label) for label in labels])
-        return self.by_scores(deciding, positions[winner], self.best_by_class(labels, chance_of(odds)))
+        found = self.by_scores(deciding, positions[winner], self.best_by_class(labels, chance_of(odds)))
+        assert found.probabilities is not None
+        for rule in reversed(self._stating):
+            shares = rule.probabilities or ()
+            found.probabilities[rows.mask(rule.premises)] = np.divide(shares, sum(shares))
+        return found
+
+    @property
+    def _stating(self) -> list[Rule]:
+        return [rule for rule in self.rules if rule.probabilities]
 
     def rows_behind(self, number: int, rows: RowSets) -> np.ndarray:
         return rows.mask(self.rules[number - 1].premises)
@@ -154,8 +170,12 @@ class BySums(Way):
         found = {"matched_counts": [[(o.matched & bits).bit_count() for bits in class_bits] for o in outcomes]}
         if self.points_needed is None:
             return found
-        totals, level = np.unique(self.points(rows)[0], return_inverse=True)
-        counts = np.array([np.bincount(level[to_mask(bits, len(rows))], minlength=len(totals)) for bits in class_bits])
+        by_total = np.ones(len(rows), dtype=bool)
+        for rule in self._stating:
+            by_total &= ~rows.mask(rule.premises)
+        totals, level = np.unique(self.points(rows)[0][by_total], return_inverse=True)
+        of_class = (to_mask(bits, len(rows))[by_total] for bits in class_bits)
+        counts = np.array([np.bincount(level[members], minlength=len(totals)) for members in of_class])
         return found | {"counts_by_points": [[int(t), line] for t, line in zip(totals, counts.T.tolist(), strict=True)]}
 
     @property
@@ -164,7 +184,7 @@ class BySums(Way):
 
     @property
     def format_version(self) -> int:
-        return 3 if self.sums.cutoffs or self.sums.needed is not None else 2
+        return 3 if self.sums.cutoffs or self.sums.needed is not None or self._stating else 2
 
     @property
     def shown_whole(self) -> bool:
@@ -194,7 +214,8 @@ class BySums(Way):
         yield f"{'POINTS FOR' if sums.per_point else 'SCORE'} {', '.join(map(label_text, sums.scored))}{against}"
         for index, rule in enumerate(self.rules[:-1] if sums.per_point else self.rules):
             additions = (f"ADD {number_text(w)}{naming('TO', label)}" for label, w in sums.moved(rule.weights))
-            yield f"{self.opening(index)}{' THEN' * bool(rule.premises)} {' AND '.join(additions)}"
+            stated = probabilities_text(whole and rule.probabilities)
+            yield f"{self.opening(index)}{' THEN' * bool(rule.premises)} {' AND '.join(additions)}{stated}"
         if self.points_needed is not None:
             yield f"NEEDS {self.points_needed}"
         for label, start, slope in zip(sums.scored, self.rules[-1].weights, sums.per_point or (), strict=False):
@@ -257,7 +278,11 @@ class BySums(Way):
         odds: list[Formula] = [f"total_{number}" for number in range(1, len(self.sums.scored) + 1)]
         if self.sums.against is not None:
             odds.append(times(-1.0, odds[0]))
-        return plan.shares(dict(zip(self.sums.classes, map(plan.chance, odds), strict=True)))
+        parts: dict[Label, Formula] = dict(zip(self.sums.classes, map(plan.chance, odds), strict=True))
+        for rule in reversed(self._stating):
+            stated = zip(self.classes, rule.probabilities or (), strict=True)
+            parts = {label: plan.named(IfElse(_premise(rule), own, parts.get(label, 0.0))) for label, own in stated}
+        return plan.shares(parts)
 
     def procedure(self) -> Procedure:
         plan, rules, sums, totals = Procedure(), self.rules, self.sums, []
@@ -294,9 +319,13 @@ def term_values(rule: Rule, rows: RowSets) -> np.ndarray:
     return rule.linear.values(rows.features) if rule.linear else rows.mask(rule.premises)
 
 
+def _premise(rule: Rule) -> Premise:
+    return rule.premises[0] if len(rule.premises) == 1 else AllOf(rule.premises)
+
+
 def _term(rule: Rule, weight: float) -> Formula:
     if not (term := rule.linear):
-        return IfElse(rule.premises[0] if len(rule.premises) == 1 else AllOf(rule.premises), weight, 0.0)
+        return IfElse(_premise(rule), weight, 0.0)
     capped = IfElse(Threshold(term.column, ">", term.high), term.high, CellNumber(term.column))
     held = IfElse(Threshold(term.column, "<", term.low), term.low, capped)
     return times(weight, IfElse(among(term.column, term.codes, or_missing=True), term.if_missing, held))
