@@ -172,3 +172,10 @@ def test_weights_are_named_with_the_results_and_must_leave_two_classes():
 def test_a_budget_of_nothing_is_refused():
     with pytest.raises(InputError, match="budget of zero"):
         search(limits=Limits("bad", max_flagged=0))
+
+
+def test_a_likely_code_in_a_cost_column_is_warned_of_even_if_the_column_is_kept_out():
+    frame = loans()
+    frame.loc[:19, "amount"] = 99_999_999
+    notices = search(frame, costs=Costs("bad", "amount", 400), ignore=["amount"]).notices
+    assert any('"amount" may hold special codes, which count as money: 99999999 (20 rows)' in n for n in notices)

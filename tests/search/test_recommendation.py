@@ -83,6 +83,34 @@ def test_a_set_without_rivals_is_quoted_at_its_score_on_all_rows(german):
     assert result.estimate.score == pytest.approx(1 - 110 / 500) and result.alike == []
 
 
+def test_an_erratic_rival_does_not_spoil_the_estimate_of_a_set_that_never_erred_on_the_heavy_rows(german):
+    truth, worth = np.arange(400) % 2, np.where(np.arange(400) < 8, 1e6, 1.0)
+    lines = np.array([truth ^ (np.arange(400) >= 360), truth ^ (np.arange(400) < 1)])
+    result = with_answers(german, truth, lines, lines)
+    sure, erratic = result.solutions
+    erratic = replace(erratic, validation=replace(erratic.validation, balanced_accuracy=0.875))
+    result = replace(result, solutions=[sure, erratic], basis=Basis(y=truth, worth=worth))
+    assert result.recommended is sure and result.estimate.score == pytest.approx(0.9, abs=0.001)
+
+
+def test_of_two_wordings_of_one_policy_the_shorter_is_recommended(german):
+    truth = np.arange(400) % 2
+    lines = np.array([truth ^ (np.arange(400) < wrong) for wrong in (100, 120)])
+    result = with_answers(german, truth, lines, lines)
+    lucky, short = result.solutions
+    longer = replace(lucky, train=replace(short.train, conditions_checked=short.train.micro_crep + 0.2))
+    assert replace(result, solutions=[longer, short]).recommended is short
+    different = replace(lucky, train=replace(lucky.train, conditions_checked=short.train.micro_crep + 0.2))
+    assert replace(result, solutions=[different, short]).recommended is different
+
+
+@pytest.mark.parametrize(("wrong", "said"), [(190, "may be no better than"), (260, "even at the best end")])
+def test_rules_that_are_surely_no_better_than_one_answer_are_not_called_doubtful(german, wrong, said):
+    truth = np.arange(400) % 2
+    lines = np.array([truth ^ (np.arange(400) < wrong)])
+    assert said in with_answers(german, truth, lines, lines).cautions[0]
+
+
 def steady_among(result, conditions=0):
     """The first set becomes the steady tree, and the others so many conditions harder to read."""
     first, *others = result.solutions
