@@ -145,6 +145,7 @@ def test_the_analysts_job(run, tmp_path):
     whole = run(f"runs show {result['run']} --json")[0]["methods"]["cart"]["front"]
     assert min(solution["validation"]["recall"] for solution in result["methods"]["cart"]["front"]) >= 0.86
     assert whole == result["methods"]["cart"]["front"]
+    assert "Nearest comes cart-" in run(f"runs show {result['run']} --max-flagged 0.01")[1]
     (tmp_path / "pick.txt").write_text(result["methods"]["cart"]["pick"]["text"])
     own, _ = run(f"runs add {result['run']} policy.txt --name Current --json")
     scored, _ = run(f"score policy.txt german {costs} --groups age --json")

@@ -111,6 +111,18 @@ def test_rules_that_are_surely_no_better_than_one_answer_are_not_called_doubtful
     assert said in with_answers(german, truth, lines, lines).cautions[0]
 
 
+@pytest.mark.parametrize(("flags", "winner"), [(200, "0"), (170, "1")])
+def test_under_a_floor_a_set_pays_for_clearing_more_than_the_folds_that_kept_it(german, flags, winner):
+    truth = np.arange(400) // 100 > 0
+    lines = np.array([np.arange(400) >= flagged for flagged in (200, 210, flags)]).astype(int)
+    result = with_answers(german, truth.astype(int), lines, lines)
+    bold, steady, shown = result.solutions
+    settings = replace(german.settings, limits=Limits("bad", min_recall=0.9))
+    result = replace(result, settings=settings, solutions=[replace(bold, train=shown.train), steady])
+    assert result.recommended.id == winner
+    assert 'On held-out rows it catches 100.0% of "bad".' in headline(result)
+
+
 def steady_among(result, conditions=0):
     """The first set becomes the steady tree, and the others so many conditions harder to read."""
     first, *others = result.solutions

@@ -91,7 +91,7 @@ def suspected_codes(table: Table, columns: Iterable[str] | None = None) -> dict[
     """By column, the undeclared values that look like codes, and how many rows hold each. By default, of features."""
     declared, found = declared_codes(table), {}
     for name in table.schema.named("feature") if columns is None else columns:
-        if table.kinds[name] == "numeric":
+        if table.kinds[name] in ("numeric", "ignored") and table.frame[name].dtype.kind in "iuf":
             cells = table.frame[name].to_numpy(dtype=float, na_value=np.nan)
             undeclared = ~np.isnan(cells) & ~np.isin(cells, declared.get(name, ()))
             values, counts = np.unique(cells[undeclared], return_counts=True)

@@ -9,7 +9,7 @@ from rulefront.data.task import REGRESSION
 from rulefront.metrics.axes import SCORES, Axes
 from rulefront.metrics.costs import position_of
 from rulefront.metrics.fronts import classes_predicted, is_constant, least_rows, sizeable_classes
-from rulefront.metrics.limits import RECALL
+from rulefront.metrics.limits import CLEARED, RECALL
 from rulefront.metrics.rates import Rates
 from rulefront.search.records import Solution
 from rulefront.search.settings import Settings
@@ -80,7 +80,7 @@ def reading_effort(solution: Solution) -> float:
 
 
 def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
-    """The charges for reading effort, for an unsteady method, and for leaving part of a limit unused."""
+    """The charges for reading effort, for an unsteady method, and for flagging fewer rows than was judged."""
     checked, rules = np.transpose([(reading_effort(solution), solution.train.rules) for solution in solutions])
     unsteady = np.array([solution.method != _STEADIEST for solution in solutions])
     if axes.task == REGRESSION:
@@ -90,7 +90,7 @@ def handicaps(solutions: Sequence[Solution], axes: Axes) -> np.ndarray:
     scale = 2 / max(len(sizeable_classes(solutions[0].train)), 2)
     unit = _unit(solutions, axes)
     # Luck shrinks more slowly than the gain does.
-    return scale * reading * unit + _LEAD_NEEDED * unsteady * unit**0.5 + [_unspent(s, axes) for s in solutions]
+    return scale * reading * unit + _LEAD_NEEDED * unsteady * unit**0.5 + [_underflagged(s, axes) for s in solutions]
 
 
 def _unearned(solution: Solution) -> float:
@@ -110,12 +110,15 @@ def _unit(solutions: Sequence[Solution], axes: Axes) -> float:
     return min(gain / _FULL_GAIN, 1.0)
 
 
-def _unspent(solution: Solution, axes: Axes) -> float:
-    """The part of a cross-validated recall that the set itself forgoes, by flagging fewer rows than its folds' did."""
-    if axes.score != RECALL or axes.positive is None:
+def _underflagged(solution: Solution, axes: Axes) -> float:
+    """For flagging fewer rows than its folds' sets did, and so catching fewer than cross-validation says."""
+    if axes.score not in (RECALL, CLEARED) or axes.positive is None:
         return 0.0
     at = position_of(axes.positive, solution.train.classes)
     own, judged = (Rates.of(part, at).flagged.value or 0.0 for part in (solution.train, solution.validation))
+    if axes.score == CLEARED:
+        # It was the folds' sets that kept the floor, so whatever this one clears beyond them is unproved.
+        return max(judged - own, 0) if solution.validation.rows_decided is None else 0.0
     return axes.score_of(solution) * max(1 - own / judged, 0) if judged else 0.0
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rulefront.data.task import CLASSIFICATION, REGRESSION
 from rulefront.data.wording import counted
 from rulefront.metrics.amount_errors import AmountErrors
-from rulefront.metrics.axes import COST
+from rulefront.metrics.axes import COST, Axes
 from rulefront.metrics.confusions import Confusions
 from rulefront.metrics.limits import CLEARED, RECALL
 from rulefront.rules.amount_text import rough_text
@@ -81,7 +81,12 @@ def _limits_kept(comparison: Comparison, best: Solution) -> str:
     limits = comparison.settings.goal
     if limits is None:
         return ""
-    return f"On held-out rows it {rates_phrase(best.validation.pooled(best.test), limits)}."
+    held_out = best.validation.pooled(best.test)
+    if comparison.settings.axes.score == CLEARED and comparison.settings.design.folds:
+        # The estimate has the share that this very set clears, and the folds' share flagged would not add up with it.
+        recall = Axes(RECALL, positive=limits.positive).text(held_out)
+        return f'On held-out rows it catches {recall} of "{limits.positive}".'
+    return f"On held-out rows it {rates_phrase(held_out, limits)}."
 
 
 def _reference(comparison: Comparison, best: Solution, estimate: Estimate) -> str:
