@@ -22,7 +22,7 @@ import rulefront
 from benchmarks.keel_tables import keel_table
 from benchmarks.reference import SHARED, load_table, table_facts
 
-# By table, the rows in a sample. The design and its constants were chosen on the first two groups.
+# By table, the rows in a sample. The design was chosen on the first two groups.
 GROUPS = {
     "records": {
         **{"adult": 800, "bank-marketing": 1500, "spambase": 500, "credit": 800, "hmda": 1000, "caravan": 1500},
