@@ -22,28 +22,28 @@ class Addends(Protocol):
         """A category's levels, such that the best cut is likely a prefix."""
 
 
-class Cuts(NamedTuple):
+class ColumnCuts(NamedTuple):
     """`lefts` is (cuts, sums). `condition_at` takes a cut's position, and whether its right side is wanted."""
 
     lefts: np.ndarray
     condition_at: Callable[[int, bool], Condition]
 
 
-def cuts_by_column(features: Features, rows: np.ndarray, addends: Addends) -> Iterator[Cuts]:
+def cuts_by_column(features: Features, rows: np.ndarray, addends: Addends) -> Iterator[ColumnCuts]:
     """A column with special codes comes twice: with its thresholds, and with its choices of codes."""
     apart, rejoiner = features.codes_apart, Rejoiner(features)
 
-    def as_shown(cuts: Cuts) -> Cuts:
+    def as_shown(cuts: ColumnCuts) -> ColumnCuts:
         def condition_at(cut: int, right: bool) -> Condition:
             return rejoiner.condition(without_needless_gaps(cuts.condition_at(cut, right), apart.with_gaps))
 
-        return Cuts(cuts.lefts, condition_at)
+        return ColumnCuts(cuts.lefts, condition_at)
 
     for column, cells in zip(apart.columns, apart.matrix[:, rows], strict=True):
         yield as_shown((_category_cuts if column.categorical else _number_cuts)(column, cells, addends))
 
 
-def _number_cuts(column: Column, cells: np.ndarray, addends: Addends) -> Cuts:
+def _number_cuts(column: Column, cells: np.ndarray, addends: Addends) -> ColumnCuts:
     known = ~np.isnan(cells)
     values, levels = np.unique(cells[known], return_inverse=True)
     below = addends.sums(levels, known).cumsum(axis=0)[:-1]
@@ -56,10 +56,10 @@ def _number_cuts(column: Column, cells: np.ndarray, addends: Addends) -> Cuts:
         left = Threshold(column.name, "<=", roundest(low, high), or_missing=bool(cut >= len(below)))
         return ~left if right else left
 
-    return Cuts(np.concatenate([below, below + gaps, gaps[None]]), condition_at)
+    return ColumnCuts(np.concatenate([below, below + gaps, gaps[None]]), condition_at)
 
 
-def _category_cuts(column: Column, cells: np.ndarray, addends: Addends) -> Cuts:
+def _category_cuts(column: Column, cells: np.ndarray, addends: Addends) -> ColumnCuts:
     names = [*(column.values or ()), None]
     codes, levels = np.unique(np.nan_to_num(cells, nan=len(names) - 1).astype(np.intp), return_inverse=True)
     order = addends.order(levels)
@@ -72,4 +72,4 @@ def _category_cuts(column: Column, cells: np.ndarray, addends: Addends) -> Cuts:
         # Worded from the side that is kept, so that one of two values is named and not the other denied.
         return values_test(column.name, rest, left) if right else values_test(column.name, left, rest)
 
-    return Cuts(np.concatenate([sums, sums.cumsum(axis=0)]), condition_at)
+    return ColumnCuts(np.concatenate([sums, sums.cumsum(axis=0)]), condition_at)
