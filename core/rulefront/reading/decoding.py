@@ -29,4 +29,4 @@ def as_utf8(content: bytes, encoding: str | None = None) -> tuple[bytes, str, li
     if not (text.isascii() or encoding.lower().startswith("utf")) and (word := re.search(r"[^\0-\x7f]\w{0,9}", text)):
         shown = re.split(r"\W", text[max(word.start() - 9, 0) : word.start()])[-1] + word[0]
         notices = [f'The text was read in the encoding {encoding}. If "{shown}" looks wrong, name another.']
-    return text.encode(errors="replace"), encoding, notices
+    return content if encoding in ("ascii", "utf-8") else text.encode(errors="replace"), encoding, notices
