@@ -28,9 +28,8 @@ def _comparison(store: Store, run: Run, arguments: Namespace) -> bool:
     comparison = whole if limits == run.settings.limits else whole.narrowed(limits)
     tell(*(f"{name} failed: {reason}" for name, reason in comparison.failures.items()))
     tell(*comparison.cautions)
-    if comparison is not whole and not any(s.is_trial for s in comparison.solutions):
-        nearest = limits and whole.nearest_to(limits)
-        tell(*([nearest_line(limits, nearest)] if nearest else []))
+    if not any(s.is_trial for s in comparison.solutions) and (nearest := whole.nearest_to(limits)):
+        tell(nearest_line(limits, nearest))
     tell(
         *(
             f"No set of {m} is within the limits."

@@ -49,6 +49,13 @@ class RowSets:
     def mask(self, premises: Iterable[Premise]) -> np.ndarray:
         return to_mask(self.meeting_all(premises), len(self))
 
+    def left_by(self, premises: Iterable[Premise]) -> np.ndarray:
+        """A mask of the rows that meet none of them."""
+        left = np.ones(len(self), dtype=bool)
+        for premise in premises:
+            left &= ~self.mask([premise])
+        return left
+
     def _work_out(self, premise: Premise) -> int:
         if isinstance(premise, AllOf):
             return self.meeting_all(premise.parts)

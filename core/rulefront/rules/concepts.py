@@ -48,5 +48,5 @@ def _named(rule: Rule, numbers: Iterator[int]) -> list[Concept]:
         options = premise.parts if isinstance(premise, AnyOf) else (premise,)
         return tuple(tuple(map(mention, part.parts if isinstance(part, AllOf) else (part,))) for part in options)
 
-    own = bodies(rule.premises[0] if len(rule.premises) == 1 else AllOf(rule.premises))
+    own = bodies(rule.whole_premise)
     return [*found, Concept(None, own)]

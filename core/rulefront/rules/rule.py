@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rulefront.data.labels import Label
 from rulefront.rules.amount_text import Span
-from rulefront.rules.conditions import Condition, Premise, conditions_in
+from rulefront.rules.conditions import AllOf, Condition, Premise, conditions_in
 from rulefront.rules.readings import Linear
 
 
@@ -36,6 +36,11 @@ class Rule:
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
         return tuple(conditions_in(self.premises))
+
+    @property
+    def whole_premise(self) -> Premise:
+        """All the premises as one."""
+        return self.premises[0] if len(self.premises) == 1 else AllOf(self.premises)
 
     @property
     def own_premises(self) -> tuple[Premise, ...]:

@@ -177,10 +177,7 @@ def thinned_methods(constraints: Constraints, methods: Sequence[str], solutions:
 
 
 def _left_by_first_rules(training: Training) -> np.ndarray:
-    left = np.ones(len(training), dtype=bool)
-    for rule in training.constraints.first:
-        left &= ~training.rows.mask(rule.premises)
-    return left
+    return training.rows.left_by(rule.whole_premise for rule in training.constraints.first)
 
 
 def _allowed(training: Training, rows: np.ndarray) -> Training:

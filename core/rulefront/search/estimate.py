@@ -89,7 +89,7 @@ class Evidence:
             return tested(chosen, axes)
         parts = ("validation", "test") if fresh else ("validation",)
         # Clearing needs no labels, so the set's own count on the rows that judged it beats that of its folds' sets.
-        is_own = axes.score == CLEARED and chosen.validation.rows_decided is None
+        is_own = axes.score == CLEARED and chosen.is_cross_validated
         pooled = (chosen.train if is_own else chosen.validation).pooled(*[chosen.test] * fresh)
         terms = axes.terms(pooled)._replace(stakes=axes.terms(typical).stakes)
         luck = 0.0 if is_own else self._luck(contest)

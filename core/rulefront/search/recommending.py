@@ -118,7 +118,7 @@ def _underflagged(solution: Solution, axes: Axes) -> float:
     own, judged = (Rates.of(part, at).flagged.value or 0.0 for part in (solution.train, solution.validation))
     if axes.score == CLEARED:
         # It was the folds' sets that kept the floor, so whatever this one clears beyond them is unproved.
-        return max(judged - own, 0) if solution.validation.rows_decided is None else 0.0
+        return max(judged - own, 0) if solution.is_cross_validated else 0.0
     return axes.score_of(solution) * max(1 - own / judged, 0) if judged else 0.0
 
 

@@ -64,6 +64,11 @@ class Solution:
         return self.method != OWN_RULES and not self.is_alternative
 
     @property
+    def is_cross_validated(self) -> bool:
+        """If so, its validation figures are those of its folds' sets, and it has none by rule."""
+        return self.validation.rows_decided is None
+
+    @property
     def is_alternative(self) -> bool:
         return self.id.startswith(f"{ALTERNATIVE}-")
 

@@ -82,7 +82,7 @@ def _limits_kept(comparison: Comparison, best: Solution) -> str:
     if limits is None:
         return ""
     held_out = best.validation.pooled(best.test)
-    if comparison.settings.axes.score == CLEARED and comparison.settings.design.folds:
+    if comparison.settings.axes.score == CLEARED and best.is_cross_validated:
         # The estimate has the share that this very set clears, and the folds' share flagged would not add up with it.
         recall = Axes(RECALL, positive=limits.positive).text(held_out)
         return f'On held-out rows it catches {recall} of "{limits.positive}".'

@@ -10,7 +10,7 @@ import numpy as np
 from rulefront.data.labels import Label
 from rulefront.rules.amount_text import RANGE_SHARE, Span, amount_text, ranged_text, signed_text
 from rulefront.rules.bitsets import RowSets
-from rulefront.rules.conditions import AllOf, Condition
+from rulefront.rules.conditions import Condition
 from rulefront.rules.deciding.amounts import LARGEST_AMOUNT, GivesAmounts, amount_of
 from rulefront.rules.deciding.procedure import Clause, Formula, IfElse, Operation, Procedure, added
 from rulefront.rules.deciding.reasons import Slot
@@ -132,7 +132,7 @@ class AmountSum(GivesAmounts):
 
     def procedure(self) -> Procedure:
         plan, (*steps, start) = Procedure(), map(self._in_steps, self.additions)
-        tests = (rule.premises[0] if len(rule.premises) == 1 else AllOf(rule.premises) for rule in self.rules[:-1])
+        tests = (rule.whole_premise for rule in self.rules[:-1])
         total = plan.named(added(*(IfElse(t, step, 0.0) for t, step in zip(tests, steps, strict=True)), start), "total")
 
         def amount(offset: float, name: str) -> str:

@@ -11,7 +11,7 @@ from rulefront.data.wording import counted
 from rulefront.errors import InputError
 from rulefront.rules.bitsets import RowSets, to_mask
 from rulefront.rules.coding import among
-from rulefront.rules.conditions import AllOf, Condition, Premise, Threshold
+from rulefront.rules.conditions import Condition, Premise, Threshold
 from rulefront.rules.deciding.procedure import (
     AtLeast,
     CellNumber,
@@ -151,14 +151,13 @@ class BySums(Way):
         positions = np.array([self.classes.index(label) for label in labels])
         found = self.by_scores(deciding, positions[winner], self.best_by_class(labels, chance_of(odds)))
         assert found.probabilities is not None
-        for rule in reversed(self._stating):
-            shares = rule.probabilities or ()
-            found.probabilities[rows.mask(rule.premises)] = np.divide(shares, sum(shares))
+        for premise, shares in reversed(self._stated):
+            found.probabilities[rows.mask([premise])] = np.divide(shares, sum(shares))
         return found
 
     @property
-    def _stating(self) -> list[Rule]:
-        return [rule for rule in self.rules if rule.probabilities]
+    def _stated(self) -> list[tuple[Premise, tuple[float, ...]]]:
+        return [(rule.whole_premise, rule.probabilities) for rule in self.rules if rule.probabilities]
 
     def rows_behind(self, number: int, rows: RowSets) -> np.ndarray:
         return rows.mask(self.rules[number - 1].premises)
@@ -170,9 +169,7 @@ class BySums(Way):
         found = {"matched_counts": [[(o.matched & bits).bit_count() for bits in class_bits] for o in outcomes]}
         if self.points_needed is None:
             return found
-        by_total = np.ones(len(rows), dtype=bool)
-        for rule in self._stating:
-            by_total &= ~rows.mask(rule.premises)
+        by_total = rows.left_by(premise for premise, _ in self._stated)
         totals, level = np.unique(self.points(rows)[0][by_total], return_inverse=True)
         of_class = (to_mask(bits, len(rows))[by_total] for bits in class_bits)
         counts = np.array([np.bincount(level[members], minlength=len(totals)) for members in of_class])
@@ -184,7 +181,7 @@ class BySums(Way):
 
     @property
     def format_version(self) -> int:
-        return 3 if self.sums.cutoffs or self.sums.needed is not None or self._stating else 2
+        return 3 if self.sums.cutoffs or self.sums.needed is not None or self._stated else 2
 
     @property
     def shown_whole(self) -> bool:
@@ -279,9 +276,9 @@ class BySums(Way):
         if self.sums.against is not None:
             odds.append(times(-1.0, odds[0]))
         parts: dict[Label, Formula] = dict(zip(self.sums.classes, map(plan.chance, odds), strict=True))
-        for rule in reversed(self._stating):
-            stated = zip(self.classes, rule.probabilities or (), strict=True)
-            parts = {label: plan.named(IfElse(_premise(rule), own, parts.get(label, 0.0))) for label, own in stated}
+        for premise, shares in reversed(self._stated):
+            stated = zip(self.classes, shares, strict=True)
+            parts = {label: plan.named(IfElse(premise, own, parts.get(label, 0.0))) for label, own in stated}
         return plan.shares(parts)
 
     def procedure(self) -> Procedure:
@@ -319,13 +316,9 @@ def term_values(rule: Rule, rows: RowSets) -> np.ndarray:
     return rule.linear.values(rows.features) if rule.linear else rows.mask(rule.premises)
 
 
-def _premise(rule: Rule) -> Premise:
-    return rule.premises[0] if len(rule.premises) == 1 else AllOf(rule.premises)
-
-
 def _term(rule: Rule, weight: float) -> Formula:
     if not (term := rule.linear):
-        return IfElse(_premise(rule), weight, 0.0)
+        return IfElse(rule.whole_premise, weight, 0.0)
     capped = IfElse(Threshold(term.column, ">", term.high), term.high, CellNumber(term.column))
     held = IfElse(Threshold(term.column, "<", term.low), term.low, capped)
     return times(weight, IfElse(among(term.column, term.codes, or_missing=True), term.if_missing, held))

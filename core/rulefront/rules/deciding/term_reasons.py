@@ -42,7 +42,7 @@ def slots_of_terms(terms: Sequence[Rule], sums: Sums, label: Label) -> list[Slot
 def slot_of_term(term: Rule, ending: str) -> Slot:
     if len(term.premises) == 1 and not isinstance(term.premises[0], AllOf | AnyOf):
         return slot_of(facts_in(term.premises, 0), ending)
-    whole = term.premises[0] if len(term.premises) == 1 else AllOf(term.premises)
+    whole = term.whole_premise
     return (Reason(in_words(whole) + ending, term.premises),)
 
 
